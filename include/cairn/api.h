@@ -1,0 +1,30 @@
+/* The version, and the markers that the other headers put on their declarations. */
+#ifndef CAIRN_API_H
+#define CAIRN_API_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define CAIRN_VERSION "1.0.0"
+#define CAIRN_FORMAT_VERSION 1
+
+#if defined(_WIN32) && defined(CAIRN_BUILDING_SHARED)
+#define CAIRN_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
+#define CAIRN_API __attribute__((visibility("default")))
+#else
+#define CAIRN_API
+#endif
+
+#ifdef __cplusplus
+#define CAIRN_EXTERN extern "C"
+#define CAIRN_BEGIN_C extern "C" {
+#define CAIRN_END_C }
+#else
+#define CAIRN_EXTERN extern
+#define CAIRN_BEGIN_C
+#define CAIRN_END_C
+#endif
+
+#endif

@@ -1,0 +1,27 @@
+/* Cairn saves and loads a C game's object graph from one description of each struct.
+ *
+ * Rules that hold for every function unless its comment says otherwise:
+ *
+ *  Ownership  Arguments are borrowed for the length of the call.
+ *  Failure    A function that takes a `cairn_error *` returns false or NULL when it fails, fills the error
+ *             (which may be NULL), and leaves the game, the context and the files on disk as they were.
+ *  Threads    A context, and the game data passed with it, belong to one thread at a time. Callbacks run on
+ *             that thread. Separate contexts share nothing.
+ *  Options    Zero means the default in every field, and a NULL options pointer means all defaults. Start
+ *             from `{0}` or designated initializers, and leave `reserved` alone: later versions grow into it.
+ */
+#ifndef CAIRN_CAIRN_H
+#define CAIRN_CAIRN_H
+
+#include <cairn/context.h>
+#include <cairn/data.h>
+#include <cairn/describe.h>
+#include <cairn/error.h>
+#include <cairn/files.h>
+#include <cairn/graph.h>
+#include <cairn/image.h>
+#include <cairn/root.h>
+#include <cairn/save.h>
+#include <cairn/value.h>
+
+#endif

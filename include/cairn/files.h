@@ -1,0 +1,47 @@
+/* The file layer. Replace it to save into an archive or a console's storage, or to inject faults. */
+#ifndef CAIRN_FILES_H
+#define CAIRN_FILES_H
+
+#include <cairn/api.h>
+
+CAIRN_BEGIN_C
+
+/* An open file. Each layer casts its own handle to this type. */
+typedef struct cairn_file cairn_file;
+
+typedef enum cairn_open_mode {
+    CAIRN_OPEN_READ,
+    CAIRN_OPEN_CREATE /* for writing; EEXIST if the file is there */
+} cairn_open_mode;
+
+/* Paths are UTF-8 and bytes are never translated. Each function returns 0 or an errno value. Background saves
+ * call them from the worker's thread. */
+typedef struct cairn_files {
+    int (*open)(void *user, const char *path, cairn_open_mode mode, cairn_file **file);
+    int (*size)(void *user, cairn_file *file, uint64_t *size);
+    /* Both may move fewer bytes than asked. Reading 0 bytes means the end of the file. */
+    int (*read)(void *user, cairn_file *file, uint8_t *bytes, size_t size, size_t *moved);
+    int (*write)(void *user, cairn_file *file, const uint8_t *bytes, size_t size, size_t *moved);
+    int (*sync)(void *user, cairn_file *file);
+    /* Releases the handle even when it fails. */
+    int (*close)(void *user, cairn_file *file);
+    /* Replaces `to` in one step. EBUSY means that another program holds the file, and is retried. */
+    int (*rename)(void *user, const char *from, const char *to);
+    int (*remove)(void *user, const char *path);
+    int (*sync_directory)(void *user, const char *path);
+    /* Makes one level; EEXIST if it is there. */
+    int (*make_directory)(void *user, const char *path);
+    /* Calls `found` with the name of each entry except . and .. */
+    int (*list)(void *user, const char *path, void (*found)(void *state, const char *name), void *state);
+    /* Pauses before a retry. */
+    void (*wait)(void *user, uint32_t milliseconds);
+    void *user;
+    uintptr_t reserved[8];
+} cairn_files;
+
+/* The operating system's files: a static table to use or to wrap. Any thread. */
+CAIRN_API const cairn_files *cairn_system_files(void);
+
+CAIRN_END_C
+
+#endif

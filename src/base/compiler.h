@@ -1,0 +1,57 @@
+/* Hints that compilers spell differently. */
+#ifndef CRN_BASE_COMPILER_H
+#define CRN_BASE_COMPILER_H
+
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define CRN_INLINE static inline __attribute__((always_inline))
+#define CRN_NOINLINE __attribute__((noinline))
+#define CRN_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define CRN_PREFETCH(address) __builtin_prefetch(address)
+#else
+#include <intrin.h>
+#define CRN_INLINE static __forceinline
+#define CRN_NOINLINE __declspec(noinline)
+#define CRN_UNLIKELY(condition) (condition)
+#define CRN_PREFETCH(address) ((void)(address))
+#endif
+
+#if defined(__MINGW32__)
+#define CRN_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
+#elif defined(__GNUC__)
+#define CRN_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#else
+#define CRN_PRINTF(text, first)
+#endif
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+#define CRN_BIG_ENDIAN 1
+#else
+#define CRN_BIG_ENDIAN 0
+#endif
+
+#define CRN_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* Both give a bit's position, and need a word that is not zero. */
+CRN_INLINE unsigned crn_lowest_bit(uint64_t word) {
+#if defined(__GNUC__)
+    return (unsigned)__builtin_ctzll(word);
+#else
+    unsigned long position;
+    _BitScanForward64(&position, word);
+    return position;
+#endif
+}
+
+CRN_INLINE unsigned crn_highest_bit(uint64_t word) {
+#if defined(__GNUC__)
+    return 63U ^ (unsigned)__builtin_clzll(word);
+#else
+    unsigned long position;
+    _BitScanReverse64(&position, word);
+    return position;
+#endif
+}
+
+#endif

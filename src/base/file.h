@@ -1,0 +1,42 @@
+/* Reading a whole file, and replacing one so that a crash leaves either the old or the new. */
+#ifndef CRN_BASE_FILE_H
+#define CRN_BASE_FILE_H
+
+#include "base/buffer.h"
+#include "base/host.h"
+
+/* Reads up to `most` bytes from the start of a file; UINT64_MAX for all. The caller releases the blob. */
+crn_blob *crn_file_read(const crn_host *host, const char *path, uint64_t most, crn_span *content,
+                        cairn_error *error);
+
+/* Turns a result of the file layer into an error such as "cannot write: No space left on device". */
+bool crn_file_fail(cairn_error *error, const char *path, const char *action, int number);
+
+/* Renames, waiting a bounded time for another program to let go of the file. */
+bool crn_file_rename(const crn_host *host, const char *from, const char *to, cairn_error *error);
+
+/* Makes a rename or removal of `path` durable. Fails with CAIRN_ERROR_NOT_DURABLE. */
+bool crn_file_sync_parent(const crn_host *host, const char *path, cairn_error *error);
+
+/* Where encoders write. With no file, everything stays in `buffer`. */
+typedef struct crn_output {
+    crn_buffer buffer;
+    const crn_host *host;
+    const char *path;
+    char *temporary;
+    cairn_file *file;
+} crn_output;
+
+/* With a NULL path the output goes to memory; otherwise to a new temporary file beside `path`. Follow it with
+ * crn_output_close whatever happens. */
+bool crn_output_open(crn_output *output, const crn_host *host, const char *path, cairn_error *error);
+/* Moves the buffer's content to the file, if there is one, and reports a failed buffer. */
+bool crn_output_flush(crn_output *output, cairn_error *error);
+/* Writes a large piece without copying it through the buffer of a file. */
+bool crn_output_write(crn_output *output, crn_span bytes, cairn_error *error);
+/* Flushes, syncs and closes the temporary file, then renames it over the path. */
+bool crn_output_commit(crn_output *output, cairn_error *error);
+/* Frees the buffer, and removes the temporary file if it was not committed. */
+void crn_output_close(crn_output *output);
+
+#endif

@@ -1,0 +1,32 @@
+#include "base/hash.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+_Static_assert(XXH_VERSION_NUMBER >= 800, "XXH3's output is stable from xxHash 0.8.0");
+_Static_assert(sizeof(XXH3_state_t) + 63 <= sizeof(crn_hasher), "a hasher must hold an aligned state");
+
+uint64_t crn_hash(crn_span bytes) {
+    return XXH3_64bits(bytes.data ? bytes.data : (const uint8_t *)"", bytes.data ? bytes.size : 0);
+}
+
+uint64_t crn_hash_seeded(crn_span bytes, uint64_t seed) {
+    return XXH3_64bits_withSeed(bytes.data ? bytes.data : (const uint8_t *)"", bytes.data ? bytes.size : 0,
+                                seed);
+}
+
+static XXH3_state_t *state_of(crn_hasher *hasher) {
+    return (XXH3_state_t *)(void *)(hasher->state + (0 - (uintptr_t)hasher->state) % 64);
+}
+
+void crn_hasher_start(crn_hasher *hasher) {
+    (void)XXH3_64bits_reset(state_of(hasher));
+}
+
+void crn_hasher_add(crn_hasher *hasher, crn_span bytes) {
+    (void)XXH3_64bits_update(state_of(hasher), bytes.data, bytes.size);
+}
+
+uint64_t crn_hasher_result(crn_hasher *hasher) {
+    return XXH3_64bits_digest(state_of(hasher));
+}

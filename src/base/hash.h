@@ -1,0 +1,30 @@
+/* XXH3-64, compiled into the library from xxHash's header. */
+#ifndef CRN_BASE_HASH_H
+#define CRN_BASE_HASH_H
+
+#include "base/memory.h"
+
+uint64_t crn_hash(crn_span bytes);
+uint64_t crn_hash_seeded(crn_span bytes, uint64_t seed);
+
+/* Whether a stored checksum is right. Fuzzing builds accept any, to get past them. */
+static inline bool crn_hash_matches(uint64_t computed, uint64_t stored) {
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+    (void)computed;
+    (void)stored;
+    return true;
+#else
+    return computed == stored;
+#endif
+}
+
+/* The same hash over bytes that come in pieces. It must not move once started. */
+typedef struct crn_hasher {
+    uint8_t state[576 + 64];
+} crn_hasher;
+
+void crn_hasher_start(crn_hasher *hasher);
+void crn_hasher_add(crn_hasher *hasher, crn_span bytes);
+uint64_t crn_hasher_result(crn_hasher *hasher);
+
+#endif

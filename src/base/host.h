@@ -1,0 +1,28 @@
+/* The services of the program that hosts Cairn, with every default filled in. */
+#ifndef CRN_BASE_HOST_H
+#define CRN_BASE_HOST_H
+
+#include <cairn/context.h>
+
+/* A plain value: whatever goes to another thread takes a copy. */
+typedef struct crn_host {
+    cairn_allocator allocator;
+    cairn_files files;
+    cairn_limits limits;
+    void (*warn)(void *user, const cairn_error *warning);
+    void *user;
+} crn_host;
+
+crn_host crn_host_of(const cairn_context_options *options);
+
+/* A context starts with its host. */
+static inline const crn_host *crn_context_host(const cairn_context *context) {
+    return (const crn_host *)(const void *)context;
+}
+
+static inline void crn_warn(const crn_host *host, const cairn_error *warning) {
+    if (host->warn)
+        host->warn(host->user, warning);
+}
+
+#endif

@@ -1,0 +1,147 @@
+#include "base/memory.h"
+
+#include <stdlib.h>
+
+#ifdef _MSC_VER
+#include <intrin.h>
+typedef volatile long shared_count;
+#define ADD_TO_COUNT(count, amount) _InterlockedExchangeAdd(count, amount)
+#else
+#include <stdatomic.h>
+typedef atomic_long shared_count;
+#define ADD_TO_COUNT(count, amount) atomic_fetch_add(count, amount)
+#endif
+
+static void *system_allocate(void *user, size_t size) {
+    (void)user;
+    return malloc(size);
+}
+
+static void system_release(void *user, void *block) {
+    (void)user;
+    free(block);
+}
+
+cairn_allocator crn_system_allocator(void) {
+    return (cairn_allocator){system_allocate, system_release, NULL};
+}
+
+void *crn_allocate_array(const cairn_allocator *allocator, size_t count, size_t size) {
+    if (size && count > SIZE_MAX / 2 / size)
+        return NULL;
+    void *block = crn_allocate(allocator, count * size);
+    return block ? memset(block, 0, count * size) : NULL;
+}
+
+void *crn_reallocate(const cairn_allocator *allocator, void *block, size_t used, size_t size) {
+    if (allocator->allocate == system_allocate)
+        return realloc(block, size);
+    void *larger = crn_allocate(allocator, size);
+    if (larger && block) {
+        memcpy(larger, block, used);
+        crn_release(allocator, block);
+    }
+    return larger;
+}
+
+char *crn_duplicate(const cairn_allocator *allocator, crn_span text) {
+    char *copy = crn_allocate(allocator, text.size + 1);
+    if (!copy)
+        return NULL;
+    if (text.size)
+        memcpy(copy, text.data, text.size);
+    copy[text.size] = '\0';
+    return copy;
+}
+
+enum {
+    ALIGNMENT = 16,
+    SMALLEST_BLOCK = 2048,
+    LARGEST_DOUBLED_BLOCK = 1 << 20
+};
+
+struct crn_arena_block {
+    struct crn_arena_block *older;
+    size_t size;
+};
+
+static uint8_t *arena_take(crn_arena *arena, size_t size, size_t alignment) {
+    size_t start = (arena->used + alignment - 1) & ~(alignment - 1);
+    if (!arena->newest || start > arena->newest->size || size > arena->newest->size - start) {
+        size_t room = arena->newest ? arena->newest->size : SMALLEST_BLOCK / 2;
+        room = room < LARGEST_DOUBLED_BLOCK ? room * 2 : LARGEST_DOUBLED_BLOCK;
+        room = room < size ? size : room;
+        struct crn_arena_block *block = crn_allocate(arena->allocator, ALIGNMENT + room);
+        if (!block)
+            return NULL;
+        *block = (struct crn_arena_block){arena->newest, room};
+        arena->newest = block;
+        start = 0;
+    }
+    arena->used = start + size;
+    return (uint8_t *)arena->newest + ALIGNMENT + start;
+}
+
+void *crn_arena_array(crn_arena *arena, size_t count, size_t size) {
+    if (count > 1 ? size > SIZE_MAX / 2 / count : size > SIZE_MAX / 2)
+        return NULL;
+    uint8_t *block = arena_take(arena, count * size, size % ALIGNMENT ? 8 : ALIGNMENT);
+    return block ? memset(block, 0, count * size) : NULL;
+}
+
+char *crn_arena_text(crn_arena *arena, crn_span text) {
+    uint8_t *copy = arena_take(arena, text.size + 1, 1);
+    if (!copy)
+        return NULL;
+    if (text.size)
+        memcpy(copy, text.data, text.size);
+    copy[text.size] = 0;
+    return (char *)copy;
+}
+
+void crn_arena_reset(crn_arena *arena) {
+    while (arena->newest && arena->newest->older) {
+        struct crn_arena_block *block = arena->newest->older;
+        arena->newest->older = block->older;
+        crn_release(arena->allocator, block);
+    }
+    arena->used = 0;
+}
+
+void crn_arena_free(crn_arena *arena) {
+    crn_arena_reset(arena);
+    crn_release(arena->allocator, arena->newest);
+    arena->newest = NULL;
+}
+
+struct crn_blob {
+    shared_count holders;
+    cairn_allocator allocator;
+};
+
+crn_blob *crn_blob_create(const cairn_allocator *allocator, size_t size) {
+    crn_blob *blob = size < SIZE_MAX / 2 ? crn_allocate(allocator, sizeof *blob + size + 1) : NULL;
+    if (!blob)
+        return NULL;
+    blob->holders = 1;
+    blob->allocator = *allocator;
+    crn_blob_bytes(blob)[size] = 0;
+    return blob;
+}
+
+uint8_t *crn_blob_bytes(crn_blob *blob) {
+    return (uint8_t *)(blob + 1);
+}
+
+crn_blob *crn_blob_retain(crn_blob *blob) {
+    if (blob)
+        (void)ADD_TO_COUNT(&blob->holders, 1);
+    return blob;
+}
+
+void crn_blob_release(crn_blob *blob) {
+    if (blob && ADD_TO_COUNT(&blob->holders, -1) == 1) {
+        const cairn_allocator allocator = blob->allocator;
+        crn_release(&allocator, blob);
+    }
+}

@@ -1,0 +1,313 @@
+#include "package/image/package.h"
+
+#include <cairn/graph.h>
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/text.h"
+#include "package/image/schema_codec.h"
+#include "reflect/path_syntax.h"
+
+bool crn_is_short_name(crn_span name) {
+    return name.size < CAIRN_NAME_SIZE && crn_is_identifier(name);
+}
+
+bool crn_is_object_name(crn_span name) {
+    return crn_is_short_name(name) && !crn_serial_of_name(name) &&
+           !crn_equal_folded(name, crn_span_of("null"));
+}
+
+uint32_t crn_package_search(const crn_package *package, uint32_t serial) {
+    const crn_object *objects = package->objects;
+    uint32_t count = package->object_count;
+    if (!count || serial < objects[0].serial || serial > objects[count - 1].serial)
+        return CRN_NONE;
+    if (package->by_serial)
+        return package->by_serial[serial - objects[0].serial] - 1;
+    uint32_t low = 0;
+    for (; count > 1; count -= count / 2)
+        low += objects[low + count / 2].serial <= serial ? count / 2 : 0;
+    return objects[low].serial == serial ? low : CRN_NONE;
+}
+
+uint32_t crn_package_find(const crn_package *package, crn_span name) {
+    const uint32_t serial = crn_serial_of_name(name);
+    return serial ? crn_package_index(package, serial)
+                  : (uint32_t)crn_dictionary_get(&package->by_name, name);
+}
+
+void crn_put_object_name(crn_buffer *out, const crn_package *package, uint32_t index) {
+    const crn_object object = package->objects[index];
+    if (package->extras && package->extras[index].name.data)
+        crn_put(out, package->extras[index].name.data, package->extras[index].name.size);
+    else
+        crn_put_format(out, "%s_%" PRIu32, package->schema->types[object.type].name, object.serial);
+}
+
+void crn_error_in_object(cairn_error *error, const crn_package *package, uint32_t index) {
+    crn_buffer name = {.allocator = &package->host->allocator};
+    crn_put_object_name(&name, package, index);
+    crn_error_prepend_path(error, "%s", crn_buffer_text(&name));
+    crn_buffer_free(&name);
+}
+
+typedef struct opener {
+    crn_package *package;
+    crn_reader reader;
+    cairn_error *error;
+} opener;
+
+static bool malformed(const opener *in, const char *part) {
+    return crn_fail(in->error, CAIRN_ERROR_DAMAGED, "the packageinfo's list of %s is malformed", part);
+}
+
+static void *new_array(opener *in, uint64_t count, size_t size) {
+    const uint64_t limit = in->package->host->limits.memory_bytes;
+    if (count >= CRN_LARGEST_SERIAL || count * size > limit) {
+        crn_error_set(in->error, CAIRN_ERROR_LIMIT,
+                      "the package needs more than the %" PRIu64 " bytes of memory allowed", limit);
+        return NULL;
+    }
+    void *items = crn_arena_array(&in->package->arena, (size_t)count, size);
+    if (!items)
+        (void)crn_fail_memory(in->error);
+    return items;
+}
+
+static bool take_imports(opener *in) {
+    crn_package *package = in->package;
+    const size_t count = crn_take_count(&in->reader);
+    package->imports = new_array(in, count, sizeof(crn_span));
+    if (!package->imports)
+        return false;
+    package->import_count = (uint32_t)count;
+    for (size_t i = 0; i < count; i++) {
+        const crn_span name = package->imports[i] = crn_take_string(&in->reader);
+        const uint8_t *colon = name.data ? memchr(name.data, ':', name.size) : NULL;
+        const size_t before = colon ? (size_t)(colon - name.data) : 0;
+        if (!colon || !crn_is_short_name((crn_span){name.data, before}) ||
+            !crn_is_identifier((crn_span){colon + 1, name.size - before - 1}))
+            return malformed(in, "imports");
+    }
+    return true;
+}
+
+static bool index_serials(opener *in) {
+    crn_package *package = in->package;
+    if (!package->object_count)
+        return true;
+    const uint32_t first = package->objects[0].serial;
+    const uint32_t span = package->objects[package->object_count - 1].serial - first + 1;
+    package->consecutive = span == package->object_count;
+    if (package->consecutive || span / 4 > package->object_count)
+        return true;
+    package->by_serial = new_array(in, span, sizeof(uint32_t));
+    for (uint32_t i = 0; package->by_serial && i < package->object_count; i++)
+        package->by_serial[package->objects[i].serial - first] = i + 1;
+    return package->by_serial != NULL;
+}
+
+/* Objects come in runs of one type with consecutive serials. */
+static bool take_objects(opener *in, uint64_t most) {
+    crn_package *package = in->package;
+    const uint64_t count = crn_take_varint(&in->reader);
+    if (count > most)
+        return malformed(in, "objects");
+    package->objects = new_array(in, count, sizeof(crn_object));
+    if (!package->objects)
+        return false;
+    package->object_count = (uint32_t)count;
+    uint64_t next = 1;
+    for (uint32_t filled = 0; filled < count;) {
+        const uint64_t first = crn_take_index(&in->reader, &next, (uint64_t)CRN_LARGEST_SERIAL + 1);
+        const uint64_t length = crn_take_varint(&in->reader);
+        const uint64_t type = crn_take_varint(&in->reader);
+        if (in->reader.failed || !length || length > count - filled ||
+            length - 1 > CRN_LARGEST_SERIAL - first || type >= package->schema->type_count)
+            return malformed(in, "objects");
+        for (next = first; next < first + length; next++)
+            package->objects[filled++] = (crn_object){(uint32_t)next, (uint32_t)type};
+    }
+    return index_serials(in);
+}
+
+static bool has_target(const crn_package *package, crn_ref ref) {
+    if (ref.kind == CRN_REF_LOCAL)
+        return crn_package_index(package, ref.target) != CRN_NONE;
+    return ref.kind != CRN_REF_IMPORT || ref.target < package->import_count;
+}
+
+static bool take_extras(opener *in) {
+    crn_package *package = in->package;
+    const size_t count = crn_take_count(&in->reader);
+    if (count && !(package->extras = new_array(in, package->object_count, sizeof(crn_extras))))
+        return false;
+    uint64_t next = 0;
+    for (size_t i = 0; i < count; i++) {
+        const size_t index = (size_t)crn_take_index(&in->reader, &next, package->object_count);
+        const crn_span name = crn_take_string(&in->reader);
+        const crn_ref archetype = crn_take_ref(&in->reader);
+        if (in->reader.failed || archetype.text.data || !has_target(package, archetype))
+            return malformed(in, "archetypes");
+        if (name.data && (!crn_is_object_name(name) || crn_package_find(package, name) != CRN_NONE))
+            return crn_fail(in->error, CAIRN_ERROR_DAMAGED,
+                            "the object name \"%.*s\" is invalid or used twice", CRN_SHOW(name));
+        if (name.data && !crn_dictionary_put(&package->by_name, name, index))
+            return crn_fail_memory(in->error);
+        package->extras[index] = (crn_extras){name, archetype};
+        package->has_local_archetypes |= archetype.kind == CRN_REF_LOCAL;
+    }
+    return true;
+}
+
+static bool check_archetypes(opener *in) {
+    const crn_package *package = in->package;
+    if (!package->has_local_archetypes)
+        return true;
+    /* Each object is stamped by the first chain that passes it, so all chains together take linear time. */
+    uint32_t *stamps = new_array(in, package->object_count, sizeof(uint32_t));
+    for (uint32_t start = 0; stamps && start < package->object_count; start++) {
+        for (uint32_t at = start; !stamps[at] && package->extras[at].archetype.kind == CRN_REF_LOCAL;) {
+            stamps[at] = start + 1;
+            const uint32_t parent = crn_package_index(package, package->extras[at].archetype.target);
+            if (stamps[parent] == start + 1 || package->objects[parent].type != package->objects[at].type) {
+                crn_error_set(in->error, CAIRN_ERROR_TYPE, "%s",
+                              stamps[parent] == start + 1 ? "its archetypes form a cycle"
+                                                          : "its archetype has another type");
+                crn_error_in_object(in->error, package, at);
+                return false;
+            }
+            at = parent;
+        }
+    }
+    return stamps != NULL;
+}
+
+static bool take_roots(opener *in) {
+    crn_package *package = in->package;
+    const size_t count = crn_take_count(&in->reader);
+    package->roots = new_array(in, count, sizeof(crn_root));
+    if (!package->roots)
+        return false;
+    package->root_count = (uint32_t)count;
+    crn_dictionary seen = {.allocator = &package->host->allocator};
+    bool valid = count < 2 || crn_dictionary_reserve(&seen, count) || crn_fail_memory(in->error);
+    for (size_t i = 0; valid && i < count; i++) {
+        crn_root *root = &package->roots[i];
+        root->name = crn_take_string(&in->reader);
+        root->ref = crn_take_ref(&in->reader);
+        valid = (crn_is_short_name(root->name) && root->ref.kind != CRN_REF_SENTINEL &&
+                 has_target(package, root->ref) && crn_dictionary_get(&seen, root->name) == CRN_ABSENT) ||
+                malformed(in, "roots");
+        if (valid && count > 1)
+            crn_dictionary_put(&seen, root->name, i);
+    }
+    crn_dictionary_free(&seen);
+    return valid;
+}
+
+static bool take_blocks(opener *in, bool allow_missing) {
+    crn_package *package = in->package;
+    const size_t count = crn_take_count(&in->reader);
+    package->blocks = new_array(in, count, sizeof(crn_block));
+    if (!package->blocks)
+        return false;
+    package->block_count = (uint32_t)count;
+    uint64_t records_left = package->object_count;
+    uint64_t bytes_left = allow_missing ? SIZE_MAX / 2 : package->records.size;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t records = crn_take_varint(&in->reader);
+        const uint64_t size = crn_take_varint(&in->reader);
+        if (!records || records > records_left || size > bytes_left)
+            return malformed(in, "blocks");
+        package->blocks[i] = (crn_block){(uint32_t)records, (size_t)size, crn_take_little(&in->reader, 8)};
+        records_left -= records;
+        bytes_left -= size;
+    }
+    return (!in->reader.failed && !crn_left(&in->reader) && !records_left &&
+            (allow_missing || !bytes_left)) ||
+           malformed(in, "blocks");
+}
+
+static bool take_hashed(crn_reader *reader, crn_span *part, const char *name, cairn_error *error) {
+    *part = crn_take_string(reader);
+    const uint64_t stored = crn_take_little(reader, 8);
+    return (!reader->failed && part->data && crn_hash_matches(crn_hash(*part), stored)) ||
+           crn_fail(error, CAIRN_ERROR_DAMAGED, "the %s is damaged", name);
+}
+
+bool crn_package_open(crn_package *package, const crn_host *host, crn_span bytes,
+                      const crn_open_options *options, cairn_error *error) {
+    const crn_open_options given = options ? *options : (crn_open_options){0};
+    *package = (crn_package){.host = host,
+                             .by_name = {.allocator = &host->allocator},
+                             .decoded = crn_schema_empty(&host->allocator),
+                             .arena = {.allocator = &host->allocator}};
+    crn_reader whole = crn_reader_of(bytes);
+    crn_span info;
+    if (!take_hashed(&whole, &package->schema_bytes, "schema", error) ||
+        !take_hashed(&whole, &info, "packageinfo", error))
+        return false;
+    package->records = (crn_span){whole.at, crn_left(&whole)};
+    const bool known = given.known && crn_span_equal(given.known_bytes, package->schema_bytes);
+    package->schema = known ? given.known : &package->decoded;
+    if (!known && !crn_schema_decode(&package->decoded, package->schema_bytes, host->limits.depth, error))
+        return false;
+    opener in = {package, crn_reader_of(info), error};
+    /* A record takes at least a byte, and a block's entry of at least 10 bytes covers at most 4096. */
+    const uint64_t most = given.allow_missing_records ? (uint64_t)info.size * 410 : package->records.size;
+    return take_imports(&in) && take_objects(&in, most) && take_extras(&in) && check_archetypes(&in) &&
+           take_roots(&in) && take_blocks(&in, given.allow_missing_records);
+}
+
+void crn_package_close(crn_package *package) {
+    crn_dictionary_free(&package->by_name);
+    crn_schema_free(&package->decoded);
+    crn_arena_free(&package->arena);
+}
+
+static bool check_reference(void *user, const crn_shape *shape, crn_ref ref) {
+    const opener *in = user;
+    const crn_package *package = in->package;
+    if (!has_target(package, ref))
+        return crn_fail(in->error, CAIRN_ERROR_POINTER,
+                        "it refers to an object that the package does not declare");
+    if (ref.kind != CRN_REF_LOCAL || ref.text.data || shape->kind == CRN_DYNAMIC)
+        return true;
+    const crn_type *types = package->schema->types;
+    const uint32_t type = package->objects[crn_package_index(package, ref.target)].type;
+    return crn_schema_is_a(package->schema, type, shape->detail) ||
+           crn_fail(in->error, CAIRN_ERROR_TYPE, "a reference to a %s points at a %s",
+                    types[shape->detail].name, types[type].name);
+}
+
+bool crn_package_check(const crn_package *package, cairn_error *error) {
+    crn_package view = *package;
+    opener in = {.package = &view, .error = error};
+    const uint32_t depth = package->host->limits.depth;
+    crn_skipper skipper = {package->schema, depth, check_reference, &in, true, false};
+    crn_reader rest = crn_reader_of(package->records);
+    uint32_t index = 0;
+    for (const crn_block *block = package->blocks; block != package->blocks + package->block_count; block++) {
+        const crn_span bytes = {crn_take(&rest, block->size), block->size};
+        crn_reader reader = crn_reader_of(bytes);
+        bool valid = (bytes.data && crn_hash_matches(crn_hash(bytes), block->hash)) ||
+                     crn_fail(error, CAIRN_ERROR_DAMAGED,
+                              "the block of %" PRIu32 " records from here is damaged", block->count);
+        for (uint32_t left = block->count; valid && left; left--) {
+            valid =
+                crn_skip_struct(&skipper, &reader, &package->schema->types[package->objects[index].type]) &&
+                (left > 1 || !crn_left(&reader));
+            index += valid;
+        }
+        if (valid)
+            continue;
+        if (skipper.too_deep)
+            crn_error_set(error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep", depth);
+        crn_error_set(error, CAIRN_ERROR_DAMAGED, "its record is malformed");
+        crn_error_in_object(error, package, index);
+        return false;
+    }
+    return true;
+}

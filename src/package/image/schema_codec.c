@@ -1,0 +1,208 @@
+#include "package/image/schema_codec.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "package/image/values.h"
+
+static bool has_detail(crn_kind kind) {
+    return crn_is_integer(kind) || crn_is_reference(kind) || kind == CRN_STRUCT || kind == CRN_ARRAY;
+}
+
+static void put_name(crn_buffer *out, const char *name) {
+    crn_put_string(out, crn_span_of(name));
+}
+
+/* Stored plus one, which makes CRN_NONE zero. */
+static void put_index(crn_buffer *out, uint32_t index) {
+    crn_put_varint(out, (uint32_t)(index + 1));
+}
+
+static void put_words(crn_buffer *out, const char *list) {
+    crn_span word;
+    while (crn_next_word(&list, &word))
+        crn_put_string(out, word);
+    crn_put_varint(out, 0);
+}
+
+static void put_type(crn_buffer *out, const crn_type *type) {
+    put_name(out, type->name);
+    put_words(out, type->was);
+    put_words(out, type->retired);
+    crn_put_varint(out, type->version);
+    crn_put_varint(out, type->flags);
+    put_index(out, type->base);
+    crn_put_varint(out, type->field_count);
+    for (const crn_field *field = type->fields; field != type->fields + type->field_count; field++) {
+        put_name(out, field->name);
+        put_words(out, field->was);
+        crn_put_varint(out, field->flags);
+        for (const crn_shape *shape = field->shape; shape;
+             shape = crn_is_sequence(shape->kind) ? shape->element : NULL) {
+            crn_put_varint(out, shape->kind);
+            if (has_detail(shape->kind))
+                put_index(out, shape->detail);
+            if (shape->kind == CRN_KEY)
+                put_name(out, shape->table);
+        }
+    }
+    if (type->defaults.size) {
+        crn_put_string(out, type->defaults);
+        return;
+    }
+    crn_put_varint(out, crn_mask_size(type->field_count) + 1);
+    for (size_t i = 0; i < crn_mask_size(type->field_count); i++)
+        crn_put_byte(out, 0);
+}
+
+void crn_put_schema(crn_buffer *out, const crn_schema *schema) {
+    crn_put_varint(out, schema->enum_count);
+    for (uint32_t e = 0; e < schema->enum_count; e++) {
+        const crn_enum *names = &schema->enums[e];
+        put_name(out, names->name);
+        crn_put_varint(out, names->is_flags);
+        crn_put_varint(out, names->count);
+        for (uint32_t i = 0; i < names->count; i++) {
+            put_name(out, names->names[i].name);
+            put_words(out, names->names[i].was);
+            crn_put_word(out, CRN_I64, names->names[i].value);
+        }
+    }
+    crn_put_varint(out, schema->type_count);
+    for (uint32_t i = 0; i < schema->type_count; i++)
+        put_type(out, &schema->types[i]);
+}
+
+typedef struct decoder {
+    crn_reader reader;
+    crn_arena *arena;
+    bool out_of_memory;
+} decoder;
+
+static void *checked(decoder *in, void *block) {
+    if (!block) {
+        in->out_of_memory = true;
+        crn_reader_fail(&in->reader);
+    }
+    return block;
+}
+
+static uint32_t take_small(decoder *in, uint32_t largest) {
+    const uint64_t value = crn_take_varint(&in->reader);
+    if (value > largest)
+        crn_reader_fail(&in->reader);
+    return in->reader.failed ? 0 : (uint32_t)value;
+}
+
+static uint32_t take_index(decoder *in) {
+    return take_small(in, UINT32_MAX) - 1;
+}
+
+/* Every item takes at least four bytes, which bounds what a small file can make this allocate. */
+static void *take_array(decoder *in, uint32_t *count, size_t size) {
+    const size_t most = crn_left(&in->reader) / 4;
+    const uint32_t wanted = take_small(in, most < INT32_MAX ? (uint32_t)most : INT32_MAX);
+    void *items = checked(in, crn_arena_array(in->arena, wanted, size));
+    *count = items ? wanted : 0;
+    return items;
+}
+
+static const char *take_name(decoder *in) {
+    const crn_span name = crn_take_string(&in->reader);
+    if (!crn_is_identifier(name))
+        crn_reader_fail(&in->reader);
+    return checked(in, crn_arena_text(in->arena, name));
+}
+
+static const char *take_words(decoder *in) {
+    crn_reader again = in->reader;
+    size_t size = 0;
+    for (crn_span word; (word = crn_take_string(&in->reader)).data; size += word.size + 1)
+        if (!crn_is_identifier(word))
+            crn_reader_fail(&in->reader);
+    char *list = size && !in->reader.failed ? checked(in, CRN_NEW(in->arena, char, size)) : NULL;
+    for (size_t used = 0; list && used < size;) {
+        const crn_span word = crn_take_string(&again);
+        if (word.data)
+            memcpy(list + used, word.data, word.size);
+        used += word.size + 1;
+        list[used - 1] = used < size ? ' ' : '\0';
+    }
+    return list;
+}
+
+static void take_shape(decoder *in, crn_shape **place) {
+    for (;;) {
+        crn_shape *shape = *place = checked(in, CRN_NEW(in->arena, crn_shape, 1));
+        if (!shape)
+            return;
+        shape->kind = (crn_kind)take_small(in, CRN_KIND_COUNT - 1);
+        shape->detail = has_detail(shape->kind) ? take_index(in) : CRN_NONE;
+        if (shape->kind == CRN_KEY)
+            shape->table = take_name(in);
+        if (!crn_is_sequence(shape->kind))
+            return;
+        place = &shape->element;
+    }
+}
+
+static void take_type(decoder *in, crn_type *type) {
+    type->name = take_name(in);
+    type->was = take_words(in);
+    type->retired = take_words(in);
+    type->version = take_small(in, UINT32_MAX);
+    type->flags = take_small(in, CRN_TYPE_INSTANCED);
+    type->base = take_index(in);
+    type->fields = take_array(in, &type->field_count, sizeof(crn_field));
+    for (uint32_t i = 0; i < type->field_count && !in->reader.failed; i++) {
+        crn_field *field = &type->fields[i];
+        field->name = take_name(in);
+        field->was = take_words(in);
+        field->flags = take_small(in, CRN_FIELD_FOLLOWS | CRN_FIELD_ALWAYS | CRN_FIELD_CONDITIONAL);
+        take_shape(in, &field->shape);
+    }
+    const crn_span defaults = crn_take_string(&in->reader);
+    type->defaults = (crn_span){checked(in, crn_arena_text(in->arena, defaults)), defaults.size};
+}
+
+static void take_enum(decoder *in, crn_enum *names) {
+    names->name = take_name(in);
+    names->is_flags = take_small(in, 1);
+    names->names = take_array(in, &names->count, sizeof(crn_enum_name));
+    for (uint32_t i = 0; i < names->count && !in->reader.failed; i++) {
+        names->names[i].name = take_name(in);
+        names->names[i].was = take_words(in);
+        names->names[i].value = crn_take_word(&in->reader, CRN_I64);
+    }
+}
+
+static bool refuse_reference(void *user, const crn_shape *shape, crn_ref ref) {
+    (void)user;
+    (void)shape;
+    (void)ref;
+    return false;
+}
+
+bool crn_schema_decode(crn_schema *schema, crn_span bytes, uint32_t depth_limit, cairn_error *error) {
+    decoder in = {crn_reader_of(bytes), &schema->arena, false};
+    schema->enums = take_array(&in, &schema->enum_count, sizeof(crn_enum));
+    for (uint32_t i = 0; i < schema->enum_count && !in.reader.failed; i++)
+        take_enum(&in, &schema->enums[i]);
+    schema->types = take_array(&in, &schema->type_count, sizeof(crn_type));
+    for (uint32_t i = 0; i < schema->type_count && !in.reader.failed; i++)
+        take_type(&in, &schema->types[i]);
+    if (in.out_of_memory)
+        return crn_fail_memory(error);
+    if (in.reader.failed || crn_left(&in.reader))
+        return crn_fail(error, CAIRN_ERROR_DAMAGED, "the schema is malformed");
+    if (!crn_schema_finish(schema, depth_limit, error))
+        return false;
+    for (uint32_t i = 0; i < schema->type_count; i++) {
+        const crn_type *type = &schema->types[i];
+        crn_skipper skipper = {schema, depth_limit, refuse_reference, NULL, true, false};
+        crn_reader defaults = crn_reader_of(type->defaults);
+        if (!crn_skip_struct(&skipper, &defaults, type) || crn_left(&defaults))
+            return crn_fail(error, CAIRN_ERROR_DAMAGED,
+                            "the defaults of %s are malformed or hold a reference", type->name);
+    }
+    return true;
+}

@@ -1,0 +1,201 @@
+#include "package/image/values.h"
+
+enum {
+    REF_INTO = 1,
+    REF_SENTINEL = 3,
+    REF_FIRST_IMPORT = 5
+};
+
+void crn_put_ref(crn_buffer *out, crn_ref ref) {
+    if (ref.text.data)
+        crn_put_varint(out, ref.kind == CRN_REF_SENTINEL ? REF_SENTINEL : REF_INTO);
+    if (ref.kind == CRN_REF_IMPORT)
+        crn_put_varint(out, REF_FIRST_IMPORT + 2 * (uint64_t)ref.target);
+    else if (ref.kind != CRN_REF_SENTINEL)
+        crn_put_varint(out, ref.kind == CRN_REF_LOCAL ? 2 * (uint64_t)ref.target : 0);
+    if (ref.text.data)
+        crn_put_string(out, ref.text);
+}
+
+crn_ref crn_finish_ref(crn_reader *reader, uint64_t head) {
+    crn_ref ref = {CRN_REF_SENTINEL, 0, {NULL, 0}};
+    bool valid = true;
+    if (head != REF_SENTINEL) {
+        const uint64_t plain = head == REF_INTO ? crn_take_varint(reader) : head;
+        ref.kind = plain & 1 ? CRN_REF_IMPORT : CRN_REF_LOCAL;
+        const uint64_t target = (plain & 1 ? plain - REF_FIRST_IMPORT : plain) / 2;
+        ref.target = (uint32_t)target;
+        valid = plain && target < UINT32_MAX;
+    }
+    if (head < REF_FIRST_IMPORT) {
+        ref.text = crn_take_string(reader);
+        valid = valid && ref.text.size;
+    }
+    if (valid)
+        return ref;
+    crn_reader_fail(reader);
+    return (crn_ref){CRN_REF_NULL, 0, {NULL, 0}};
+}
+
+static crn_kind word_kind(crn_dynamic_kind kind) {
+    return kind == CRN_DYNAMIC_BOOL ? CRN_BOOL : kind == CRN_DYNAMIC_INTEGER ? CRN_I64 : CRN_F64;
+}
+
+void crn_put_dynamic(crn_buffer *out, const crn_dynamic *value) {
+    crn_put_varint(out, value->kind);
+    if (value->kind == CRN_DYNAMIC_REF)
+        crn_put_ref(out, value->ref);
+    else if (value->kind >= CRN_DYNAMIC_STRING)
+        crn_put_string(out, value->text);
+    else if (value->kind != CRN_DYNAMIC_NULL)
+        crn_put_word(out, word_kind(value->kind), value->word);
+}
+
+crn_dynamic crn_take_dynamic(crn_reader *reader) {
+    const uint64_t kind = crn_take_varint(reader);
+    bool valid = kind <= CRN_DYNAMIC_REF;
+    crn_dynamic value = {.kind = valid ? (crn_dynamic_kind)kind : CRN_DYNAMIC_NULL};
+    if (value.kind == CRN_DYNAMIC_REF) {
+        value.ref = crn_take_ref(reader);
+        valid = value.ref.kind != CRN_REF_NULL && !value.ref.text.data;
+    } else if (value.kind >= CRN_DYNAMIC_STRING) {
+        value.text = crn_take_string(reader);
+        valid = value.text.data != NULL;
+    } else if (value.kind != CRN_DYNAMIC_NULL) {
+        value.word = crn_take_word(reader, word_kind(value.kind));
+        valid = value.kind != CRN_DYNAMIC_BOOL || value.word <= 1;
+    }
+    if (!valid)
+        crn_reader_fail(reader);
+    return reader->failed ? (crn_dynamic){.kind = CRN_DYNAMIC_NULL} : value;
+}
+
+void crn_put_grid(crn_buffer *out, const crn_grid *grid) {
+    crn_put_varint(out, grid->is_null ? 0 : (uint64_t)grid->width + 1);
+    if (grid->is_null)
+        return;
+    crn_put_varint(out, grid->height);
+    crn_put_varint(out, grid->palette_count);
+    crn_put(out, grid->palette.data, grid->palette.size);
+    crn_put(out, grid->cells.data, grid->cells.size);
+}
+
+crn_grid crn_take_grid(crn_reader *reader, uint32_t cell_size) {
+    const uint64_t head = crn_take_varint(reader);
+    if (!head)
+        return (crn_grid){.is_null = true};
+    const uint64_t height = crn_take_varint(reader);
+    const size_t palette_count = crn_take_count(reader);
+    crn_grid grid = {
+        false, (uint32_t)(head - 1), (uint32_t)height, (uint32_t)palette_count, {reader->at, 0}, {NULL, 0}};
+    const uint64_t count = (uint64_t)grid.width * grid.height;
+    if (head - 1 > UINT32_MAX || height > UINT32_MAX || count > UINT32_MAX ||
+        palette_count > CRN_LARGEST_PALETTE)
+        crn_reader_fail(reader);
+    for (size_t i = 0; i < palette_count && !reader->failed; i++)
+        if (!crn_take_string(reader).data)
+            crn_reader_fail(reader);
+    grid.palette.size = (size_t)(reader->at - grid.palette.data);
+    grid.cells = (crn_span){crn_take(reader, count * cell_size), (size_t)(count * cell_size)};
+    return reader->failed ? (crn_grid){.is_null = true} : grid;
+}
+
+static void skip_entries(crn_skipper *skipper, crn_reader *reader, const crn_shape *element, uint64_t limit) {
+    uint64_t next = 0;
+    for (size_t left = crn_take_count(reader); left && !reader->failed; left--) {
+        crn_take_index(reader, &next, limit);
+        crn_skip_value(skipper, reader, element);
+    }
+}
+
+/* Checks the bools and keys at one place in every cell. */
+static bool cells_are_valid(const crn_schema *schema, const crn_grid *grid, const crn_shape *shape,
+                            size_t offset, size_t stride) {
+    bool valid = true;
+    if (shape->kind == CRN_STRUCT) {
+        const crn_type *type = &schema->types[shape->detail];
+        for (uint32_t i = 0; valid && i < type->field_count; offset += type->fields[i++].shape->packed_size)
+            if (type->fields[i].shape->packed_size)
+                valid = cells_are_valid(schema, grid, type->fields[i].shape, offset, stride);
+    } else if (shape->kind == CRN_ARRAY) {
+        for (size_t i = 0; valid && i < shape->detail; i++)
+            valid = cells_are_valid(schema, grid, shape->element, offset + i * shape->element->packed_size,
+                                    stride);
+    } else if (shape->kind == CRN_BOOL || shape->kind == CRN_KEY) {
+        const uint64_t largest = shape->kind == CRN_BOOL ? 1 : grid->palette_count;
+        for (; valid && offset < grid->cells.size; offset += stride)
+            valid = crn_load_packed(grid->cells.data + offset, shape->kind) <= largest;
+    }
+    return valid;
+}
+
+static void skip_grid(crn_skipper *skipper, crn_reader *reader, const crn_shape *element) {
+    const uint32_t cell_size = crn_cell_size(skipper->schema, element);
+    const crn_grid grid = crn_take_grid(reader, cell_size);
+    if (skipper->check_cells && grid.cells.size &&
+        !cells_are_valid(skipper->schema, &grid, element, 0, cell_size))
+        crn_reader_fail(reader);
+    if (!grid.is_null && !element->packed_size)
+        skip_entries(skipper, reader, element, (uint64_t)grid.width * grid.height);
+}
+
+static void skip_sequence(crn_skipper *skipper, crn_reader *reader, const crn_shape *shape) {
+    if (shape->kind == CRN_GRID) {
+        skip_grid(skipper, reader, shape->element);
+    } else if (shape->kind == CRN_ARRAY) {
+        skip_entries(skipper, reader, shape->element, shape->detail);
+    } else if (shape->kind == CRN_MAP) {
+        for (size_t left = crn_take_count(reader); left && !reader->failed; left--) {
+            if (!crn_take_string(reader).data)
+                crn_reader_fail(reader);
+            crn_skip_value(skipper, reader, shape->element);
+        }
+    } else {
+        uint64_t head = crn_take_varint(reader);
+        if (head == CRN_LIST_PATCH)
+            skip_entries(skipper, reader, shape->element, UINT32_MAX);
+        for (; head > CRN_LIST_FIRST_COUNT && !reader->failed; head--)
+            crn_skip_value(skipper, reader, shape->element);
+    }
+}
+
+static bool descend(crn_skipper *skipper, crn_reader *reader) {
+    if (!skipper->depth_left) {
+        skipper->too_deep = true;
+        crn_reader_fail(reader);
+        return false;
+    }
+    skipper->depth_left--;
+    return true;
+}
+
+bool crn_skip_struct(crn_skipper *skipper, crn_reader *reader, const crn_type *type) {
+    const uint8_t *mask = crn_take_mask(reader, type->field_count);
+    if (!mask || !descend(skipper, reader))
+        return false;
+    for (size_t byte = 0; byte * 8 < type->field_count; byte++)
+        for (unsigned bits = mask[byte]; bits; bits &= bits - 1)
+            crn_skip_value(skipper, reader, type->fields[byte * 8 + crn_lowest_bit(bits)].shape);
+    skipper->depth_left++;
+    return !reader->failed;
+}
+
+bool crn_skip_value(crn_skipper *skipper, crn_reader *reader, const crn_shape *shape) {
+    const crn_kind kind = shape->kind;
+    if (kind <= CRN_F64) {
+        if (!crn_kind_holds(kind, crn_take_word(reader, kind)))
+            crn_reader_fail(reader);
+    } else if (crn_is_stringlike(kind)) {
+        crn_take_string(reader);
+    } else if (kind == CRN_STRUCT) {
+        crn_skip_struct(skipper, reader, &skipper->schema->types[shape->detail]);
+    } else if (!crn_is_sequence(kind)) {
+        const crn_ref ref = kind == CRN_DYNAMIC ? crn_take_dynamic(reader).ref : crn_take_ref(reader);
+        if (ref.kind != CRN_REF_NULL && skipper->see_ref && !skipper->see_ref(skipper->user, shape, ref))
+            crn_reader_fail(reader);
+    } else if (descend(skipper, reader)) {
+        skip_sequence(skipper, reader, shape);
+        skipper->depth_left++;
+    }
+    return !reader->failed;
+}

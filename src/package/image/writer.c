@@ -1,0 +1,141 @@
+#include "package/image/writer.h"
+
+#include "base/error.h"
+#include "base/hash.h"
+
+enum {
+    BUFFER_COUNT = 7
+};
+
+static crn_buffer *buffer_at(crn_writer *writer, size_t index) {
+    crn_buffer *const buffers[BUFFER_COUNT] = {&writer->records, &writer->imports, &writer->runs,
+                                               &writer->extras,  &writer->roots,   &writer->blocks,
+                                               &writer->info};
+    return buffers[index];
+}
+
+void crn_writer_init(crn_writer *writer, const cairn_allocator *allocator) {
+    *writer =
+        (crn_writer){.import_names = {.allocator = allocator}, .import_by_name = {.allocator = allocator}};
+    for (size_t i = 0; i < BUFFER_COUNT; i++)
+        buffer_at(writer, i)->allocator = allocator;
+    crn_writer_reset(writer);
+}
+
+void crn_writer_reset(crn_writer *writer) {
+    for (size_t i = 0; i < BUFFER_COUNT; i++)
+        crn_buffer_clear(buffer_at(writer, i));
+    crn_arena_reset(&writer->import_names);
+    crn_dictionary_free(&writer->import_by_name);
+    writer->import_count = writer->object_count = writer->extra_count = writer->root_count = 0;
+    writer->block_count = writer->index_after_extras = writer->first_of_block = 0;
+    writer->start_of_block = 0;
+    writer->run_type = CRN_NONE;
+    writer->run_first = writer->run_next = writer->serial_after_runs = 1;
+}
+
+void crn_writer_free(crn_writer *writer) {
+    for (size_t i = 0; i < BUFFER_COUNT; i++)
+        crn_buffer_free(buffer_at(writer, i));
+    crn_arena_free(&writer->import_names);
+    crn_dictionary_free(&writer->import_by_name);
+}
+
+uint32_t crn_writer_import(crn_writer *writer, crn_span name) {
+    const size_t known = crn_dictionary_get(&writer->import_by_name, name);
+    if (known != CRN_ABSENT)
+        return (uint32_t)known;
+    const crn_span copy = {(const uint8_t *)crn_arena_text(&writer->import_names, name), name.size};
+    if (!copy.data || !crn_dictionary_put(&writer->import_by_name, copy, writer->import_count))
+        writer->imports.failed = true;
+    crn_put_string(&writer->imports, name);
+    return writer->import_count++;
+}
+
+void crn_writer_add_root(crn_writer *writer, crn_span name, crn_ref ref) {
+    crn_put_string(&writer->roots, name);
+    crn_put_ref(&writer->roots, ref);
+    writer->root_count++;
+}
+
+void crn_writer_start_run(crn_writer *writer, crn_object object) {
+    if (writer->run_next != writer->run_first) {
+        crn_put_varint(&writer->runs, writer->run_first - writer->serial_after_runs);
+        crn_put_varint(&writer->runs, writer->run_next - writer->run_first);
+        crn_put_varint(&writer->runs, writer->run_type);
+        writer->serial_after_runs = writer->run_next;
+    }
+    writer->run_type = object.type;
+    writer->run_first = writer->run_next = object.serial;
+}
+
+void crn_writer_add_extras(crn_writer *writer, const crn_extras *extras) {
+    if (!extras->name.data && extras->archetype.kind == CRN_REF_NULL)
+        return;
+    crn_put_varint(&writer->extras, writer->object_count - writer->index_after_extras);
+    crn_put_string(&writer->extras, extras->name);
+    crn_put_ref(&writer->extras, extras->archetype);
+    writer->index_after_extras = writer->object_count + 1;
+    writer->extra_count++;
+}
+
+void crn_writer_end_block(crn_writer *writer) {
+    if (writer->first_of_block == writer->object_count || writer->records.failed)
+        return;
+    const crn_span bytes = {writer->records.data + writer->start_of_block,
+                            writer->records.size - writer->start_of_block};
+    crn_put_varint(&writer->blocks, writer->object_count - writer->first_of_block);
+    crn_put_varint(&writer->blocks, bytes.size);
+    crn_put_little(&writer->blocks, crn_hash(bytes), 8);
+    writer->block_count++;
+    writer->first_of_block = writer->object_count;
+    writer->start_of_block = writer->records.size;
+}
+
+static void put_list(crn_buffer *out, uint32_t count, const crn_buffer *items) {
+    crn_put_varint(out, count);
+    crn_put(out, items->data, items->size);
+}
+
+bool crn_writer_seal(crn_writer *writer, crn_span schema_bytes, crn_span *head, cairn_error *error) {
+    crn_writer_start_run(writer, (crn_object){0, CRN_NONE});
+    crn_writer_end_block(writer);
+    crn_buffer *out = &writer->info;
+    crn_buffer_clear(out);
+    crn_put_string(out, schema_bytes);
+    crn_put_little(out, crn_hash(schema_bytes), 8);
+    const size_t position = out->size;
+    crn_put_byte(out, 0);
+    put_list(out, writer->import_count, &writer->imports);
+    put_list(out, writer->object_count, &writer->runs);
+    put_list(out, writer->extra_count, &writer->extras);
+    put_list(out, writer->root_count, &writer->roots);
+    put_list(out, writer->block_count, &writer->blocks);
+    if (!out->failed) {
+        const crn_span info = {out->data + position + 1, out->size - position - 1};
+        const uint64_t hash = crn_hash(info);
+        crn_patch_varint(out, position, (uint64_t)info.size + 1);
+        crn_put_little(out, hash, 8);
+    }
+    for (size_t i = 0; i < BUFFER_COUNT; i++)
+        if (buffer_at(writer, i)->failed)
+            return crn_fail_memory(error);
+    *head = crn_buffer_span(out);
+    return true;
+}
+
+crn_blob *crn_writer_finish(crn_writer *writer, crn_span schema_bytes, crn_span *bytes, cairn_error *error) {
+    crn_span head;
+    if (!crn_writer_seal(writer, schema_bytes, &head, error))
+        return NULL;
+    const crn_span records = crn_buffer_span(&writer->records);
+    crn_blob *blob = crn_blob_create(writer->records.allocator, head.size + records.size);
+    if (!blob) {
+        (void)crn_fail_memory(error);
+        return NULL;
+    }
+    memcpy(crn_blob_bytes(blob), head.data, head.size);
+    memcpy(crn_blob_bytes(blob) + head.size, records.data, records.size);
+    *bytes = (crn_span){crn_blob_bytes(blob), head.size + records.size};
+    return blob;
+}

@@ -1,0 +1,32 @@
+/* Paths: `player.items[2].name`, `level.tiles[3,4].light`, `resist[Fire]`, `data["two words"]`. */
+#ifndef CRN_REFLECT_PATH_SYNTAX_H
+#define CRN_REFLECT_PATH_SYNTAX_H
+
+#include "base/buffer.h"
+
+typedef enum crn_step_kind {
+    CRN_STEP_NAME,  /* .name */
+    CRN_STEP_INDEX, /* [x] */
+    CRN_STEP_CELL,  /* [x,y] */
+    CRN_STEP_KEY    /* [name] or ["any text"] */
+} crn_step_kind;
+
+typedef struct crn_step {
+    crn_step_kind kind;
+    crn_span name;
+    uint64_t x;
+    uint64_t y;
+} crn_step;
+
+/* Takes the root or object name that starts a path, with its `package:` if it has one. */
+crn_span crn_path_take_start(crn_span *path);
+
+/* Takes the next step of a path that is not empty. A quoted key lives in `scratch` until the next call. */
+bool crn_path_take_step(crn_span *path, crn_step *step, crn_buffer *scratch, cairn_error *error);
+
+void crn_put_step(crn_buffer *out, const crn_step *step);
+
+/* The serial of a name that looks like Type_17, or 0. Names that are given to objects never look so. */
+uint32_t crn_serial_of_name(crn_span name);
+
+#endif
