@@ -1,0 +1,248 @@
+/* Save slots for a whole game: backups, autosaves, background writing and metadata.
+ *
+ *     cairn_storage *storage = cairn_storage_create(cairn, &(cairn_storage_options){
+ *         .game = "dungeon", .roots = CAIRN_ROOTS(CAIRN_ROOT(Player, player), CAIRN_IN_PLACE(World, world)),
+ *     }, &error);
+ *     cairn_storage_load(storage, "hero", &error);
+ *     while (playing)
+ *         cairn_storage_update(storage, seconds_since_last_frame);
+ *     cairn_storage_save(storage, "hero", &error);
+ *     cairn_storage_destroy(storage);
+ *
+ * Saves and loads run one at a time, in the order in which they were asked for, and each ends in exactly one
+ * complete or failed message. A storage belongs to its context's thread, where all its callbacks run. Its
+ * worker uses the context's allocator and file layer, and nothing else of the game's.
+ *
+ * A slot's name is UTF-8 that is a valid file name on every system; NULL means CAIRN_QUICKSAVE. */
+#ifndef CAIRN_STORAGE_H
+#define CAIRN_STORAGE_H
+
+#include <cairn/bus.h>
+#include <cairn/image.h>
+
+CAIRN_BEGIN_C
+
+#define CAIRN_QUICKSAVE "quicksave"
+#define CAIRN_SLOT_NAME_SIZE 128
+#define CAIRN_PATH_SIZE 1024
+#define CAIRN_OFF (-1) /* for an option whose zero means its default */
+
+typedef struct cairn_storage cairn_storage;
+
+/* ---- Metadata ---- */
+
+typedef struct cairn_slot_field {
+    const char *name;
+    const char *value;
+} cairn_slot_field;
+
+/* What the game says about a save, for its menus. */
+typedef struct cairn_slot_details {
+    const char *description;
+    double game_time; /* in seconds */
+    const uint8_t *thumbnail;
+    size_t thumbnail_size;
+    const cairn_slot_field *fields;
+    size_t field_count;
+    uintptr_t reserved[4];
+} cairn_slot_details;
+
+/* Only Cairn makes these, and later versions add to the end. No text is NULL; what a file lacks is empty. */
+struct cairn_slot {
+    const char *name;
+    const char *path;      /* of the file that this describes, which may be a backup */
+    const char *timestamp; /* ISO 8601 in UTC, such as 2031-05-17T08:30:00Z */
+    uint64_t sequence;     /* higher than that of every save that was in the folder before it */
+    bool is_autosave;
+    bool is_backup;   /* the slot's own file is damaged, and `problem` says how */
+    bool is_readable; /* if not, `problem` says why, and only the name and the path are filled in */
+    const char *problem;
+    const char *game;
+    const char *game_version;
+    uint32_t format_version;
+    cairn_format format;
+    const char *ancestry; /* for cairn_slot_relation */
+    cairn_slot_details details;
+};
+
+typedef struct cairn_slot_list {
+    cairn_slot **slots; /* the newest first */
+    size_t count;
+    cairn_allocator allocator;
+} cairn_slot_list;
+
+/* Both ignore NULL, and may outlive the storage. Any thread. */
+CAIRN_API void cairn_slot_free(cairn_slot *slot);
+CAIRN_API void cairn_slot_list_free(cairn_slot_list *list);
+
+/* The value of a custom field, which the slot owns, or NULL. Any thread. */
+CAIRN_API const char *cairn_slot_find_field(const cairn_slot *slot, const char *name);
+
+typedef enum cairn_relation {
+    CAIRN_RELATION_SAME,
+    CAIRN_RELATION_ANCESTOR,   /* the second was played on from the first, and can replace it */
+    CAIRN_RELATION_DESCENDANT, /* the first was played on from the second */
+    CAIRN_RELATION_FORK,       /* each has progress that the other lacks: ask the player */
+    CAIRN_RELATION_UNRELATED   /* separate games, or a file with no ancestry */
+} cairn_relation;
+
+/* What `first` is to `second`. No clock is involved. Any thread. */
+CAIRN_API cairn_relation cairn_slot_relation(const cairn_slot *first, const cairn_slot *second);
+
+/* ---- Creating ---- */
+
+typedef struct cairn_storage_options {
+    /* What is saved: these roots, each a module that is always ready, and the modules that join the bus. The
+     * addresses in the roots, and the bus, must outlive the storage. */
+    cairn_root roots;
+    cairn_bus *bus;
+    const char *game; /* an id; another game's save is refused */
+    const char *game_version;
+    const uint8_t *key; /* CAIRN_KEY_SIZE bytes to encrypt with */
+    bool free_old;      /* a load frees the state that it replaces, as in cairn_load_options */
+    cairn_unknown unknown;
+
+    /* What storage.json can set. Times are in the seconds that cairn_storage_update is given. */
+    const char *save_path;    /* made when first needed; "data/saves/" */
+    double autosave_interval; /* 300, or CAIRN_OFF */
+    int32_t max_autosaves;    /* 3 */
+    int32_t backups;          /* of each slot; 3, or CAIRN_OFF */
+    double dirty_delay;       /* the quiet time after cairn_storage_mark_dirty; 5 */
+    double collect_timeout;   /* how long a module may take to answer; 5 */
+    cairn_format format;
+    cairn_chunks chunks;
+    int32_t compression; /* a zstd level from 1; 0 for none */
+    bool synchronous;    /* use no thread: cairn_storage_update does the work itself */
+    bool save_on_exit;   /* cairn_storage_shutdown makes an autosave */
+    bool refuse_edited;  /* treat a text slot that was edited as damaged */
+
+    /* Gets every message that storage sends, before the bus does: for a game with no bus, or with its own. */
+    cairn_handler handler;
+    /* Runs just before each capture. `details` comes with the seconds that storage has counted; what it is
+     * given to point to must last until the call to storage that ran it returns. */
+    void (*describe)(void *user, const char *slot, cairn_slot_details *details);
+    /* One printable line for each thing done or failed. Warnings go to the context's callback. */
+    void (*log)(void *user, const char *line);
+    /* Seconds since 1970 in UTC, for timestamps and names. Default: the system's clock. */
+    int64_t (*now)(void *user);
+    /* In place of a thread of Cairn's: call `task(argument)` exactly once, on any thread, at any time. If
+     * storage must wait for a task that has not started, it does the work itself. */
+    void (*run_task)(void *user, void (*task)(void *argument), void *argument);
+    void *user; /* for these callbacks, and for the types' post_load */
+    uintptr_t reserved[12];
+} cairn_storage_options;
+
+/* Sets the options that a storage.json names, and leaves the others. If it has a savePath, the text goes in
+ * `save_path`, which `options` then points to. Needs Jansson. */
+CAIRN_API bool cairn_storage_read_config(cairn_context *context, const char *path,
+                                         cairn_storage_options *options, char save_path[CAIRN_PATH_SIZE],
+                                         cairn_error *error);
+
+/* Writes where this user's saves of `game` belong on this system, without making the folder. Any thread. */
+CAIRN_API bool cairn_user_save_path(const char *game, char path[CAIRN_PATH_SIZE], cairn_error *error);
+
+/* Copies the options with their texts and key, and touches no file. Fails on a value that is out of range or
+ * that this build lacks a library for. The caller destroys the result before the context. */
+CAIRN_API cairn_storage *cairn_storage_create(cairn_context *context, const cairn_storage_options *options,
+                                              cairn_error *error);
+
+/* Lets a save that is being written finish, and fails all other requests with CAIRN_ERROR_CANCELLED. It reads
+ * no root. Not for handlers. NULL is ignored. */
+CAIRN_API void cairn_storage_destroy(cairn_storage *storage);
+
+/* ---- Saving and loading now ----
+ *
+ * These finish all earlier requests, do their work on this thread whether or not the game is marked safe, and
+ * send the usual messages. A module that does not answer at once fails the save. From a callback they fail
+ * with CAIRN_ERROR_CONFLICT: make a request there. */
+
+/* CAIRN_ERROR_NOT_DURABLE is the one failure after which the new file is in place. */
+CAIRN_API bool cairn_storage_save(cairn_storage *storage, const char *slot, cairn_error *error);
+/* Succeeds with a warning when the file is damaged and a backup is not. */
+CAIRN_API bool cairn_storage_load(cairn_storage *storage, const char *slot, cairn_error *error);
+/* Finishes every request. Fails with the error of the first that failed. */
+CAIRN_API bool cairn_storage_flush(cairn_storage *storage, cairn_error *error);
+/* Flushes, then makes an autosave if `save_on_exit` is set. Call it before the game frees its state. */
+CAIRN_API bool cairn_storage_shutdown(cairn_storage *storage, cairn_error *error);
+
+/* ---- Saving and loading from frame to frame ---- */
+
+/* Each queues a request for cairn_storage_update, as the two request topics do, and returns its number. One
+ * that cannot be queued, as with a bad name, gets its failed message before the call returns. */
+CAIRN_API uint64_t cairn_storage_request_save(cairn_storage *storage, const char *slot);
+CAIRN_API uint64_t cairn_storage_request_load(cairn_storage *storage, const char *slot);
+CAIRN_API uint64_t cairn_storage_request_autosave(cairn_storage *storage);
+
+/* Call it once a frame. It advances the game time and the timers, captures or restores the game when a
+ * request has come that far, and sends the results. From a callback it does nothing. */
+CAIRN_API void cairn_storage_update(cairn_storage *storage, double seconds);
+
+/* While the game is not safe, cairn_storage_update neither captures nor restores it. It starts safe. */
+CAIRN_API void cairn_storage_set_safe(cairn_storage *storage, bool safe);
+
+/* Asks for an autosave once `dirty_delay` has passed with no further call, and after six times that delay at
+ * the latest. Any save or load clears the mark. */
+CAIRN_API void cairn_storage_mark_dirty(cairn_storage *storage);
+
+typedef enum cairn_activity {
+    CAIRN_STORAGE_IDLE,
+    CAIRN_STORAGE_WAITING, /* for the next update, or for a safe point */
+    CAIRN_STORAGE_COLLECTING,
+    CAIRN_STORAGE_WRITING,
+    CAIRN_STORAGE_READING
+} cairn_activity;
+
+CAIRN_API cairn_activity cairn_storage_activity(const cairn_storage *storage);
+/* How far the current write or read has come, from 0 to 1. */
+CAIRN_API double cairn_storage_progress(const cairn_storage *storage);
+
+/* ---- The game in progress ---- */
+
+/* The game's other packages, such as levels that are not loaded: use cairn_capture and cairn_restore on it,
+ * with any name but "main" and "metadata". Every save includes them. A load replaces the image, from
+ * validation on, and so does a new game, so ask for it each time. The storage owns it. */
+CAIRN_API cairn_image *cairn_storage_packages(cairn_storage *storage);
+
+/* Call it before building a new game in a process that has played one. It drops the other packages, the
+ * ancestry, the game time and the timers, and calls cairn_forget_all. Not for callbacks. */
+CAIRN_API bool cairn_storage_new_game(cairn_storage *storage, cairn_error *error);
+
+/* For hot reload: storage's own state, which is its timers, game time, ancestry and other packages, as bytes
+ * that another storage can take over. The caller frees them. Both fail unless the storage is idle. */
+CAIRN_API bool cairn_storage_get_state(cairn_storage *storage, cairn_buffer *state, cairn_error *error);
+CAIRN_API bool cairn_storage_set_state(cairn_storage *storage, const void *state, size_t size,
+                                       cairn_error *error);
+
+/* ---- Slots ---- */
+
+/* Writes a random UUID, to name a slot by. Any thread. */
+CAIRN_API bool cairn_generate_slot_name(char name[CAIRN_SLOT_NAME_SIZE], cairn_error *error);
+
+/* Whether the slot's file is there, in whatever condition. */
+CAIRN_API bool cairn_storage_has(cairn_storage *storage, const char *slot);
+
+/* These read only the start of each file, and the caller frees the result. The list is empty if there is no
+ * folder yet, and has the slots that cannot be read last. `latest` is the readable slot with the highest
+ * sequence, or CAIRN_ERROR_NOT_FOUND. `info_of_file` takes any path, such as that of a cloud's copy. */
+CAIRN_API bool cairn_storage_list(cairn_storage *storage, cairn_slot_list *list, cairn_error *error);
+CAIRN_API cairn_slot *cairn_storage_latest(cairn_storage *storage, cairn_error *error);
+CAIRN_API cairn_slot *cairn_storage_info(cairn_storage *storage, const char *slot, cairn_error *error);
+CAIRN_API cairn_slot *cairn_storage_info_of_file(cairn_storage *storage, const char *path,
+                                                 cairn_error *error);
+
+/* These wait for a save that is being written. Renaming and copying fail with CAIRN_ERROR_CONFLICT if `to`
+ * exists; a rename takes the backups along, and a copy does not. Deleting removes the backups too, and
+ * cancels the saves that are queued for the slot. */
+CAIRN_API bool cairn_storage_rename(cairn_storage *storage, const char *from, const char *to,
+                                    cairn_error *error);
+CAIRN_API bool cairn_storage_copy(cairn_storage *storage, const char *from, const char *to,
+                                  cairn_error *error);
+CAIRN_API bool cairn_storage_delete(cairn_storage *storage, const char *slot, cairn_error *error);
+
+/* The slot as text with its chunks in rows, whatever its encoding. The caller frees `text`. */
+CAIRN_API bool cairn_storage_dump(cairn_storage *storage, const char *slot, cairn_buffer *text,
+                                  cairn_error *error);
+
+CAIRN_END_C
+
+#endif
