@@ -1,0 +1,208 @@
+/* The system's file layer on Windows. It uses the wide Win32 functions, since the C library's cannot take
+ * UTF-8 and cannot rename over a file. */
+#include <cairn/files.h>
+
+#ifdef _WIN32
+
+#include <errno.h>
+#include <string.h>
+#include <wchar.h>
+#include <windows.h>
+
+#include "base/wide_path.h"
+
+#define LARGEST_TRANSFER ((DWORD)1 << 24) /* network drives refuse much more */
+
+static int last_problem(void) {
+    switch (GetLastError()) {
+    case ERROR_FILE_NOT_FOUND:
+    case ERROR_PATH_NOT_FOUND:
+    case ERROR_INVALID_DRIVE:
+        return ENOENT;
+    case ERROR_FILE_EXISTS:
+    case ERROR_ALREADY_EXISTS:
+        return EEXIST;
+    case ERROR_ACCESS_DENIED:
+        return EACCES;
+    case ERROR_WRITE_PROTECT:
+        return EROFS;
+    case ERROR_SHARING_VIOLATION:
+    case ERROR_LOCK_VIOLATION:
+        return EBUSY;
+    case ERROR_DISK_FULL:
+    case ERROR_HANDLE_DISK_FULL:
+        return ENOSPC;
+    case ERROR_NOT_ENOUGH_MEMORY:
+    case ERROR_OUTOFMEMORY:
+        return ENOMEM;
+    case ERROR_FILENAME_EXCED_RANGE:
+    case ERROR_INSUFFICIENT_BUFFER:
+        return ENAMETOOLONG;
+    case ERROR_NO_UNICODE_TRANSLATION:
+        return EILSEQ;
+    case ERROR_INVALID_NAME:
+        return EINVAL;
+    case ERROR_DIRECTORY:
+        return ENOTDIR;
+    default:
+        return EIO;
+    }
+}
+
+static int result_of(BOOL succeeded) {
+    return succeeded ? 0 : last_problem();
+}
+
+int crn_widen_path(crn_wide_path *wide, const char *path, const wchar_t *suffix) {
+    const size_t room = CRN_WIDE_PATH_SIZE - wcslen(suffix) - sizeof "\\\\?\\UNC";
+    crn_wide_path given;
+    crn_wide_path full;
+    if (!MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, path, -1, given.text, (int)room))
+        return last_problem();
+    wcscat(given.text, suffix);
+    const DWORD length = GetFullPathNameW(given.text, (DWORD)room, full.text, NULL);
+    if (!length || length >= room)
+        return length ? ENAMETOOLONG : last_problem();
+    /* A path near MAX_PATH works only in its absolute form, behind a prefix. */
+    const bool on_network = full.text[0] == L'\\';
+    const bool is_long = length >= MAX_PATH - 12 && !(on_network && full.text[2] == L'?');
+    wcscpy(wide->text, !is_long ? L"" : on_network ? L"\\\\?\\UNC" : L"\\\\?\\");
+    wcscat(wide->text, full.text + (is_long && on_network));
+    return 0;
+}
+
+static int windows_open(void *user, const char *path, cairn_open_mode mode, cairn_file **file) {
+    (void)user;
+    crn_wide_path wide;
+    const int problem = crn_widen_path(&wide, path, L"");
+    if (problem)
+        return problem;
+    const bool reading = mode == CAIRN_OPEN_READ;
+    HANDLE handle = CreateFileW(wide.text, reading ? GENERIC_READ : GENERIC_WRITE,
+                                FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+                                reading ? OPEN_EXISTING : CREATE_NEW, FILE_ATTRIBUTE_NORMAL, NULL);
+    if (handle == INVALID_HANDLE_VALUE)
+        return last_problem();
+    *file = handle;
+    return 0;
+}
+
+static int windows_size(void *user, cairn_file *file, uint64_t *size) {
+    (void)user;
+    LARGE_INTEGER found;
+    if (!GetFileSizeEx(file, &found))
+        return last_problem();
+    *size = (uint64_t)found.QuadPart;
+    return 0;
+}
+
+static DWORD transfer_size(size_t size) {
+    return size < LARGEST_TRANSFER ? (DWORD)size : LARGEST_TRANSFER;
+}
+
+static int windows_read(void *user, cairn_file *file, uint8_t *bytes, size_t size, size_t *moved) {
+    (void)user;
+    DWORD count = 0;
+    const int problem = result_of(ReadFile(file, bytes, transfer_size(size), &count, NULL));
+    *moved = count;
+    return problem;
+}
+
+static int windows_write(void *user, cairn_file *file, const uint8_t *bytes, size_t size, size_t *moved) {
+    (void)user;
+    DWORD count = 0;
+    const int problem = result_of(WriteFile(file, bytes, transfer_size(size), &count, NULL));
+    *moved = count;
+    return problem;
+}
+
+static int windows_sync(void *user, cairn_file *file) {
+    (void)user;
+    return result_of(FlushFileBuffers(file));
+}
+
+static int windows_close(void *user, cairn_file *file) {
+    (void)user;
+    return result_of(CloseHandle(file));
+}
+
+static int windows_rename(void *user, const char *from, const char *to) {
+    (void)user;
+    crn_wide_path source;
+    crn_wide_path target;
+    int problem = crn_widen_path(&source, from, L"");
+    if (!problem)
+        problem = crn_widen_path(&target, to, L"");
+    if (!problem)
+        problem = result_of(
+            MoveFileExW(source.text, target.text, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH));
+    return problem == EACCES ? EBUSY : problem; /* a target that is held open gives either */
+}
+
+static int windows_remove(void *user, const char *path) {
+    (void)user;
+    crn_wide_path wide;
+    const int problem = crn_widen_path(&wide, path, L"");
+    return problem ? problem : result_of(DeleteFileW(wide.text));
+}
+
+/* Windows has no such operation; MOVEFILE_WRITE_THROUGH stands in for it. */
+static int windows_sync_directory(void *user, const char *path) {
+    (void)user;
+    (void)path;
+    return 0;
+}
+
+static int windows_make_directory(void *user, const char *path) {
+    (void)user;
+    crn_wide_path wide;
+    const int problem = crn_widen_path(&wide, path, L"");
+    return problem ? problem : result_of(CreateDirectoryW(wide.text, NULL));
+}
+
+static int windows_list(void *user, const char *path, void (*found)(void *state, const char *name),
+                        void *state) {
+    (void)user;
+    crn_wide_path pattern;
+    int problem = crn_widen_path(&pattern, path, L"\\*");
+    if (problem)
+        return problem;
+    WIN32_FIND_DATAW entry;
+    HANDLE search = FindFirstFileW(pattern.text, &entry);
+    if (search == INVALID_HANDLE_VALUE)
+        return GetLastError() == ERROR_FILE_NOT_FOUND ? 0 : last_problem(); /* an empty drive has no "." */
+    do {
+        char name[3 * MAX_PATH + 1];
+        if (WideCharToMultiByte(CP_UTF8, 0, entry.cFileName, -1, name, sizeof name, NULL, NULL) &&
+            strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
+            found(state, name);
+    } while (FindNextFileW(search, &entry));
+    problem = GetLastError() == ERROR_NO_MORE_FILES ? 0 : last_problem();
+    FindClose(search);
+    return problem;
+}
+
+static void windows_wait(void *user, uint32_t milliseconds) {
+    (void)user;
+    Sleep(milliseconds);
+}
+
+const cairn_files *cairn_system_files(void) {
+    static const cairn_files files = {
+        .open = windows_open,
+        .size = windows_size,
+        .read = windows_read,
+        .write = windows_write,
+        .sync = windows_sync,
+        .close = windows_close,
+        .rename = windows_rename,
+        .remove = windows_remove,
+        .sync_directory = windows_sync_directory,
+        .make_directory = windows_make_directory,
+        .list = windows_list,
+        .wait = windows_wait,
+    };
+    return &files;
+}
+
+#endif

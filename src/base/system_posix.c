@@ -1,0 +1,51 @@
+#include "base/system.h"
+
+#ifndef _WIN32
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+bool crn_random_bytes(uint8_t *bytes, size_t size) {
+    return getentropy(bytes, size) == 0;
+}
+
+bool crn_user_data_folder(char *path, size_t room) {
+    const char *base = getenv("HOME");
+#ifdef __APPLE__
+    const char *rest = "/Library/Application Support";
+#else
+    const char *rest = "/.local/share";
+    const char *chosen = getenv("XDG_DATA_HOME");
+    if (chosen && chosen[0] == '/') { /* XDG has a relative path ignored */
+        base = chosen;
+        rest = "";
+    }
+#endif
+    return base && base[0] && (size_t)snprintf(path, room, "%s%s", base, rest) < room;
+}
+
+crn_lock_result crn_folder_try_lock(crn_folder_lock *lock, const char *folder) {
+    const int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (descriptor < 0)
+        return CRN_LOCK_IMPOSSIBLE;
+    if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) {
+        lock->handle = descriptor;
+        return CRN_LOCK_TAKEN;
+    }
+    const bool busy = errno == EWOULDBLOCK || errno == EINTR;
+    (void)close(descriptor);
+    return busy ? CRN_LOCK_BUSY : CRN_LOCK_IMPOSSIBLE;
+}
+
+void crn_folder_unlock(crn_folder_lock *lock) {
+    /* Closing alone would leave it held by a child that the game forked meanwhile. */
+    (void)flock((int)lock->handle, LOCK_UN);
+    (void)close((int)lock->handle);
+}
+
+#endif

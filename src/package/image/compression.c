@@ -1,0 +1,96 @@
+#include "package/image/compression.h"
+
+#include "base/error.h"
+
+#ifdef CAIRN_WITH_ZSTD
+
+#include <inttypes.h>
+
+#define ZSTD_STATIC_LINKING_ONLY /* for the host's allocator; shared builds export these functions too */
+#include <zstd.h>
+#include <zstd_errors.h>
+
+static void *allocate_for_zstd(void *allocator, size_t size) {
+    return crn_allocate(allocator, size);
+}
+
+static void release_for_zstd(void *allocator, void *block) {
+    crn_release(allocator, block);
+}
+
+static ZSTD_customMem memory_of(const cairn_allocator *allocator) {
+    return (ZSTD_customMem){allocate_for_zstd, release_for_zstd, (void *)allocator};
+}
+
+static bool fail_with(size_t result, cairn_code code, const char *action, cairn_error *error) {
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
+        return crn_fail_memory(error);
+    return crn_fail(error, code, "cannot %s: %s", action, ZSTD_getErrorName(result));
+}
+
+bool crn_compress(crn_compressor *compressor, int32_t level, crn_span plain, crn_buffer *out,
+                  cairn_error *error) {
+    if (level < 1 || level > ZSTD_maxCLevel())
+        return crn_fail(error, CAIRN_ERROR_ARGUMENT, "the compression level is %" PRId32 ", not from 0 to %d",
+                        level, ZSTD_maxCLevel());
+    if (!compressor->state)
+        compressor->state = ZSTD_createCCtx_advanced(memory_of(out->allocator));
+    const size_t room = ZSTD_compressBound(plain.size);
+    if (!compressor->state || !crn_reserve(out, room))
+        return crn_fail_memory(error);
+    const size_t size =
+        ZSTD_compressCCtx(compressor->state, out->data + out->size, room, plain.data, plain.size, level);
+    if (ZSTD_isError(size))
+        return fail_with(size, CAIRN_ERROR_LIMIT, "compress", error);
+    out->size += size;
+    return true;
+}
+
+void crn_compressor_free(crn_compressor *compressor) {
+    if (compressor->state)
+        (void)ZSTD_freeCCtx(compressor->state);
+}
+
+crn_blob *crn_decompress(const cairn_allocator *allocator, crn_span frame, size_t size, cairn_error *error) {
+    /* zstd's densest block turns 4 bytes into 128 KiB, so a larger claim is false. */
+    const size_t best_ratio = 32768;
+    if (size / best_ratio > frame.size || ZSTD_getFrameContentSize(frame.data, frame.size) != size) {
+        crn_error_set(error, CAIRN_ERROR_DAMAGED, "the compressed bytes do not have the size stated");
+        return NULL;
+    }
+    ZSTD_DCtx *state = ZSTD_createDCtx_advanced(memory_of(allocator));
+    crn_blob *blob = state ? crn_blob_create(allocator, size) : NULL;
+    const size_t made =
+        blob ? ZSTD_decompressDCtx(state, crn_blob_bytes(blob), size, frame.data, frame.size) : 0;
+    (void)ZSTD_freeDCtx(state);
+    if (blob && made == size)
+        return blob;
+    (void)(blob ? fail_with(made, CAIRN_ERROR_DAMAGED, "decompress", error) : crn_fail_memory(error));
+    crn_blob_release(blob);
+    return NULL;
+}
+
+#else
+
+static bool missing(cairn_error *error) {
+    return crn_fail(error, CAIRN_ERROR_UNSUPPORTED,
+                    "compression needs zstd, and this build of Cairn was made without it");
+}
+
+bool crn_compress(crn_compressor *compressor, int32_t level, crn_span plain, crn_buffer *out,
+                  cairn_error *error) {
+    (void)compressor, (void)level, (void)plain, (void)out;
+    return missing(error);
+}
+
+void crn_compressor_free(crn_compressor *compressor) {
+    (void)compressor;
+}
+
+crn_blob *crn_decompress(const cairn_allocator *allocator, crn_span frame, size_t size, cairn_error *error) {
+    (void)allocator, (void)frame, (void)size;
+    (void)missing(error);
+    return NULL;
+}
+
+#endif
