@@ -1,0 +1,195 @@
+#include "package/json/emitter.h"
+
+#include "base/number.h"
+#include "base/text.h"
+
+static void new_line(crn_emitter *emitter) {
+    const size_t indent = 2 * (size_t)emitter->depth;
+    uint8_t *room = crn_extend(emitter->out, indent + 1);
+    if (room) {
+        room[0] = '\n';
+        memset(room + 1, ' ', indent);
+    }
+}
+
+void crn_emit_open(crn_emitter *emitter, char bracket, bool on_one_line) {
+    crn_put_byte(emitter->out, (uint8_t)bracket);
+    emitter->depth++;
+    emitter->empty = true;
+    if (on_one_line && !emitter->line_depth)
+        emitter->line_depth = emitter->depth;
+}
+
+void crn_emit_close(crn_emitter *emitter, char bracket) {
+    emitter->depth--;
+    if (!emitter->empty && !emitter->line_depth)
+        new_line(emitter);
+    if (emitter->line_depth > emitter->depth)
+        emitter->line_depth = 0;
+    emitter->empty = false;
+    crn_put_byte(emitter->out, (uint8_t)bracket);
+}
+
+void crn_emit_item(crn_emitter *emitter) {
+    if (!emitter->empty)
+        crn_put(emitter->out, ", ", emitter->line_depth ? 2 : 1);
+    if (!emitter->line_depth)
+        new_line(emitter);
+    emitter->empty = false;
+}
+
+/* The length of a well-formed character that crn_printable_length leaves out, or 0. */
+static size_t control_length(crn_span text, uint32_t *point) {
+    const uint8_t *at = text.data;
+    const size_t length = at[0] < 0x80 ? 1 : at[0] == 0xC2 ? 2 : at[0] == 0xE2 ? 3 : 0;
+    if (length > text.size)
+        return 0;
+    *point = length == 1 ? at[0] : 2;
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xC0) != 0x80)
+            return 0;
+        *point = *point << 6 | (at[i] & 0x3FU);
+    }
+    return length;
+}
+
+bool crn_json_is_utf8(crn_span text) {
+    for (size_t at = 0, length; at < text.size; at += length) {
+        const crn_span rest = {text.data + at, text.size - at};
+        uint32_t point;
+        if (!(length = crn_printable_length(rest)) && !(length = control_length(rest, &point)))
+            return false;
+    }
+    return true;
+}
+
+bool crn_json_is_key(crn_span text) {
+    return !text.size || (!memchr(text.data, 0, text.size) && crn_json_is_utf8(text));
+}
+
+/* Writes UTF-8 text and its closing quote. Controls are escaped, so the file is safe to show. */
+static void finish_string(crn_buffer *out, crn_span text) {
+    size_t written = 0;
+    for (size_t at = 0; at < text.size;) {
+        const crn_span rest = {text.data + at, text.size - at};
+        const size_t length = crn_printable_length(rest);
+        uint32_t point = rest.data[0];
+        if (length && point != '"' && point != '\\') {
+            at += length;
+            continue;
+        }
+        crn_put(out, text.data + written, at - written);
+        written = at += control_length(rest, &point);
+        if (length || point == '\n' || point == '\t')
+            crn_put_format(out, "\\%c", length ? (char)point : point == '\n' ? 'n' : 't');
+        else
+            crn_put_format(out, "\\u%04x", (unsigned)point);
+    }
+    if (written < text.size)
+        crn_put(out, text.data + written, text.size - written);
+    crn_put_byte(out, '"');
+}
+
+static void put_key(crn_emitter *emitter, const char *opening, crn_span key) {
+    crn_emit_item(emitter);
+    crn_put_text(emitter->out, opening);
+    finish_string(emitter->out, key);
+    crn_put_text(emitter->out, ": ");
+}
+
+void crn_emit_key(crn_emitter *emitter, crn_span key) {
+    put_key(emitter, "\"", key);
+}
+
+void crn_emit_name(crn_emitter *emitter, const char *key) {
+    put_key(emitter, "\"", crn_span_of(key));
+}
+
+void crn_emit_escaped_key(crn_emitter *emitter, crn_span key) {
+    put_key(emitter, !emitter->plain && key.size && key.data[0] == '$' ? "\"$" : "\"", key);
+}
+
+void crn_emit_hex(crn_emitter *emitter, const char *key, crn_span bytes) {
+    static const char digits[] = "0123456789abcdef";
+    crn_put_format(emitter->out, "{\"%s\": \"", key);
+    for (size_t i = 0; i < bytes.size; i++) {
+        crn_put_byte(emitter->out, (uint8_t)digits[bytes.data[i] >> 4]);
+        crn_put_byte(emitter->out, (uint8_t)digits[bytes.data[i] & 15]);
+    }
+    crn_put_text(emitter->out, "\"}");
+}
+
+void crn_emit_string(crn_emitter *emitter, crn_span text) {
+    if (!text.data) {
+        crn_put_text(emitter->out, "null");
+    } else if (crn_json_is_utf8(text)) {
+        crn_put_byte(emitter->out, '"');
+        finish_string(emitter->out, text);
+    } else {
+        crn_emit_hex(emitter, "$string", text);
+    }
+}
+
+bool crn_json_is_exact(crn_kind kind, uint64_t word) {
+    if (crn_is_float(kind))
+        return kind == CRN_F32 ? (word >> 23 & 0xFF) != 0xFF : (word >> 52 & 0x7FF) != 0x7FF;
+    return (crn_is_signed(kind) && word >> 63 ? 0 - word : word) < (uint64_t)1 << 53;
+}
+
+static void put_double(crn_emitter *emitter, uint64_t bits) {
+    crn_buffer *out = emitter->out;
+    crn_put_f64(out, bits);
+    /* From 2^63 on, a whole number reads back as a float without its ".0", as it was most likely imported. */
+    if (emitter->plain && (bits >> 52 & 0x7FF) >= 1023 + 63 && !out->failed &&
+        memcmp(out->data + out->size - 2, ".0", 2) == 0)
+        out->size -= 2;
+}
+
+void crn_emit_word(crn_emitter *emitter, crn_kind kind, uint64_t word) {
+    crn_buffer *out = emitter->out;
+    const size_t quotes = !emitter->plain && !crn_json_is_exact(kind, word);
+    crn_put(out, "\"", quotes);
+    if (kind == CRN_BOOL)
+        crn_put_text(out, word ? "true" : "false");
+    else if (kind == CRN_F32)
+        crn_put_f32(out, (uint32_t)word);
+    else if (kind == CRN_F64)
+        put_double(emitter, word);
+    else if (crn_is_signed(kind))
+        crn_put_signed(out, (int64_t)word);
+    else
+        crn_put_unsigned(out, word);
+    crn_put(out, "\"", quotes);
+}
+
+static void put_flags(crn_emitter *emitter, const crn_enum *names, crn_kind kind, uint64_t word) {
+    uint64_t rest = word;
+    crn_emit_open(emitter, '[', true);
+    /* Masks of several bits go by name only when they are the whole word, which keeps this to 64 look-ups. */
+    for (uint64_t left = word, mask = word; rest && mask; mask = left & (0 - left), left &= left - 1) {
+        const size_t index = crn_map_get(&names->by_value, mask);
+        if (index == CRN_ABSENT)
+            continue;
+        crn_emit_item(emitter);
+        crn_emit_string(emitter, crn_span_of(names->names[index].name));
+        rest &= ~mask;
+    }
+    if (rest) {
+        crn_emit_item(emitter);
+        crn_emit_word(emitter, kind, crn_kind_holds(kind, rest) ? rest : word);
+    }
+    crn_emit_close(emitter, ']');
+}
+
+void crn_emit_named_word(crn_emitter *emitter, const crn_schema *schema, const crn_shape *shape,
+                         uint64_t word) {
+    const crn_enum *names =
+        crn_is_integer(shape->kind) && shape->detail != CRN_NONE ? &schema->enums[shape->detail] : NULL;
+    const size_t index = names ? crn_map_get(&names->by_value, word) : CRN_ABSENT;
+    if (names && names->is_flags)
+        put_flags(emitter, names, shape->kind, word);
+    else if (index != CRN_ABSENT)
+        crn_emit_string(emitter, crn_span_of(names->names[index].name));
+    else
+        crn_emit_word(emitter, shape->kind, word);
+}

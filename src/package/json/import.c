@@ -1,0 +1,213 @@
+/* JSON that Cairn did not write: an envelope of modules, or any other document as the root `data`. */
+#include "package/json/survey.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+#ifdef CAIRN_WITH_JANSSON
+
+#define DOCUMENT_ROOT "data"
+#define LEFTOVER_ROOT "envelope" /* holds the envelope's keys that mean nothing to Cairn */
+#define METADATA_TYPE "cairn_metadata"
+
+typedef struct module {
+    const char *name;
+    json_t *state;
+    uint32_t type; /* CRN_NONE for a null pointer */
+} module;
+
+typedef struct importer {
+    cairn_image *image;
+    const crn_input *input;
+    crn_json_reader reader;
+    crn_json_survey survey;
+    crn_buffer modules;
+    crn_dictionary names;
+    json_t *made; /* an array that keeps nodes made here */
+} importer;
+
+static const char *type_of_root(const importer *in, const char *name) {
+    return in->input->type_of_root ? in->input->type_of_root(in->input->user, crn_span_of(name)) : NULL;
+}
+
+static json_t *make_object(importer *in) {
+    json_t *object = json_object();
+    return json_array_append_new(in->made, object) == 0 ? object : NULL;
+}
+
+/* A described global is a struct whose one property is `value`, and JSON has just that value. */
+static bool wrap_global(importer *in, const crn_type *type, json_t **state) {
+    if (type->field_count != 1 || strcmp(type->fields[0].name, "value") != 0 ||
+        strcmp(type->name, CRN_VALUE_TYPE) == 0 || json_object_get(*state, "value"))
+        return true;
+    json_t *wrapper = make_object(in);
+    if (json_object_set(wrapper, "value", *state) != 0)
+        return crn_fail_memory(in->reader.error);
+    *state = wrapper;
+    return true;
+}
+
+static bool add_module(importer *in, const char *key, json_t *state) {
+    const crn_schema *game = in->survey.game;
+    module added = {crn_json_make_name(&in->reader.arena, key, &in->names), state, CRN_NONE};
+    if (!added.name || !crn_dictionary_put(&in->names, crn_span_of(added.name), 0))
+        return crn_fail_memory(in->reader.error);
+    const uint32_t type = crn_schema_find_type(game, crn_span_of(type_of_root(in, added.name)));
+    const bool is_typed = type != CRN_NONE && strcmp(game->types[type].name, CRN_VALUE_TYPE) != 0;
+    if (!is_typed || !json_is_null(state))
+        if ((is_typed && !wrap_global(in, &game->types[type], &added.state)) ||
+            !crn_json_survey_root(&in->survey, added.state, type, &added.type))
+            return false;
+    crn_put(&in->modules, &added, sizeof added);
+    return !in->modules.failed || crn_fail_memory(in->reader.error);
+}
+
+static bool is_label(const json_t *node) {
+    return json_is_string(node) || json_is_integer(node);
+}
+
+static bool is_understood(const char *key, const json_t *node) {
+    if (strcmp(key, "timestamp") == 0)
+        return json_is_string(node);
+    if (strcmp(key, "gameTime") == 0)
+        return json_is_integer(node);
+    return strcmp(key, "modules") == 0 || strcmp(key, "version") == 0 ||
+           (strcmp(key, "game") == 0 && is_label(node));
+}
+
+static bool add_envelope(importer *in, json_t *top) {
+    const char *key;
+    json_t *member;
+    json_object_foreach(json_object_get(top, "modules"), key, member) {
+        if (!add_module(in, key, member)) {
+            crn_json_failed_in(&in->reader, key);
+            crn_error_prepend_path(in->reader.error, "modules");
+            return false;
+        }
+    }
+    json_t *leftovers = make_object(in);
+    json_object_foreach(top, key, member) {
+        if (!is_understood(key, member) && json_object_set(leftovers, key, member) != 0)
+            return crn_fail_memory(in->reader.error);
+    }
+    return !json_object_size(leftovers) || add_module(in, LEFTOVER_ROOT, leftovers);
+}
+
+static bool add_document(importer *in, json_t *top) {
+    const char *wanted = type_of_root(in, DOCUMENT_ROOT);
+    const bool has_modules = json_is_object(json_object_get(top, "modules"));
+    if (in->input->type_of_root && (!wanted || (has_modules && strcmp(wanted, CRN_VALUE_TYPE) != 0)))
+        return crn_fail(in->reader.error, CAIRN_ERROR_SYNTAX, "the save has no %s",
+                        has_modules                                 ? "\"version\""
+                        : is_label(json_object_get(top, "version")) ? "object of \"modules\""
+                                                                    : "\"version\" and no \"modules\"");
+    if (add_module(in, DOCUMENT_ROOT, top))
+        return true;
+    crn_error_prepend_path(in->reader.error, DOCUMENT_ROOT);
+    return false;
+}
+
+static bool build_main(importer *in) {
+    if (!crn_json_survey_finish(&in->survey))
+        return false;
+    for (size_t i = 0; i < CRN_LENGTH(&in->modules, module); i++) {
+        const module *added = CRN_ITEMS(&in->modules, module) + i;
+        crn_ref ref = {CRN_REF_NULL, 0, {NULL, 0}};
+        if (added->type != CRN_NONE && !crn_json_add_object(&in->reader, added->state, added->type, &ref))
+            return false;
+        crn_writer_add_root(&in->reader.writer, crn_span_of(added->name), ref);
+    }
+    return crn_json_finish_package(&in->reader, in->image, crn_span_of(CAIRN_MAIN_PACKAGE));
+}
+
+static bool import_main(cairn_image *image, const crn_input *input, const crn_json_tree *tree,
+                        bool is_envelope, cairn_error *error) {
+    const crn_schema *game =
+        input->type_of_root && input->game_types ? input->game_types(input->user, error) : NULL;
+    if (error->code != CAIRN_OK)
+        return false;
+    const cairn_allocator *allocator = &image->host.allocator;
+    importer in = {.image = image,
+                   .input = input,
+                   .modules = {.allocator = allocator},
+                   .names = {.allocator = allocator},
+                   .made = json_array()};
+    crn_json_reader_init(&in.reader, tree, &image->host, error);
+    const bool done = crn_json_survey_start(&in.survey, &in.reader, game) &&
+                      (is_envelope ? add_envelope(&in, tree->root) : add_document(&in, tree->root)) &&
+                      build_main(&in);
+    crn_json_survey_free(&in.survey);
+    crn_json_reader_free(&in.reader);
+    crn_buffer_free(&in.modules);
+    crn_dictionary_free(&in.names);
+    json_decref(in.made);
+    return done;
+}
+
+static bool build_metadata(crn_json_reader *reader, cairn_image *image, json_t *state) {
+    crn_shape shapes[] = {{.kind = CRN_STRING, .detail = CRN_NONE}, {.kind = CRN_F64, .detail = CRN_NONE}};
+    crn_field fields[] = {{"timestamp", NULL, 0, &shapes[0]}, {"game_time", NULL, 0, &shapes[1]}};
+    crn_type type = {
+        .name = METADATA_TYPE, .base = CRN_NONE, .field_count = CRN_COUNT(fields), .fields = fields};
+    crn_schema schema = {.arena = {.allocator = &image->host.allocator}, .type_count = 1, .types = &type};
+    crn_ref ref;
+    reader->schema = &schema;
+    reader->builtins = (crn_json_builtins){CRN_NONE, CRN_NONE, CRN_NONE};
+    bool done = crn_schema_finish(&schema, image->host.limits.depth, reader->error) &&
+                crn_json_add_object(reader, state, 0, &ref);
+    if (done)
+        crn_writer_add_root(&reader->writer, crn_span_of("metadata"), ref);
+    done = done && crn_json_finish_package(reader, image, crn_span_of(CAIRN_METADATA_PACKAGE));
+    reader->schema = NULL;
+    crn_schema_free(&schema);
+    return done;
+}
+
+static bool import_metadata(cairn_image *image, const crn_json_tree *tree, cairn_error *error) {
+    json_t *timestamp = json_object_get(tree->root, "timestamp");
+    json_t *game_time = json_object_get(tree->root, "gameTime");
+    json_t *state =
+        json_pack("{sO*sO*}", "timestamp", is_understood("timestamp", timestamp) ? timestamp : NULL,
+                  "game_time", is_understood("gameTime", game_time) ? game_time : NULL);
+    crn_json_reader reader;
+    crn_json_reader_init(&reader, tree, &image->host, error);
+    const bool done = state ? build_metadata(&reader, image, state) : crn_fail_memory(error);
+    crn_json_reader_free(&reader);
+    json_decref(state);
+    return done;
+}
+
+static bool import_label(const crn_json_tree *tree, const char *key, char label[CRN_LABEL_SIZE],
+                         cairn_error *error) {
+    const json_t *node = json_object_get(tree->root, key);
+    return crn_image_set_label(
+        label, json_is_integer(node) ? crn_json_number(tree, node) : crn_json_text(node), error);
+}
+
+static bool is_wanted(const crn_input *input, const char *package) {
+    return !input->only || strcmp(input->only, package) == 0;
+}
+
+bool crn_json_import(cairn_image *image, const crn_input *input, const crn_json_tree *tree,
+                     cairn_error *error) {
+    const bool is_envelope = json_is_object(json_object_get(tree->root, "modules")) &&
+                             is_label(json_object_get(tree->root, "version"));
+    if (tree->depth > image->host.limits.depth)
+        return crn_fail(error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep",
+                        image->host.limits.depth);
+    if (is_envelope && (!import_label(tree, "version", image->game_version, error) ||
+                        !import_label(tree, "game", image->game, error) ||
+                        (is_wanted(input, CAIRN_METADATA_PACKAGE) && !import_metadata(image, tree, error))))
+        return false;
+    if (!is_wanted(input, CAIRN_MAIN_PACKAGE))
+        return true;
+    /* With no roots to match yet, the modules are dynamic values, and a restore imports the text again. */
+    if (!input->type_of_root) {
+        image->source = input->bytes;
+        image->source_owner = crn_blob_retain(input->owner);
+    }
+    return import_main(image, input, tree, is_envelope, error);
+}
+
+#endif

@@ -1,0 +1,253 @@
+/* Grids: columns with a palette, as Cairn writes them, or an array of rows, as games do. */
+#include "package/json/reader.h"
+
+#include <inttypes.h>
+
+#ifdef CAIRN_WITH_JANSSON
+
+typedef struct column {
+    const json_t *numbers;
+    const crn_shape *shape;
+} column;
+
+typedef struct grid_reader {
+    crn_json_reader *reader;
+    const crn_shape *element;
+    crn_grid grid;
+    size_t count, cell_size;
+    uint8_t *cells;
+    json_t *palette;
+    crn_buffer columns;
+    crn_map looked_up; /* a column and an index in the palette, to a place in `words` */
+    crn_buffer words;
+    crn_buffer keys; /* encoded, in the order of first use */
+    crn_dictionary key_numbers;
+} grid_reader;
+
+static bool read_scalar(grid_reader *in, json_t *node, const crn_shape *shape, uint64_t *word) {
+    if (shape->kind != CRN_KEY)
+        return crn_json_read_word(in->reader, node, shape, word);
+    crn_span key;
+    if (!crn_json_read_text(in->reader, node, &key) || !crn_json_charge(in->reader, key.size))
+        return false;
+    const size_t known = key.data ? crn_dictionary_get(&in->key_numbers, key) : 0;
+    *word = known;
+    if (known != CRN_ABSENT)
+        return true;
+    if (in->grid.palette_count == CRN_LARGEST_PALETTE)
+        return crn_fail(in->reader->error, CAIRN_ERROR_LIMIT, "a grid holds at most %d different keys",
+                        CRN_LARGEST_PALETTE);
+    *word = ++in->grid.palette_count;
+    crn_put_string(&in->keys, key);
+    return (!in->keys.failed && crn_dictionary_put(&in->key_numbers, key, in->grid.palette_count)) ||
+           crn_fail_memory(in->reader->error);
+}
+
+static bool look_up(grid_reader *in, size_t column_index, const json_t *node, uint64_t *word) {
+    uint32_t index;
+    if (!crn_json_read_unsigned(in->reader, node, &index))
+        return false;
+    const uint64_t key = (uint64_t)column_index << 32 | index;
+    const size_t known = crn_map_get(&in->looked_up, key);
+    if (known != CRN_ABSENT) {
+        *word = CRN_ITEMS(&in->words, uint64_t)[known];
+        return true;
+    }
+    json_t *name = json_array_get(in->palette, index);
+    if (!name)
+        return crn_fail(in->reader->error, CAIRN_ERROR_RANGE, "the palette has no entry %" PRIu32, index);
+    if (!crn_json_charge(in->reader, json_array_size(name) + json_string_length(name)) ||
+        !read_scalar(in, name, CRN_ITEMS(&in->columns, column)[column_index].shape, word))
+        return false;
+    crn_put(&in->words, word, sizeof *word);
+    return (!in->words.failed && crn_map_put(&in->looked_up, key, CRN_LENGTH(&in->words, uint64_t) - 1)) ||
+           crn_fail_memory(in->reader->error);
+}
+
+/* The member of a struct's JSON that gives a field. An import may have it under another key. */
+static json_t *member_for(const grid_reader *in, json_t *node, uint32_t type, uint32_t field) {
+    const char *key;
+    json_t *member;
+    if (!in->reader->keys)
+        return json_object_get(node, in->reader->schema->types[type].fields[field].name);
+    json_object_foreach(node, key, member) {
+        if (crn_dictionary_get(&in->reader->keys[type], crn_span_of(key)) == field)
+            return member;
+    }
+    return NULL;
+}
+
+typedef bool (*leaf_visitor)(grid_reader *in, json_t *node, const crn_shape *shape, size_t offset);
+
+/* Visits the scalars of a cell in their packed order, with NULL for each that the JSON lacks. */
+static bool visit_leaves(grid_reader *in, json_t *node, const crn_shape *shape, size_t offset,
+                         leaf_visitor visit) {
+    if (shape->kind != CRN_STRUCT && shape->kind != CRN_ARRAY)
+        return visit(in, node, shape, offset);
+    const crn_type *type = shape->kind == CRN_STRUCT ? &in->reader->schema->types[shape->detail] : NULL;
+    if (node &&
+        (type ? !json_is_object(node) : !json_is_array(node) || json_array_size(node) > shape->detail))
+        return crn_json_wrong(in->reader, node, type ? "an object" : "an array that fits the cell's");
+    for (uint32_t i = 0; i < (type ? type->field_count : shape->detail); i++) {
+        const crn_shape *part = type ? type->fields[i].shape : shape->element;
+        if (!crn_json_charge(in->reader, 1 + json_object_size(node)))
+            return false;
+        if (part->packed_size &&
+            !visit_leaves(in, type ? member_for(in, node, shape->detail, i) : json_array_get(node, i), part,
+                          offset, visit))
+            return type ? crn_json_failed_in(in->reader, type->fields[i].name)
+                        : crn_json_failed_at(in->reader, i);
+        offset += part->packed_size;
+    }
+    return true;
+}
+
+static bool add_column(grid_reader *in, json_t *node, const crn_shape *shape, size_t offset) {
+    (void)offset;
+    if (!json_is_array(node))
+        return crn_json_wrong(in->reader, node, "an array with a number for each cell");
+    if (json_array_size(node) != in->count)
+        return crn_fail(in->reader->error, CAIRN_ERROR_RANGE, "there are %zu numbers for %zu cells",
+                        json_array_size(node), in->count);
+    crn_put(&in->columns, &(column){node, shape}, sizeof(column));
+    return !in->columns.failed || crn_fail_memory(in->reader->error);
+}
+
+static bool make_cells(grid_reader *in) {
+    if (!crn_json_charge(in->reader, (uint64_t)in->count * in->cell_size))
+        return false;
+    in->cells = crn_allocate_array(&in->reader->host->allocator, in->count, in->cell_size);
+    return in->cells || crn_fail_memory(in->reader->error);
+}
+
+static bool failed_in_cell(const grid_reader *in, size_t cell) {
+    crn_error_prepend_path(in->reader->error, "[%zu,%zu]", cell % in->grid.width, cell / in->grid.width);
+    return false;
+}
+
+static bool read_columns(grid_reader *in, json_t *node) {
+    if (!visit_leaves(in, node, in->element, 0, add_column))
+        return crn_json_failed_in(in->reader, "cells");
+    if (!make_cells(in))
+        return false;
+    uint8_t *at = in->cells;
+    for (size_t cell = 0; cell < in->count; cell++) {
+        for (size_t i = 0; i < CRN_LENGTH(&in->columns, column); i++) {
+            const column part = CRN_ITEMS(&in->columns, column)[i];
+            const crn_kind kind = part.shape->kind;
+            json_t *number = json_array_get(part.numbers, cell);
+            const bool is_named = kind == CRN_KEY || (crn_is_integer(kind) && part.shape->detail != CRN_NONE);
+            uint64_t word;
+            if (!(is_named && in->palette ? look_up(in, i, number, &word)
+                                          : read_scalar(in, number, part.shape, &word)))
+                return failed_in_cell(in, cell);
+            crn_store_little(at, word, crn_kind_size(kind));
+            at += crn_kind_size(kind);
+        }
+    }
+    return true;
+}
+
+static bool set_size(grid_reader *in, uint64_t width, uint64_t height) {
+    if (width > UINT32_MAX || height > UINT32_MAX || width * height > UINT32_MAX)
+        return crn_fail(in->reader->error, CAIRN_ERROR_RANGE, "a grid holds fewer than 2^32 cells");
+    in->grid.width = (uint32_t)width;
+    in->grid.height = (uint32_t)height;
+    in->count = (size_t)(width * height);
+    return true;
+}
+
+static void put_grid(grid_reader *in) {
+    in->grid.palette = crn_buffer_span(&in->keys);
+    in->grid.cells = (crn_span){in->cells, in->count * in->cell_size};
+    crn_put_grid(&in->reader->out, &in->grid);
+}
+
+static bool read_described(grid_reader *in, json_t *node) {
+    uint32_t width;
+    uint32_t height;
+    json_t *rest = json_object_get(node, "rest");
+    in->palette = json_object_get(node, "palette");
+    if (!crn_json_read_unsigned(in->reader, json_object_get(node, "width"), &width))
+        return crn_json_failed_in(in->reader, "width");
+    if (!crn_json_read_unsigned(in->reader, json_object_get(node, "height"), &height))
+        return crn_json_failed_in(in->reader, "height");
+    if (rest && (!json_is_object(rest) || (in->element->packed_size && json_object_size(rest))))
+        return crn_json_wrong(in->reader, rest, "only what cells cannot hold, by index") ||
+               crn_json_failed_in(in->reader, "rest");
+    if (!set_size(in, width, height) ||
+        (in->count && in->cell_size && !read_columns(in, json_object_get(node, "cells"))))
+        return false;
+    put_grid(in);
+    return in->element->packed_size || crn_json_read_entries(in->reader, rest, in->element, in->count);
+}
+
+static bool pack_leaf(grid_reader *in, json_t *node, const crn_shape *shape, size_t offset) {
+    uint64_t word = 0;
+    if (node && !read_scalar(in, node, shape, &word))
+        return false;
+    crn_store_little(in->cells + offset, word, crn_kind_size(shape->kind));
+    return true;
+}
+
+static json_t *cell_at(const grid_reader *in, const json_t *rows, size_t cell) {
+    return json_array_get(json_array_get(rows, cell / in->grid.width), cell % in->grid.width);
+}
+
+static bool read_rows(grid_reader *in, const json_t *rows) {
+    const size_t width = json_array_size(json_array_get(rows, 0));
+    const crn_json_baseline unknown = crn_json_baseline_of(CRN_JSON_UNKNOWN);
+    for (size_t y = 0; y < json_array_size(rows); y++) {
+        const json_t *row = json_array_get(rows, y);
+        if (!json_is_array(row) || json_array_size(row) != width)
+            return crn_json_wrong(in->reader, row, "a row as long as the first") ||
+                   crn_json_failed_at(in->reader, y);
+    }
+    if (!set_size(in, width, json_array_size(rows)) || !make_cells(in))
+        return false;
+    for (size_t cell = 0; in->cell_size && cell < in->count; cell++)
+        if (!visit_leaves(in, cell_at(in, rows, cell), in->element, cell * in->cell_size, pack_leaf))
+            return failed_in_cell(in, cell);
+    put_grid(in);
+    if (in->element->packed_size)
+        return true;
+    crn_put_varint(&in->reader->out, in->count);
+    for (size_t cell = 0; cell < in->count; cell++) {
+        json_t *node = cell_at(in, rows, cell);
+        crn_put_varint(&in->reader->out, 0);
+        if (!(in->cell_size
+                  ? crn_json_read_struct(in->reader, node, in->element->detail, unknown, CRN_JSON_CELL)
+                  : crn_json_read_value(in->reader, node, in->element, unknown)))
+            return failed_in_cell(in, cell);
+    }
+    return true;
+}
+
+bool crn_json_read_grid(crn_json_reader *reader, json_t *node, const crn_shape *element) {
+    const cairn_allocator *allocator = &reader->host->allocator;
+    grid_reader in = {.reader = reader,
+                      .element = element,
+                      .grid = {.is_null = json_is_null(node)},
+                      .cell_size = crn_cell_size(reader->schema, element),
+                      .columns = {.allocator = allocator},
+                      .looked_up = {.allocator = allocator},
+                      .words = {.allocator = allocator},
+                      .keys = {.allocator = allocator},
+                      .key_numbers = {.allocator = allocator}};
+    bool done = true;
+    if (in.grid.is_null)
+        put_grid(&in);
+    else if (json_is_array(node) && reader->keys)
+        done = read_rows(&in, node);
+    else
+        done = json_is_object(node) ? read_described(&in, node) : crn_json_wrong(reader, node, "a grid");
+    crn_release(allocator, in.cells);
+    crn_buffer_free(&in.columns);
+    crn_map_free(&in.looked_up);
+    crn_buffer_free(&in.words);
+    crn_buffer_free(&in.keys);
+    crn_dictionary_free(&in.key_numbers);
+    return done;
+}
+
+#endif

@@ -1,0 +1,102 @@
+/* Builds one package from a JSON tree. An object that is written inside another joins a queue, so nothing
+ * recurses over references, and the records are put in the order of their serials at the end. */
+#ifndef CRN_JSON_READER_H
+#define CRN_JSON_READER_H
+
+#include "base/error.h"
+#include "package/image/writer.h"
+#include "package/json/baseline.h"
+#include "package/json/tree.h"
+
+#ifdef CAIRN_WITH_JANSSON
+
+typedef struct crn_json_reader {
+    const crn_json_tree *tree;
+    const crn_host *host;
+    cairn_error *error;
+    const crn_schema *schema;
+    crn_json_builtins builtins;
+    /* Set for an import, in which no key is special: for each type, the field of each key. */
+    const crn_dictionary *keys;
+    bool in_defaults;
+    bool warned;
+    uint32_t depth_left;
+    uint64_t work_left;
+    crn_buffer out;   /* the records, in the queue's order */
+    crn_buffer queue; /* objects */
+    crn_buffer slots; /* a stack of the members of the structs being read */
+    crn_arena arena;
+    crn_writer writer;
+    /* Objects with no "$id" take the package's "serials", then those after the largest in use. */
+    json_t *roots, *package;
+    size_t next_run;
+    uint64_t next_serial, serials_left;
+} crn_json_reader;
+
+/* reader.c. The reader must not move. */
+void crn_json_reader_init(crn_json_reader *reader, const crn_json_tree *tree, const crn_host *host,
+                          cairn_error *error);
+void crn_json_reader_free(crn_json_reader *reader);
+/* Counts work against the memory limit, and reports a buffer that failed. */
+bool crn_json_charge(crn_json_reader *reader, uint64_t work);
+/* Queues the object that `node` spells out. `type` is for one with no "$id", or CRN_NONE if it needs one. */
+bool crn_json_add_object(crn_json_reader *reader, json_t *node, uint32_t type, crn_ref *ref);
+/* Null, a pointer, or an object to queue. */
+bool crn_json_read_ref(crn_json_reader *reader, json_t *node, uint32_t type, crn_ref *ref);
+/* Reads the queue, checks the package and puts it in the image. */
+bool crn_json_finish_package(crn_json_reader *reader, cairn_image *image, crn_span name);
+
+static inline bool crn_json_wrong(const crn_json_reader *reader, const json_t *node, const char *wanted) {
+    (void)crn_json_expected(reader->tree, node, wanted, reader->error);
+    return false;
+}
+
+/* Both add to an error's path, and return false. */
+bool crn_json_failed_in(const crn_json_reader *reader, const char *key);
+bool crn_json_failed_at(const crn_json_reader *reader, uint64_t index);
+
+/* read_scalars.c */
+bool crn_json_read_word(crn_json_reader *reader, const json_t *node, const crn_shape *shape, uint64_t *word);
+bool crn_json_read_unsigned(crn_json_reader *reader, const json_t *node, uint32_t *number);
+/* A string, bytes or null. The text lasts as long as the reader. */
+bool crn_json_read_text(crn_json_reader *reader, json_t *node, crn_span *text);
+/* Ignores letter case and separators, so that `maxHp` is `max_hp`. */
+bool crn_json_names_are_alike(const char *a, const char *b);
+
+/* read_dynamic.c. These and the next write to `out`. */
+bool crn_json_read_dynamic(crn_json_reader *reader, json_t *node);
+bool crn_json_read_list_record(crn_json_reader *reader, json_t *node);
+bool crn_json_read_table_record(crn_json_reader *reader, json_t *node);
+bool crn_json_read_value_record(crn_json_reader *reader, json_t *node);
+
+/* read_values.c */
+typedef enum crn_json_struct_role {
+    CRN_JSON_MEMBER,
+    CRN_JSON_OBJECT, /* it may have "$id", "$name" and "$from" */
+    CRN_JSON_CELL    /* its flat fields are packed elsewhere */
+} crn_json_struct_role;
+
+bool crn_json_is_identity_key(const char *key);
+bool crn_json_read_value(crn_json_reader *reader, json_t *node, const crn_shape *shape,
+                         crn_json_baseline baseline);
+bool crn_json_read_struct(crn_json_reader *reader, json_t *node, uint32_t type, crn_json_baseline baseline,
+                          crn_json_struct_role role);
+/* Fails: the JSON array has more elements than the fixed one. */
+bool crn_json_too_long(const crn_json_reader *reader, const json_t *node, const crn_shape *shape);
+/* From an object whose keys are indices below `limit`. */
+bool crn_json_read_entries(crn_json_reader *reader, json_t *node, const crn_shape *element, uint64_t limit);
+/* The field that a key stands for; otherwise an error and CRN_NONE. */
+uint32_t crn_json_find_field(crn_json_reader *reader, uint32_t type, const char *key);
+
+/* read_grid.c */
+bool crn_json_read_grid(crn_json_reader *reader, json_t *node, const crn_shape *element);
+
+/* read_schema.c: fills an empty schema from a package's "enums" and "types", and makes it the reader's. */
+bool crn_json_read_schema(crn_json_reader *reader, json_t *package, crn_schema *schema);
+
+/* import.c */
+bool crn_json_import(cairn_image *image, const crn_input *input, const crn_json_tree *tree,
+                     cairn_error *error);
+
+#endif
+#endif

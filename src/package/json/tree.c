@@ -1,0 +1,226 @@
+#include "package/json/tree.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "package/json/json.h"
+
+#ifdef CAIRN_WITH_JANSSON
+
+/* Roughly what Jansson allocates, outside the host's allocator, so that the memory limit covers it. */
+enum {
+    OBJECT_COST = 256,
+    ARRAY_COST = 128,
+    SCALAR_COST = 64
+};
+
+typedef struct scanner {
+    crn_span text;
+    uint8_t *masked;
+    size_t end;         /* how much of `masked` Jansson is given */
+    crn_buffer numbers; /* size_t: where each starts */
+    uint64_t depth, deepest, most_depth, cost;
+    bool wants_metadata;
+    crn_span string, key; /* the last of each at the top level */
+    unsigned labels;      /* how many of "$cairn", "version" and "game" have been passed */
+    cairn_error stop;     /* why the scan ended early */
+} scanner;
+
+static void locate(crn_span text, size_t offset, cairn_error *error) {
+    uint32_t line = 1;
+    uint32_t column = 1;
+    for (size_t i = 0; i < offset; i++) {
+        line += text.data[i] == '\n';
+        column = text.data[i] == '\n' ? 1 : column + ((text.data[i] & 0xC0) != 0x80);
+    }
+    crn_error_at_line(error, line, column);
+}
+
+static crn_span number_at(crn_span text, size_t start) {
+    size_t end = start;
+    while (end < text.size &&
+           (crn_is_digit(text.data[end]) || (text.data[end] && strchr("+-.eE", text.data[end]))))
+        end++;
+    return (crn_span){text.data + start, end - start};
+}
+
+static bool accept(crn_reader *reader, const char *choices) {
+    const bool found = crn_left(reader) && strchr(choices, *reader->at);
+    reader->at += found;
+    return found;
+}
+
+static bool accept_digits(crn_reader *reader) {
+    const uint8_t *start = reader->at;
+    while (crn_left(reader) && crn_is_digit(*reader->at))
+        reader->at++;
+    return reader->at != start;
+}
+
+static bool is_number(crn_span text) {
+    crn_reader reader = crn_reader_of(text);
+    accept(&reader, "-");
+    if ((!accept(&reader, "0") && !accept_digits(&reader)) ||
+        (accept(&reader, ".") && !accept_digits(&reader)))
+        return false;
+    if (!accept(&reader, "eE"))
+        return !crn_left(&reader);
+    accept(&reader, "+-");
+    return accept_digits(&reader) && !crn_left(&reader);
+}
+
+/* Each of these returns where the next token starts. */
+static size_t scan_number(scanner *scan, size_t at) {
+    const crn_span number = number_at(scan->text, at);
+    if (!is_number(number)) {
+        crn_error_set(&scan->stop, CAIRN_ERROR_SYNTAX, "\"%.*s\" is not a JSON number", CRN_SHOW(number));
+        return scan->end = at;
+    }
+    memset(scan->masked + at, ' ', number.size);
+    scan->masked[at] = '0';
+    crn_put(&scan->numbers, &at, sizeof at);
+    scan->cost += SCALAR_COST;
+    return at + number.size;
+}
+
+static size_t scan_string(scanner *scan, size_t start) {
+    size_t at = start + 1;
+    while (at < scan->end && scan->text.data[at] != '"')
+        at += scan->text.data[at] == '\\' ? 2 : 1;
+    scan->cost += SCALAR_COST + at - start;
+    if (scan->depth == 1 && at < scan->end)
+        scan->string = (crn_span){scan->text.data + start + 1, at - start - 1};
+    return at + 1;
+}
+
+static size_t scan_other(scanner *scan, size_t at) {
+    const uint8_t byte = scan->text.data[at];
+    if (byte == '{' || byte == '[') {
+        scan->cost += byte == '{' ? OBJECT_COST : ARRAY_COST;
+        scan->depth++;
+        scan->deepest = scan->depth > scan->deepest ? scan->depth : scan->deepest;
+        if (scan->depth > scan->most_depth) {
+            crn_error_set(&scan->stop, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu64 " deep",
+                          scan->most_depth);
+            return scan->end = at;
+        }
+    } else if (byte == '}' || byte == ']') {
+        scan->depth -= scan->depth > 0;
+    } else if (scan->depth == 1 && byte == ':') {
+        scan->key = scan->string;
+        scan->labels += crn_span_is(scan->key, "$cairn") || crn_span_is(scan->key, "version") ||
+                        crn_span_is(scan->key, "game");
+    } else if (scan->depth == 1 && byte == ',' && scan->wants_metadata && scan->labels == 3 &&
+               crn_span_is(scan->key, CAIRN_METADATA_PACKAGE)) {
+        scan->masked[at] = '}';
+        scan->depth = 0;
+        scan->end = at + 1;
+    }
+    return at + 1;
+}
+
+/* Jansson keeps the order of keys and is told to refuse repeated ones, so this meets numbers as the scan did.
+ */
+static const size_t *attach_numbers(json_t *node, const size_t *offsets) {
+    if (json_is_integer(node))
+        json_integer_set(node, (json_int_t)*offsets++);
+    for (size_t i = 0; i < json_array_size(node); i++)
+        offsets = attach_numbers(json_array_get(node, i), offsets);
+    for (void *member = json_object_iter(node); member; member = json_object_iter_next(node, member))
+        offsets = attach_numbers(json_object_iter_value(member), offsets);
+    return offsets;
+}
+
+static bool report(const scanner *scan, const json_error_t *problem, cairn_error *error) {
+    const enum json_error_code code = json_error_code(problem);
+    if (!problem->text[0] || code == json_error_out_of_memory)
+        return crn_fail_memory(error);
+    /* A masked number is not what the file says. */
+    const char *masked = strstr(problem->text, " near '0'");
+    const int length = (int)(masked ? (size_t)(masked - problem->text) : strlen(problem->text));
+    crn_error_set(error, code == json_error_stack_overflow ? CAIRN_ERROR_LIMIT : CAIRN_ERROR_SYNTAX,
+                  "broken JSON: %.*s%s", length, problem->text, masked ? " near a number" : "");
+    if (code == json_error_premature_end_of_input && scan->depth)
+        crn_error_append_reason(error, "; the file may be cut short");
+    crn_error_at_line(error, problem->line > 0 ? (uint32_t)problem->line : 1,
+                      problem->column > 0 ? (uint32_t)problem->column : 1);
+    return false;
+}
+
+static bool parse_masked(crn_json_tree *tree, const scanner *scan, cairn_error *error) {
+    json_error_t problem = {0};
+    tree->root = json_loadb((const char *)scan->masked, scan->end,
+                            JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &problem);
+    if (scan->stop.code != CAIRN_OK &&
+        (tree->root || json_error_code(&problem) == json_error_premature_end_of_input)) {
+        crn_error_set(error, scan->stop.code, "%s", scan->stop.reason);
+        locate(scan->text, scan->end, error);
+        return false;
+    }
+    if (!tree->root)
+        return report(scan, &problem, error);
+    attach_numbers(tree->root, CRN_ITEMS(&scan->numbers, size_t));
+    return true;
+}
+
+bool crn_json_parse(crn_json_tree *tree, const crn_host *host, crn_input *input, cairn_error *error) {
+    const crn_span text = crn_json_without_mark(input->bytes);
+    scanner scan = {.text = text,
+                    .masked = (uint8_t *)crn_duplicate(&host->allocator, text),
+                    .end = text.size,
+                    .numbers = {.allocator = &host->allocator},
+                    /* A level of values can take three of JSON, and they may start inside other objects. */
+                    .most_depth = 3 * (uint64_t)host->limits.depth + 64,
+                    .wants_metadata = input->only && strcmp(input->only, CAIRN_METADATA_PACKAGE) == 0};
+    for (size_t at = 0; scan.masked && at < scan.end;) {
+        const uint8_t byte = text.data[at];
+        at = byte == '"'                         ? scan_string(&scan, at)
+             : byte == '-' || crn_is_digit(byte) ? scan_number(&scan, at)
+                                                 : scan_other(&scan, at);
+    }
+    *tree = (crn_json_tree){NULL, text, scan.deepest};
+    bool done = (scan.masked && !scan.numbers.failed) || crn_fail_memory(error);
+    done = done && (scan.cost <= host->limits.memory_bytes ||
+                    crn_fail(error, CAIRN_ERROR_LIMIT,
+                             "the JSON needs more than the %" PRIu64 " bytes of memory allowed",
+                             host->limits.memory_bytes));
+    done = done && parse_masked(tree, &scan, error);
+    input->needs_more = !done && error->code == CAIRN_ERROR_SYNTAX && scan.depth > 0;
+    crn_release(&host->allocator, scan.masked);
+    crn_buffer_free(&scan.numbers);
+    return done;
+}
+
+crn_span crn_json_number(const crn_json_tree *tree, const json_t *node) {
+    return number_at(tree->text, (size_t)json_integer_value(node));
+}
+
+void crn_json_locate_number(const crn_json_tree *tree, const json_t *node, cairn_error *error) {
+    locate(tree->text, (size_t)json_integer_value(node), error);
+}
+
+bool crn_json_is_whole(crn_span number) {
+    crn_reader reader = crn_reader_of(number);
+    accept(&reader, "-");
+    return accept_digits(&reader) && !crn_left(&reader);
+}
+
+bool crn_json_expected(const crn_json_tree *tree, const json_t *node, const char *wanted,
+                       cairn_error *error) {
+    if (json_is_string(node))
+        return crn_fail(error, CAIRN_ERROR_TYPE, "expected %s, found the string \"%.*s\"", wanted,
+                        CRN_SHOW(crn_json_text(node)));
+    if (json_is_integer(node))
+        return crn_fail(error, CAIRN_ERROR_TYPE, "expected %s, found %.*s", wanted,
+                        CRN_SHOW(crn_json_number(tree, node)));
+    return crn_fail(error, CAIRN_ERROR_TYPE, "expected %s, found %s", wanted,
+                    !node                  ? "nothing"
+                    : json_is_object(node) ? "an object"
+                    : json_is_array(node)  ? "an array"
+                    : json_is_null(node)   ? "null"
+                    : json_is_true(node)   ? "true"
+                                           : "false");
+}
+
+#endif
