@@ -1,0 +1,308 @@
+/* A whole text file: its encoding, header, packages and closing line. */
+#include <inttypes.h>
+
+#include "base/hash.h"
+#include "package/text/package_text.h"
+
+typedef struct file_reader {
+    crn_parser parser;
+    cairn_image *image;
+    crn_input *input;
+    crn_text_cache *cache;
+    bool found_wanted; /* nothing more is needed for `input->only` */
+} file_reader;
+
+crn_span crn_text_proper(crn_span bytes) {
+    if (bytes.size >= 3 && memcmp(bytes.data, "\xEF\xBB\xBF", 3) == 0)
+        return (crn_span){bytes.data + 3, bytes.size - 3};
+    return bytes;
+}
+
+const uint8_t *crn_find_closing_line(const crn_parser *parser, uint64_t *hash, const uint8_t **digits) {
+    /* Scanning uses only these three members. */
+    crn_parser scanner;
+    scanner.start = parser->start;
+    for (scanner.end = parser->end; scanner.end > scanner.start;) {
+        const uint8_t *line = scanner.end - 1;
+        while (line > scanner.start && line[-1] != '\n')
+            line--;
+        scanner.at = line;
+        if (crn_at_line_end(&scanner)) {
+            scanner.end = line;
+            continue;
+        }
+        if (!crn_accept_keyword(&scanner, "end") || !crn_accept_keyword(&scanner, "cairn") ||
+            !crn_take_hash(&scanner, hash))
+            return NULL;
+        *digits = scanner.at - 16;
+        crn_accept(&scanner, ',');
+        return crn_at_line_end(&scanner) ? line : NULL;
+    }
+    return NULL;
+}
+
+uint64_t crn_hash_without_returns(crn_span text) {
+    crn_hasher hasher;
+    crn_hasher_start(&hasher);
+    size_t done = 0;
+    for (size_t at = 0; at + 1 < text.size; at++) {
+        if (text.data[at] != '\r' || text.data[at + 1] != '\n')
+            continue;
+        crn_hasher_add(&hasher, (crn_span){text.data + done, at - done});
+        done = at + 1;
+    }
+    crn_hasher_add(&hasher, (crn_span){text.data + done, text.size - done});
+    return crn_hasher_result(&hasher);
+}
+
+static bool check_encoding(crn_parser *parser) {
+    const uint8_t *start = parser->start;
+    const size_t size = (size_t)(parser->end - start);
+    if (!size)
+        return crn_parse_fail(parser, start, CAIRN_ERROR_DAMAGED, "the file is empty");
+    if (crn_looks_at(parser, "\xFF\xFE") || crn_looks_at(parser, "\xFE\xFF") ||
+        (size >= 4 && !start[0] == !start[2] && !start[1] == !start[3] && !start[0] != !start[1]))
+        return crn_parse_fail(parser, start, CAIRN_ERROR_SYNTAX, "the file is UTF-16; save it as UTF-8");
+    const uint8_t *newline = memchr(start, '\n', size);
+    const uint8_t *carriage = newline ? NULL : memchr(start, '\r', size - 1);
+    if (carriage && !memchr(start, 0, (size_t)(carriage - start)))
+        return crn_parse_fail(parser, carriage, CAIRN_ERROR_SYNTAX,
+                              "the file's lines end in a lone carriage return; save it with LF or CRLF");
+    return true;
+}
+
+static bool take_label(crn_parser *parser, char label[CRN_LABEL_SIZE]) {
+    const uint8_t *start = parser->at;
+    crn_span text;
+    return crn_take_quoted(parser, &text) && crn_image_set_label(label, text, crn_problem_at(parser, start));
+}
+
+static bool take_header(file_reader *file) {
+    crn_parser *parser = &file->parser;
+    cairn_image *image = file->image;
+    crn_skip_space(parser);
+    const uint8_t *start = parser->at;
+    uint64_t version = CAIRN_FORMAT_VERSION;
+    image->info.hand_written = !crn_accept_keyword(parser, "cairn");
+    if (image->info.hand_written)
+        parser->most_problems = image->host.limits.errors;
+    else if (!crn_take_unsigned(parser, UINT32_MAX, &version, "the format's version"))
+        return false;
+    image->info.format_version = (uint32_t)version;
+    if (version > CAIRN_FORMAT_VERSION)
+        return crn_parse_fail(parser, start, CAIRN_ERROR_TOO_NEW,
+                              "the file has format %" PRIu64 ", and this build reads up to %d", version,
+                              CAIRN_FORMAT_VERSION);
+    if (!image->info.hand_written && !crn_expect_line_end(parser))
+        return false;
+    crn_skip_space(parser);
+    if (!crn_accept_keyword(parser, "game"))
+        return true;
+    return take_label(parser, image->game) &&
+           (!crn_accept_keyword(parser, "version") ||
+            (crn_expect(parser, '=') && take_label(parser, image->game_version))) &&
+           crn_expect_line_end(parser);
+}
+
+static bool take_section_name(file_reader *file, crn_span *name) {
+    crn_parser *parser = &file->parser;
+    if (!crn_take_name(parser, name, "a name"))
+        return false;
+    return !crn_image_find(file->image, *name) ||
+           crn_parse_fail(parser, name->data, CAIRN_ERROR_SYNTAX, "the file has two packages called %.*s",
+                          CRN_SHOW(*name));
+}
+
+static bool take_section(file_reader *file) {
+    crn_parser *parser = &file->parser;
+    crn_span name;
+    crn_span bytes;
+    uint64_t kind = 0;
+    if (!take_section_name(file, &name) ||
+        !(crn_accept_keyword(parser, "kind") || crn_parse_expected(parser, "kind=")) ||
+        !crn_expect(parser, '=') || !crn_take_unsigned(parser, UINT32_MAX, &kind, "a section's kind") ||
+        !crn_take_quoted(parser, &bytes) || !crn_expect_line_end(parser))
+        return false;
+    if (kind == CRN_SECTION_PACKAGE)
+        return crn_parse_fail(parser, name.data, CAIRN_ERROR_SYNTAX,
+                              "a package cannot be written as a section");
+    if (file->input->only)
+        return true;
+    crn_blob *blob = crn_blob_create(&file->image->host.allocator, bytes.size);
+    if (!blob)
+        return crn_parse_out_of_memory(parser);
+    bytes.data = memcpy(crn_blob_bytes(blob), bytes.data, bytes.size);
+    const bool done =
+        crn_image_put(file->image, name, (uint32_t)kind, bytes, blob, crn_problem_at(parser, name.data));
+    crn_blob_release(blob);
+    return done;
+}
+
+static bool skip_package(crn_parser *parser) {
+    crn_survey survey;
+    const bool done = crn_survey_package(&survey, parser);
+    crn_survey_free(&survey);
+    return done;
+}
+
+static bool take_package(file_reader *file, crn_span name) {
+    crn_parser *parser = &file->parser;
+    const char *only = file->input->only;
+    if (only && !crn_span_is(name, only)) {
+        file->found_wanted = strcmp(only, CAIRN_METADATA_PACKAGE) == 0;
+        return file->found_wanted || skip_package(parser);
+    }
+    const bool done = crn_read_package(parser, file->input, file->cache, file->image, name);
+    file->found_wanted = only && parser->at != parser->end;
+    return done;
+}
+
+static bool take_packages(file_reader *file) {
+    crn_parser *parser = &file->parser;
+    const bool any = crn_skip_space(parser);
+    if ((any ? !crn_at_package_end(parser) : file->image->info.hand_written) &&
+        !take_package(file, crn_span_of(CAIRN_MAIN_PACKAGE)))
+        return false;
+    while (!file->found_wanted && crn_skip_space(parser)) {
+        crn_span name;
+        if (crn_accept_keyword(parser, "section")) {
+            if (!take_section(file))
+                return false;
+        } else if (!crn_accept_keyword(parser, "package")) {
+            return crn_at_package_end(parser) ||
+                   crn_parse_expected(parser, "a line that starts with package");
+        } else if (!take_section_name(file, &name) || !crn_expect_line_end(parser) ||
+                   /* More of the name may be yet to be read. */
+                   (parser->at != parser->end && !take_package(file, name))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool crn_seek_package(crn_parser *parser, crn_span name) {
+    while (crn_skip_space(parser) &&
+           (crn_accept_keyword(parser, "cairn") || crn_accept_keyword(parser, "game")))
+        crn_skip_line(parser);
+    for (crn_span current = crn_span_of(CAIRN_MAIN_PACKAGE); crn_skip_space(parser);) {
+        if (crn_accept_keyword(parser, "package")) {
+            if (!crn_take_name(parser, &current, "a name"))
+                return false;
+            crn_skip_line(parser);
+        } else if (crn_at_package_end(parser)) {
+            crn_skip_line(parser);
+        } else if (crn_span_equal(current, name)) {
+            return true;
+        } else if (!skip_package(parser)) {
+            return false;
+        }
+    }
+    return false;
+}
+
+/* A file that does not end in its closing line is cut short, whatever else seems wrong with its last lines,
+ * unless a merge or an editor has put something after that line. */
+static void explain_missing_end(file_reader *file) {
+    crn_parser *parser = &file->parser;
+    if (parser->problem.error.code == CAIRN_ERROR_TOO_NEW || !crn_parser_forget(parser))
+        return;
+    file->input->needs_more = true;
+    for (parser->at = parser->start; parser->at < parser->end; parser->at += parser->at < parser->end) {
+        uint64_t hash;
+        if (crn_looks_at(parser, "<<<<<<< ")) {
+            crn_parse_expected(parser, "a line");
+            return;
+        }
+        if (crn_accept_exactly(parser, "end cairn ") && crn_take_hash(parser, &hash) &&
+            crn_skip_space(parser)) {
+            crn_parse_expected(parser, "nothing after the closing line");
+            return;
+        }
+        crn_skip_line(parser);
+    }
+    crn_error_set(crn_problem_at(parser, parser->end), CAIRN_ERROR_DAMAGED,
+                  "the file is cut short: it has no closing \"end cairn\" line with a checksum");
+}
+
+static void check_hash(file_reader *file, const uint8_t *closing, uint64_t stored) {
+    crn_parser *parser = &file->parser;
+    const crn_span text = crn_span_between(parser->start, closing);
+    if (crn_hash_matches(crn_hash(text), stored) || crn_hash_without_returns(text) == stored)
+        return;
+    file->image->info.edited = true;
+    cairn_error warning;
+    cairn_error *report = file->input->options->refuse_edited ? crn_problem_at(parser, closing)
+                                                              : crn_error_begin(&warning, &warning);
+    crn_error_set(report, CAIRN_ERROR_DAMAGED,
+                  "the file was edited or damaged: its closing checksum does not match");
+    if (report != &warning)
+        return;
+    crn_error_at_place(&warning, parser->start, closing);
+    crn_error_in_file(&warning, file->image->file);
+    crn_warn(&file->image->host, &warning);
+}
+
+/* Whether the first thing in a file with no header is nothing like a statement. */
+static bool is_foreign(crn_parser *parser) {
+    crn_skip_space(parser);
+    const uint8_t *start = parser->at;
+    const crn_span word = crn_take_word_text(parser);
+    crn_nearest nearest = {.wanted = word};
+    const char *keywords = CRN_LINE_KEYWORDS;
+    for (crn_span keyword; crn_next_word(&keywords, &keyword);)
+        crn_nearest_offer(&nearest, keyword);
+    parser->at = start;
+    return start < parser->end && !nearest.best.data && !crn_at_conflict_marker(parser) && *start != '/' &&
+           !crn_looks_at(parser, "\xC2\xA0");
+}
+
+static void read_file(file_reader *file) {
+    crn_parser *parser = &file->parser;
+    const cairn_image_info *info = &file->image->info;
+    uint64_t hash = 0;
+    const uint8_t *digits;
+    const uint8_t *closing = crn_find_closing_line(parser, &hash, &digits);
+    if (!check_encoding(parser))
+        return;
+    bool done = take_header(file);
+    if (done && info->hand_written && is_foreign(parser)) {
+        crn_error_set(crn_problem_at(parser, parser->at), CAIRN_ERROR_DAMAGED,
+                      "this is not a Cairn file: it starts with neither \"cairn 1\" nor a line such as "
+                      "\"object Name type=Type\"");
+        return;
+    }
+    if (done && (closing || info->hand_written || file->input->only))
+        done = take_packages(file);
+    if (done && file->found_wanted)
+        return;
+    if (!closing && !info->hand_written) {
+        explain_missing_end(file);
+    } else if (done && parser->at < parser->end && (!closing || parser->at < closing)) {
+        crn_error_set(crn_problem_at(parser, parser->at), CAIRN_ERROR_SYNTAX,
+                      "the closing line must come last, and have a checksum of 16 hexadecimal digits");
+    } else if (done && closing && crn_parser_is_clean(parser)) {
+        check_hash(file, closing, hash);
+    }
+}
+
+bool crn_text_read(cairn_image *image, crn_input *input, cairn_error *error) {
+    crn_text_cache own = {.allocator = &image->host.allocator};
+    file_reader file;
+    file.image = image;
+    file.input = input;
+    file.cache = &own;
+    file.found_wanted = false;
+    crn_parser_init(&file.parser, &(crn_text_scope){.host = &image->host}, crn_text_proper(input->bytes));
+    file.parser.drop_unknown = input->options->unknown == CAIRN_UNKNOWN_DROP;
+    image->info.format = CAIRN_FORMAT_TEXT;
+    read_file(&file);
+    image->info.chunks = file.parser.saw_rows && !file.parser.saw_raw ? CAIRN_CHUNKS_ROWS : CAIRN_CHUNKS_RAW;
+    const bool done = crn_parser_finish(&file.parser, image->file, error);
+    crn_text_cache_free(&own);
+    if (done) {
+        crn_blob_release(image->source_owner);
+        image->source = input->bytes;
+        image->source_owner = crn_blob_retain(input->owner);
+    }
+    return done;
+}

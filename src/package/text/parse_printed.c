@@ -1,0 +1,217 @@
+/* One pass over a package whose blocks are as the printer writes them. Values and comments may have been
+ * edited: an object whose lines are not in the printer's form is handed to the general code. */
+#include "package/text/package_text.h"
+
+static const crn_text_types *take_types(crn_package_reader *reader) {
+    crn_parser *parser = reader->parser;
+    crn_skip_space(parser);
+    const uint8_t *start = parser->at;
+    for (size_t i = 0; i < CRN_COUNT(reader->cache->entries); i++) {
+        const crn_text_types *known = reader->cache->entries[i];
+        const size_t size = known ? known->text.size : 0;
+        if (size && size <= (size_t)(parser->end - start) && memcmp(start, known->text.data, size) == 0) {
+            parser->at = start + size;
+            if (crn_looks_at(parser, "packageinfo\n"))
+                return known;
+        }
+    }
+    parser->at = start;
+    crn_buffer blocks = {.allocator = parser->arena.allocator};
+    for (bool found = true; found && crn_note_type_block(parser, &blocks, &found);)
+        crn_skip_space(parser);
+    const bool expected = crn_parser_is_clean(parser) && blocks.size && crn_looks_at(parser, "packageinfo\n");
+    const crn_text_types *types =
+        expected ? crn_read_types(reader, &blocks, crn_span_between(start, parser->at)) : NULL;
+    crn_buffer_free(&blocks);
+    return types;
+}
+
+/* Takes `Creature_3 type=Creature` for that type. */
+CRN_INLINE bool take_numbered_heading(crn_parser *parser, const crn_type_plan *plan, uint32_t *serial) {
+    const uint8_t *at = crn_read_numbered(parser->at, parser->end, plan->stem, serial);
+    if (!at || !crn_has_label(at, parser->end, plan->tail) || crn_is_name_byte(at[plan->tail.size]))
+        return false;
+    parser->at = at + plan->tail.size;
+    return true;
+}
+
+/* Any line of the packageinfo but one that lists an object of the same type as the last. */
+static CRN_NOINLINE bool take_listed_object(crn_package_reader *reader, crn_object *object) {
+    crn_parser *parser = reader->parser;
+    crn_heading heading;
+    if (!crn_take_heading(parser, &heading) || heading.from.size)
+        return false;
+    *object = (crn_object){heading.serial, crn_schema_find_type(parser->scope.schema, heading.type_name)};
+    if (object->type == CRN_NONE)
+        return false;
+    if (!heading.serial) {
+        parser->at = heading.name.data;
+        return take_numbered_heading(parser, &parser->plans[object->type], &object->serial);
+    }
+    return crn_is_object_name(heading.name) &&
+           crn_dictionary_get(&reader->listing.by_name, heading.name) == CRN_ABSENT &&
+           crn_dictionary_put(&reader->listing.by_name, heading.name,
+                              CRN_LENGTH(&reader->objects, crn_object));
+}
+
+static bool take_objects(crn_package_reader *reader) {
+    crn_parser *parser = reader->parser;
+    crn_object object = {0, 0};
+    while (parser->scope.schema->type_count && crn_looks_at(parser, "\n  ") &&
+           !crn_looks_at(parser, "\n  root ")) {
+        const uint32_t previous = object.serial;
+        parser->at += 3;
+        if (!take_numbered_heading(parser, &parser->plans[object.type], &object.serial) &&
+            !take_listed_object(reader, &object))
+            return false;
+        crn_object *listed = object.serial > previous ? CRN_PUSH(&reader->objects, crn_object) : NULL;
+        if (!listed)
+            return false;
+        *listed = object;
+    }
+    return crn_list_objects(reader);
+}
+
+static bool take_links(crn_package_reader *reader, const char *opening,
+                       bool (*add)(crn_package_reader *, const crn_buffer *)) {
+    crn_parser *parser = reader->parser;
+    crn_buffer places = {.allocator = parser->arena.allocator};
+    for (; crn_accept_exactly(parser, opening); crn_skip_line(parser))
+        crn_put(&places, (const void *)&parser->at, sizeof parser->at);
+    const uint8_t *after = parser->at;
+    const bool done = !places.failed && add(reader, &places);
+    parser->at = after;
+    crn_buffer_free(&places);
+    return done;
+}
+
+/* The next field, from `field` on, whose label stands at `at`; `last` if there is none. */
+CRN_INLINE const crn_field_plan *find_label(const crn_field_plan *field, const crn_field_plan *last,
+                                            const uint8_t *at, const uint8_t *end) {
+    const uint64_t head = crn_load_little(at, 8);
+    while (field != last && ((head & field->head_mask) != field->head ||
+                             (field->label.size > 8 && !crn_has_label(at, end, field->label))))
+        field++;
+    return field;
+}
+
+/* Takes the lines that start with `path`, as long as they set the struct's fields in order. */
+static bool take_fields(crn_parser *parser, crn_buffer *out, const crn_type_plan *plan, crn_span path) {
+    const size_t mask = out->size;
+    const size_t mask_size = crn_mask_size(plan->field_count);
+    if (!parser->depth_left || !crn_reserve(out, mask_size + 8))
+        return false;
+    for (size_t i = 0; i < mask_size; i += 8)
+        crn_store_little(out->data + mask + i, 0, 8);
+    out->size += mask_size;
+    parser->depth_left--;
+    const crn_field_plan *const last = plan->fields + plan->field_count;
+    for (const crn_field_plan *field = plan->fields; crn_has_label(parser->at, parser->end, path); field++) {
+        const uint8_t *line = parser->at;
+        field = find_label(field, last, line + path.size, parser->end);
+        if (field == last)
+            return false;
+        const size_t index = (size_t)(field - plan->fields);
+        const crn_shape *shape = field->shape;
+        out->data[mask + index / 8] |= (uint8_t)(1 << index % 8);
+        if (shape->kind == CRN_STRUCT) {
+            if (!take_fields(parser, out, &parser->plans[shape->detail],
+                             (crn_span){line, path.size + field->label.size}) ||
+                parser->at == line)
+                return false;
+            continue;
+        }
+        parser->at = line + path.size + field->label.size - (shape->kind == CRN_GRID);
+        if (crn_is_blank(crn_peek(parser)) || !crn_parse_value(parser, out, shape) ||
+            !crn_accept_exactly(parser, "\n"))
+            return false;
+    }
+    parser->depth_left++;
+    return true;
+}
+
+CRN_INLINE bool take_body(crn_parser *parser, crn_buffer *out, uint32_t type) {
+    static const uint8_t indent[2 + CRN_LABEL_PADDING] = "  ";
+    const uint8_t *start = parser->at;
+    const size_t size = out->size;
+    const uint32_t depth_left = parser->depth_left;
+    if (crn_accept_exactly(parser, "\n") &&
+        take_fields(parser, out, &parser->plans[type], (crn_span){indent, 2}) &&
+        crn_accept_exactly(parser, "end\n"))
+        return true;
+    parser->at = start;
+    parser->depth_left = depth_left;
+    out->size = size;
+    return crn_parser_is_clean(parser) && crn_parse_body(parser, out, type);
+}
+
+/* A heading with a given name or an archetype. Local archetypes are left to the survey, which checks them. */
+static CRN_NOINLINE bool take_extras(crn_package_reader *reader, uint32_t index, crn_extras *extras) {
+    crn_parser *parser = reader->parser;
+    const crn_object object = reader->listing.objects[index];
+    crn_heading heading;
+    uint32_t serial = 0;
+    if (!crn_take_heading(parser, &heading) || heading.serial ||
+        crn_schema_find_type(parser->scope.schema, heading.type_name) != object.type)
+        return false;
+    const uint8_t *after = parser->at;
+    *extras = (crn_extras){.name = heading.name};
+    if (crn_dictionary_get(&reader->listing.by_name, heading.name) != index) {
+        extras->name = (crn_span){NULL, 0};
+        if (crn_read_numbered(heading.name.data, parser->end, parser->plans[object.type].stem, &serial) !=
+                heading.name.data + heading.name.size ||
+            serial != object.serial)
+            return false;
+    }
+    if (!heading.from.size)
+        return true;
+    parser->at = heading.from.data;
+    const bool imported =
+        crn_take_reference(parser, &extras->archetype) && extras->archetype.kind == CRN_REF_IMPORT;
+    parser->at = after;
+    return imported;
+}
+
+static bool take_blocks(crn_package_reader *reader) {
+    crn_parser *parser = reader->parser;
+    crn_buffer *out = &reader->writer.records;
+    const uint64_t limit = parser->scope.host->limits.memory_bytes;
+    size_t named = 0;
+    for (uint32_t i = 0; i < reader->listing.object_count; i++) {
+        const crn_object object = reader->listing.objects[i];
+        if (!crn_accept_exactly(parser, "\nobject ") &&
+            !(crn_skip_space(parser) && crn_accept_exactly(parser, "object ")))
+            return false;
+        const uint8_t *start = parser->at;
+        uint32_t serial = 0;
+        crn_extras extras;
+        const bool plain = take_numbered_heading(parser, &parser->plans[object.type], &serial) &&
+                           serial == object.serial && crn_peek(parser) == '\n';
+        if (!plain) {
+            parser->at = start;
+            if (!take_extras(reader, i, &extras))
+                return false;
+            named += extras.name.data != NULL;
+        }
+        if (!take_body(parser, out, object.type) || out->size > limit)
+            return false;
+        crn_writer_end_object(&reader->writer, object, plain ? NULL : &extras);
+    }
+    return named == reader->listing.by_name.count && (!crn_skip_space(parser) || crn_at_package_end(parser));
+}
+
+bool crn_read_printed_package(crn_package_reader *reader) {
+    crn_parser *parser = reader->parser;
+    const crn_text_types *types = take_types(reader);
+    if (!types)
+        return false;
+    parser->scope.schema = &types->schema;
+    parser->plans = types->plans;
+    reader->schema_bytes = crn_buffer_span(&types->bytes);
+    /* Most packages take under half the room of their text. Large ones grow by themselves. */
+    const size_t left = (size_t)(parser->end - parser->at);
+    crn_reserve(&reader->writer.records, left < 32768 ? left : 32768);
+    return crn_accept_exactly(parser, "packageinfo") && take_links(reader, "\n  import ", crn_add_imports) &&
+           take_objects(reader) && take_links(reader, "\n  root ", crn_add_roots) &&
+           crn_accept_exactly(parser, "\nend\n") && take_blocks(reader);
+}

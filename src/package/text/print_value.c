@@ -1,0 +1,458 @@
+/* Values: on one line, or as a line for each thing that they hold. */
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "package/text/printer.h"
+#include "reflect/path_syntax.h"
+
+enum {
+    LONGEST_INLINE_LIST = 8,
+    NUMBERS_PER_LINE = 16
+};
+
+bool crn_printer_check(crn_printer *printer) {
+    if (printer->out->failed || printer->path.failed)
+        return crn_fail_memory(printer->error);
+    if (printer->in.failed)
+        return crn_fail(printer->error, CAIRN_ERROR_DAMAGED, "its record is malformed");
+    return printer->error->code == CAIRN_OK;
+}
+
+void crn_print_new_line(crn_printer *printer) {
+    crn_printer_pace(printer);
+    uint8_t *room = crn_extend(printer->out, 1 + (size_t)printer->indent);
+    if (!room)
+        return;
+    *room = '\n';
+    memset(room + 1, ' ', printer->indent);
+}
+
+static bool is_word(crn_span name, const char *words) {
+    crn_span word;
+    while (crn_next_word(&words, &word))
+        if (crn_equal_folded(name, word))
+            return true;
+    return false;
+}
+
+void crn_print_unless_word(crn_buffer *out, crn_span name, const char *words) {
+    if (is_word(name, words))
+        crn_put_quoted(out, name);
+    else
+        crn_put(out, name.data, name.size);
+}
+
+void crn_print_key(crn_buffer *out, crn_span key) {
+    if (crn_is_identifier(key) && key.data[0] < 0x80)
+        crn_print_unless_word(out, key, "null");
+    else
+        crn_put_quoted(out, key);
+}
+
+static void print_string(crn_buffer *out, crn_span text) {
+    if (!crn_reserve(out, text.size + 2))
+        return;
+    uint8_t *room = out->data + out->size;
+    bool plain = true;
+    for (size_t i = 0; i < text.size; i++) {
+        const uint8_t byte = room[i + 1] = text.data[i];
+        plain &= (byte >= ' ') & (byte <= '~') & (byte != '"') & (byte != '\\');
+    }
+    room[0] = room[text.size + 1] = '"';
+    if (plain)
+        out->size += text.size + 2;
+    else
+        crn_put_quoted(out, text);
+}
+
+static bool is_plain_link(crn_span link) {
+    crn_span rest = link;
+    return crn_path_take_start(&rest).size && !rest.size && memchr(link.data, ':', link.size) &&
+           crn_is_identifier((crn_span){link.data, 1}) && link.data[link.size - 1] != ':';
+}
+
+static void print_text(crn_buffer *out, crn_kind kind, crn_span text) {
+    bool bare = kind == CRN_LINK && is_plain_link(text);
+    for (size_t i = 0; bare && i < text.size; i++)
+        bare = text.data[i] < 0x80;
+    if (!text.data)
+        crn_put_text(out, "null");
+    else if (kind == CRN_KEY)
+        crn_print_key(out, text);
+    else if (bare)
+        crn_put(out, text.data, text.size);
+    else
+        print_string(out, text);
+}
+
+static void print_flags(crn_buffer *out, const crn_enum *names, uint64_t word) {
+    const char *separator = "";
+    for (uint32_t i = 0; word && i < names->count; i++) {
+        const uint64_t mask = names->names[i].value;
+        if (!mask || (word & mask) != mask)
+            continue;
+        crn_put_text(out, separator);
+        crn_put_text(out, names->names[i].name);
+        separator = "|";
+        word &= ~mask;
+    }
+    if (word)
+        crn_put_format(out, "%s0x%" PRIx64, separator, word);
+}
+
+static bool print_enum(crn_buffer *out, const crn_enum *names, uint64_t word) {
+    const size_t index = word < names->count && names->names[word].value == word
+                             ? (size_t)word
+                             : crn_map_get(&names->by_value, word);
+    if (index != CRN_ABSENT)
+        crn_put_text(out, names->names[index].name);
+    else if (names->is_flags && word)
+        print_flags(out, names, word);
+    else
+        return false;
+    return true;
+}
+
+CRN_INLINE uint8_t *store_number(uint8_t *out, crn_kind kind, uint64_t word) {
+    if (kind == CRN_F32)
+        return crn_store_f32(out, (uint32_t)word);
+    if (kind == CRN_F64)
+        return crn_store_f64(out, word);
+    const bool negative = crn_is_signed(kind) && word >> 63;
+    *out = '-';
+    return crn_store_unsigned(out + negative, negative ? 0 - word : word);
+}
+
+static void print_word(crn_buffer *out, crn_kind kind, uint64_t word) {
+    if (kind == CRN_BOOL)
+        crn_put_text(out, word ? "true" : "false");
+    else if (crn_reserve(out, CRN_NUMBER_ROOM + 1))
+        out->size = (size_t)(store_number(out->data + out->size, kind, word) - out->data);
+}
+
+static void print_target(crn_printer *printer, crn_ref ref) {
+    const crn_package *package = printer->scope.package;
+    crn_buffer *out = printer->out;
+    if (printer->scope.put_name) {
+        printer->scope.put_name(printer->scope.user, out, (crn_ref){ref.kind, ref.target, {NULL, 0}});
+        return;
+    }
+    const uint32_t index =
+        package && ref.kind == CRN_REF_LOCAL ? crn_package_index(package, ref.target) : CRN_NONE;
+    if (package && ref.kind == CRN_REF_IMPORT && ref.target < package->import_count) {
+        crn_put(out, package->imports[ref.target].data, package->imports[ref.target].size);
+    } else if (index == CRN_NONE) {
+        crn_error_set(printer->error, CAIRN_ERROR_POINTER,
+                      "it refers to an object that the package does not declare");
+        crn_reader_fail(&printer->in);
+    } else if (!printer->plans || (package->extras && package->extras[index].name.data)) {
+        crn_put_object_name(out, package, index);
+    } else {
+        const crn_span stem = printer->plans[package->objects[index].type].stem;
+        if (crn_reserve(out, stem.size + CRN_NUMBER_ROOM))
+            out->size =
+                (size_t)(crn_store_unsigned(crn_store_label(out->data + out->size, stem), ref.target) -
+                         out->data);
+    }
+}
+
+/* Whether a path is spelled just as crn_put_step would, and so can follow a name without quotes. */
+static bool is_plain_path(const crn_printer *printer, crn_span path) {
+    crn_buffer again = {.allocator = printer->out->allocator};
+    crn_buffer scratch = again;
+    cairn_error ignored;
+    crn_error_begin(&ignored, &ignored);
+    crn_step step;
+    for (crn_span rest = path; rest.size && crn_path_take_step(&rest, &step, &scratch, &ignored) &&
+                               (step.kind != CRN_STEP_NAME || crn_is_identifier(step.name));)
+        crn_put_step(&again, &step);
+    const bool plain = crn_span_equal(crn_buffer_span(&again), path);
+    printer->out->failed |= again.failed || scratch.failed;
+    crn_buffer_free(&again);
+    crn_buffer_free(&scratch);
+    return plain;
+}
+
+static CRN_NOINLINE void print_ref_text(crn_printer *printer, crn_ref ref) {
+    if (ref.kind != CRN_REF_SENTINEL && is_plain_path(printer, ref.text)) {
+        crn_put(printer->out, ref.text.data, ref.text.size);
+        return;
+    }
+    crn_put_byte(printer->out, '@');
+    crn_print_key(printer->out, ref.text);
+}
+
+void crn_print_ref(crn_printer *printer, crn_ref ref) {
+    if (ref.kind == CRN_REF_NULL)
+        crn_put_text(printer->out, "null");
+    else if (ref.kind != CRN_REF_SENTINEL)
+        print_target(printer, ref);
+    if (ref.text.data)
+        print_ref_text(printer, ref);
+}
+
+static void print_dynamic_ref(crn_printer *printer, crn_ref ref) {
+    crn_buffer *out = printer->out;
+    const size_t start = out->size;
+    crn_print_ref(printer, ref);
+    if (out->failed ||
+        !is_word((crn_span){out->data + start, out->size - start}, "true false inf infinity nan") ||
+        !crn_extend(out, 1))
+        return;
+    memmove(out->data + start + 1, out->data + start, out->size - start - 1);
+    out->data[start] = '&';
+}
+
+static CRN_NOINLINE void print_dynamic(crn_printer *printer) {
+    const crn_dynamic value = crn_take_dynamic(&printer->in);
+    if (value.kind == CRN_DYNAMIC_BYTES)
+        crn_put_byte(printer->out, 'b');
+    if (value.kind == CRN_DYNAMIC_REF)
+        print_dynamic_ref(printer, value.ref);
+    else if (value.kind == CRN_DYNAMIC_NULL || value.kind >= CRN_DYNAMIC_STRING)
+        print_text(printer->out, CRN_STRING, value.text);
+    else if (value.kind == CRN_DYNAMIC_FLOAT)
+        print_word(printer->out, CRN_F64, value.word);
+    else
+        print_word(printer->out, value.kind == CRN_DYNAMIC_BOOL ? CRN_BOOL : CRN_I64, value.word);
+}
+
+static bool descend(crn_printer *printer) {
+    if (printer->depth_left) {
+        printer->depth_left--;
+        return true;
+    }
+    crn_error_set(printer->error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep",
+                  printer->scope.host->limits.depth);
+    crn_reader_fail(&printer->in);
+    return false;
+}
+
+/* Takes the index or key of the next entry of a sequence, and spells it. `grid` is NULL except for a chunk.
+ */
+static void take_subscript(crn_printer *printer, const crn_shape *shape, const crn_grid *grid, uint64_t *next,
+                           crn_buffer *out) {
+    crn_step step = {.kind = CRN_STEP_INDEX};
+    if (shape->kind == CRN_MAP) {
+        step = (crn_step){.kind = CRN_STEP_KEY, .name = crn_take_string(&printer->in)};
+        if (!step.name.data)
+            crn_reader_fail(&printer->in);
+    } else if (grid && grid->width) {
+        const uint64_t index = crn_take_index(&printer->in, next, (uint64_t)grid->width * grid->height);
+        step = (crn_step){.kind = CRN_STEP_CELL, .x = index % grid->width, .y = index / grid->width};
+    } else {
+        step.x = crn_take_index(&printer->in, next,
+                                grid                       ? 0
+                                : shape->kind == CRN_ARRAY ? shape->detail
+                                                           : UINT32_MAX);
+    }
+    crn_put_step(out, &step);
+}
+
+static void print_assignment(crn_printer *printer, const crn_shape *shape) {
+    crn_reader ahead = printer->in;
+    if (shape->kind != CRN_GRID || !crn_take_varint(&ahead))
+        crn_put_byte(printer->out, '=');
+    crn_print_value(printer, shape);
+}
+
+static void print_struct(crn_printer *printer, const crn_type *type) {
+    const uint8_t *mask = crn_take_mask(&printer->in, type->field_count);
+    const char *separator = "";
+    crn_put_byte(printer->out, '{');
+    for (uint32_t i = 0; mask && i < type->field_count; i++) {
+        if (!crn_mask_has(mask, i))
+            continue;
+        crn_put_text(printer->out, separator);
+        crn_put_text(printer->out, type->fields[i].name);
+        print_assignment(printer, type->fields[i].shape);
+        separator = ", ";
+    }
+    crn_put_byte(printer->out, '}');
+}
+
+static void print_entries(crn_printer *printer, const crn_shape *shape) {
+    const size_t count = crn_take_count(&printer->in);
+    const bool whole = shape->kind == CRN_ARRAY && count == shape->detail;
+    uint64_t next = 0;
+    crn_put_byte(printer->out, whole ? '[' : '{');
+    for (size_t i = 0; i < count && !printer->in.failed; i++) {
+        crn_put_text(printer->out, i ? ", " : "");
+        if (whole) {
+            crn_take_index(&printer->in, &next, count);
+            crn_print_value(printer, shape->element);
+        } else {
+            take_subscript(printer, shape, NULL, &next, printer->out);
+            print_assignment(printer, shape->element);
+        }
+    }
+    crn_put_byte(printer->out, whole ? ']' : '}');
+}
+
+static void print_list(crn_printer *printer, const crn_shape *element, uint64_t count) {
+    const bool tall = !printer->one_line && count > (element->kind >= CRN_STRUCT ? 0 : LONGEST_INLINE_LIST);
+    const uint64_t line_mask = element->kind <= CRN_F64 ? NUMBERS_PER_LINE - 1 : 0;
+    crn_put_byte(printer->out, '[');
+    printer->indent += 2 * tall;
+    for (uint64_t i = 0; i < count && !printer->in.failed; i++) {
+        if (tall && !(i & line_mask))
+            crn_print_new_line(printer);
+        else if (i)
+            crn_put_byte(printer->out, ' ');
+        crn_print_value(printer, element);
+        if (tall || i + 1 < count)
+            crn_put_byte(printer->out, ',');
+    }
+    printer->indent -= 2 * tall;
+    if (tall)
+        crn_print_new_line(printer);
+    crn_put_byte(printer->out, ']');
+}
+
+static void print_composite(crn_printer *printer, const crn_shape *shape) {
+    if (!descend(printer))
+        return;
+    const uint64_t head = shape->kind == CRN_LIST ? crn_take_varint(&printer->in) : CRN_LIST_PATCH;
+    if (shape->kind == CRN_STRUCT)
+        print_struct(printer, &printer->scope.schema->types[shape->detail]);
+    else if (shape->kind == CRN_GRID)
+        crn_print_chunk(printer, shape);
+    else if (head == CRN_LIST_PATCH)
+        print_entries(printer, shape);
+    else if (head == CRN_LIST_NULL)
+        crn_put_text(printer->out, "null");
+    else
+        print_list(printer, shape->element, head - CRN_LIST_FIRST_COUNT);
+    printer->depth_left++;
+}
+
+void crn_print_value(crn_printer *printer, const crn_shape *shape) {
+    const crn_kind kind = shape->kind;
+    if (crn_is_reference(kind)) {
+        crn_print_ref(printer, crn_take_ref(&printer->in));
+    } else if (kind <= CRN_F64) {
+        const uint64_t word = crn_take_word(&printer->in, kind);
+        if (kind == CRN_BOOL && word > 1)
+            crn_reader_fail(&printer->in);
+        if (!crn_is_integer(kind) || shape->detail == CRN_NONE ||
+            !print_enum(printer->out, &printer->scope.schema->enums[shape->detail], word))
+            print_word(printer->out, kind, word);
+    } else if (crn_is_stringlike(kind)) {
+        print_text(printer->out, kind, crn_take_string(&printer->in));
+    } else if (kind == CRN_DYNAMIC) {
+        print_dynamic(printer);
+    } else {
+        print_composite(printer, shape);
+    }
+}
+
+/* Whether the next value is a struct or entries, and is not empty. */
+static bool has_parts(const crn_printer *printer, const crn_shape *shape) {
+    crn_reader ahead = printer->in;
+    if (shape->kind != CRN_STRUCT)
+        return crn_is_sequence(shape->kind) && shape->kind != CRN_GRID &&
+               (shape->kind != CRN_LIST || crn_take_varint(&ahead) == CRN_LIST_PATCH) &&
+               crn_take_varint(&ahead);
+    for (size_t left = crn_mask_size(printer->scope.schema->types[shape->detail].field_count); left; left--)
+        if (crn_take_little(&ahead, 1))
+            return true;
+    return false;
+}
+
+static void print_lines(crn_printer *printer, const crn_shape *shape);
+
+static void print_entry_lines(crn_printer *printer, const crn_shape *shape, const crn_grid *grid) {
+    const size_t outer = printer->path.size;
+    uint64_t next = 0;
+    for (size_t left = crn_take_count(&printer->in); left && !printer->in.failed; left--) {
+        take_subscript(printer, shape, grid, &next, &printer->path);
+        print_lines(printer, shape->element);
+        printer->path.size = outer;
+        crn_printer_pace(printer);
+    }
+}
+
+/* `path` names the value. */
+static void print_lines(crn_printer *printer, const crn_shape *shape) {
+    if (!printer->plans || !has_parts(printer, shape)) {
+        crn_put(printer->out, printer->path.data, printer->path.size);
+        print_assignment(printer, shape);
+        crn_put_byte(printer->out, '\n');
+    } else if (shape->kind == CRN_STRUCT) {
+        crn_put_byte(&printer->path, '.');
+        crn_print_fields(printer, &printer->plans[shape->detail]);
+    } else if (descend(printer)) {
+        if (shape->kind == CRN_LIST)
+            crn_take_varint(&printer->in);
+        print_entry_lines(printer, shape, NULL);
+        printer->depth_left++;
+    }
+}
+
+void crn_print_cell_entries(crn_printer *printer, const crn_shape *shape, const crn_grid *grid) {
+    crn_buffer outer = printer->path;
+    printer->path = (crn_buffer){.allocator = printer->out->allocator};
+    crn_put_format(&printer->path, "%*s", (int)printer->indent, "");
+    print_entry_lines(printer, shape, grid);
+    outer.failed |= printer->path.failed;
+    crn_buffer_free(&printer->path);
+    printer->path = outer;
+}
+
+CRN_INLINE void print_field(crn_printer *printer, const crn_field_plan *field) {
+    crn_buffer *out = printer->out;
+    const crn_shape *shape = field->shape;
+    const crn_kind kind = shape->kind;
+    const crn_span path = {printer->path.data, printer->path.size};
+    if (kind >= CRN_STRUCT) {
+        if (crn_reserve(&printer->path, field->label.size + 2 * CRN_LABEL_PADDING))
+            printer->path.size =
+                (size_t)(crn_store_label(printer->path.data + path.size, field->label) - printer->path.data) -
+                1;
+        print_lines(printer, shape);
+        printer->path.size = path.size;
+        return;
+    }
+    if (!crn_reserve(out, path.size + field->label.size + CRN_NUMBER_ROOM + 2)) {
+        crn_reader_fail(&printer->in);
+        return;
+    }
+    uint8_t *const start = out->data;
+    uint8_t *at = crn_store_label(crn_store_label(start + out->size, path), field->label);
+    if (crn_is_float(kind) || (crn_is_integer(kind) && shape->detail == CRN_NONE)) {
+        at = store_number(at, kind, crn_take_word(&printer->in, kind));
+        *at = '\n';
+        out->size = (size_t)(at + 1 - start);
+        return;
+    }
+    out->size = (size_t)(at - start);
+    crn_print_value(printer, shape);
+    crn_put_byte(out, '\n');
+}
+
+void crn_print_fields(crn_printer *printer, const crn_type_plan *plan) {
+    const uint8_t *mask = crn_take_mask(&printer->in, plan->field_count);
+    if (!mask || !crn_reserve(&printer->path, CRN_LABEL_PADDING) || !descend(printer))
+        return;
+    for (size_t first = 0; first < plan->field_count; first += 16) {
+        const unsigned high = first + 8 < plan->field_count ? mask[first / 8 + 1] : 0U;
+        for (unsigned bits = mask[first / 8] | high << 8; bits; bits &= bits - 1)
+            print_field(printer, &plan->fields[first + crn_lowest_bit(bits)]);
+    }
+    printer->depth_left++;
+}
+
+bool crn_text_put_value(const crn_text_scope *scope, crn_buffer *out, crn_reader *value,
+                        const crn_shape *shape, cairn_error *error) {
+    crn_printer printer = {.scope = *scope,
+                           .in = *value,
+                           .out = out,
+                           .depth_left = scope->host->limits.depth,
+                           .rows = true,
+                           .one_line = true,
+                           .error = error};
+    crn_print_value(&printer, shape);
+    *value = printer.in;
+    return crn_printer_check(&printer);
+}
