@@ -9,7 +9,7 @@
 
 #define DOCUMENT_ROOT "data"
 #define LEFTOVER_ROOT "envelope" /* holds the envelope's keys that mean nothing to Cairn */
-#define METADATA_TYPE "cairn_metadata"
+#define METADATA_TYPE "SlotMetadata"
 
 typedef struct module {
     const char *name;

@@ -47,7 +47,8 @@ static crn_span number_at(crn_span text, size_t start) {
 
 static bool accept(crn_reader *reader, const char *choices) {
     const bool found = crn_left(reader) && strchr(choices, *reader->at);
-    reader->at += found;
+    if (found)
+        reader->at++;
     return found;
 }
 
