@@ -49,11 +49,6 @@ const crn_value *crn_child(crn_model *model, const crn_shape *shape, const crn_v
     return child ? child : crn_unlisted(model, shape, parent, index);
 }
 
-static const crn_value *side_of(crn_model *model, const crn_shape *shape, const crn_value *parent,
-                                const crn_row *row, int side) {
-    return row->values[side] ? row->values[side] : crn_unlisted(model, shape, parent, row->index);
-}
-
 /* The game picks the baseline of an instanced struct, whatever its parent's is. */
 static const crn_value *real_baseline(const crn_model *model, const crn_shape *shape,
                                       const crn_value *baseline) {
@@ -100,7 +95,7 @@ static const crn_value *combine(crn_model *model, const crn_shape *shape, const 
     result->cells = over->cells;
     result->rest = under != &start || over->cells ? under->rest : NULL;
     for (const crn_row *row = rows.begin; row != rows.end; row++) {
-        const crn_value *child = full ? side_of(model, shape, under, row, 0) : row->values[0];
+        const crn_value *child = full ? crn_side_of(model, shape, under, row, 0) : row->values[0];
         child =
             combine(model, crn_child_shape(model->schema, shape, row->index), child, row->values[1], full);
         if (!crn_model_ok(model)) {
@@ -165,7 +160,7 @@ bool crn_equal(crn_model *model, const crn_shape *shape, const crn_value *a, con
         if (!row->values[0] != !row->values[1] && crn_is_arm(model->schema, shape, row->index))
             return false;
         if (!crn_equal(model, crn_child_shape(model->schema, shape, row->index),
-                       side_of(model, shape, a, row, 0), side_of(model, shape, b, row, 1)))
+                       crn_side_of(model, shape, a, row, 0), crn_side_of(model, shape, b, row, 1)))
             return false;
     }
     const bool has_unlisted = shape->kind == CRN_MAP || crn_row_count(rows) < fixed_count(model, shape, a);
@@ -200,10 +195,10 @@ static const crn_value *subtract_child(const subtraction *job, const crn_shape *
     crn_model *model = job->model;
     if (!row->values[0] && crn_is_arm(model->schema, shape, row->index))
         return NULL;
-    const crn_value *child =
-        subtract(job, crn_child_shape(model->schema, shape, row->index), side_of(model, shape, value, row, 0),
-                 job->from_zero ? &crn_zero : side_of(model, shape, baseline, row, 1),
-                 is_forced(job, shape, value, baseline, row));
+    const crn_value *child = subtract(
+        job, crn_child_shape(model->schema, shape, row->index), crn_side_of(model, shape, value, row, 0),
+        job->from_zero ? &crn_zero : crn_side_of(model, shape, baseline, row, 1),
+        is_forced(job, shape, value, baseline, row));
     return !child && shape->kind == CRN_LIST && value->form == CRN_FORM_FILLED ? &crn_zero : child;
 }
 

@@ -18,6 +18,12 @@ const crn_value *crn_unlisted(crn_model *model, const crn_shape *shape, const cr
 const crn_value *crn_child(crn_model *model, const crn_shape *shape, const crn_value *parent, uint32_t index,
                            crn_span name);
 
+/* The same for one side of a row that was aligned from `parent`. */
+static inline const crn_value *crn_side_of(crn_model *model, const crn_shape *shape, const crn_value *parent,
+                                           const crn_row *row, int side) {
+    return row->values[side] ? row->values[side] : crn_unlisted(model, shape, parent, row->index);
+}
+
 /* The full value that `difference` makes of the full value `baseline`. Fails on a patch past a list's end. */
 const crn_value *crn_apply(crn_model *model, const crn_shape *shape, const crn_value *baseline,
                            const crn_value *difference);

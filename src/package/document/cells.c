@@ -3,8 +3,6 @@
 #include "base/error.h"
 #include "package/document/baseline.h"
 
-static const crn_span no_name = {NULL, 0};
-
 static uint32_t part_count(const crn_schema *schema, const crn_shape *shape) {
     return shape->kind == CRN_STRUCT ? schema->types[shape->detail].field_count : shape->detail;
 }
@@ -29,7 +27,7 @@ static const crn_value *unpack(crn_model *model, const crn_shape *shape, const c
     value->rest = loose->rest;
     for (uint32_t i = 0; i < count; i++) {
         const crn_shape *part = crn_child_shape(model->schema, shape, i);
-        crn_value_add(value, i, no_name,
+        crn_value_add(value, i, CRN_NO_NAME,
                       part->packed_size ? unpack(model, part, cells, bytes, &crn_zero)
                                         : crn_value_at(loose, i));
         bytes += part->packed_size;
@@ -40,7 +38,7 @@ static const crn_value *unpack(crn_model *model, const crn_shape *shape, const c
 const crn_value *crn_cell(crn_model *model, const crn_shape *shape, const crn_value *grid, uint32_t index) {
     const size_t size = crn_cell_size(model->schema, shape->element);
     const crn_value *loose =
-        shape->element->packed_size ? &crn_zero : crn_child(model, shape, grid, index, no_name);
+        shape->element->packed_size ? &crn_zero : crn_child(model, shape, grid, index, CRN_NO_NAME);
     return size ? unpack(model, shape->element, grid->cells, grid->cells->bytes.data + index * size, loose)
                 : loose;
 }
@@ -98,7 +96,7 @@ static void pack(crn_grid_builder *builder, const crn_shape *shape, const crn_va
     for (uint32_t i = 0; i < part_count(schema, shape); i++) {
         const crn_shape *part = crn_child_shape(schema, shape, i);
         if (part->packed_size)
-            pack(builder, part, crn_child(builder->model, shape, value, i, no_name), bytes);
+            pack(builder, part, crn_child(builder->model, shape, value, i, CRN_NO_NAME), bytes);
         bytes += part->packed_size;
     }
 }
@@ -115,7 +113,7 @@ static const crn_value *loose_part(crn_model *model, const crn_shape *element, c
         return &crn_zero;
     loose->rest = cell->rest;
     for (uint32_t i = 0; i < type->field_count; i++)
-        crn_value_add(loose, i, no_name,
+        crn_value_add(loose, i, CRN_NO_NAME,
                       crn_value_at(type->fields[i].shape->packed_size ? defaults : cell, i));
     return loose;
 }
@@ -128,7 +126,7 @@ void crn_grid_put(crn_grid_builder *builder, uint32_t index, const crn_value *ce
         return;
     crn_value listed = {.count = (uint32_t)CRN_LENGTH(&builder->items, crn_item),
                         .items = CRN_ITEMS(&builder->items, crn_item)};
-    crn_value_put(&listed, (crn_item){index, no_name, loose_part(builder->model, element, cell)});
+    crn_value_put(&listed, (crn_item){index, CRN_NO_NAME, loose_part(builder->model, element, cell)});
     builder->items.size = listed.count * sizeof(crn_item);
 }
 

@@ -4,8 +4,6 @@
 
 #include "base/error.h"
 
-static const crn_span no_name = {NULL, 0};
-
 typedef struct decoder {
     crn_model *model;
     crn_reader reader;
@@ -62,7 +60,7 @@ static crn_value *take_struct(decoder *in, const crn_type *type) {
     crn_value *value = mask ? new_value(in, CRN_FORM_PLAIN, count) : NULL;
     for (uint32_t i = 0; value && i < type->field_count && !in->reader.failed; i++)
         if (crn_mask_has(mask, i))
-            crn_value_add(value, i, no_name, take_value(in, type->fields[i].shape));
+            crn_value_add(value, i, CRN_NO_NAME, take_value(in, type->fields[i].shape));
     return value;
 }
 
@@ -71,7 +69,7 @@ static crn_value *take_entries(decoder *in, crn_form form, const crn_shape *elem
     crn_value *value = new_value(in, form, left);
     for (uint64_t next = 0; value && left && !in->reader.failed; left--) {
         const uint32_t index = (uint32_t)crn_take_index(&in->reader, &next, limit);
-        crn_value_add(value, index, no_name, take_value(in, element));
+        crn_value_add(value, index, CRN_NO_NAME, take_value(in, element));
     }
     return value;
 }
@@ -85,7 +83,7 @@ static crn_value *take_list(decoder *in, const crn_shape *element) {
     const uint64_t count = head - CRN_LIST_FIRST_COUNT;
     crn_value *value = new_value(in, CRN_FORM_FILLED, count <= crn_left(&in->reader) ? count : UINT64_MAX);
     for (uint32_t i = 0; value && i < count && !in->reader.failed; i++)
-        crn_value_add(value, i, no_name, take_value(in, element));
+        crn_value_add(value, i, CRN_NO_NAME, take_value(in, element));
     return value;
 }
 

@@ -7,8 +7,6 @@
 #include "package/document/baseline.h"
 #include "package/document/cells.h"
 
-static const crn_span no_name = {NULL, 0};
-
 static uint32_t find_by_any_name(const crn_dictionary *names, const char *name, const char *was) {
     size_t index = crn_dictionary_get(names, crn_span_of(name));
     for (crn_span word; index == CRN_ABSENT && crn_next_word(&was, &word);)
@@ -173,12 +171,12 @@ static const crn_value *convert_struct(crn_converter *job, const crn_shape *from
         else
             child =
                 crn_convert(job, crn_child_shape(job->from->schema, from, source), child ? child : &crn_zero,
-                            type->fields[i].shape, crn_child(job->to, to, fallback, i, no_name));
+                            type->fields[i].shape, crn_child(job->to, to, fallback, i, CRN_NO_NAME));
         if (!crn_model_ok(job->to)) {
-            crn_error_in_child(job->to, to, result, i, no_name);
+            crn_error_in_child(job->to, to, result, i, CRN_NO_NAME);
             return &crn_zero;
         }
-        crn_value_add(result, i, no_name, child);
+        crn_value_add(result, i, CRN_NO_NAME, child);
     }
     return result;
 }
@@ -248,7 +246,7 @@ static const crn_value *convert_grid(crn_converter *job, const crn_shape *from, 
             &builder, i,
             crn_convert(job, from->element, crn_cell(job->from, from, value, i), to->element, fresh));
         if (!crn_model_ok(job->to))
-            crn_error_in_child(job->to, to, value, i, no_name);
+            crn_error_in_child(job->to, to, value, i, CRN_NO_NAME);
         else if (flat && !crn_dictionary_put(&seen, bytes, i))
             (void)crn_fail_memory(job->to->error);
     }

@@ -15,6 +15,32 @@ struct crn_merged {
     uint32_t heir; /* the way back down the chain that is being merged */
 };
 
+/* The shape of the first field, if the type is there and has that many. */
+static const crn_shape *first_shape(const crn_schema *schema, uint32_t type, uint32_t field_count) {
+    return type != CRN_NONE && schema->types[type].field_count == field_count
+               ? schema->types[type].fields[0].shape
+               : NULL;
+}
+
+static bool is_entry(const crn_schema *schema, const crn_shape *shape) {
+    const crn_shape *key = shape->kind == CRN_STRUCT ? first_shape(schema, shape->detail, 2) : NULL;
+    return key && key->kind == CRN_DYNAMIC && crn_child_shape(schema, shape, 1)->kind == CRN_DYNAMIC;
+}
+
+static void find_dynamic_types(crn_document *document, const crn_schema *schema) {
+    const uint32_t value = crn_schema_find_type(schema, crn_span_of(CRN_VALUE_TYPE));
+    const uint32_t list = crn_schema_find_type(schema, crn_span_of(CRN_LIST_TYPE));
+    const uint32_t table = crn_schema_find_type(schema, crn_span_of(CRN_TABLE_TYPE));
+    const crn_shape *held = first_shape(schema, value, 1);
+    const crn_shape *items = first_shape(schema, list, 1);
+    const crn_shape *entries = first_shape(schema, table, 2);
+    document->value_type = held && held->kind == CRN_DYNAMIC ? value : CRN_NONE;
+    document->list_type =
+        items && items->kind == CRN_LIST && items->element->kind == CRN_DYNAMIC ? list : CRN_NONE;
+    document->table_type =
+        entries && entries->kind == CRN_LIST && is_entry(schema, entries->element) ? table : CRN_NONE;
+}
+
 bool crn_document_view(crn_document *document, const crn_package *package, cairn_error *error) {
     const crn_host *host = package->host;
     if (package != &document->owned)
@@ -22,6 +48,7 @@ bool crn_document_view(crn_document *document, const crn_package *package, cairn
     document->package = package;
     document->model = document->ancestors = crn_model_of(host, package->schema, error);
     document->references = (crn_references){package->imports, package->import_count, NULL, NULL};
+    find_dynamic_types(document, package->schema);
     document->blocks =
         crn_allocate_array(&host->allocator, (size_t)package->block_count + 1, sizeof *document->blocks);
     document->record_starts =

@@ -14,6 +14,8 @@ typedef struct crn_document {
     size_t *record_starts; /* filled a block at a time */
     crn_model ancestors;   /* holds `merged`, which outlasts a reset of `model` */
     struct crn_merged *merged;
+    /* The types behind dynamic values; CRN_NONE where the schema lacks one or gives it another shape. */
+    uint32_t value_type, list_type, table_type;
     crn_package owned;
 } crn_document;
 

@@ -164,6 +164,7 @@ static size_t align_by_name(crn_model *model, crn_row *rows, size_t most, const 
             if (place == CRN_ABSENT)
                 crn_dictionary_put(&places, item->name, place = count++);
             rows[place].name = item->name;
+            rows[place].index = item->index;
             rows[place].values[side] = item->value;
         }
     }

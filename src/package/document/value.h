@@ -47,6 +47,8 @@ struct crn_value {
     crn_dynamic leaf;
 };
 
+#define CRN_NO_NAME ((crn_span){NULL, 0})
+
 /* Zero of any shape, and the one value of CRN_FORM_INHERITED. */
 extern const crn_value crn_zero;
 extern const crn_value crn_inherited;
