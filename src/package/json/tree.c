@@ -20,7 +20,8 @@ typedef struct scanner {
     uint8_t *masked;
     size_t end;         /* how much of `masked` Jansson is given */
     crn_buffer numbers; /* size_t: where each starts */
-    uint64_t depth, deepest, most_depth, cost;
+    uint64_t depth, deepest, cost;
+    uint32_t depth_limit;
     bool wants_metadata;
     crn_span string, key; /* the last of each at the top level */
     unsigned labels;      /* how many of "$cairn", "version" and "game" have been passed */
@@ -101,9 +102,10 @@ static size_t scan_other(scanner *scan, size_t at) {
         scan->cost += byte == '{' ? OBJECT_COST : ARRAY_COST;
         scan->depth++;
         scan->deepest = scan->depth > scan->deepest ? scan->depth : scan->deepest;
-        if (scan->depth > scan->most_depth) {
-            crn_error_set(&scan->stop, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu64 " deep",
-                          scan->most_depth);
+        /* A level of values can take three of JSON, and they may start inside other objects. */
+        if (scan->depth > 3 * (uint64_t)scan->depth_limit + 64) {
+            crn_error_set(&scan->stop, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep",
+                          scan->depth_limit);
             return scan->end = at;
         }
     } else if (byte == '}' || byte == ']') {
@@ -171,8 +173,7 @@ bool crn_json_parse(crn_json_tree *tree, const crn_host *host, crn_input *input,
                     .masked = (uint8_t *)crn_duplicate(&host->allocator, text),
                     .end = text.size,
                     .numbers = {.allocator = &host->allocator},
-                    /* A level of values can take three of JSON, and they may start inside other objects. */
-                    .most_depth = 3 * (uint64_t)host->limits.depth + 64,
+                    .depth_limit = host->limits.depth,
                     .wants_metadata = input->only && strcmp(input->only, CAIRN_METADATA_PACKAGE) == 0};
     for (size_t at = 0; scan.masked && at < scan.end;) {
         const uint8_t byte = text.data[at];

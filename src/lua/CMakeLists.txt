@@ -1,0 +1,7 @@
+if(CAIRN_WITH_LUA54)
+    add_library(cairn_lua STATIC capture.c names.c restore.c walk.c)
+    add_library(cairn::lua ALIAS cairn_lua)
+    cairn_strict(cairn_lua)
+    target_include_directories(cairn_lua PRIVATE ..)
+    target_link_libraries(cairn_lua PUBLIC cairn::cairn cairn_lua54)
+endif()
