@@ -127,11 +127,16 @@ bool crn_leaves_equal(const crn_dynamic *a, const crn_dynamic *b) {
            texts_equal(a->ref.text, b->ref.text);
 }
 
-static bool cells_equal(const crn_cells *a, const crn_cells *b) {
-    bool equal = a->width == b->width && a->height == b->height && a->palette_count == b->palette_count;
+bool crn_palettes_equal(const crn_cells *a, const crn_cells *b) {
+    bool equal = a->palette_count == b->palette_count;
     for (uint32_t i = 0; equal && i < a->palette_count; i++)
         equal = crn_span_equal(a->palette[i], b->palette[i]);
-    return equal && crn_span_equal(a->bytes, b->bytes);
+    return equal;
+}
+
+static bool cells_equal(const crn_cells *a, const crn_cells *b) {
+    return a->width == b->width && a->height == b->height && crn_palettes_equal(a, b) &&
+           crn_span_equal(a->bytes, b->bytes);
 }
 
 /* How many children a value has, listed or not, where its shape or its cells fix that. */

@@ -42,5 +42,6 @@ const crn_value *crn_subtract_zero(crn_model *model, const crn_shape *shape, con
 /* Whether two full values are the same. References are compared by serial, and imports by name. */
 bool crn_equal(crn_model *model, const crn_shape *shape, const crn_value *a, const crn_value *b);
 bool crn_leaves_equal(const crn_dynamic *a, const crn_dynamic *b);
+bool crn_palettes_equal(const crn_cells *a, const crn_cells *b);
 
 #endif

@@ -43,6 +43,8 @@ static crn_value *take_leaf(decoder *in, crn_kind kind) {
             crn_reader_fail(&in->reader);
     } else if (crn_is_stringlike(kind)) {
         value->leaf.text = crn_take_string(&in->reader);
+        if (kind == CRN_LINK && value->leaf.text.data && in->references.map_link)
+            value->leaf.text = in->references.map_link(in->references.user, value->leaf.text);
     } else if (kind == CRN_DYNAMIC) {
         value->leaf = crn_take_dynamic(&in->reader);
     } else {

@@ -12,6 +12,10 @@ typedef struct crn_references {
     /* Optional: replaces each local reference as it is decoded. */
     crn_ref (*map)(void *user, crn_ref ref);
     void *user;
+    /* Optional: undoes `map`, so that decoded values can be printed. */
+    crn_ref (*unmap)(void *user, crn_ref ref);
+    /* Optional: replaces each link that is not null. */
+    crn_span (*map_link)(void *user, crn_span link);
 } crn_references;
 
 /* Fails on bytes that are malformed or are not exactly one value. `references` may be NULL. */

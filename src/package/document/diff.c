@@ -209,7 +209,7 @@ static bool refuse_anonymous(void *user, const crn_shape *shape, crn_ref ref) {
     return target == CRN_NONE || !crn_is_anonymous(document, target);
 }
 
-static bool records_agree(const crn_differ *differ, uint32_t before, uint32_t after) {
+bool crn_records_agree(const crn_differ *differ, uint32_t before, uint32_t after) {
     crn_document *first = differ->sides[0].document;
     crn_document *second = differ->sides[1].document;
     const crn_extras a = crn_object_extras(first, before);
@@ -220,12 +220,7 @@ static bool records_agree(const crn_differ *differ, uint32_t before, uint32_t af
     const crn_span record = crn_record_bytes(first, before);
     if (!crn_span_equal(record, crn_record_bytes(second, after)))
         return false;
-    const crn_package *package = first->package;
-    crn_skipper skipper = {
-        package->schema, package->host->limits.depth, refuse_anonymous, first, false, false};
-    crn_reader reader = crn_reader_of(record);
-    return !differ->has_anonymous ||
-           crn_skip_struct(&skipper, &reader, &package->schema->types[package->objects[before].type]);
+    return !differ->has_anonymous || crn_see_refs(first, before, refuse_anonymous, first);
 }
 
 static void report_lone_object(crn_differ *differ, int side, uint32_t index) {
@@ -279,7 +274,7 @@ bool crn_differ_run(crn_differ *differ) {
             continue;
         if (partner == CRN_NONE) {
             report_lone_object(differ, 0, i);
-        } else if (!records_agree(differ, i, partner)) {
+        } else if (!crn_records_agree(differ, i, partner)) {
             const size_t root = crn_map_get(&named, partner);
             start_at_object(differ, 1, partner, root == CRN_ABSENT ? CRN_NO_NAME : second->roots[root].name);
             compare_objects(differ, i);

@@ -49,6 +49,9 @@ void crn_differ_close(crn_differ *differ);
 /* Compares roots and objects, resetting both models as it goes. Returns false on a failure. */
 bool crn_differ_run(crn_differ *differ);
 
+/* Whether a pair of objects is known from its bytes alone to be the same. */
+bool crn_records_agree(const crn_differ *differ, uint32_t before, uint32_t after);
+
 /* Whether two anonymous objects, and all the anonymous ones that they reach, are the same. It spares the
  * trees in both models. */
 bool crn_differ_same(crn_differ *differ, uint32_t before, uint32_t after);

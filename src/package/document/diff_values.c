@@ -184,13 +184,6 @@ static void compare_lists(crn_differ *differ, crn_operand before, crn_operand af
     }
 }
 
-static bool palettes_equal(const crn_cells *a, const crn_cells *b) {
-    bool equal = a->palette_count == b->palette_count;
-    for (uint32_t i = 0; equal && i < a->palette_count; i++)
-        equal = crn_span_equal(a->palette[i], b->palette[i]);
-    return equal;
-}
-
 static void compare_cell(crn_differ *differ, crn_operand before, crn_operand after, uint32_t x, uint32_t y) {
     const crn_operand grids[2] = {before, after};
     crn_operand cells[2];
@@ -212,7 +205,8 @@ static void compare_grids(crn_differ *differ, crn_operand before, crn_operand af
         crn_report_difference(differ, before, after);
     const uint32_t width = a->width < b->width ? a->width : b->width;
     const uint32_t height = !width ? 0 : a->height < b->height ? a->height : b->height;
-    const size_t size = differ->same_schema && palettes_equal(a, b) ? before.shape->element->packed_size : 0;
+    const size_t size =
+        differ->same_schema && crn_palettes_equal(a, b) ? before.shape->element->packed_size : 0;
     /* Cells with no flat part take no bytes in a file, so it can claim any number of them. */
     if (!a->bytes.size &&
         !crn_model_spend(crn_differ_model(differ, 0), (uint64_t)width * height * sizeof(crn_value)))

@@ -47,7 +47,8 @@ bool crn_document_view(crn_document *document, const crn_package *package, cairn
         *document = (crn_document){0};
     document->package = package;
     document->model = document->ancestors = crn_model_of(host, package->schema, error);
-    document->references = (crn_references){package->imports, package->import_count, NULL, NULL};
+    document->references =
+        (crn_references){.imports = package->imports, .import_count = package->import_count};
     find_dynamic_types(document, package->schema);
     document->blocks =
         crn_allocate_array(&host->allocator, (size_t)package->block_count + 1, sizeof *document->blocks);
@@ -216,12 +217,17 @@ static bool refuse_import(void *user, const crn_shape *shape, crn_ref ref) {
     return ref.kind != CRN_REF_IMPORT;
 }
 
+bool crn_see_refs(crn_document *document, uint32_t index, bool (*see)(void *, const crn_shape *, crn_ref),
+                  void *user) {
+    const crn_package *package = document->package;
+    crn_skipper skipper = {package->schema, package->host->limits.depth, see, user, false, false};
+    crn_reader reader = crn_reader_of(crn_record_bytes(document, index));
+    return crn_skip_struct(&skipper, &reader, &package->schema->types[package->objects[index].type]);
+}
+
 /* The writer numbers imports anew, so a record that has one cannot be copied as bytes. */
-static bool holds_import(const crn_package *package, uint32_t index, crn_span record) {
-    crn_skipper skipper = {package->schema, package->host->limits.depth, refuse_import, NULL, false, false};
-    crn_reader reader = crn_reader_of(record);
-    return package->import_count &&
-           !crn_skip_struct(&skipper, &reader, &package->schema->types[package->objects[index].type]);
+static bool holds_import(crn_document *document, uint32_t index) {
+    return document->package->import_count && !crn_see_refs(document, index, refuse_import, NULL);
 }
 
 bool crn_copy_object(crn_document *document, uint32_t index, const crn_value *difference,
@@ -230,7 +236,8 @@ bool crn_copy_object(crn_document *document, uint32_t index, const crn_value *di
     const crn_span bytes = crn_record_bytes(document, index);
     crn_extras extras = crn_object_extras(document, index);
     extras.archetype = crn_carry_ref(document, extras.archetype, writer);
-    if (!difference && (document->references.map || holds_import(package, index, bytes)))
+    if (!difference &&
+        (document->references.map || document->references.map_link || holds_import(document, index)))
         difference = crn_record(document, index);
     if (difference) {
         crn_write_object(writer, package->schema, package->objects[index], &extras, difference);
@@ -248,6 +255,14 @@ void crn_copy_roots(const crn_document *document, crn_writer *writer) {
                             crn_carry_ref(document, package->roots[i].ref, writer));
 }
 
+crn_blob *crn_finish_package(const crn_model *model, crn_writer *writer, crn_span schema_bytes,
+                             crn_span *bytes) {
+    crn_blob *blob =
+        crn_model_ok(model) ? crn_writer_finish(writer, schema_bytes, bytes, model->error) : NULL;
+    crn_writer_free(writer);
+    return blob;
+}
+
 crn_blob *crn_document_replace(crn_document *document, uint32_t index, const crn_value *difference,
                                crn_span *bytes) {
     const crn_package *package = document->package;
@@ -256,13 +271,9 @@ crn_blob *crn_document_replace(crn_document *document, uint32_t index, const crn
     for (uint32_t i = 0; i < package->object_count; i++) {
         if (!crn_copy_object(document, i, i == index ? difference : NULL, &writer))
             break;
-        if (i >= index)
+        if (i >= index || index == CRN_NONE)
             crn_model_reset(&document->model);
     }
     crn_copy_roots(document, &writer);
-    crn_blob *blob = crn_model_ok(&document->model)
-                         ? crn_writer_finish(&writer, package->schema_bytes, bytes, document->model.error)
-                         : NULL;
-    crn_writer_free(&writer);
-    return blob;
+    return crn_finish_package(&document->model, &writer, package->schema_bytes, bytes);
 }

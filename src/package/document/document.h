@@ -37,6 +37,10 @@ static inline crn_extras crn_object_extras(const crn_document *document, uint32_
 /* The bytes of a record; null after a failure. */
 crn_span crn_record_bytes(crn_document *document, uint32_t index);
 
+/* Shows `see` each reference in a record, without decoding it. Returns false as soon as `see` does. */
+bool crn_see_refs(crn_document *document, uint32_t index,
+                  bool (*see)(void *user, const crn_shape *shape, crn_ref ref), void *user);
+
 /* The difference that a record holds. */
 const crn_value *crn_record(crn_document *document, uint32_t index);
 
@@ -63,7 +67,12 @@ void crn_write_object(crn_writer *writer, const crn_schema *schema, crn_object o
 bool crn_copy_object(crn_document *document, uint32_t index, const crn_value *difference, crn_writer *writer);
 void crn_copy_roots(const crn_document *document, crn_writer *writer);
 
-/* The package with one record replaced. It resets the model. The caller releases the blob. */
+/* Seals what was written, unless the model has failed, and frees the writer. The caller releases the blob. */
+crn_blob *crn_finish_package(const crn_model *model, crn_writer *writer, crn_span schema_bytes,
+                             crn_span *bytes);
+
+/* The package with one record replaced, or none for CRN_NONE. It resets the model. The caller releases the
+ * blob. */
 crn_blob *crn_document_replace(crn_document *document, uint32_t index, const crn_value *difference,
                                crn_span *bytes);
 

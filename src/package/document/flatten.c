@@ -31,8 +31,7 @@ crn_blob *crn_flatten_archetypes(const crn_package *package, crn_span *bytes, ca
     for (uint32_t i = 0; done && i < package->object_count; i++)
         done = write_flat(&document, i, &writer);
     crn_copy_roots(&document, &writer);
-    crn_blob *blob = done ? crn_writer_finish(&writer, package->schema_bytes, bytes, error) : NULL;
-    crn_writer_free(&writer);
+    crn_blob *blob = crn_finish_package(&document.model, &writer, package->schema_bytes, bytes);
     crn_document_close(&document);
     return blob;
 }

@@ -87,16 +87,19 @@ static void print_container(printer *job, uint32_t index) {
 }
 
 static void print_leaf(printer *job, const crn_shape *shape, const crn_value *value) {
-    const uint32_t target = crn_anonymous_target(job->document, value->leaf.ref);
+    const crn_references *references = &job->document->references;
+    crn_value shown = *value;
+    if (references->unmap && shown.leaf.ref.kind == CRN_REF_LOCAL)
+        shown.leaf.ref = references->unmap(references->user, shown.leaf.ref);
+    const uint32_t target = crn_anonymous_target(job->document, shown.leaf.ref);
     if (target != CRN_NONE && job->depth < DEEPEST_EXPANSION &&
         crn_map_get(&job->expanded, target) == CRN_ABSENT) {
         print_container(job, target);
         return;
     }
-    crn_value cut = *value;
-    if (job->brief && cut.leaf.text.size > BRIEF_SIZE)
-        cut.leaf.text.size = BRIEF_SIZE;
-    print_encoded(job, shape, &cut);
+    if (job->brief && shown.leaf.text.size > BRIEF_SIZE)
+        shown.leaf.text.size = BRIEF_SIZE;
+    print_encoded(job, shape, &shown);
 }
 
 /* For a struct, a map, and an array or a list that is partly inherited. */

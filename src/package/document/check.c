@@ -1,0 +1,98 @@
+#include "package/document/check.h"
+
+#include "base/error.h"
+#include "package/document/dynamic.h"
+#include "package/document/place.h"
+
+typedef struct checker {
+    crn_document *document;
+    /* A second view, which is never reset, so that each object that is pointed into is decoded once. */
+    crn_document targets;
+    crn_place place;
+    crn_map decoded; /* from an object to its place in `values` */
+    crn_buffer values;
+} checker;
+
+static const crn_value *target_value(checker *job, uint32_t index) {
+    const size_t known = crn_map_get(&job->decoded, index);
+    if (known != CRN_ABSENT)
+        return CRN_ITEMS(&job->values, const crn_value *)[known];
+    const crn_value *value = crn_effective(&job->targets, index);
+    const bool noted = crn_map_put(&job->decoded, index, CRN_LENGTH(&job->values, const crn_value *));
+    crn_put(&job->values, &value, sizeof value);
+    if (!noted || job->values.failed)
+        (void)crn_fail_memory(job->targets.model.error);
+    return value;
+}
+
+static crn_ref check_interior(void *user, crn_ref ref) {
+    checker *job = user;
+    cairn_error *error = job->document->model.error;
+    const uint32_t target = ref.text.data ? crn_target_of(job->document, ref) : CRN_NONE;
+    if (target == CRN_NONE || error->code != CAIRN_OK ||
+        (!job->targets.package && !crn_document_view(&job->targets, job->document->package, error)))
+        return ref;
+    crn_place_start(&job->place, target, target_value(job, target));
+    const crn_mark mark = crn_model_mark(&job->targets.model);
+    if (error->code == CAIRN_OK && !crn_place_descend(&job->place, ref.text) &&
+        error->code != CAIRN_ERROR_MEMORY) {
+        cairn_error cause = *error;
+        const bool is_in_game_data = job->place.value->form == CRN_FORM_INHERITED;
+        crn_error_begin(error, error);
+        crn_error_in_object(&cause, job->document->package, target);
+        if (!is_in_game_data)
+            crn_error_set(error, CAIRN_ERROR_POINTER, "it points at %s%.*s, which is not there: %s",
+                          cause.path, CRN_SHOW(ref.text), cause.reason);
+    }
+    crn_model_rewind(&job->targets.model, mark);
+    return ref;
+}
+
+bool crn_check_document(const crn_task *task, crn_document *document) {
+    const crn_package *package = document->package;
+    const cairn_allocator *allocator = &task->host->allocator;
+    if (!crn_package_check(package, task->error))
+        return false;
+    checker job = {
+        .document = document, .decoded = {.allocator = allocator}, .values = {.allocator = allocator}};
+    crn_place_init(&job.place, &job.targets, allocator);
+    const crn_references plain = document->references;
+    document->references.map = check_interior;
+    document->references.user = &job;
+    for (uint32_t i = 0; i < package->object_count && crn_task_ok(task); i++) {
+        crn_task_progress(task, i, package->object_count);
+        crn_model_reset(&document->model);
+        crn_effective(document, i);
+    }
+    for (uint32_t i = 0; i < package->root_count && crn_task_ok(task); i++) {
+        check_interior(&job, package->roots[i].ref);
+        if (!crn_task_ok(task))
+            crn_error_prepend_path(task->error, "%.*s", CRN_SHOW(package->roots[i].name));
+    }
+    document->references = plain;
+    crn_place_free(&job.place);
+    crn_document_close(&job.targets);
+    crn_map_free(&job.decoded);
+    crn_buffer_free(&job.values);
+    return crn_task_ok(task);
+}
+
+bool crn_check_package(const crn_task *task, crn_span bytes) {
+    crn_document document;
+    const bool valid = crn_document_open(&document, task->host, bytes, NULL, task->error) &&
+                       crn_check_document(task, &document);
+    crn_document_close(&document);
+    return valid;
+}
+
+bool cairn_image_check(const cairn_image *image, const cairn_document_options *options, cairn_error *error) {
+    crn_task task;
+    crn_task_begin(&task, &image->host, options, error);
+    bool valid = crn_task_check_package(&task, image, NULL, NULL);
+    for (size_t i = 0; valid && i < crn_section_count(image); i++) {
+        const crn_section *section = crn_section_at(image, i);
+        valid = !crn_task_wants(&task, section) || crn_check_package(&task, section->bytes) ||
+                crn_task_locate(&task, image, section);
+    }
+    return valid;
+}

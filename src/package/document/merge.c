@@ -1,0 +1,217 @@
+/* Merging whole images, package by package. */
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "package/document/check.h"
+#include "package/document/merger.h"
+#include "reflect/path_syntax.h"
+
+typedef struct image_merge {
+    crn_task task;
+    const cairn_image *images[CRN_SIDE_COUNT];
+    cairn_image *relinked; /* theirs, once its links have the serials of the result */
+    cairn_image *result;
+    crn_map renumbered; /* from the place of one of their packages and a serial in it */
+    crn_model *model;
+} image_merge;
+
+/* The versions of one section. */
+typedef struct section_versions {
+    const char *name;
+    const crn_section *of[CRN_SIDE_COUNT];
+    crn_span bytes[CRN_SIDE_COUNT];
+} section_versions;
+
+static section_versions find_versions(const image_merge *job, const char *name) {
+    section_versions versions = {.name = name};
+    for (int side = 0; side < CRN_SIDE_COUNT; side++)
+        if ((versions.of[side] = crn_image_find(job->images[side], crn_span_of(name))))
+            versions.bytes[side] = versions.of[side]->bytes;
+    return versions;
+}
+
+static bool are_same(const section_versions *versions, int a, int b) {
+    return !versions->of[a] == !versions->of[b] && crn_span_equal(versions->bytes[a], versions->bytes[b]);
+}
+
+/* The side whose section is the result, or CRN_BASE if both changed it differently. */
+static int plain_winner(const image_merge *job, const section_versions *versions) {
+    const char *only = job->task.options.package;
+    const bool is_merged =
+        only ? strcmp(only, versions->name) == 0 : strcmp(versions->name, CAIRN_METADATA_PACKAGE) != 0;
+    if (!is_merged || are_same(versions, CRN_BASE, CRN_THEIRS) || are_same(versions, CRN_OURS, CRN_THEIRS))
+        return CRN_OURS;
+    return are_same(versions, CRN_BASE, CRN_OURS) ? CRN_THEIRS : CRN_BASE;
+}
+
+static bool needs_merger(const image_merge *job, const section_versions *versions) {
+    for (int side = 0; side < CRN_SIDE_COUNT; side++)
+        if (!versions->of[side] || versions->of[side]->kind != CRN_SECTION_PACKAGE)
+            return false;
+    return plain_winner(job, versions) == CRN_BASE;
+}
+
+static void note_renumbered(image_merge *job, size_t place) {
+    const section_versions versions =
+        find_versions(job, crn_section_at(job->images[CRN_THEIRS], place)->name);
+    if (!needs_merger(job, &versions))
+        return;
+    crn_merger merger;
+    const crn_merge_side *theirs = &merger.sides[CRN_THEIRS];
+    const uint32_t count =
+        crn_merger_open(&merger, &job->task, versions.bytes, "") ? theirs->plain.package->object_count : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t serial = theirs->plain.package->objects[i].serial;
+        if (theirs->serials[i] != serial &&
+            !crn_map_put(&job->renumbered, (uint64_t)place << 32 | serial, theirs->serials[i]))
+            (void)crn_fail_memory(job->task.error);
+    }
+    crn_merger_close(&merger);
+}
+
+static crn_span relink(void *user, crn_span link) {
+    const image_merge *job = user;
+    const cairn_image *theirs = job->images[CRN_THEIRS];
+    const uint8_t *colon = memchr(link.data, ':', link.size);
+    const crn_section *section =
+        colon ? crn_image_find(theirs, (crn_span){link.data, (size_t)(colon - link.data)}) : NULL;
+    const uint64_t place = section ? (uint64_t)(section - crn_section_at(theirs, 0)) : CRN_NONE;
+    const size_t serial = crn_map_get(&job->renumbered, place << 32 | crn_serial_of_name(link));
+    if (serial == CRN_ABSENT)
+        return link;
+    while (link.data[link.size - 1] != '_')
+        link.size--;
+    crn_buffer text = {.allocator = job->renumbered.allocator};
+    crn_put(&text, link.data, link.size);
+    crn_put_format(&text, "%zu", serial);
+    if (text.failed)
+        (void)crn_fail_memory(job->task.error);
+    link = crn_model_text(job->model, crn_buffer_span(&text));
+    crn_buffer_free(&text);
+    return link;
+}
+
+static bool has_links(const crn_schema *schema) {
+    for (const crn_type *type = schema->types; type != schema->types + schema->type_count; type++) {
+        for (uint32_t i = 0; i < type->field_count; i++) {
+            const crn_shape *shape = type->fields[i].shape;
+            while (crn_is_sequence(shape->kind))
+                shape = shape->element;
+            if (shape->kind == CRN_LINK)
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A link names its target by serial, in any package, so theirs follow the objects that get new ones. */
+static void relink_theirs(image_merge *job) {
+    crn_task *task = &job->task;
+    const cairn_image *theirs = job->images[CRN_THEIRS];
+    bool noted = false;
+    for (size_t i = 0; i < crn_section_count(theirs) && crn_task_ok(task); i++) {
+        const crn_section *section = crn_section_at(theirs, i);
+        const section_versions versions = find_versions(job, section->name);
+        crn_document document = {0};
+        if (section->kind == CRN_SECTION_PACKAGE && plain_winner(job, &versions) != CRN_OURS &&
+            crn_task_open(task, &document, theirs, section) && has_links(document.package->schema)) {
+            for (size_t place = 0; !noted && place < crn_section_count(theirs) && crn_task_ok(task); place++)
+                note_renumbered(job, place);
+            noted = true;
+            crn_span bytes;
+            job->model = &document.model;
+            document.references.map_link = relink;
+            document.references.user = job;
+            if (job->renumbered.count)
+                crn_task_put_package(task, job->relinked, section->name,
+                                     crn_document_replace(&document, CRN_NONE, NULL, &bytes), &bytes);
+        }
+        crn_document_close(&document);
+    }
+    job->images[CRN_THEIRS] = job->relinked;
+}
+
+static void merge_packages(image_merge *job, const section_versions *versions) {
+    crn_task *task = &job->task;
+    const crn_prefix prefix = crn_prefix_of(versions->name);
+    const uint64_t conflicts = task->reported[CAIRN_FINDING_CONFLICT];
+    crn_merger merger;
+    crn_span bytes;
+    crn_blob *blob = crn_merger_open(&merger, task, versions->bytes, prefix.text)
+                         ? crn_merge_package(&merger, &bytes)
+                         : NULL;
+    crn_merger_close(&merger);
+    const bool is_used =
+        task->options.prefer != CAIRN_PREFER_NEITHER || task->reported[CAIRN_FINDING_CONFLICT] == conflicts;
+    if (crn_task_put_package(task, job->result, versions->name, blob, &bytes) && is_used &&
+        !crn_check_package(task, bytes))
+        crn_error_append_reason(task->error, ", once merged");
+    if (!crn_task_ok(task) && task->error->path[0])
+        crn_error_prepend_path(task->error, "%s", prefix.text);
+}
+
+static void merge_section(image_merge *job, const char *name) {
+    const section_versions versions = find_versions(job, name);
+    if (needs_merger(job, &versions)) {
+        merge_packages(job, &versions);
+        return;
+    }
+    int winner = plain_winner(job, &versions);
+    if (winner == CRN_BASE) {
+        crn_task_report(&job->task, CAIRN_FINDING_CONFLICT, name, "%s",
+                        !versions.of[CRN_BASE]   ? "both sides added this package"
+                        : !versions.of[CRN_OURS] ? "ours removed this package, theirs changed it"
+                        : !versions.of[CRN_THEIRS]
+                            ? "ours changed this package, theirs removed it"
+                            : "both sides changed this section, whose kind is unknown");
+        winner = job->task.options.prefer == CAIRN_PREFER_THEIRS ? CRN_THEIRS : CRN_OURS;
+    }
+    const crn_section *section = versions.of[winner];
+    if (section && (section->kind != CRN_SECTION_PACKAGE || crn_check_package(&job->task, section->bytes) ||
+                    crn_task_locate(&job->task, job->images[winner], section)))
+        crn_image_put(job->result, crn_span_of(name), section->kind, section->bytes, section->owner,
+                      job->task.error);
+}
+
+static void merge_sections(image_merge *job) {
+    const cairn_image *base = job->images[CRN_BASE];
+    const cairn_image *ours = job->images[CRN_OURS];
+    const cairn_image *theirs = job->images[CRN_THEIRS];
+    job->result->info = ours->info;
+    job->result->info.edited = false;
+    memcpy(job->result->game, ours->game, sizeof ours->game);
+    memcpy(job->result->game_version,
+           (strcmp(base->game_version, ours->game_version) ? ours : theirs)->game_version,
+           sizeof ours->game_version);
+    for (size_t i = 0; i < crn_section_count(ours) && crn_task_ok(&job->task); i++)
+        merge_section(job, crn_section_at(ours, i)->name);
+    for (size_t i = 0; i < crn_section_count(theirs) && crn_task_ok(&job->task); i++)
+        if (!crn_image_find(ours, crn_span_of(crn_section_at(theirs, i)->name)))
+            merge_section(job, crn_section_at(theirs, i)->name);
+}
+
+cairn_image *cairn_image_merge(const cairn_image *base, const cairn_image *ours, const cairn_image *theirs,
+                               const cairn_document_options *options, cairn_error *error) {
+    image_merge job = {.images = {base, ours, theirs}, .renumbered = {.allocator = &ours->host.allocator}};
+    crn_task *task = &job.task;
+    crn_task_begin(task, &ours->host, options, error);
+    if (ours->game[0] && theirs->game[0] && strcmp(ours->game, theirs->game) != 0)
+        crn_error_set(task->error, CAIRN_ERROR_OTHER_GAME, "ours is a save of \"%s\", and theirs of \"%s\"",
+                      ours->game, theirs->game);
+    else if (crn_task_check_package(task, ours, theirs, base) &&
+             (job.relinked = cairn_image_copy(theirs, task->error)) &&
+             (job.result = crn_image_new(task->host, task->error))) {
+        relink_theirs(&job);
+        merge_sections(&job);
+    }
+    const uint64_t conflicts = task->reported[CAIRN_FINDING_CONFLICT];
+    if (conflicts && task->options.prefer == CAIRN_PREFER_NEITHER)
+        crn_error_set(task->error, CAIRN_ERROR_CONFLICT, "the merge has %" PRIu64 " conflict%s", conflicts,
+                      conflicts == 1 ? "" : "s");
+    crn_map_free(&job.renumbered);
+    cairn_image_destroy(job.relinked);
+    if (crn_task_ok(task))
+        return job.result;
+    cairn_image_destroy(job.result);
+    return NULL;
+}
