@@ -84,7 +84,7 @@ static uint64_t translate_names(const crn_converter *job, const crn_enum *from, 
     return result | word;
 }
 
-static double real_of(crn_kind kind, uint64_t word) {
+double crn_real_of(crn_kind kind, uint64_t word) {
     const uint32_t half = (uint32_t)word;
     float narrow;
     double wide;
@@ -118,15 +118,14 @@ static const crn_value *convert_number(const crn_converter *job, const crn_shape
                                        const crn_value *value, const crn_shape *to) {
     uint64_t word = value->leaf.word;
     bool exact = true;
-    if (crn_is_integer(from->kind) && crn_is_integer(to->kind) && from->detail != CRN_NONE &&
-        to->detail != CRN_NONE) {
+    if (crn_has_names(from) && crn_has_names(to)) {
         word = translate_names(job, &job->from->schema->enums[from->detail],
                                &job->to->schema->enums[to->detail], word);
     } else if (!crn_is_float(from->kind) && !crn_is_float(to->kind)) {
         exact = crn_is_signed(from->kind) == crn_is_signed(to->kind) || !(word >> 63);
     } else if (from->kind != to->kind) {
-        word = word_of(to->kind, real_of(from->kind, word));
-        exact = word_of(from->kind, real_of(to->kind, word)) == value->leaf.word;
+        word = word_of(to->kind, crn_real_of(from->kind, word));
+        exact = word_of(from->kind, crn_real_of(to->kind, word)) == value->leaf.word;
     }
     if (!exact || !crn_kind_holds(to->kind, word))
         return refuse(job, from, to, CAIRN_ERROR_RANGE);

@@ -21,6 +21,9 @@ void crn_converter_free(crn_converter *converter);
 const crn_value *crn_convert(crn_converter *converter, const crn_shape *from_shape, const crn_value *value,
                              const crn_shape *to_shape, const crn_value *fallback);
 
+/* The nearest double to the word of a bool or a number. */
+double crn_real_of(crn_kind kind, uint64_t word);
+
 /* Each gives the index of the counterpart of something from another schema, or CRN_NONE. */
 uint32_t crn_match_type(const crn_schema *schema, const crn_type *other);
 uint32_t crn_match_field(const crn_type *type, const crn_field *other);

@@ -14,7 +14,7 @@ static const char *print_side(crn_differ *differ, int side, crn_operand operand)
     if (!operand.value)
         return NULL;
     const crn_mark mark = crn_model_mark(&at->document->model);
-    crn_print_briefly(at->document, &at->text, operand.shape, operand.value);
+    crn_show_briefly(at->document, &at->text, operand.shape, operand.value);
     crn_model_rewind(&at->document->model, mark);
     return crn_buffer_text(&at->text);
 }
@@ -55,10 +55,6 @@ static bool targets_agree(crn_differ *differ, crn_ref before, crn_ref after) {
            crn_pair_anonymous(differ, targets[0], targets[1]);
 }
 
-static bool has_names(const crn_shape *shape) {
-    return crn_is_integer(shape->kind) && shape->detail != CRN_NONE;
-}
-
 static bool leaves_agree(crn_differ *differ, crn_operand before, crn_operand after) {
     crn_dynamic leaf = after.value->leaf;
     if (leaf.ref.kind == CRN_REF_LOCAL) {
@@ -66,7 +62,7 @@ static bool leaves_agree(crn_differ *differ, crn_operand before, crn_operand aft
             return false;
         leaf.ref.target = before.value->leaf.ref.target;
     }
-    const bool is_named = has_names(before.shape) || has_names(after.shape);
+    const bool is_named = crn_has_names(before.shape) || crn_has_names(after.shape);
     if (leaf.ref.kind == CRN_REF_LOCAL ||
         (before.shape->kind == after.shape->kind && (differ->same_schema || !is_named)))
         return crn_leaves_equal(&before.value->leaf, &leaf);

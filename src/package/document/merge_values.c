@@ -26,7 +26,7 @@ static int conflict_of_values(crn_merger *merger, const crn_shape *shape, crn_ve
         crn_put_text(&message, side == CRN_OURS ? "ours " : ", theirs ");
         crn_put_text(&message, versions.of[side] ? "has " : "removed it");
         if (versions.of[side])
-            crn_print_briefly(&merger->sides[side].mapped, &message, shape, versions.of[side]);
+            crn_show_briefly(&merger->sides[side].mapped, &message, shape, versions.of[side]);
     }
     const int preferred = crn_conflict(merger, crn_buffer_text(&message));
     crn_buffer_free(&message);

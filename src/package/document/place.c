@@ -319,6 +319,14 @@ bool crn_locate(crn_location *location, const crn_task *task, const cairn_image 
     return found;
 }
 
+void crn_blame_path(const crn_task *task, const cairn_image *image, const char *path) {
+    if (crn_task_ok(task))
+        return;
+    if (!task->error->path[0] || task->error->path[0] == '.' || task->error->path[0] == '[')
+        crn_error_prepend_path(task->error, "%s", path);
+    crn_error_in_file(task->error, image->file);
+}
+
 void crn_location_free(crn_location *location) {
     crn_place_free(&location->place);
     crn_document_close(&location->document);

@@ -50,6 +50,9 @@ bool crn_locate(crn_location *location, const crn_task *task, const cairn_image 
                 crn_span *rest);
 void crn_location_free(crn_location *location);
 
+/* Says that a failure, if there is one, is about the value at `path`. */
+void crn_blame_path(const crn_task *task, const cairn_image *image, const char *path);
+
 /* Fails because the value at the place is not in the file. */
 bool crn_fail_inherited(const crn_place *place);
 

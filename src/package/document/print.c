@@ -182,12 +182,11 @@ static void print(crn_document *document, crn_buffer *out, const crn_shape *shap
     crn_map_free(&job.expanded);
 }
 
-void crn_print_value(crn_document *document, crn_buffer *out, const crn_shape *shape,
-                     const crn_value *value) {
+void crn_show_value(crn_document *document, crn_buffer *out, const crn_shape *shape, const crn_value *value) {
     print(document, out, shape, value, false);
 }
 
-void crn_print_briefly(crn_document *document, crn_buffer *out, const crn_shape *shape,
-                       const crn_value *value) {
+void crn_show_briefly(crn_document *document, crn_buffer *out, const crn_shape *shape,
+                      const crn_value *value) {
     print(document, out, shape, value, true);
 }

@@ -27,6 +27,11 @@ bool crn_task_wants(const crn_task *task, const crn_section *section) {
            (!task->options.package || strcmp(task->options.package, section->name) == 0);
 }
 
+bool crn_task_wants_content(const crn_task *task, const crn_section *section) {
+    return crn_task_wants(task, section) &&
+           (task->options.package || strcmp(section->name, CAIRN_METADATA_PACKAGE) != 0);
+}
+
 void crn_task_report(crn_task *task, cairn_finding_kind kind, const char *path, const char *format, ...) {
     task->reported[kind]++;
     if (!task->options.report || !crn_task_ok(task))

@@ -29,6 +29,8 @@ bool crn_task_check_package(const crn_task *task, const cairn_image *first, cons
 
 /* Whether a section is a package, and one that the options ask for. */
 bool crn_task_wants(const crn_task *task, const crn_section *section);
+/* The same, but slot metadata counts only if it is asked for by name. */
+bool crn_task_wants_content(const crn_task *task, const crn_section *section);
 
 void crn_task_report(crn_task *task, cairn_finding_kind kind, const char *path, const char *format, ...)
     CRN_PRINTF(4, 5);

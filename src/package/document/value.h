@@ -98,6 +98,10 @@ static inline bool crn_is_leaf(const crn_shape *shape) {
     return shape->kind < CRN_STRUCT;
 }
 
+static inline bool crn_has_names(const crn_shape *shape) {
+    return crn_is_integer(shape->kind) && shape->detail != CRN_NONE;
+}
+
 static inline const crn_shape *crn_child_shape(const crn_schema *schema, const crn_shape *shape,
                                                uint32_t index) {
     return shape->kind == CRN_STRUCT ? schema->types[shape->detail].fields[index].shape : shape->element;
