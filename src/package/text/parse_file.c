@@ -221,7 +221,8 @@ static void explain_missing_end(file_reader *file) {
         crn_skip_line(parser);
     }
     crn_error_set(crn_problem_at(parser, parser->end), CAIRN_ERROR_DAMAGED,
-                  "the file is cut short: it has no closing \"end cairn\" line with a checksum");
+                  "the file is cut short: it has no closing \"end cairn\" line with a checksum (a file that "
+                  "is written by hand leaves out its \"cairn\" line too)");
 }
 
 static void check_hash(file_reader *file, const uint8_t *closing, uint64_t stored) {
@@ -273,11 +274,12 @@ static void read_file(file_reader *file) {
     }
     if (done && (closing || info->hand_written || file->input->only))
         done = take_packages(file);
-    if (done && file->found_wanted)
+    if (done && file->found_wanted && (!closing || strcmp(file->input->only, CAIRN_METADATA_PACKAGE) == 0))
         return;
     if (!closing && !info->hand_written) {
         explain_missing_end(file);
-    } else if (done && parser->at < parser->end && (!closing || parser->at < closing)) {
+    } else if (done && !file->found_wanted && parser->at < parser->end &&
+               (!closing || parser->at < closing)) {
         crn_error_set(crn_problem_at(parser, parser->at), CAIRN_ERROR_SYNTAX,
                       "the closing line must come last, and have a checksum of 16 hexadecimal digits");
     } else if (done && closing && crn_parser_is_clean(parser)) {

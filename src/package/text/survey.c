@@ -41,8 +41,11 @@ bool crn_take_heading(crn_parser *parser, crn_heading *heading) {
 bool crn_at_package_end(crn_parser *parser) {
     const uint8_t *start = parser->at;
     const crn_span word = crn_take_word_text(parser);
-    const bool found = crn_is_keyword(word, "package") || crn_is_keyword(word, "section") ||
-                       (crn_is_keyword(word, "end") && crn_accept_keyword(parser, "cairn"));
+    /* Without a blank after it, "package" could be the start of "packageinfo" in a file that is read in part.
+     */
+    const bool found = crn_is_blank(crn_peek(parser)) &&
+                       (crn_is_keyword(word, "package") || crn_is_keyword(word, "section") ||
+                        (crn_is_keyword(word, "end") && crn_accept_keyword(parser, "cairn")));
     parser->at = start;
     return found;
 }
