@@ -13,15 +13,19 @@
 #ifndef CAIRN_CAIRN_H
 #define CAIRN_CAIRN_H
 
+#include <cairn/bus.h>
 #include <cairn/context.h>
 #include <cairn/data.h>
 #include <cairn/describe.h>
+#include <cairn/document.h>
 #include <cairn/error.h>
 #include <cairn/files.h>
 #include <cairn/graph.h>
 #include <cairn/image.h>
+#include <cairn/json.h>
 #include <cairn/root.h>
 #include <cairn/save.h>
+#include <cairn/storage.h>
 #include <cairn/value.h>
 
 #endif

@@ -94,6 +94,7 @@ typedef struct cairn_load_options {
     const char *game;   /* refuse a file that names another game */
     const uint8_t *key; /* CAIRN_KEY_SIZE bytes; a file that is not encrypted with it is refused */
     bool refuse_edited; /* make the "edited or damaged" warning of a text file an error */
+    const char *only;   /* read just this package, and no more of the file than that takes */
 
     /* What is made of it. */
     const char *package; /* default: "main" */
@@ -115,6 +116,7 @@ typedef struct cairn_load_options {
     void (*report)(void *user, const cairn_change *change);
 
     void *user;
+    void *post_load_user; /* given to the types' post-load callbacks; default: `user` */
     uintptr_t reserved[8];
 } cairn_load_options;
 

@@ -3,20 +3,73 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "base/text.h"
 #include "package/image/container.h"
+#include "package/json/json.h"
+#include "package/text/text.h"
+#include "package/text/types.h"
+#include "reflect/context.h"
+
+typedef struct kept_cache {
+    crn_attachment attachment;
+    crn_text_cache text;
+} kept_cache;
+
+static void destroy_cache(crn_attachment *attachment, cairn_context *context) {
+    crn_text_cache_free(&((kept_cache *)attachment)->text);
+    crn_release(&context->host.allocator, attachment);
+}
+
+void crn_image_init_for_call(cairn_image *image, cairn_context *context) {
+    kept_cache *kept = (kept_cache *)context->attachments[CRN_ATTACHED_ENCODING];
+    if (!kept && (kept = crn_allocate(&context->host.allocator, sizeof *kept))) {
+        *kept = (kept_cache){{destroy_cache}, {.allocator = &context->host.allocator}};
+        context->attachments[CRN_ATTACHED_ENCODING] = &kept->attachment;
+    }
+    crn_image_init(image, &context->host);
+    image->text_cache = kept ? &kept->text : NULL;
+}
+
+static bool read_printed(cairn_image *image, crn_input *input, cairn_error *error) {
+    return crn_is_json(input->bytes) ? crn_json_read(image, input, error)
+                                     : crn_text_read(image, input, error);
+}
 
 static bool read_any(cairn_image *image, crn_input *input, cairn_error *error) {
-    if (crn_is_container(input->bytes))
-        return crn_container_read(image, input, error);
-    return crn_fail(error, CAIRN_ERROR_DAMAGED, "this is not a Cairn file");
+    if (!crn_is_container(input->bytes))
+        return input->options->key ? crn_container_refuse_plain(error) : read_printed(image, input, error);
+    crn_input enclosed;
+    if (!crn_container_read(image, input, error))
+        return false;
+    if (!crn_container_take_enclosed(image, input, &enclosed))
+        return true;
+    const cairn_image_info outer = image->info;
+    const bool done = read_printed(image, &enclosed, error);
+    image->info.compressed = outer.compressed;
+    image->info.encrypted = outer.encrypted;
+    crn_blob_release(enclosed.owner);
+    return done;
+}
+
+static bool write_printed(const cairn_image *image, crn_output *output, const cairn_save_options *options,
+                          cairn_error *error) {
+    return options->format == CAIRN_FORMAT_JSON ? crn_json_write(image, output, options, error)
+                                                : crn_text_write(image, output, options, error);
 }
 
 static bool write_any(const cairn_image *image, crn_output *output, const cairn_save_options *options,
                       cairn_error *error) {
-    if (options->format == CAIRN_FORMAT_BINARY && !options->compression && !options->key)
+    if (options->format > CAIRN_FORMAT_JSON)
+        return crn_fail(error, CAIRN_ERROR_ARGUMENT, "%d is not a format", (int)options->format);
+    if (options->format == CAIRN_FORMAT_BINARY)
         return crn_container_write(image, output, options, error);
-    return crn_fail(error, CAIRN_ERROR_UNSUPPORTED, "this build has no such encoding");
+    if (!options->compression && !options->key)
+        return write_printed(image, output, options, error);
+    crn_output printed;
+    const bool done = crn_output_open(&printed, &image->host, NULL, error) &&
+                      write_printed(image, &printed, options, error) && crn_output_flush(&printed, error) &&
+                      crn_container_enclose(image, crn_buffer_span(&printed.buffer), output, options, error);
+    crn_output_close(&printed);
+    return done;
 }
 
 bool crn_image_decode(cairn_image *image, crn_input *input, cairn_error *error) {
@@ -36,14 +89,21 @@ bool crn_image_decode_file(cairn_image *image, const char *path, crn_input *inpu
     cairn_error named;
     crn_error_in_file(crn_error_begin(&named, &named), path);
     memcpy(image->file, named.file, sizeof image->file);
-    input->owner = crn_file_read(&image->host, path, UINT64_MAX, &input->bytes, error);
-    const bool done = input->owner && crn_image_decode(image, input, error);
-    crn_blob_release(input->owner);
-    return done;
+    for (uint64_t most = input->only ? 4096 : UINT64_MAX;; most *= 8) {
+        input->needs_more = false;
+        input->owner = crn_file_read(&image->host, path, most, &input->bytes, error);
+        const bool done = input->owner && crn_image_decode(image, input, error);
+        crn_blob_release(input->owner);
+        if (done || !input->needs_more || input->bytes.size < most)
+            return done;
+        crn_error_begin(error, NULL);
+        crn_image_clear(image);
+    }
 }
 
 void crn_image_locate(const cairn_image *image, const char *package, cairn_error *error) {
-    (void)package;
+    if (image->source.data && image->info.format == CAIRN_FORMAT_TEXT)
+        crn_text_locate(image, package, error);
     crn_error_in_file(error, image->file);
 }
 

@@ -4,6 +4,9 @@
 
 #include "package/image/image.h"
 
+/* For an image on the stack that lasts for one call on the context's thread, and may use its caches. */
+void crn_image_init_for_call(cairn_image *image, cairn_context *context);
+
 /* Fills an empty image, whose `file` names the input in errors. */
 bool crn_image_decode(cairn_image *image, crn_input *input, cairn_error *error);
 

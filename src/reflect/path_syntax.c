@@ -111,3 +111,23 @@ uint32_t crn_serial_of_name(crn_span name) {
     uint64_t serial = 0;
     return take_number(&digits, &serial) && serial < UINT32_MAX ? (uint32_t)serial : 0;
 }
+
+bool crn_is_short_name(crn_span name) {
+    return name.size < CAIRN_NAME_SIZE && crn_is_identifier(name);
+}
+
+bool crn_is_object_name(crn_span name) {
+    return crn_is_short_name(name) && !crn_equal_folded(name, crn_span_of("null"));
+}
+
+bool crn_parse_link(crn_span text, cairn_link *link, cairn_error *error) {
+    crn_span object = text;
+    const crn_span package = take_name(&object);
+    if (!accept(&object, ':') || !crn_is_short_name(package) || !crn_is_short_name(object))
+        return crn_fail(error, CAIRN_ERROR_SYNTAX, "\"%.*s\" is not a link of the form package:object",
+                        CRN_SHOW(text));
+    *link = (cairn_link){{0}, {0}};
+    memcpy(link->package, package.data, package.size);
+    memcpy(link->object, object.data, object.size);
+    return true;
+}

@@ -2,6 +2,8 @@
 #ifndef CRN_REFLECT_PATH_SYNTAX_H
 #define CRN_REFLECT_PATH_SYNTAX_H
 
+#include <cairn/graph.h>
+
 #include "base/buffer.h"
 
 typedef enum crn_step_kind {
@@ -26,7 +28,18 @@ bool crn_path_take_step(crn_span *path, crn_step *step, crn_buffer *scratch, cai
 
 void crn_put_step(crn_buffer *out, const crn_step *step);
 
-/* The serial of a name that looks like Type_17, or 0. Names that are given to objects never look so. */
+/* Serials run from 1 to this, which leaves room to number new objects after any file's. */
+#define CRN_LARGEST_SERIAL ((uint32_t)INT32_MAX)
+
+/* Whether a name may be given to an object or a root: an identifier, short enough for a link. An object's
+ * must also not be "null". */
+bool crn_is_short_name(crn_span name);
+bool crn_is_object_name(crn_span name);
+
+/* Splits "package:object". */
+bool crn_parse_link(crn_span text, cairn_link *link, cairn_error *error);
+
+/* The serial of a name that looks like Type_17, or 0. A given name such as sword_1 comes first. */
 uint32_t crn_serial_of_name(crn_span name);
 
 #endif

@@ -13,6 +13,10 @@ void crn_image_clear(cairn_image *image) {
     for (size_t i = 0; i < crn_section_count(image); i++)
         crn_blob_release(crn_section_at(image, i)->owner);
     crn_buffer_free(&image->sections);
+    crn_image_drop_source(image);
+}
+
+void crn_image_drop_source(cairn_image *image) {
     crn_blob_release(image->source_owner);
     image->source_owner = NULL;
     image->source = (crn_span){NULL, 0};
@@ -173,5 +177,7 @@ bool cairn_image_remove(cairn_image *image, const char *package) {
     crn_blob_release(section->owner);
     memmove(section, section + 1, (crn_section_count(image) - place - 1) * sizeof *section);
     image->sections.size -= sizeof *section;
+    if (!cairn_image_has(image, CAIRN_MAIN_PACKAGE))
+        crn_image_drop_source(image);
     return true;
 }

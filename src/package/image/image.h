@@ -34,11 +34,14 @@ struct cairn_image {
     /* The text that it was parsed from, so that an error in a value can be given its line. */
     crn_span source;
     crn_blob *source_owner;
+    struct crn_text_cache *text_cache; /* the context's, in an image that lasts for one call; else NULL */
 };
 
 /* For an image on the stack, which must not move. */
 void crn_image_init(cairn_image *image, const crn_host *host);
 void crn_image_clear(cairn_image *image);
+/* For when the main package is no longer what `source` says. */
+void crn_image_drop_source(cairn_image *image);
 
 cairn_image *crn_image_new(const crn_host *host, cairn_error *error);
 

@@ -1,6 +1,5 @@
 #include "package/image/package.h"
 
-#include <cairn/graph.h>
 #include <inttypes.h>
 
 #include "base/error.h"
@@ -8,15 +7,6 @@
 #include "base/text.h"
 #include "package/image/schema_codec.h"
 #include "reflect/path_syntax.h"
-
-bool crn_is_short_name(crn_span name) {
-    return name.size < CAIRN_NAME_SIZE && crn_is_identifier(name);
-}
-
-bool crn_is_object_name(crn_span name) {
-    return crn_is_short_name(name) && !crn_serial_of_name(name) &&
-           !crn_equal_folded(name, crn_span_of("null"));
-}
 
 uint32_t crn_package_search(const crn_package *package, uint32_t serial) {
     const crn_object *objects = package->objects;
@@ -32,9 +22,34 @@ uint32_t crn_package_search(const crn_package *package, uint32_t serial) {
 }
 
 uint32_t crn_package_find(const crn_package *package, crn_span name) {
-    const uint32_t serial = crn_serial_of_name(name);
-    return serial ? crn_package_index(package, serial)
-                  : (uint32_t)crn_dictionary_get(&package->by_name, name);
+    const uint32_t given = (uint32_t)crn_dictionary_get(&package->by_name, name);
+    return given != CRN_NONE ? given : crn_package_index(package, crn_serial_of_name(name));
+}
+
+/* A given name may end in a number, but not after the name of a type. */
+static bool is_free_name(const crn_package *package, crn_span name) {
+    crn_span prefix = name;
+    while (prefix.size && name.data[--prefix.size] != '_') {
+    }
+    return crn_is_object_name(name) && crn_dictionary_get(&package->by_name, name) == CRN_ABSENT &&
+           (!crn_serial_of_name(name) || crn_schema_find_type(package->schema, prefix) == CRN_NONE);
+}
+
+uint32_t crn_package_last_serial(crn_span bytes) {
+    crn_reader whole = crn_reader_of(bytes);
+    crn_take_string(&whole);
+    crn_take(&whole, 8);
+    crn_reader info = crn_reader_of(crn_take_string(&whole));
+    for (size_t imports = crn_take_count(&info); imports; imports--)
+        crn_take_string(&info);
+    uint64_t last = 0;
+    for (uint64_t left = crn_take_varint(&info); left && !info.failed; crn_take_varint(&info)) {
+        last += crn_take_varint(&info);
+        const uint64_t length = crn_take_varint(&info);
+        last += length;
+        left -= length < left ? length : left;
+    }
+    return last <= CRN_LARGEST_SERIAL ? (uint32_t)last : 0;
 }
 
 void crn_put_object_name(crn_buffer *out, const crn_package *package, uint32_t index) {
@@ -150,7 +165,7 @@ static bool take_extras(opener *in) {
         const crn_ref archetype = crn_take_ref(&in->reader);
         if (in->reader.failed || archetype.text.data || !has_target(package, archetype))
             return malformed(in, "archetypes");
-        if (name.data && (!crn_is_object_name(name) || crn_package_find(package, name) != CRN_NONE))
+        if (name.data && !is_free_name(package, name))
             return crn_fail(in->error, CAIRN_ERROR_DAMAGED,
                             "the object name \"%.*s\" is invalid or used twice", CRN_SHOW(name));
         if (name.data && !crn_dictionary_put(&package->by_name, name, index))

@@ -12,9 +12,7 @@
 
 #include "base/host.h"
 #include "package/image/values.h"
-
-/* Serials run from 1 to this, which leaves room to number new objects after any file's. */
-#define CRN_LARGEST_SERIAL ((uint32_t)INT32_MAX)
+#include "reflect/path_syntax.h"
 
 typedef struct crn_object {
     uint32_t serial;
@@ -89,12 +87,10 @@ CRN_INLINE uint32_t crn_package_index(const crn_package *package, uint32_t seria
 
 uint32_t crn_package_find(const crn_package *package, crn_span name);
 
+/* The last serial that a package's bytes declare, found without checking them; 0 if there is none. */
+uint32_t crn_package_last_serial(crn_span bytes);
+
 void crn_put_object_name(crn_buffer *out, const crn_package *package, uint32_t index);
 void crn_error_in_object(cairn_error *error, const crn_package *package, uint32_t index);
-
-/* Whether a name may be given to an object or a root: an identifier, short enough for a link. An object's
- * must also not look like Type_serial. */
-bool crn_is_short_name(crn_span name);
-bool crn_is_object_name(crn_span name);
 
 #endif

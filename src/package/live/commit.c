@@ -1,0 +1,165 @@
+/* The end of a load: the last checks, then the steps that cannot fail. */
+#include "base/error.h"
+#include "package/live/restore.h"
+#include "reflect/release.h"
+
+void crn_swap_state(const crn_decoder *decoder, bool to_old) {
+    const size_t count = CRN_LENGTH(&decoder->undo, crn_undo);
+    for (size_t i = 0; i < count; i++) {
+        const crn_undo *undo = &CRN_ITEMS(&decoder->undo, crn_undo)[to_old ? count - 1 - i : i];
+        if (undo->type) {
+            crn_swap_described(undo->type, undo->address, undo->saved);
+            continue;
+        }
+        const uint8_t *pointer = crn_load_pointer(undo->address);
+        crn_store_pointer(undo->address, crn_load_pointer(undo->saved));
+        crn_store_pointer(undo->saved, pointer);
+    }
+}
+
+static bool validate_object(const crn_load *load, crn_slot slot) {
+    cairn_error *error = load->decoder.error;
+    const crn_class *type = slot.type;
+    /* A file must not be able to make the game take a small object for a larger one. */
+    const cairn_type real = type->real_type ? type->real_type(slot.address) : type->function;
+    if (real != type->function && crn_map_get(&load->claimed, (uintptr_t)slot.address) == CRN_ABSENT)
+        return crn_fail(error, CAIRN_ERROR_TYPE, "it is saved as a %s, but its own members say otherwise",
+                        type->options.name);
+    return !type->options.validate || type->options.validate(slot.address, error) ||
+           crn_fail(error, CAIRN_ERROR_REFUSED, "its type's validator refused it");
+}
+
+static bool validate(crn_load *load) {
+    crn_decoder *decoder = &load->decoder;
+    const cairn_load_options *options = load->request->options;
+    for (decoder->object = 0; decoder->plan->has_validators && decoder->object < load->package.object_count;
+         decoder->object++)
+        if (decoder->slots[decoder->object].address &&
+            !validate_object(load, decoder->slots[decoder->object]) &&
+            (!decoder->collect || !decoder->collect(decoder)))
+            return false;
+    decoder->object = CRN_NONE;
+    return !load->error_count &&
+           (!options->validate || options->validate(options->user, decoder->error) ||
+            crn_fail(decoder->error, CAIRN_ERROR_REFUSED, "the game refused the loaded state"));
+}
+
+/* The roots, and the bound objects as roots in place. */
+static bool list_places(const crn_load *load, crn_roots *places) {
+    const cairn_load_options *options = load->request->options;
+    crn_put(&places->list, load->request->roots->list.data, load->request->roots->list.size);
+    for (size_t i = 0; i < options->binding_count; i++) {
+        const crn_live_root bound = {"binding",
+                                     crn_find_class(load->decoder.context, options->bindings[i].type),
+                                     options->bindings[i].address, true, false};
+        crn_put(&places->list, &bound, sizeof bound);
+    }
+    return !places->list.failed || crn_fail_memory(load->decoder.error);
+}
+
+/* A patch keeps old objects that the file says nothing about, so those that the new state reaches are spared.
+ */
+static bool free_old_state(const crn_load *load) {
+    const crn_decoder *decoder = &load->decoder;
+    cairn_context *context = decoder->context;
+    const cairn_load_options *options = load->request->options;
+    crn_buffer made = {.allocator = &context->host.allocator};
+    crn_roots places = {made, load->request->roots->closure};
+    crn_walk kept;
+    crn_walk old;
+    crn_walk_init(&kept, context, &places, false, decoder->error);
+    crn_walk_init(&old, context, &places, false, decoder->error);
+    old.stop_at = options->mode == CAIRN_LOAD_PATCH ? &kept : NULL;
+    bool listed = list_places(load, &places) && (!old.stop_at || crn_walk_run(&kept));
+    crn_swap_state(decoder, true);
+    listed = listed && crn_walk_run(&old) && crn_list_owned(&old, &made);
+    if (listed && options->dispose)
+        options->dispose(options->user);
+    if (listed)
+        crn_release_listed(&old, &made, decoder->lasting.allocator);
+    crn_swap_state(decoder, false);
+    crn_walk_free(&old);
+    crn_walk_free(&kept);
+    crn_buffer_free(&made);
+    crn_buffer_free(&places.list);
+    return listed;
+}
+
+/* Gets everything that remembering the objects will need, while the load can still fail. */
+static bool reserve_identities(const crn_load *load) {
+    const crn_package *package = &load->package;
+    cairn_context *context = load->decoder.context;
+    size_t notes = 0;
+    for (uint32_t i = 0; package->extras && i < package->object_count; i++) {
+        const crn_extras *extras = &package->extras[i];
+        notes += extras->name.data || extras->archetype.kind != CRN_REF_NULL;
+        if (extras->name.data && load->decoder.slots[i].address && !crn_intern(context, extras->name))
+            return false;
+    }
+    return crn_identities_reserve(&context->identities, package->object_count) &&
+           crn_notes_reserve(&context->identities, notes);
+}
+
+static void remember_objects(const crn_load *load) {
+    const crn_decoder *decoder = &load->decoder;
+    const crn_package *package = &load->package;
+    crn_identities *identities = &decoder->context->identities;
+    const uint32_t lookahead = 16;
+    for (uint32_t i = 0; i < package->object_count; i++) {
+        const crn_slot slot = decoder->slots[i];
+        if (i + lookahead < package->object_count && identities->capacity)
+            crn_identity_prefetch(identities, decoder->slots[i + lookahead].address);
+        crn_identity *identity = slot.address ? crn_identity_put(identities, slot.address) : NULL;
+        if (!identity)
+            continue;
+        identity->serial = package->objects[i].serial;
+        if (identities->notes.size)
+            crn_note_remove(identities, slot.address);
+        const crn_extras *extras = package->extras ? &package->extras[i] : NULL;
+        crn_note *note = extras && (extras->name.data || extras->archetype.kind != CRN_REF_NULL)
+                             ? crn_note_put(identities, slot.address, slot.type)
+                             : NULL;
+        if (!note)
+            continue;
+        note->name = extras->name.data ? crn_intern(decoder->context, extras->name) : NULL;
+        note->archetype =
+            extras->archetype.kind == CRN_REF_IMPORT ? decoder->imports[extras->archetype.target] : NULL;
+        note->baseline = note->archetype ? note->archetype->snapshot : NULL;
+    }
+    const uint32_t last = package->object_count ? package->objects[package->object_count - 1].serial : 0;
+    identities->last_serial = last > identities->last_serial ? last : identities->last_serial;
+}
+
+static void notify(const crn_load *load, const crn_slot *slots, size_t count) {
+    const cairn_load_options *options = load->request->options;
+    for (size_t i = 0; i < count; i++)
+        if (slots[i].address && slots[i].type->options.post_load)
+            slots[i].type->options.post_load(
+                slots[i].address, options->post_load_user ? options->post_load_user : options->user);
+}
+
+bool crn_commit(crn_load *load) {
+    const crn_decoder *decoder = &load->decoder;
+    const crn_restore_request *request = load->request;
+    const cairn_load_options *options = request->options;
+    const bool remembers = !request->anonymous && !request->mount_as;
+    const crn_slot *defaulted = CRN_ITEMS(&load->defaulted, crn_slot);
+    if (!validate(load) || (remembers && !reserve_identities(load) && !crn_fail_memory(decoder->error)))
+        return false;
+    if ((request->mount_as && !crn_commit_mount(load)) || (options->free_old && !free_old_state(load)))
+        return false;
+    if (options->dispose && !options->free_old) {
+        crn_swap_state(decoder, true);
+        options->dispose(options->user);
+        crn_swap_state(decoder, false);
+    }
+    for (size_t i = 0; i < CRN_LENGTH(&load->defaulted, crn_slot); i++)
+        cairn_forget(decoder->context, defaulted[i].address);
+    for (uint32_t i = 0; !remembers && i < load->package.object_count; i++)
+        cairn_forget(decoder->context, decoder->slots[i].address);
+    if (remembers)
+        remember_objects(load);
+    notify(load, decoder->slots, decoder->plan->has_post_load ? load->package.object_count : 0);
+    notify(load, defaulted, CRN_LENGTH(&load->defaulted, crn_slot));
+    return true;
+}

@@ -1,0 +1,352 @@
+/* Structs, and the choice of decoder for a value. */
+#include "package/live/decode.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+bool crn_malformed(crn_decoder *decoder, const crn_frame *frame) {
+    crn_error_set(decoder->error, CAIRN_ERROR_DAMAGED, "its record is malformed");
+    return crn_fail_in_frame(decoder->context, frame, decoder->error);
+}
+
+bool crn_bad_value(crn_decoder *decoder, const uint8_t *to, const crn_frame *frame) {
+    cairn_error *error = decoder->error;
+    if (decoder->reader.failed)
+        return crn_error_begin(error, error), crn_malformed(decoder, frame);
+    if (error->code == CAIRN_ERROR_MEMORY || error->code == CAIRN_ERROR_LIMIT)
+        return false;
+    if (decoder->reads_defaults &&
+        (uintptr_t)to - (uintptr_t)decoder->prototype.data < decoder->prototype.size) {
+        const crn_poison poison = {to, error->code,
+                                   crn_arena_text(&decoder->passing.arena, crn_span_of(error->reason))};
+        crn_put(&decoder->poisons, &poison, sizeof poison);
+        crn_error_begin(error, error);
+        return (poison.reason && !decoder->poisons.failed) || crn_fail_memory(error);
+    }
+    crn_fail_in_frame(decoder->context, frame, error);
+    return decoder->collect && !decoder->reads_defaults && decoder->collect(decoder);
+}
+
+bool crn_mismatched(crn_decoder *decoder, const crn_value_plan *plan, const crn_frame *frame) {
+    crn_buffer shape = {.allocator = &decoder->context->host.allocator};
+    crn_put_shape(&shape, decoder->package->schema, plan->shape);
+    crn_error_set(decoder->error, CAIRN_ERROR_TYPE, "the file has %s, which cannot be converted to this %s",
+                  crn_buffer_text(&shape), crn_kind_name(plan->node->kind));
+    crn_buffer_free(&shape);
+    return crn_fail_in_frame(decoder->context, frame, decoder->error);
+}
+
+bool crn_decoder_skip(crn_decoder *decoder, const crn_shape *shape, const crn_frame *frame) {
+    crn_skipper skipper = {.schema = decoder->package->schema,
+                           .depth_left = decoder->context->host.limits.depth};
+    return crn_skip_value(&skipper, &decoder->reader, shape) ||
+           (skipper.too_deep ? crn_fail_too_deep(decoder->context, decoder->error)
+                             : crn_malformed(decoder, frame));
+}
+
+bool crn_decode_value(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, const uint8_t *base,
+                      crn_frame *frame) {
+    if (plan->fields)
+        return crn_decode_struct(decoder, plan->fields, to, base, frame, true, NULL);
+    if (plan->element)
+        return crn_decode_sequence(decoder, plan, to, base, frame);
+    if (crn_is_reference(plan->shape->kind) && crn_is_reference(plan->node->kind))
+        return crn_decode_pointer(decoder, plan->node, crn_take_ref(&decoder->reader), to, frame);
+    return crn_decode_scalar(decoder, plan, to, frame);
+}
+
+/* In a type's defaults, what is omitted is zero, which may have to be converted like any other value. */
+static bool decode_zero(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, const uint8_t *base,
+                        crn_frame *frame) {
+    static const uint8_t varint_zero[] = {1};
+    static const uint8_t float_zero[8] = {0};
+    const crn_kind kind = plan->shape->kind;
+    if (plan->fields)
+        return crn_decode_struct(decoder, plan->fields, to, base, frame, false, NULL);
+    const bool convertible = plan->element || (kind < CRN_STRUCT && plan->node->kind < CRN_STRUCT);
+    if (!convertible || plan->node->form == CAIRN_I_FORM_TRAILING ||
+        plan->node->form == CAIRN_I_FORM_TABLE_STATE)
+        return crn_duplicate_value(decoder->maker, plan->node, to, base, frame);
+    const crn_reader outer = decoder->reader;
+    decoder->reader =
+        crn_reader_of(crn_is_float(kind) ? (crn_span){float_zero, 8} : (crn_span){varint_zero, 1});
+    const bool decoded = crn_decode_value(decoder, plan, to, base, frame);
+    decoder->reader = outer;
+    return decoded;
+}
+
+bool crn_decode_absent(crn_decoder *decoder, const crn_value_plan *plan, const crn_node *node, uint8_t *to,
+                       const uint8_t *base, crn_frame *frame) {
+    if (decoder->reads_defaults && plan)
+        return decode_zero(decoder, plan, to, base, frame);
+    for (size_t i = 0; !decoder->reads_defaults && i < CRN_LENGTH(&decoder->poisons, crn_poison); i++) {
+        const crn_poison *poison = &CRN_ITEMS(&decoder->poisons, crn_poison)[i];
+        if ((uintptr_t)poison->address - (uintptr_t)base < node->size) {
+            crn_error_set(decoder->error, poison->code, "%s", poison->reason);
+            return crn_fail_in_frame(decoder->context, frame, decoder->error);
+        }
+    }
+    if (node->form == CAIRN_I_FORM_TABLE_STATE)
+        return decoder->reads_defaults || decoder->patches || crn_decode_table(decoder, NULL, node, frame);
+    return crn_duplicate_value(decoder->maker, node, to, base, frame);
+}
+
+static CRN_NOINLINE bool decode_unknown(crn_decoder *decoder, const crn_struct_plan *plan,
+                                        const crn_field_plan *field, bool in_file, crn_frame *frame) {
+    frame->member = NULL;
+    if (in_file && !crn_decoder_skip(decoder, field->field->shape, frame))
+        return false;
+    if (!decoder->rejects_unknown || field->retired || decoder->reads_defaults)
+        return true;
+    crn_nearest nearest = {.wanted = crn_span_of(field->field->name)};
+    for (uint32_t i = 0; i < plan->live->member_count; i++)
+        crn_nearest_offer(&nearest, crn_span_of(plan->live->members[i].options.name));
+    crn_error_set(decoder->error, CAIRN_ERROR_UNKNOWN, "%s has no property \"%s\"", plan->live->options.name,
+                  field->field->name);
+    crn_nearest_suggest(&nearest, decoder->error);
+    crn_error_prepend_path(decoder->error, ".%s", field->field->name);
+    return crn_bad_value(decoder, NULL, frame);
+}
+
+CRN_INLINE void decode_shortcut(crn_reader *reader, const crn_field_plan *field, uint8_t *to) {
+    uint32_t word;
+    if (field->shortcut == CRN_SHORTCUT_F32) {
+        word = (uint32_t)crn_take_little(reader, 4);
+    } else {
+        const uint64_t wide = crn_take_varint(reader);
+        const uint32_t zigzag = field->shortcut == CRN_SHORTCUT_I32;
+        if (CRN_UNLIKELY(wide >> 32))
+            crn_reader_fail(reader);
+        word = ((uint32_t)wide >> zigzag) ^ (0 - ((uint32_t)wide & zigzag));
+    }
+    memcpy(to + field->offset, &word, sizeof word);
+}
+
+static bool decode_simple(crn_decoder *decoder, const crn_struct_plan *plan, const uint8_t *mask, uint8_t *to,
+                          const uint8_t *base, crn_frame *frame) {
+    for (uint32_t first = 0; first < plan->file->field_count; first += 8) {
+        for (unsigned bits = mask[first / 8]; bits; bits &= bits - 1) {
+            const crn_field_plan *field = &plan->fields[first + crn_lowest_bit(bits)];
+            if (field->shortcut) {
+                decode_shortcut(&decoder->reader, field, to);
+                continue;
+            }
+            frame->member = field->member;
+            if (!(field->member ? crn_decode_value(decoder, &field->value, to + field->offset,
+                                                   base + field->offset, frame)
+                                : decode_unknown(decoder, plan, field, true, frame)))
+                return false;
+        }
+    }
+    const crn_class *live = plan->live;
+    for (uint32_t i = 0; i < live->notable_count; i++) {
+        const crn_member *member = frame->member = live->notable[i];
+        const uint32_t field = plan->field_of_member[member - live->members];
+        if (member->node->traits & CRN_OWNS && (field == CRN_NONE || !crn_mask_has(mask, field)) &&
+            !crn_duplicate_value(decoder->maker, member->node, to + member->offset, base + member->offset,
+                                 frame))
+            return false;
+    }
+    return true;
+}
+
+/* Reads the plain members early, for a capacity that a list needs or for the game to pick a baseline by. */
+static bool read_ahead(crn_decoder *decoder, const crn_struct_plan *plan, const uint8_t *mask, uint8_t *to,
+                       crn_frame *frame) {
+    const crn_reader start = decoder->reader;
+    const uint8_t *base = frame->base.owner;
+    const uint32_t last = plan->file->field_count;
+    for (uint32_t i = 0; i < last; i++) {
+        const crn_field_plan *field = &plan->fields[i];
+        const crn_member *member = frame->member = field->member;
+        const bool plain =
+            member && !member->is_arm && !(member->node->traits & (CRN_FOLLOWS | CRN_POINTS | CRN_OWNS));
+        if (crn_mask_has(mask, i) && !(plain ? crn_decode_value(decoder, &field->value, to + field->offset,
+                                                                base + field->offset, frame)
+                                             : crn_decoder_skip(decoder, field->field->shape, frame)))
+            return false;
+    }
+    decoder->reader = start;
+    return true;
+}
+
+/* Whether the file's default is set aside for the game's. */
+static bool follows(const crn_decoder *decoder, const crn_field_plan *field) {
+    return decoder->reads_defaults &&
+           (field->member->options.follow_default || field->field->flags & CRN_FIELD_FOLLOWS);
+}
+
+static bool postpone_arm(crn_decoder *decoder, const crn_member *member, const uint8_t *source,
+                         crn_frame *frame) {
+    const crn_pending_arm arm = {member, crn_keep_scope(decoder->maker, frame), source, frame->base.owner,
+                                 decoder->object};
+    crn_put(&decoder->arms, &arm, sizeof arm);
+    return (arm.scope && !decoder->arms.failed) || crn_fail_memory(decoder->error);
+}
+
+static bool wrong_arm(const crn_decoder *decoder) {
+    return crn_fail(decoder->error, CAIRN_ERROR_TYPE,
+                    "the file gives it a value, but its tag says that it is not in use");
+}
+
+/* Runs after the tags are read. */
+static bool finish_arm(crn_decoder *decoder, const crn_member *member, const crn_value_plan *plan,
+                       bool present, crn_frame *frame) {
+    uint8_t *to = crn_writable(frame->scope.owner) + member->offset;
+    if (member->options.when && decoder->reads_defaults)
+        return true;
+    if (!member->options.when && !crn_arm_is_active(member, &frame->scope))
+        return !present || wrong_arm(decoder) || crn_fail_in_frame(decoder->context, frame, decoder->error);
+    if (present)
+        return !member->options.when || postpone_arm(decoder, member, NULL, frame);
+    const uint8_t *source = crn_arm_is_active(member, &frame->base)
+                                ? (const uint8_t *)frame->base.owner + member->offset
+                            : plan ? crn_blank(decoder, plan)
+                                   : member->node->blank;
+    if (!source || member->options.when)
+        return source && postpone_arm(decoder, member, source, frame);
+    crn_copy_described(member->node, to, source);
+    return crn_duplicate_value(decoder->maker, member->node, to, source, frame);
+}
+
+bool crn_settle_arms(crn_decoder *decoder) {
+    for (size_t i = 0; i < CRN_LENGTH(&decoder->arms, crn_pending_arm); i++) {
+        const crn_pending_arm *arm = &CRN_ITEMS(&decoder->arms, crn_pending_arm)[i];
+        crn_frame frame = {.scope = *arm->scope,
+                           .base = {arm->source_owner, arm->scope->outer},
+                           .member = arm->member,
+                           .depth = 1,
+                           .kept = arm->scope};
+        uint8_t *to = crn_writable(arm->scope->owner) + arm->member->offset;
+        const bool active = crn_arm_is_active(arm->member, arm->scope);
+        decoder->object = decoder->maker->object = arm->object;
+        if (!active && !arm->source)
+            return wrong_arm(decoder) || crn_fail_in_frame(decoder->context, &frame, decoder->error);
+        if (!active || !arm->source)
+            continue;
+        crn_copy_described(arm->member->node, to, arm->source);
+        if (!crn_duplicate_value(decoder->maker, arm->member->node, to, arm->source, &frame))
+            return false;
+    }
+    return true;
+}
+
+static bool decode_field(crn_decoder *decoder, const crn_field_plan *field, const crn_cell *cell,
+                         crn_frame *frame) {
+    const crn_member *member = frame->member = field->member;
+    uint8_t *to = crn_writable(frame->scope.owner) + field->offset;
+    const uint8_t *base = (const uint8_t *)frame->base.owner + field->offset;
+    if (member->is_arm) {
+        if (member->options.when || decoder->reads_defaults || !crn_arm_is_active(member, &frame->base))
+            base = crn_blank(decoder, &field->value);
+        if (!base)
+            return false;
+        crn_copy_described(member->node, to, base);
+    }
+    if (!cell)
+        return crn_decode_value(decoder, &field->value, to, base, frame);
+    return crn_is_copied(&field->value) ||
+           crn_decode_packed(decoder, &field->value, cell, field->cell_offset, to, base, frame);
+}
+
+static bool is_present(const crn_decoder *decoder, const crn_field_plan *field, size_t index,
+                       const uint8_t *mask, const crn_cell *cell) {
+    return (cell && field->field->shape->packed_size) ||
+           (mask && crn_mask_has(mask, index) && !follows(decoder, field));
+}
+
+static bool decode_missing(crn_decoder *decoder, const crn_struct_plan *plan, const uint8_t *mask,
+                           const crn_cell *cell, crn_frame *frame) {
+    const crn_class *live = plan->live;
+    uint8_t *to = crn_writable(frame->scope.owner);
+    const bool vacant = !decoder->reads_defaults && crn_is_vacant(live, to);
+    /* Arms go last, because a tag may be among the other members. */
+    for (int arms = 0; arms <= live->has_arms; arms++) {
+        for (uint32_t i = 0; i < live->member_count; i++) {
+            const crn_member *member = frame->member = &live->members[i];
+            const crn_field_plan *field =
+                plan->field_of_member[i] == CRN_NONE ? NULL : &plan->fields[plan->field_of_member[i]];
+            const bool present = field && is_present(decoder, field, plan->field_of_member[i], mask, cell);
+            const crn_value_plan *value = field && !follows(decoder, field) ? &field->value : NULL;
+            bool done = true;
+            if (member->is_arm != arms)
+                continue;
+            if (vacant && !member->options.when_vacant && present &&
+                member->node->traits & (CRN_OWNS | CRN_FOLLOWS))
+                done = crn_fail(decoder->error, CAIRN_ERROR_TYPE,
+                                "the file gives it a value, but its slot is vacant") ||
+                       crn_fail_in_frame(decoder->context, frame, decoder->error);
+            else if (vacant && !member->options.when_vacant && member->node->traits & CRN_OWNS)
+                crn_copy_described(member->node, to + member->offset, decoder->context->zeros);
+            else if (member->is_arm && (!vacant || member->options.when_vacant))
+                done = finish_arm(decoder, member, value, present, frame);
+            else if (!present && !member->is_arm)
+                done = crn_decode_absent(decoder, value, member->node, to + member->offset,
+                                         (const uint8_t *)frame->base.owner + member->offset, frame);
+            if (!done)
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool choose_baseline(crn_decoder *decoder, const crn_struct_plan *plan, const uint8_t *mask,
+                            uint8_t *to, crn_frame *frame) {
+    const crn_class *live = plan->live;
+    /* What a vacant slot of the running game holds is not fit to be kept. */
+    if (decoder->patches && crn_is_vacant(live, frame->base.owner)) {
+        if (!(frame->base.owner = crn_prototype(decoder, plan)))
+            return false;
+        crn_copy_described(&live->self, to, frame->base.owner);
+    }
+    if (!mask || !live->reads_ahead)
+        return true;
+    if (!read_ahead(decoder, plan, mask, to, frame))
+        return false;
+    const bool picks =
+        live->options.baseline && !decoder->reads_defaults && !decoder->patches && !crn_is_vacant(live, to);
+    const uint8_t *entry = picks ? live->options.baseline(to) : NULL;
+    if (!entry)
+        return true;
+    frame->base.owner = entry;
+    crn_copy_described(&live->self, to, entry);
+    return read_ahead(decoder, plan, mask, to, frame);
+}
+
+static CRN_NOINLINE bool decode_general(crn_decoder *decoder, const crn_struct_plan *plan,
+                                        const uint8_t *mask, const crn_cell *cell, crn_frame *frame) {
+    const crn_class *live = plan->live;
+    uint8_t *to = crn_writable(frame->scope.owner);
+    if (!cell && !choose_baseline(decoder, plan, mask, to, frame))
+        return false;
+    for (uint32_t i = 0; live->has_arms && i < live->member_count; i++)
+        if (live->members[i].is_arm)
+            crn_copy_described(live->members[i].node, to + live->members[i].offset, decoder->context->zeros);
+    for (uint32_t i = 0; i < plan->file->field_count; i++) {
+        const crn_field_plan *field = &plan->fields[i];
+        const bool packed = cell && field->field->shape->packed_size;
+        const bool written = mask && crn_mask_has(mask, i);
+        if (!packed && !written)
+            continue;
+        if (!(packed && written ? crn_malformed(decoder, frame)
+              : !field->member  ? decode_unknown(decoder, plan, field, written, frame)
+              : written && follows(decoder, field)
+                  ? crn_decoder_skip(decoder, field->field->shape, frame)
+                  : decode_field(decoder, field, packed ? cell : NULL, frame)))
+            return false;
+    }
+    return decode_missing(decoder, plan, mask, cell, frame);
+}
+
+bool crn_decode_struct(crn_decoder *decoder, const crn_struct_plan *plan, uint8_t *to, const uint8_t *base,
+                       crn_frame *up, bool in_file, const crn_cell *cell) {
+    crn_frame frame = crn_struct_frame(up, to, base);
+    if (frame.depth > decoder->context->host.limits.depth)
+        return crn_fail_too_deep(decoder->context, decoder->error);
+    const uint8_t *mask = in_file ? crn_take_mask(&decoder->reader, plan->file->field_count) : NULL;
+    if (in_file && !mask)
+        return crn_malformed(decoder, up);
+    if (plan->simple && mask && !cell && !decoder->reads_defaults && !decoder->poisons.size)
+        return decode_simple(decoder, plan, mask, to, base, &frame);
+    return decode_general(decoder, plan, mask, cell, &frame);
+}

@@ -1,0 +1,136 @@
+/* From values to the game's memory, by a plan.
+ *
+ * Each function is given `to`, which already has the bytes of `base`. It overwrites what the file has, and
+ * duplicates whatever else the baseline owns.
+ *
+ * An object is made when a root or a followed reference first reaches it. Those that nothing known reaches
+ * are never made, so they cannot leak. When the file's defaults are not the game's, each type gets a
+ * prototype: the game's defaults with the file's read over them. */
+#ifndef CRN_LIVE_DECODE_H
+#define CRN_LIVE_DECODE_H
+
+#include "package/image/package.h"
+#include "package/live/plan.h"
+#include "reflect/maker.h"
+
+/* One per object of the package. */
+typedef struct crn_slot {
+    uint8_t *address;
+    const crn_class *type; /* NULL if the game has no such type */
+} crn_slot;
+
+/* Memory of the game's that the load overwrites: a struct, or a root's pointer if `type` is NULL. */
+typedef struct crn_undo {
+    uint8_t *address;
+    const crn_class *type;
+    uint8_t *saved;
+} crn_undo;
+
+/* A pointer whose target may not exist until every record is read. */
+typedef struct crn_fixup {
+    uint8_t *slot; /* NULL once it is set */
+    const crn_node *node;
+    crn_ref ref;
+    uint32_t object;
+} crn_fixup;
+
+/* An arm whose callback cannot be asked until then. */
+typedef struct crn_pending_arm {
+    const crn_member *member;
+    const cairn_scope *scope;
+    const uint8_t *source; /* for one that the file lacks; NULL if the file has it */
+    const void *source_owner;
+    uint32_t object;
+} crn_pending_arm;
+
+/* A default of the file's that this build cannot hold. It is an error only where a record relies on it. */
+typedef struct crn_poison {
+    const uint8_t *address;
+    cairn_code code;
+    const char *reason;
+} crn_poison;
+
+typedef struct crn_decoder {
+    cairn_context *context;
+    cairn_error *error;
+    const crn_package *package;
+    const crn_plan *plan;
+    crn_reader reader;
+    crn_maker *maker; /* `lasting`, or `passing` while a prototype is made */
+    crn_maker lasting;
+    crn_maker passing;
+    crn_slot *slots;
+    const crn_datum **imports;
+    size_t *trailing_counts;
+    uint32_t object;  /* whose record is being read */
+    uint32_t reached; /* objects before this one have had their turn */
+    crn_buffer late;  /* uint32_t: those of them that were made afterwards */
+    crn_buffer undo;
+    crn_buffer fixups;
+    crn_buffer arms;
+    crn_buffer poisons;
+    crn_buffer cell; /* a packed value, rewritten as an ordinary one */
+    const uint8_t **prototypes;
+    crn_map blanks;
+    crn_span prototype; /* the block being made, while reading defaults: there, what is omitted is zero */
+    bool reads_defaults;
+    bool patches; /* the object keeps what the file omits */
+    bool rejects_unknown;
+    bool hand_written;
+    bool lost_reference; /* a pointer was left NULL because its target was not made */
+    /* Told of a bad value in a hand-written file. Returns whether to go on looking for more. May be NULL. */
+    bool (*collect)(struct crn_decoder *decoder);
+} crn_decoder;
+
+/* The packed part of a cell. */
+typedef struct crn_cell {
+    const uint8_t *bytes;
+    const crn_span *palette;
+    uint32_t palette_count;
+} crn_cell;
+
+bool crn_decode_value(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, const uint8_t *base,
+                      crn_frame *frame);
+/* Takes the struct's mask from the reader if `in_file`. `cell` may be NULL. */
+bool crn_decode_struct(crn_decoder *decoder, const crn_struct_plan *plan, uint8_t *to, const uint8_t *base,
+                       crn_frame *up, bool in_file, const crn_cell *cell);
+/* A value that the file omits. `plan` is NULL if the file does not have the property at all. */
+bool crn_decode_absent(crn_decoder *decoder, const crn_value_plan *plan, const crn_node *node, uint8_t *to,
+                       const uint8_t *base, crn_frame *frame);
+bool crn_decode_scalar(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, crn_frame *frame);
+bool crn_decode_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to,
+                        crn_frame *frame);
+bool crn_decode_sequence(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, const uint8_t *base,
+                         crn_frame *frame);
+bool crn_decode_grid(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, crn_frame *frame);
+bool crn_decode_packed(crn_decoder *decoder, const crn_value_plan *plan, const crn_cell *cell, size_t offset,
+                       uint8_t *to, const uint8_t *base, crn_frame *frame);
+/* Loads each entry of a table in place. A NULL plan resets them all. */
+bool crn_decode_table(crn_decoder *decoder, const crn_value_plan *plan, const crn_node *node,
+                      crn_frame *frame);
+
+/* Whether a packed field needs no more than the copy that crn_decode_grid has made. */
+bool crn_is_copied(const crn_value_plan *plan);
+
+/* The baselines of an object and of an element, as the file means them. NULL after an error. */
+const uint8_t *crn_prototype(crn_decoder *decoder, const crn_struct_plan *plan);
+const uint8_t *crn_blank(crn_decoder *decoder, const crn_value_plan *plan);
+
+bool crn_decoder_skip(crn_decoder *decoder, const crn_shape *shape, const crn_frame *frame);
+/* Saves a struct of the game's, or a root's pointer, before it is overwritten. Returns the saved bytes. */
+const uint8_t *crn_decoder_claim(crn_decoder *decoder, uint8_t *address, const crn_class *type);
+/* Makes an object if it has not been made. */
+bool crn_decoder_make(crn_decoder *decoder, uint32_t index);
+/* The mounted object that an import names; NULL after an error. */
+const crn_datum *crn_decoder_import(crn_decoder *decoder, uint32_t index);
+/* Sets the pointers that were left for later: first the whole objects, then, in two rounds, the parts. */
+bool crn_apply_fixups(crn_decoder *decoder, bool interior, bool avoid_callbacks);
+/* Checks or fills the arms that were left for later. */
+bool crn_settle_arms(crn_decoder *decoder);
+
+/* After an error in a value that has been read: says where, and returns whether to carry on regardless. */
+bool crn_bad_value(crn_decoder *decoder, const uint8_t *to, const crn_frame *frame);
+bool crn_malformed(crn_decoder *decoder, const crn_frame *frame);
+bool crn_mismatched(crn_decoder *decoder, const crn_value_plan *plan, const crn_frame *frame);
+
+#endif

@@ -1,0 +1,174 @@
+/* References, and the objects that they bring into being. */
+#include "base/error.h"
+#include "package/live/decode.h"
+#include "reflect/names.h"
+#include "reflect/resolve.h"
+
+const uint8_t *crn_decoder_claim(crn_decoder *decoder, uint8_t *address, const crn_class *type) {
+    const size_t size = type ? type->size : sizeof(void *);
+    uint8_t *saved = crn_arena_array(&decoder->passing.arena, 1, size);
+    crn_undo *undo = saved ? CRN_PUSH(&decoder->undo, crn_undo) : NULL;
+    if (!undo)
+        return (void)crn_fail_memory(decoder->error), NULL;
+    *undo = (crn_undo){address, type, memcpy(saved, address, size)};
+    return saved;
+}
+
+bool crn_decoder_make(crn_decoder *decoder, uint32_t index) {
+    crn_slot *slot = &decoder->slots[index];
+    if (slot->address)
+        return true;
+    slot->address = crn_make_object(&decoder->lasting, slot->type,
+                                    decoder->trailing_counts ? decoder->trailing_counts[index] : 0);
+    if (index < decoder->reached)
+        crn_put(&decoder->late, &index, sizeof index);
+    return slot->address && (!decoder->late.failed || crn_fail_memory(decoder->error));
+}
+
+const crn_datum *crn_decoder_import(crn_decoder *decoder, uint32_t index) {
+    if (index >= decoder->package->import_count)
+        return (void)crn_fail(decoder->error, CAIRN_ERROR_DAMAGED,
+                              "it refers to an import that the package does not declare"),
+               NULL;
+    if (!decoder->imports[index])
+        decoder->imports[index] =
+            crn_datum_need(decoder->context, decoder->package->imports[index], decoder->error);
+    return decoder->imports[index];
+}
+
+static void store_target(const crn_node *node, uint8_t *to, uint8_t *target, const crn_class *type) {
+    if (node->kind != CRN_DYNAMIC) {
+        crn_store_pointer(to, target);
+        return;
+    }
+    cairn_value value = {CAIRN_VALUE_NULL, {.integer = 0}};
+    if (target)
+        value = (cairn_value){type->function == cairn_type_of_cairn_list    ? CAIRN_VALUE_LIST
+                              : type->function == cairn_type_of_cairn_table ? CAIRN_VALUE_TABLE
+                                                                            : CAIRN_VALUE_OBJECT,
+                              {.object = {target, type->function}}};
+    memcpy(to, &value, sizeof value);
+}
+
+/* A pointer to what this load does not make is NULL while the game runs. */
+static bool lose_target(crn_decoder *decoder, const crn_node *node, uint32_t index, const crn_frame *frame) {
+    const bool tolerated = !(node->member && node->member->options.required) && !decoder->rejects_unknown;
+    const crn_package *package = decoder->package;
+    cairn_error warning;
+    cairn_error *report = tolerated ? crn_error_begin(NULL, &warning) : decoder->error;
+    crn_error_set(report, CAIRN_ERROR_UNKNOWN,
+                  decoder->slots[index].type ? "it points at a %s that nothing known refers to"
+                                             : "it points at a %s, a type that this build does not know",
+                  package->schema->types[package->objects[index].type].name);
+    if (!tolerated)
+        return false;
+    if (!decoder->slots[index].type && decoder->context->host.warn && decoder->object != CRN_NONE) {
+        crn_fail_in_frame(decoder->context, frame, report);
+        crn_error_in_object(report, package, decoder->object);
+        crn_warn(&decoder->context->host, report);
+    }
+    decoder->lost_reference = true;
+    return true;
+}
+
+static bool check_type(const crn_decoder *decoder, const crn_node *node, const crn_class *type) {
+    if (node->kind == CRN_DYNAMIC ? type->function != NULL : node->target && crn_is_a(type, node->target))
+        return true;
+    return crn_fail(decoder->error, CAIRN_ERROR_TYPE, "it points at a %s, not a %s", type->options.name,
+                    node->target ? node->target->options.name : "value that it can hold");
+}
+
+static bool set_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to,
+                        const crn_frame *frame) {
+    crn_slot target = {NULL, NULL};
+    if (ref.kind == CRN_REF_SENTINEL) {
+        const crn_names *sentinels = node->member ? node->member->sentinels : NULL;
+        const crn_enum_name *name =
+            sentinels ? crn_names_need(sentinels, ref.text, decoder->hand_written, decoder->error) : NULL;
+        if (name)
+            crn_store_pointer(to, crn_pointer_of(name->value));
+        return name || crn_fail(decoder->error, CAIRN_ERROR_UNKNOWN, "it has no sentinel \"%.*s\"",
+                                CRN_SHOW(ref.text));
+    }
+    if (ref.kind == CRN_REF_IMPORT) {
+        const crn_datum *datum = crn_decoder_import(decoder, ref.target);
+        if (!datum)
+            return false;
+        target = (crn_slot){datum->address, datum->type};
+    }
+    const uint32_t index = ref.kind == CRN_REF_LOCAL ? crn_package_index(decoder->package, ref.target) : 0;
+    if (index == CRN_NONE)
+        return crn_fail(decoder->error, CAIRN_ERROR_POINTER,
+                        "it refers to an object that the package does not declare");
+    if (ref.kind == CRN_REF_LOCAL && !(target = decoder->slots[index]).type)
+        return lose_target(decoder, node, index, frame);
+    if (!ref.text.data && !check_type(decoder, node, target.type))
+        return false;
+    if (!target.address && node->kind != CRN_WEAK) {
+        if (!crn_decoder_make(decoder, index))
+            return false;
+        target = decoder->slots[index];
+    }
+    if (target.address && !ref.text.data)
+        store_target(node, to, target.address, target.type);
+    else
+        crn_put(&decoder->fixups, &(crn_fixup){to, node, ref, decoder->object}, sizeof(crn_fixup));
+    return !decoder->fixups.failed || crn_fail_memory(decoder->error);
+}
+
+bool crn_decode_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to,
+                        crn_frame *frame) {
+    const uint32_t index = ref.kind == CRN_REF_LOCAL && !ref.text.data
+                               ? crn_package_index(decoder->package, ref.target)
+                               : CRN_NONE;
+    if (index != CRN_NONE && node->kind == CRN_REF && decoder->slots[index].type == node->target) {
+        const bool made = decoder->slots[index].address || crn_decoder_make(decoder, index);
+        crn_store_pointer(to, decoder->slots[index].address);
+        return made;
+    }
+    store_target(node, to, NULL, NULL);
+    return ref.kind == CRN_REF_NULL || set_pointer(decoder, node, ref, to, frame) ||
+           crn_bad_value(decoder, NULL, frame);
+}
+
+static bool apply_fixup(crn_decoder *decoder, crn_fixup *fixup, bool avoid_callbacks) {
+    const crn_ref ref = fixup->ref;
+    const uint32_t index = ref.kind == CRN_REF_LOCAL ? crn_package_index(decoder->package, ref.target) : 0;
+    const crn_slot owner = ref.kind == CRN_REF_LOCAL ? decoder->slots[index]
+                                                     : (crn_slot){decoder->imports[ref.target]->address,
+                                                                  decoder->imports[ref.target]->type};
+    uint8_t *target = owner.address;
+    if (!target && !lose_target(decoder, fixup->node, index, NULL))
+        return false;
+    if (target && ref.text.data) {
+        crn_resolution goal = {decoder->context,   decoder->error,  ref.text, fixup->node->target,
+                               fixup->node->count, avoid_callbacks, false};
+        target = crn_resolve(&goal, owner.type, owner.address);
+        if (goal.postponed)
+            return true;
+        if (!target) {
+            crn_error_append_reason(decoder->error, ", in its target %s%.*s", owner.type->options.name,
+                                    CRN_SHOW(ref.text));
+            return false;
+        }
+    }
+    crn_store_pointer(fixup->slot, target);
+    fixup->slot = NULL;
+    return true;
+}
+
+bool crn_apply_fixups(crn_decoder *decoder, bool interior, bool avoid_callbacks) {
+    for (size_t i = 0; i < CRN_LENGTH(&decoder->fixups, crn_fixup); i++) {
+        crn_fixup *fixup = &CRN_ITEMS(&decoder->fixups, crn_fixup)[i];
+        decoder->object = fixup->object;
+        if (!fixup->slot || (fixup->ref.text.data != NULL) != interior ||
+            apply_fixup(decoder, fixup, avoid_callbacks))
+            continue;
+        if (fixup->node->member)
+            crn_error_prepend_path(decoder->error, ".%s", fixup->node->member->options.name);
+        if (!decoder->collect || !decoder->collect(decoder))
+            return false;
+        fixup->slot = NULL;
+    }
+    return true;
+}

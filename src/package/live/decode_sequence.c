@@ -1,0 +1,247 @@
+/* Arrays, lists and maps. Any of the file's sequences can fill any of the game's that has room for it. */
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "package/live/decode.h"
+#include "reflect/names.h"
+
+static bool failed_at(crn_decoder *decoder, const crn_frame *frame) {
+    return crn_fail_in_frame(decoder->context, frame, decoder->error);
+}
+
+static bool has_fixed_length(const crn_node *node) {
+    return crn_is_inline(node) && node->form != CAIRN_I_FORM_COUNTED;
+}
+
+static bool decode_bitset(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, crn_frame *frame) {
+    const uint64_t head = crn_take_varint(&decoder->reader);
+    if (plan->shape->kind != CRN_LIST || head == CRN_LIST_PATCH)
+        return crn_mismatched(decoder, plan, frame);
+    memset(to, 0, plan->node->size);
+    for (uint64_t left = head; left > CRN_LIST_FIRST_COUNT; left--) {
+        uint32_t bit = 0;
+        if (decoder->reader.failed || !crn_decode_scalar(decoder, plan->element, (uint8_t *)&bit, frame))
+            return decoder->error->code == CAIRN_OK && crn_malformed(decoder, frame);
+        if (bit / 8 >= plan->node->size)
+            return crn_fail(decoder->error, CAIRN_ERROR_RANGE, "flag %" PRIu32 " does not fit in %zu bytes",
+                            bit, plan->node->size) ||
+                   failed_at(decoder, frame);
+        to[bit / 8] |= (uint8_t)(1U << bit % 8);
+    }
+    return true;
+}
+
+static bool decode_list(crn_decoder *decoder, const crn_value_plan *plan, size_t count, uint8_t *to,
+                        const uint8_t *base, crn_frame *up) {
+    const crn_node *node = plan->node;
+    const uint8_t *blank = crn_blank(decoder, plan->element);
+    crn_view view;
+    if (!blank || !crn_make_sequence(decoder->maker, node, to, up, count, 1, &view))
+        return blank && failed_at(decoder, up);
+    const bool holds_pointers =
+        crn_is_reference(plan->shape->element->kind) && crn_is_reference(node->element->kind);
+    crn_frame frame = crn_sequence_frame(up, node, view.width);
+    for (; frame.index < count; frame.index++) {
+        uint8_t *element = crn_view_at(&view, frame.index);
+        if (!holds_pointers)
+            crn_start_element(&view, element, blank);
+        if (!(holds_pointers ? crn_decode_pointer(decoder, node->element, crn_take_ref(&decoder->reader),
+                                                  element, &frame)
+                             : crn_decode_value(decoder, plan->element, element, blank, &frame)))
+            return false;
+    }
+    for (; frame.index < view.count; frame.index++)
+        if (!crn_duplicate_value(decoder->maker, node->element, crn_view_at(&view, frame.index),
+                                 base + frame.index * view.stride, &frame))
+            return false;
+    return true;
+}
+
+/* The length that a patch needs: the baseline's, or more if an archetype's list has since become shorter. */
+static bool measure_patch(crn_decoder *decoder, const crn_value_plan *plan, uint64_t *length,
+                          const crn_frame *frame) {
+    const crn_reader start = decoder->reader;
+    uint64_t next = 0;
+    for (size_t left = crn_take_count(&decoder->reader); left; left--) {
+        crn_take_index(&decoder->reader, &next, UINT32_MAX);
+        if (!crn_decoder_skip(decoder, plan->shape->element, frame))
+            return false;
+    }
+    decoder->reader = start;
+    if (next > *length && decoder->hand_written) {
+        crn_error_set(decoder->error, CAIRN_ERROR_RANGE,
+                      "index %" PRIu64 " is out of range for the %" PRIu64 " inherited elements", next - 1,
+                      *length);
+        crn_error_prepend_path(decoder->error, "[%" PRIu64 "]", next - 1);
+        if (!crn_bad_value(decoder, NULL, frame))
+            return false;
+    }
+    *length = next > *length ? next : *length;
+    return true;
+}
+
+static bool decode_element(crn_decoder *decoder, const crn_value_plan *plan, const crn_view *view,
+                           const crn_view *inherited, bool written, bool in_file, crn_frame *frame) {
+    uint8_t *element = crn_view_at(view, frame->index);
+    const uint8_t *base = frame->index < inherited->count ? crn_view_at(inherited, frame->index)
+                                                          : crn_blank(decoder, plan->element);
+    if (!base)
+        return false;
+    if (!crn_is_inline(view->node) || frame->index >= inherited->count)
+        crn_start_element(view, element, base);
+    return written ? crn_decode_value(decoder, plan->element, element, base, frame)
+                   : crn_decode_absent(decoder, in_file ? plan->element : NULL, view->node->element, element,
+                                       base, frame);
+}
+
+static bool decode_entries(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, const uint8_t *base,
+                           crn_frame *up) {
+    const crn_node *node = plan->node;
+    const bool is_array = plan->shape->kind == CRN_ARRAY;
+    crn_view view;
+    crn_view inherited = {0};
+    const bool has_base =
+        node->form != CAIRN_I_FORM_TRAILING || base != node->member->owner->defaults + node->member->offset;
+    if (has_base && !crn_view_of(decoder->context, node, base, &up->base, &inherited, decoder->error))
+        return failed_at(decoder, up);
+    uint64_t length = is_array ? plan->shape->detail : inherited.count;
+    if (!is_array && !measure_patch(decoder, plan, &length, up))
+        return false;
+    if (!crn_make_sequence(decoder->maker, node, to, up, has_fixed_length(node) ? 0 : length, 1, &view))
+        return failed_at(decoder, up);
+    const bool visits_all = !crn_is_inline(node) || view.count > inherited.count ||
+                            node->element->traits & CRN_OWNS || decoder->reads_defaults ||
+                            decoder->poisons.size;
+    crn_frame frame = crn_sequence_frame(up, node, view.width);
+    uint64_t next = 0;
+    for (size_t left = crn_take_count(&decoder->reader);; left--) {
+        const uint64_t index = left ? crn_take_index(&decoder->reader, &next, length) : view.count;
+        if (decoder->reader.failed)
+            return crn_malformed(decoder, up);
+        for (; visits_all && frame.index < index && frame.index < view.count; frame.index++)
+            if (!decode_element(decoder, plan, &view, &inherited, false, is_array && frame.index < length,
+                                &frame))
+                return false;
+        if (!left)
+            return true;
+        frame.index = (size_t)index;
+        if (index >= view.count && !decoder->reads_defaults)
+            return crn_fail(decoder->error, CAIRN_ERROR_RANGE, "the index is out of range for %zu elements",
+                            view.count) ||
+                   failed_at(decoder, &frame);
+        if (!(index < view.count ? decode_element(decoder, plan, &view, &inherited, true, true, &frame)
+                                 : crn_decoder_skip(decoder, plan->shape->element, &frame)))
+            return false;
+        frame.index++;
+    }
+}
+
+static bool index_of_name(crn_decoder *decoder, const crn_view *view, crn_span name, size_t *index) {
+    const crn_names *names = view->node->names;
+    uint64_t number = 0;
+    size_t digits = 0;
+    for (; view->node->form == CAIRN_I_FORM_ENUM_ARRAY && digits < name.size && digits < 10 &&
+           crn_is_digit(name.data[digits]);
+         digits++)
+        number = number * 10 + (uint64_t)(name.data[digits] - '0');
+    if (!digits || digits != name.size) {
+        const crn_enum_name *found = crn_names_need(names, name, decoder->hand_written, decoder->error);
+        if (!found)
+            return false;
+        number = view->node->form == CAIRN_I_FORM_ENUM_ARRAY ? found->value
+                                                             : (uint64_t)(found - crn_names_at(names, 0));
+    }
+    *index = (size_t)number;
+    return number < view->count ||
+           crn_fail(decoder->error, CAIRN_ERROR_RANGE, "\"%.*s\" is out of range for %zu elements",
+                    CRN_SHOW(name), view->count);
+}
+
+/* `bases` has each element's baseline. */
+static bool decode_named(crn_decoder *decoder, const crn_value_plan *plan, const crn_view *view,
+                         const uint8_t **bases, crn_frame *up) {
+    crn_frame frame = crn_sequence_frame(up, view->node, 0);
+    for (size_t left = plan ? crn_take_count(&decoder->reader) : 0; left; left--) {
+        const crn_span name = crn_take_string(&decoder->reader);
+        if (!index_of_name(decoder, view, name, &frame.index)) {
+            if (decoder->reads_defaults && decoder->error->code != CAIRN_ERROR_MEMORY)
+                crn_error_begin(decoder->error, NULL);
+            else if (!crn_bad_value(decoder, NULL, up))
+                return false;
+            if (!crn_decoder_skip(decoder, plan->shape->element, up))
+                return false;
+            continue;
+        }
+        if (!bases[frame.index])
+            return crn_fail(decoder->error, CAIRN_ERROR_DAMAGED, "it is given twice") ||
+                   failed_at(decoder, &frame);
+        if (!crn_decode_value(decoder, plan->element, crn_view_at(view, frame.index), bases[frame.index],
+                              &frame))
+            return false;
+        bases[frame.index] = NULL;
+    }
+    for (frame.index = 0; frame.index < view->count; frame.index++)
+        if (bases[frame.index] &&
+            !crn_decode_absent(decoder, NULL, view->node->element, crn_view_at(view, frame.index),
+                               bases[frame.index], &frame))
+            return false;
+    return true;
+}
+
+static bool decode_map(crn_decoder *decoder, const crn_value_plan *plan, const crn_node *node, uint8_t *to,
+                       const uint8_t *base, crn_frame *up) {
+    crn_view view;
+    if (!crn_view_of(decoder->context, node, to, &up->scope, &view, decoder->error))
+        return failed_at(decoder, up);
+    const uint8_t **bases = crn_allocate_array(&decoder->context->host.allocator, view.count, sizeof *bases);
+    bool done = bases || crn_fail_memory(decoder->error);
+    for (size_t i = 0; done && i < view.count; i++) {
+        if (base) {
+            bases[i] = base + i * view.stride;
+            continue;
+        }
+        const uint8_t *saved = crn_decoder_claim(decoder, crn_view_at(&view, i), node->element->target);
+        bases[i] = !saved || decoder->patches ? saved
+                   : plan                     ? crn_blank(decoder, plan->element)
+                                              : node->element->blank;
+        if ((done = bases[i] != NULL))
+            crn_copy_described(node->element, crn_view_at(&view, i), bases[i]);
+    }
+    done = done && decode_named(decoder, plan, &view, bases, up);
+    crn_release(&decoder->context->host.allocator, bases);
+    return done;
+}
+
+bool crn_decode_table(crn_decoder *decoder, const crn_value_plan *plan, const crn_node *node,
+                      crn_frame *frame) {
+    if (decoder->reads_defaults)
+        return crn_decoder_skip(decoder, plan->shape, frame);
+    return decode_map(decoder, plan, node, NULL, NULL, frame);
+}
+
+bool crn_decode_sequence(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, const uint8_t *base,
+                         crn_frame *frame) {
+    const crn_node *node = plan->node;
+    const crn_kind kind = plan->shape->kind;
+    if (frame->depth >= decoder->context->host.limits.depth)
+        return crn_fail_too_deep(decoder->context, decoder->error);
+    if (node->form == CAIRN_I_FORM_BITSET)
+        return decode_bitset(decoder, plan, to, frame);
+    if (node->form == CAIRN_I_FORM_TABLE_STATE && kind == CRN_MAP)
+        return crn_decode_table(decoder, plan, node, frame);
+    if (node->form == CAIRN_I_FORM_ENUM_ARRAY && kind == CRN_MAP)
+        return decode_map(decoder, plan, node, to, base, frame);
+    if (node->form == CAIRN_I_FORM_TABLE_STATE || kind == CRN_MAP)
+        return crn_mismatched(decoder, plan, frame);
+    if (kind == CRN_GRID)
+        return crn_decode_grid(decoder, plan, to, frame);
+    const uint64_t head = kind == CRN_ARRAY ? CRN_LIST_PATCH : crn_take_varint(&decoder->reader);
+    if (head == CRN_LIST_PATCH)
+        return decode_entries(decoder, plan, to, base, frame);
+    if (head == CRN_LIST_NULL && !has_fixed_length(node))
+        return crn_make_null_sequence(decoder->maker, node, to, frame) || failed_at(decoder, frame);
+    const uint64_t count = head == CRN_LIST_NULL ? 0 : head - CRN_LIST_FIRST_COUNT;
+    return count <= crn_left(&decoder->reader) ? decode_list(decoder, plan, (size_t)count, to, base, frame)
+                                               : crn_malformed(decoder, frame);
+}

@@ -1,0 +1,400 @@
+#include "package/live/encode.h"
+
+#include "base/error.h"
+#include "package/image/schema_codec.h"
+#include "reflect/names.h"
+
+crn_outcome crn_encode_failed(const crn_encoder *encoder, const crn_frame *frame) {
+    crn_fail_in_frame(encoder->context, frame, encoder->error);
+    return CRN_FAILED;
+}
+
+static crn_outcome changed_if(bool differs) {
+    return differs ? CRN_CHANGED : CRN_SAME;
+}
+
+static bool run_codec(const crn_encoder *encoder, const crn_node *node, const uint8_t *value,
+                      cairn_plain *plain) {
+    *plain = (cairn_plain){0};
+    return crn_is_zero(value, node->size) ||
+           node->codec->encode(node->codec->user, value, plain, encoder->error) ||
+           crn_fail(encoder->error, CAIRN_ERROR_REFUSED, "its codec refused the value");
+}
+
+bool crn_read_word(const crn_encoder *encoder, const crn_node *node, const uint8_t *value, uint64_t *word) {
+    if (node->form != CAIRN_I_FORM_CODEC) {
+        *word = crn_load_number(node->number, value);
+        *word = node->kind == CRN_BOOL ? *word != 0 : *word;
+        return true;
+    }
+    cairn_plain plain;
+    const bool done = run_codec(encoder, node, value, &plain);
+    memcpy(word, node->kind == CRN_F64 ? (const void *)&plain.real : (const void *)&plain.integer,
+           sizeof *word);
+    return done;
+}
+
+static bool read_name(const crn_encoder *encoder, const crn_node *node, const uint8_t *value,
+                      crn_span *text) {
+    const uintptr_t address = (uintptr_t)crn_load_pointer(value);
+    if (!address)
+        return true;
+    if (node->form == CAIRN_I_FORM_TYPE) {
+        const size_t id = crn_map_get(&encoder->context->by_function, address);
+        const crn_class *type = id == CRN_ABSENT ? NULL : crn_class_at(encoder->context, id);
+        if (!type || crn_closure_type(encoder->closure, type) == CRN_NONE)
+            return crn_fail(encoder->error, CAIRN_ERROR_POINTER, "it names a type that is not registered");
+        *text = crn_span_of(type->options.name);
+        return true;
+    }
+    if (!crn_names_refresh(node->names, encoder->context->operation, encoder->error))
+        return false;
+    const crn_enum_name *name = crn_names_by_value(node->names, address);
+    *text = crn_span_of(name ? name->name : NULL);
+    return name || crn_fail(encoder->error, CAIRN_ERROR_POINTER,
+                            "it points at something that %s does not list", node->names->name);
+}
+
+static bool read_link(crn_encoder *encoder, const uint8_t *value, crn_span *text) {
+    const char *package = (const char *)value + offsetof(cairn_link, package);
+    const char *object = (const char *)value + offsetof(cairn_link, object);
+    if (!*package && !*object)
+        return true;
+    crn_buffer_clear(&encoder->path);
+    crn_put_format(&encoder->path, "%.*s:%.*s", CAIRN_NAME_SIZE, package, CAIRN_NAME_SIZE, object);
+    *text = crn_buffer_span(&encoder->path);
+    if (encoder->path.failed)
+        return crn_fail_memory(encoder->error);
+    cairn_link checked;
+    return crn_parse_link(*text, &checked, encoder->error);
+}
+
+bool crn_read_text(crn_encoder *encoder, const crn_node *node, const uint8_t *value, crn_span *text) {
+    *text = (crn_span){NULL, 0};
+    cairn_plain plain;
+    const uint8_t *end;
+    switch (node->form) {
+    case CAIRN_I_FORM_STRING:
+        *text = crn_span_of((const char *)crn_load_pointer(value));
+        return true;
+    case CAIRN_I_FORM_TEXT:
+        end = memchr(value, 0, node->size);
+        *text = (crn_span){value, end ? (size_t)(end - value) : 0};
+        return end ||
+               crn_fail(encoder->error, CAIRN_ERROR_RANGE,
+                        "its text has no terminator; use CAIRN_BYTES if all %zu bytes count", node->size);
+    case CAIRN_I_FORM_BYTES:
+        for (*text = (crn_span){value, node->size}; text->size && !value[text->size - 1];)
+            text->size--;
+        return true;
+    case CAIRN_I_FORM_CODEC:
+        if (!run_codec(encoder, node, value, &plain))
+            return false;
+        *text = (crn_span){(const uint8_t *)plain.text, plain.text ? plain.size : 0};
+        return true;
+    case CAIRN_I_FORM_LINK:
+        return read_link(encoder, value, text);
+    default:
+        return read_name(encoder, node, value, text);
+    }
+}
+
+static crn_outcome encode_text(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
+                               const uint8_t *base, const crn_frame *frame) {
+    crn_span text;
+    if (!crn_read_text(encoder, node, value, &text))
+        return crn_encode_failed(encoder, frame);
+    crn_put_string(encoder->out, text);
+    if (encoder->out->failed || memcmp(value, base, node->size) == 0)
+        return CRN_SAME;
+    /* The next read may reuse the text's memory, so the comparison is with what was written. */
+    const crn_span written = {text.data ? encoder->out->data + encoder->out->size - text.size : NULL,
+                              text.size};
+    crn_span inherited;
+    if (node->kind == CRN_KEY)
+        return CRN_CHANGED;
+    if (!crn_read_text(encoder, node, base, &inherited))
+        return crn_encode_failed(encoder, frame);
+    return changed_if(!written.data != !inherited.data || !crn_span_equal(written, inherited));
+}
+
+static crn_outcome encode_word(const crn_encoder *encoder, const crn_node *node, const uint8_t *value,
+                               const uint8_t *base, const crn_frame *frame) {
+    uint64_t word;
+    uint64_t inherited;
+    if (!crn_read_word(encoder, node, value, &word) || !crn_read_word(encoder, node, base, &inherited))
+        return crn_encode_failed(encoder, frame);
+    crn_put_word(encoder->out, node->kind, word);
+    return changed_if(word != inherited);
+}
+
+static crn_ref refer_to_object(const crn_encoder *encoder, const uint8_t *object) {
+    const crn_datum *datum = crn_datum_at(encoder->context, object);
+    if (datum)
+        return (crn_ref){
+            CRN_REF_IMPORT, crn_writer_import(encoder->writer, crn_span_of(datum->name)), {NULL, 0}};
+    return (crn_ref){CRN_REF_LOCAL, crn_identity_slot(encoder->walk->identities, object)->serial, {NULL, 0}};
+}
+
+bool crn_refer(crn_encoder *encoder, const uint8_t *target, const crn_class *type, size_t size, bool needed,
+               crn_ref *ref) {
+    const cairn_context *context = encoder->context;
+    const crn_identity *mark = crn_walk_mark(encoder->walk, target);
+    const crn_datum *datum = crn_datum_at(context, target);
+    const crn_class *found = datum ? datum->type
+                             : mark && mark->found_as < CRN_MOST_CLASSES
+                                 ? crn_class_at(context, mark->found_as)
+                                 : NULL;
+    *ref = (crn_ref){CRN_REF_NULL, 0, {NULL, 0}};
+    if (found && type && crn_is_a(found, type)) {
+        *ref = refer_to_object(encoder, target);
+        return true;
+    }
+    const crn_region *region = crn_regions_find(encoder->walk, target);
+    crn_buffer_clear(&encoder->path);
+    if (region && crn_region_path(region, target, type, size, &encoder->path)) {
+        *ref = refer_to_object(encoder, region->owner);
+        ref->text = encoder->path.size ? crn_buffer_span(&encoder->path) : ref->text;
+        return !encoder->path.failed || crn_fail_memory(encoder->error);
+    }
+    if (!needed || (mark && mark->found_as == CRN_MARK_LEFT_OUT))
+        return true;
+    found = region && !region->path ? region->node->target : found;
+    if (!found && !region)
+        return crn_fail(encoder->error, CAIRN_ERROR_POINTER, "its target is not among the saved objects");
+    return crn_fail(encoder->error, CAIRN_ERROR_POINTER,
+                    "its target overlaps %s %s, which has no described %s there", found ? "a" : "the array",
+                    found ? found->options.name : region->path + 1, type ? type->options.name : "number");
+}
+
+/* A reference equals its baseline's only if both are null or name the same mounted object or sentinel. */
+static CRN_NOINLINE crn_outcome encode_unusual_pointer(crn_encoder *encoder, const crn_node *node,
+                                                       const uint8_t *target, const uint8_t *inherited,
+                                                       const crn_frame *frame) {
+    const crn_member *member = node->member;
+    const crn_enum_name *sentinel =
+        target && member->sentinels ? crn_names_by_value(member->sentinels, (uintptr_t)target) : NULL;
+    crn_ref ref = {CRN_REF_NULL, 0, {NULL, 0}};
+    if (!encoder->walk)
+        inherited = target = NULL;
+    else if (sentinel)
+        ref = (crn_ref){CRN_REF_SENTINEL, 0, crn_span_of(sentinel->name)};
+    else if (target && !crn_refer(encoder, target, node->target, node->count,
+                                  node->kind == CRN_REF || member->options.required, &ref))
+        return crn_encode_failed(encoder, frame);
+    if (target && ref.kind == CRN_REF_NULL && member->options.required) {
+        crn_error_set(encoder->error, CAIRN_ERROR_POINTER,
+                      "its target is required, but the filter leaves it out");
+        return crn_encode_failed(encoder, frame);
+    }
+    crn_put_ref(encoder->out, ref);
+    if (ref.kind == CRN_REF_NULL)
+        return changed_if(inherited != NULL);
+    return changed_if(target != inherited || !encoder->inherits || ref.kind == CRN_REF_LOCAL);
+}
+
+CRN_INLINE crn_outcome encode_pointer(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
+                                      const uint8_t *base, const crn_frame *frame) {
+    const uint8_t *target = crn_load_pointer(value);
+    const crn_identity *mark = target && encoder->walk && node->target && !node->member->sentinels
+                                   ? crn_walk_mark(encoder->walk, target)
+                                   : NULL;
+    if (!mark || mark->found_as != node->target->id)
+        return encode_unusual_pointer(encoder, node, target, crn_load_pointer(base), frame);
+    crn_put_varint(encoder->out, 2 * (uint64_t)mark->serial);
+    return CRN_CHANGED;
+}
+
+static bool read_dynamic(crn_encoder *encoder, const cairn_value *value, crn_dynamic *dynamic) {
+    cairn_type type;
+    const uint8_t *target = crn_value_target(value, &type);
+    *dynamic = (crn_dynamic){.kind = value->kind <= CAIRN_VALUE_BYTES ? (crn_dynamic_kind)value->kind
+                                                                      : CRN_DYNAMIC_NULL};
+    if (value->kind == CAIRN_VALUE_BOOL)
+        dynamic->word = value->as.boolean;
+    else if (value->kind == CAIRN_VALUE_INTEGER || value->kind == CAIRN_VALUE_FLOAT)
+        memcpy(&dynamic->word, &value->as, sizeof dynamic->word);
+    else if (value->kind == CAIRN_VALUE_STRING || value->kind == CAIRN_VALUE_BYTES)
+        dynamic->text = value->as.text.data
+                            ? (crn_span){(const uint8_t *)value->as.text.data, value->as.text.size}
+                            : crn_span_of("");
+    if (!target || !encoder->walk)
+        return value->kind <= CAIRN_VALUE_OBJECT ||
+               crn_fail(encoder->error, CAIRN_ERROR_RANGE, "%d is not a kind of value", (int)value->kind);
+    if (!crn_refer(encoder, target, crn_find_class(encoder->context, type), 0, true, &dynamic->ref))
+        return false;
+    dynamic->kind = dynamic->ref.kind == CRN_REF_NULL ? CRN_DYNAMIC_NULL : CRN_DYNAMIC_REF;
+    return !dynamic->ref.text.data ||
+           crn_fail(encoder->error, CAIRN_ERROR_POINTER,
+                    "a dynamic value can refer to a whole object, but not to a part of one");
+}
+
+static crn_outcome encode_dynamic(crn_encoder *encoder, const uint8_t *value, const uint8_t *base,
+                                  const crn_frame *frame) {
+    cairn_value values[2];
+    crn_dynamic now;
+    crn_dynamic before;
+    memcpy(&values[0], value, sizeof *values);
+    memcpy(&values[1], base, sizeof *values);
+    if (!read_dynamic(encoder, &values[0], &now))
+        return crn_encode_failed(encoder, frame);
+    crn_put_dynamic(encoder->out, &now);
+    if (values[1].kind > CAIRN_VALUE_BYTES)
+        return changed_if(!encoder->inherits || now.ref.kind != CRN_REF_IMPORT ||
+                          values[0].as.list != values[1].as.list);
+    read_dynamic(encoder, &values[1], &before);
+    return changed_if(now.kind != before.kind || now.word != before.word ||
+                      !crn_span_equal(now.text, before.text));
+}
+
+static crn_outcome encode_bitset(const crn_encoder *encoder, const crn_node *node, const uint8_t *value,
+                                 const uint8_t *base) {
+    size_t count = 0;
+    const size_t position = encoder->out->size;
+    crn_put_byte(encoder->out, 0);
+    for (size_t byte = 0; byte < node->size; byte++)
+        for (unsigned bits = value[byte]; bits; bits &= bits - 1, count++)
+            crn_put_word(encoder->out, CRN_I32, byte * 8 + crn_lowest_bit(bits));
+    crn_patch_varint(encoder->out, position, CRN_LIST_FIRST_COUNT + count);
+    return changed_if(memcmp(value, base, node->size) != 0);
+}
+
+crn_outcome crn_encode_value(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
+                             const uint8_t *base, crn_frame *frame) {
+    if (crn_is_reference(node->kind))
+        return encode_pointer(encoder, node, value, base, frame);
+    if (node->kind == CRN_STRUCT)
+        return crn_encode_struct(encoder, node->target, value, base, frame, false);
+    if (node->kind <= CRN_F64)
+        return encode_word(encoder, node, value, base, frame);
+    if (crn_is_stringlike(node->kind))
+        return encode_text(encoder, node, value, base, frame);
+    if (node->kind == CRN_DYNAMIC)
+        return encode_dynamic(encoder, value, base, frame);
+    if (node->form == CAIRN_I_FORM_BITSET)
+        return encode_bitset(encoder, node, value, base);
+    return crn_encode_sequence(encoder, node, value, base, frame);
+}
+
+/* Writes a 32-bit member whether or not it differs, and counts it only if it does: which members differ is
+ * too random for a branch. Needs CRN_VARINT_ROOM. */
+CRN_INLINE bool encode_shortcut(crn_buffer *out, const crn_member *member, const uint8_t *value,
+                                const uint8_t *base) {
+    uint32_t word;
+    uint32_t inherited;
+    memcpy(&word, value + member->offset, sizeof word);
+    memcpy(&inherited, base + member->offset, sizeof inherited);
+    const bool differs = word != inherited;
+    const size_t start = out->size;
+    size_t size = sizeof word;
+    if (member->shortcut == CRN_SHORTCUT_F32)
+        crn_store_little(out->data + start, word, sizeof word);
+    else
+        size =
+            crn_store_varint(out->data + start,
+                             member->shortcut == CRN_SHORTCUT_I32 ? (word << 1) ^ (0 - (word >> 31)) : word);
+    out->size = start + (size & (0 - (size_t)differs));
+    return differs;
+}
+
+/* An arm that the baseline does not have is always written. So is one that a callback selects, because a load
+ * cannot ask the callback until it has read everything. */
+static crn_outcome encode_arm(crn_encoder *encoder, const crn_member *member, const uint8_t *value,
+                              const uint8_t *base, crn_frame *frame) {
+    if (member->options.when && !encoder->walk)
+        return CRN_SAME;
+    const bool inherits = encoder->walk && !member->options.when && crn_arm_is_active(member, &frame->base);
+    const crn_outcome outcome = crn_encode_value(
+        encoder, member->node, value, inherits ? base : crn_blank_of(encoder, member->node), frame);
+    return outcome == CRN_SAME && !inherits ? CRN_CHANGED : outcome;
+}
+
+CRN_INLINE crn_outcome encode_members(crn_encoder *encoder, const crn_class *type, crn_frame *frame,
+                                      bool plain, bool in_cell) {
+    crn_buffer *out = encoder->out;
+    const uint8_t *value = frame->scope.owner;
+    const uint8_t *base = frame->base.owner;
+    const bool *left_out = !plain && encoder->walk && encoder->walk->visitor.left_out
+                               ? encoder->walk->visitor.left_out[type->id]
+                               : NULL;
+    const bool vacant = !plain && encoder->walk && crn_is_vacant(type, value);
+    const uint32_t count = type->member_count;
+    const size_t mask_at = out->size;
+    uint64_t any = 0;
+    if (!crn_extend(out, crn_mask_size(count)))
+        return (void)crn_fail_memory(encoder->error), CRN_FAILED;
+    out->data[mask_at] = 0;
+    for (uint32_t first = 0; first < count; first += 8) {
+        unsigned bits = 0;
+        for (uint32_t i = first; i < count && i < first + 8; i++) {
+            const crn_member *member = frame->member = &type->members[i];
+            if (!plain && ((left_out && left_out[i]) || (in_cell && member->node->packed_size) ||
+                           !crn_member_exists(member, &frame->scope, vacant)))
+                continue;
+            if (member->shortcut && (plain || !member->is_arm)) {
+                if (crn_reserve(out, CRN_VARINT_ROOM))
+                    bits |= (unsigned)encode_shortcut(out, member, value, base) << (i - first);
+                continue;
+            }
+            const size_t start = out->size;
+            const uint8_t *item = value + member->offset;
+            const crn_outcome outcome =
+                !plain && member->is_arm ? encode_arm(encoder, member, item, base + member->offset, frame)
+                : member->node->kind == CRN_REF
+                    ? encode_pointer(encoder, member->node, item, base + member->offset, frame)
+                    : crn_encode_value(encoder, member->node, item, base + member->offset, frame);
+            if (outcome == CRN_FAILED)
+                return CRN_FAILED;
+            const bool written = outcome == CRN_CHANGED || (member->options.always && encoder->walk);
+            bits |= (unsigned)written << (i - first);
+            out->size = written ? out->size : start;
+        }
+        out->data[mask_at + first / 8] = (uint8_t)bits;
+        any |= bits;
+    }
+    return changed_if(any != 0);
+}
+
+crn_outcome crn_encode_struct(crn_encoder *encoder, const crn_class *type, const uint8_t *value,
+                              const uint8_t *base, crn_frame *up, bool in_cell) {
+    crn_frame frame = crn_struct_frame(up, value, base);
+    if (frame.depth > encoder->context->host.limits.depth)
+        return crn_fail_too_deep(encoder->context, encoder->error), CRN_FAILED;
+    if (type->plain && !in_cell && (!encoder->walk || !encoder->walk->visitor.left_out))
+        return encode_members(encoder, type, &frame, true, false);
+    const bool has_entry = type->options.baseline && encoder->walk && !in_cell && !crn_is_vacant(type, value);
+    const void *entry = has_entry ? type->options.baseline(value) : NULL;
+    frame.base.owner = entry ? entry : base;
+    const crn_outcome outcome = encode_members(encoder, type, &frame, false, in_cell);
+    return outcome == CRN_SAME && entry ? CRN_CHANGED : outcome;
+}
+
+bool crn_record_defaults(cairn_context *context, crn_closure *closure, cairn_error *error) {
+    if (closure->schema_bytes.size)
+        return true;
+    crn_buffer record = {.allocator = &context->host.allocator};
+    crn_encoder encoder = {
+        .context = context, .error = error, .closure = closure, .out = &record, .path = record};
+    for (uint32_t t = 0; t < closure->schema.type_count && error->code == CAIRN_OK; t++) {
+        const crn_class *type = crn_closure_class(closure, t);
+        crn_buffer_clear(&record);
+        if (crn_encode_struct(&encoder, type, type->defaults, context->zeros, NULL, false) == CRN_FAILED) {
+            crn_error_prepend_path(error, "the defaults of %s", type->options.name);
+            break;
+        }
+        const char *copy =
+            record.failed ? NULL : crn_arena_text(&closure->schema.arena, crn_buffer_span(&record));
+        closure->schema.types[t].defaults = (crn_span){(const uint8_t *)copy, copy ? record.size : 0};
+        if (!copy)
+            (void)crn_fail_memory(error);
+    }
+    crn_buffer_free(&record);
+    crn_buffer_free(&encoder.path);
+    if (error->code == CAIRN_OK)
+        crn_put_schema(&closure->schema_bytes, &closure->schema);
+    if (closure->schema_bytes.failed) {
+        crn_buffer_free(&closure->schema_bytes);
+        return crn_fail_memory(error);
+    }
+    return error->code == CAIRN_OK;
+}

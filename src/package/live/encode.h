@@ -1,0 +1,57 @@
+/* From the game's memory to values, each as its difference from a baseline.
+ *
+ * A value is written first and taken back if it turns out to equal its baseline, so that comparing and
+ * writing are one pass. */
+#ifndef CRN_LIVE_ENCODE_H
+#define CRN_LIVE_ENCODE_H
+
+#include "package/image/writer.h"
+#include "reflect/walk.h"
+
+typedef struct crn_encoder {
+    cairn_context *context;
+    cairn_error *error;
+    const crn_closure *closure;
+    crn_buffer *out;
+    crn_writer *writer; /* for imports */
+    const crn_walk
+        *walk;     /* NULL while a type's defaults are written: baselines are zero, and references null */
+    bool inherits; /* the object has an archetype */
+    crn_buffer path;
+} crn_encoder;
+
+typedef enum crn_outcome {
+    CRN_FAILED,
+    CRN_SAME, /* what was written may be dropped */
+    CRN_CHANGED
+} crn_outcome;
+
+/* With `in_cell`, the properties that a chunk packs are left out. */
+crn_outcome crn_encode_struct(crn_encoder *encoder, const crn_class *type, const uint8_t *value,
+                              const uint8_t *base, crn_frame *up, bool in_cell);
+crn_outcome crn_encode_value(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
+                             const uint8_t *base, crn_frame *frame);
+crn_outcome crn_encode_sequence(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
+                                const uint8_t *base, crn_frame *frame);
+bool crn_encode_grid(crn_encoder *encoder, const crn_view *view, crn_frame *up);
+
+/* Adds the frame's path to the error. */
+crn_outcome crn_encode_failed(const crn_encoder *encoder, const crn_frame *frame);
+
+/* What a value of a number's or a string's kind holds. The text may be the codec's, or in `encoder->path`. */
+bool crn_read_word(const crn_encoder *encoder, const crn_node *node, const uint8_t *value, uint64_t *word);
+bool crn_read_text(crn_encoder *encoder, const crn_node *node, const uint8_t *value, crn_span *text);
+
+/* How a file names the `type` (for NULL, the number of `size` bytes) at an address. The result is null if the
+ * walk did not reach it, and an error too if `needed`. */
+bool crn_refer(crn_encoder *encoder, const uint8_t *target, const crn_class *type, size_t size, bool needed,
+               crn_ref *ref);
+
+static inline const uint8_t *crn_blank_of(const crn_encoder *encoder, const crn_node *node) {
+    return encoder->walk ? node->blank : encoder->context->zeros;
+}
+
+/* Gives the closure's schema its defaults and its bytes, once. */
+bool crn_record_defaults(cairn_context *context, crn_closure *closure, cairn_error *error);
+
+#endif

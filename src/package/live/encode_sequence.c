@@ -1,0 +1,147 @@
+/* Arrays, lists and maps. */
+#include <stdio.h>
+
+#include "package/live/encode.h"
+
+/* The elements that differ from those of `base`, which has as many. */
+static crn_outcome encode_entries(crn_encoder *encoder, const crn_view *view, const crn_view *base,
+                                  crn_frame *up) {
+    crn_buffer *out = encoder->out;
+    const size_t position = out->size;
+    size_t count = 0;
+    size_t next = 0;
+    crn_put_byte(out, 0);
+    for (crn_frame frame = crn_sequence_frame(up, view->node, view->width); frame.index < view->count;
+         frame.index++) {
+        const size_t start = out->size;
+        crn_put_varint(out, frame.index - next);
+        const crn_outcome outcome =
+            crn_encode_value(encoder, view->node->element, crn_view_at(view, frame.index),
+                             crn_view_at(base, frame.index), &frame);
+        if (outcome == CRN_FAILED)
+            return CRN_FAILED;
+        if (outcome == CRN_SAME) {
+            out->size = start;
+            continue;
+        }
+        next = frame.index + 1;
+        count++;
+    }
+    crn_patch_varint(out, position, count);
+    return count ? CRN_CHANGED : CRN_SAME;
+}
+
+/* A type's defaults list every name, so that a reader never has to ask what a missing one starts from. A
+ * table's entries are no part of any struct, so they have no defaults and are always written. */
+static crn_outcome encode_map(crn_encoder *encoder, const crn_view *view, const uint8_t *base,
+                              crn_frame *up) {
+    crn_buffer *out = encoder->out;
+    const crn_node *element = view->node->element;
+    const bool is_table = view->node->form == CAIRN_I_FORM_TABLE_STATE;
+    const size_t position = out->size;
+    size_t count = 0;
+    crn_put_byte(out, 0);
+    for (crn_frame frame = crn_sequence_frame(up, view->node, 0); frame.index < view->count; frame.index++) {
+        const size_t start = out->size;
+        const crn_step step = crn_element_step(view->node, frame.index, 0);
+        char number[24];
+        if (step.kind == CRN_STEP_INDEX)
+            (void)snprintf(number, sizeof number, "%zu", frame.index);
+        crn_put_string(out, step.kind == CRN_STEP_INDEX ? crn_span_of(number) : step.name);
+        const crn_outcome outcome =
+            crn_encode_value(encoder, element, crn_view_at(view, frame.index),
+                             is_table ? element->blank : base + frame.index * view->stride, &frame);
+        if (outcome == CRN_FAILED)
+            return CRN_FAILED;
+        if (outcome == CRN_SAME && encoder->walk)
+            out->size = start;
+        else
+            count++;
+    }
+    crn_patch_varint(out, position, count);
+    return count || is_table ? CRN_CHANGED : CRN_SAME;
+}
+
+static crn_outcome encode_list(crn_encoder *encoder, const crn_view *view, const crn_view *base,
+                               crn_frame *up) {
+    const crn_node *node = view->node;
+    const crn_node *element = node->element;
+    /* A map is always written whole, because its default entry is loaded into the new map. */
+    const bool comparable =
+        !crn_is_stb_map(node) && base->is_null == view->is_null && base->count == view->count;
+    if (comparable && view->count && encoder->walk) {
+        crn_put_varint(encoder->out, CRN_LIST_PATCH);
+        return encode_entries(encoder, view, base, up);
+    }
+    crn_put_varint(encoder->out,
+                   view->is_null ? CRN_LIST_NULL : CRN_LIST_FIRST_COUNT + (uint64_t)view->count);
+    const size_t lookahead = 8;
+    const bool looks_up = element->kind == CRN_REF && encoder->walk && view->first;
+    const uint8_t *blank = crn_blank_of(encoder, element);
+    for (crn_frame frame = crn_sequence_frame(up, node, 0); frame.index < view->count; frame.index++) {
+        if (looks_up && frame.index + lookahead < view->count)
+            crn_identity_prefetch(encoder->walk->identities,
+                                  crn_load_pointer(crn_view_at(view, frame.index + lookahead)));
+        if (crn_encode_value(encoder, element, crn_view_at(view, frame.index), blank, &frame) == CRN_FAILED)
+            return CRN_FAILED;
+    }
+    return (comparable && !view->count) || (view->is_null && base->is_null) ? CRN_SAME : CRN_CHANGED;
+}
+
+/* A chunk is written whole, unless an archetype has the very same one. */
+static crn_outcome encode_chunk(crn_encoder *encoder, const crn_view *view, const crn_view *base,
+                                crn_frame *up) {
+    crn_buffer *out = encoder->out;
+    const size_t start = out->size;
+    if (!crn_encode_grid(encoder, view, up))
+        return CRN_FAILED;
+    if (view->is_null || base->is_null)
+        return view->is_null == base->is_null ? CRN_SAME : CRN_CHANGED;
+    if (!encoder->inherits || view->count != base->count || view->node->traits & (CRN_FOLLOWS | CRN_POINTS))
+        return CRN_CHANGED;
+    const size_t end = out->size;
+    crn_frame inherited = *up;
+    inherited.scope = up->base;
+    if (!crn_encode_grid(encoder, base, &inherited))
+        return CRN_FAILED;
+    const bool same = !out->failed && out->size - end == end - start &&
+                      memcmp(out->data + start, out->data + end, end - start) == 0;
+    out->size = end;
+    return same ? CRN_SAME : CRN_CHANGED;
+}
+
+/* What a default instance has no meaningful value for: what lies after it or outside it, and chunks inside
+ * it, which every record has. */
+static bool has_no_default(const crn_node *node) {
+    return node->form == CAIRN_I_FORM_TRAILING || node->form == CAIRN_I_FORM_TABLE_STATE ||
+           (node->kind == CRN_GRID && crn_is_inline(node));
+}
+
+crn_outcome crn_encode_sequence(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
+                                const uint8_t *base, crn_frame *frame) {
+    if (!encoder->walk && has_no_default(node)) {
+        crn_put_varint(encoder->out, 0);
+        return CRN_SAME;
+    }
+    if (frame->depth >= encoder->context->host.limits.depth)
+        return crn_fail_too_deep(encoder->context, encoder->error), CRN_FAILED;
+    crn_view view;
+    crn_view inherited = {.node = node, .is_null = node->form != CAIRN_I_FORM_TRAILING};
+    const bool has_base = node->form == CAIRN_I_FORM_TRAILING
+                              ? encoder->inherits
+                              : node->form < CAIRN_I_FORM_LIST || node->adapter ||
+                                    (node->kind != CRN_MAP && crn_load_pointer(base));
+    if (!crn_view_of(encoder->context, node, value, &frame->scope, &view, encoder->error) ||
+        (has_base && !crn_view_of(encoder->context, node, base, &frame->base, &inherited, encoder->error)))
+        return crn_encode_failed(encoder, frame);
+    switch (node->kind) {
+    case CRN_ARRAY:
+        return encode_entries(encoder, &view, &inherited, frame);
+    case CRN_MAP:
+        return encode_map(encoder, &view, base, frame);
+    case CRN_GRID:
+        return encode_chunk(encoder, &view, &inherited, frame);
+    default:
+        return encode_list(encoder, &view, &inherited, frame);
+    }
+}

@@ -1,0 +1,81 @@
+/* Baselines as a file means them, when its defaults or its enums are not the game's. */
+#include "base/error.h"
+#include "package/live/decode.h"
+
+/* Reads the file's idea of a value's default over the game's: from `record`, or all zero for a null one. */
+static const uint8_t *make_prototype(crn_decoder *decoder, const crn_value_plan *plan, crn_span record) {
+    const crn_node *node = plan->node;
+    uint8_t *block = crn_maker_spend(&decoder->passing, node->size)
+                         ? crn_arena_array(&decoder->passing.arena, 1, node->size)
+                         : NULL;
+    if (!block)
+        return (void)crn_fail_memory(decoder->error), NULL;
+    const crn_reader reader = decoder->reader;
+    const bool patches = decoder->patches;
+    decoder->reader = crn_reader_of(record);
+    decoder->maker = &decoder->passing;
+    decoder->prototype = (crn_span){memcpy(block, node->blank, node->size), node->size};
+    decoder->reads_defaults = true;
+    decoder->patches = false;
+    crn_frame frame = {.scope = {block, NULL}, .base = {node->blank, NULL}, .member = node->member};
+    const bool made = plan->fields
+                          ? crn_decode_struct(decoder, plan->fields, block, node->blank, NULL, true, NULL)
+                          : crn_decode_absent(decoder, plan, node, block, node->blank, &frame);
+    if (!made && plan->fields)
+        crn_error_prepend_path(decoder->error, " (defaults of %s)", plan->fields->file->name);
+    decoder->reader = reader;
+    decoder->maker = &decoder->lasting;
+    decoder->reads_defaults = false;
+    decoder->patches = patches;
+    return made ? block : NULL;
+}
+
+const uint8_t *crn_prototype(crn_decoder *decoder, const crn_struct_plan *plan) {
+    if (decoder->plan->identical || decoder->reads_defaults)
+        return plan->live->defaults;
+    if (!decoder->prototypes[plan->index]) {
+        const crn_value_plan whole = {.node = &plan->live->self,
+                                      .fields =
+                                          CRN_ITEMS(&decoder->plan->structs, crn_struct_plan *)[plan->index]};
+        decoder->prototypes[plan->index] = make_prototype(decoder, &whole, plan->file->defaults);
+    }
+    return decoder->prototypes[plan->index];
+}
+
+static const uint8_t *repeat_blank(crn_decoder *decoder, const crn_value_plan *plan) {
+    const crn_node *node = plan->node;
+    const uint8_t *element = crn_blank(decoder, plan->element);
+    uint8_t *block = element && crn_maker_spend(&decoder->passing, node->size)
+                         ? crn_arena_array(&decoder->passing.arena, 1, node->size)
+                         : NULL;
+    if (!block)
+        return (void)crn_fail_memory(decoder->error), NULL;
+    const size_t poison_count = CRN_LENGTH(&decoder->poisons, crn_poison);
+    for (size_t at = 0; at < node->size; at += node->element->size) {
+        memcpy(block + at, element, node->element->size);
+        for (size_t i = 0; i < poison_count; i++) {
+            crn_poison poison = CRN_ITEMS(&decoder->poisons, crn_poison)[i];
+            const size_t offset = (uintptr_t)poison.address - (uintptr_t)element;
+            poison.address = offset < node->element->size ? block + at + offset : NULL;
+            if (poison.address)
+                crn_put(&decoder->poisons, &poison, sizeof poison);
+        }
+    }
+    return block;
+}
+
+const uint8_t *crn_blank(crn_decoder *decoder, const crn_value_plan *plan) {
+    if (plan->fields)
+        return crn_prototype(decoder, plan->fields);
+    const bool repeats = plan->element && plan->node->form <= CAIRN_I_FORM_TILES && crn_is_inline(plan->node);
+    if (decoder->plan->identical || decoder->reads_defaults || (!repeats && !plan->live_names))
+        return plan->node->blank;
+    const size_t known = crn_map_get(&decoder->blanks, (uintptr_t)plan);
+    if (known != CRN_ABSENT)
+        return crn_pointer_of(known);
+    const uint8_t *blank =
+        repeats ? repeat_blank(decoder, plan) : make_prototype(decoder, plan, (crn_span){NULL, 0});
+    if (blank && !crn_map_put(&decoder->blanks, (uintptr_t)plan, (uintptr_t)blank))
+        return (void)crn_fail_memory(decoder->error), NULL;
+    return blank;
+}

@@ -1,0 +1,310 @@
+#include "package/live/restore.h"
+
+#include "base/error.h"
+#include "package/document/flatten.h"
+#include "package/live/encode.h"
+
+/* Completes the current error with its object, file and line. */
+static void place_error(const crn_load *load) {
+    const crn_decoder *decoder = &load->decoder;
+    if (decoder->object != CRN_NONE && decoder->error->code != CAIRN_ERROR_MEMORY)
+        crn_error_in_object(decoder->error, &load->package, decoder->object);
+    if (load->request->locate)
+        load->request->locate(load->request, decoder->error);
+}
+
+static bool collect_error(crn_decoder *decoder) {
+    crn_load *load = (crn_load *)decoder;
+    if (decoder->error->code == CAIRN_ERROR_MEMORY)
+        return false;
+    place_error(load);
+    if (load->error_count++ == 0)
+        load->first_error = *decoder->error;
+    else
+        crn_warn(&decoder->context->host, decoder->error);
+    crn_error_begin(decoder->error, NULL);
+    return load->error_count < decoder->context->host.limits.errors;
+}
+
+bool crn_load_in_place(crn_load *load, uint32_t index, uint8_t *address, const crn_class *type) {
+    crn_decoder *decoder = &load->decoder;
+    crn_slot *slot = &decoder->slots[index];
+    if (slot->address == address && slot->type == type)
+        return true;
+    if (slot->type != type)
+        return crn_fail(decoder->error, CAIRN_ERROR_TYPE, "the file has a %s, not a %s",
+                        load->package.schema->types[load->package.objects[index].type].name,
+                        type->options.name);
+    if (slot->address || crn_map_get(&load->claimed, (uintptr_t)address) != CRN_ABSENT)
+        return crn_fail(decoder->error, CAIRN_ERROR_CONFLICT,
+                        "one saved object cannot go to two places, nor two to one");
+    const uint8_t *saved = crn_decoder_claim(decoder, address, type);
+    if (!saved || !crn_map_put(&load->claimed, (uintptr_t)address, (uintptr_t)saved))
+        return crn_fail_memory(decoder->error);
+    slot->address = address;
+    if (decoder->trailing_counts && !load->request->mount_as)
+        decoder->trailing_counts[index] = 0;
+    return true;
+}
+
+/* NULL with no error if the object has no archetype. */
+static const crn_datum *archetype_of(crn_load *load, uint32_t index) {
+    crn_decoder *decoder = &load->decoder;
+    const crn_ref ref = load->package.extras ? load->package.extras[index].archetype : (crn_ref){0};
+    const crn_datum *datum = ref.kind == CRN_REF_IMPORT ? crn_decoder_import(decoder, ref.target) : NULL;
+    if (!datum || datum->type == decoder->slots[index].type)
+        return datum;
+    crn_error_set(decoder->error, CAIRN_ERROR_TYPE, "its archetype %s is a %s, not a %s", datum->name,
+                  datum->type->options.name, decoder->slots[index].type->options.name);
+    return NULL;
+}
+
+static bool read_record(crn_load *load, uint32_t index) {
+    crn_decoder *decoder = &load->decoder;
+    const crn_struct_plan *plan = decoder->plan->objects[load->package.objects[index].type];
+    uint8_t *object = decoder->slots[index].address;
+    decoder->object = decoder->lasting.object = index;
+    decoder->lasting.trailing_room = decoder->trailing_counts ? decoder->trailing_counts[index] : 0;
+    const crn_datum *archetype = load->package.extras ? archetype_of(load, index) : NULL;
+    if (decoder->error->code != CAIRN_OK && !crn_bad_value(decoder, NULL, NULL))
+        return false;
+    const size_t saved = load->claimed.count ? crn_map_get(&load->claimed, (uintptr_t)object) : CRN_ABSENT;
+    decoder->patches = saved != CRN_ABSENT && load->request->options->mode == CAIRN_LOAD_PATCH;
+    const uint8_t *base = decoder->patches ? crn_pointer_of(saved)
+                          : archetype      ? archetype->snapshot
+                                           : crn_prototype(decoder, plan);
+    if (!base)
+        return false;
+    if (saved == CRN_ABSENT)
+        crn_start_object(plan->live, object, base);
+    else
+        crn_copy_described(&plan->live->self, object, base);
+    return crn_decode_struct(decoder, plan, object, base, NULL, true, NULL) &&
+           (!decoder->reader.failed || crn_malformed(decoder, NULL));
+}
+
+static bool pass_record(crn_load *load, uint32_t index) {
+    crn_decoder *decoder = &load->decoder;
+    if (!load->record_offsets &&
+        !(load->record_offsets = CRN_NEW(&decoder->passing.arena, size_t, load->package.object_count)))
+        return crn_fail_memory(decoder->error);
+    decoder->object = index;
+    load->record_offsets[index] = (size_t)(decoder->reader.at - load->package.records.data);
+    return crn_decoder_skip(
+        decoder, &(crn_shape){.kind = CRN_STRUCT, .detail = load->package.objects[index].type}, NULL);
+}
+
+static bool read_records(crn_load *load) {
+    crn_decoder *decoder = &load->decoder;
+    const uint32_t count = load->package.object_count;
+    const uint32_t lookahead = 8;
+    decoder->reader = crn_reader_of(load->package.records);
+    for (uint32_t index = 0; index < count; index++) {
+        decoder->reached = index + 1;
+        if (index + lookahead < count)
+            CRN_PREFETCH(decoder->slots[index + lookahead].address);
+        if (!(decoder->slots[index].address ? read_record(load, index) : pass_record(load, index)))
+            return false;
+    }
+    if (crn_left(&decoder->reader))
+        return crn_malformed(decoder, NULL);
+    for (size_t i = 0; i < CRN_LENGTH(&decoder->late, uint32_t); i++) {
+        const uint32_t index = CRN_ITEMS(&decoder->late, uint32_t)[i];
+        decoder->reader.at = load->package.records.data + load->record_offsets[index];
+        if (!read_record(load, index))
+            return false;
+    }
+    decoder->patches = false;
+    for (uint32_t index = 0; load->record_offsets && index < count; index++) {
+        decoder->object = index;
+        load->has_unmade_objects |= !decoder->slots[index].address;
+        if (!decoder->slots[index].type && decoder->rejects_unknown &&
+            !crn_fail(decoder->error, CAIRN_ERROR_UNKNOWN, "its type is not known to this build") &&
+            !crn_bad_value(decoder, NULL, NULL))
+            return false;
+    }
+    return true;
+}
+
+static uint64_t take_length(crn_reader reader, const crn_shape *shape, uint64_t inherited) {
+    const uint64_t head =
+        shape->kind == CRN_ARRAY || !crn_is_sequence(shape->kind) ? 0 : crn_take_varint(&reader);
+    if (shape->kind == CRN_GRID)
+        return head && head <= UINT32_MAX ? (head - 1) * (uint32_t)crn_take_varint(&reader) : 0;
+    if (shape->kind == CRN_ARRAY)
+        return shape->detail;
+    return head == CRN_LIST_PATCH ? inherited : head == CRN_LIST_NULL ? 0 : head - CRN_LIST_FIRST_COUNT;
+}
+
+/* An object with trailing storage cannot be made until the length of that is known. */
+static bool measure_trailing(crn_load *load) {
+    crn_decoder *decoder = &load->decoder;
+    if (!(decoder->trailing_counts = CRN_NEW(&decoder->passing.arena, size_t, load->package.object_count)))
+        return crn_fail_memory(decoder->error);
+    decoder->reader = crn_reader_of(load->package.records);
+    for (decoder->object = 0; decoder->object < load->package.object_count; decoder->object++) {
+        const uint32_t type = load->package.objects[decoder->object].type;
+        const crn_type *file = &load->package.schema->types[type];
+        const crn_struct_plan *plan = decoder->plan->objects[type];
+        const crn_member *trailing = plan ? plan->live->trailing : NULL;
+        const crn_datum *archetype = trailing ? archetype_of(load, decoder->object) : NULL;
+        const uint8_t *mask = crn_take_mask(&decoder->reader, file->field_count);
+        uint64_t length = archetype ? archetype->trailing_count : 0;
+        if (decoder->error->code != CAIRN_OK || !mask)
+            return crn_malformed(decoder, NULL);
+        for (uint32_t i = 0; i < file->field_count; i++) {
+            if (trailing && plan->fields[i].member == trailing && crn_mask_has(mask, i))
+                length = take_length(decoder->reader, file->fields[i].shape, length);
+            if (crn_mask_has(mask, i) && !crn_decoder_skip(decoder, file->fields[i].shape, NULL))
+                return false;
+        }
+        decoder->trailing_counts[decoder->object] = length < UINT32_MAX ? (size_t)length : UINT32_MAX;
+    }
+    return true;
+}
+
+static bool prepare(crn_load *load) {
+    crn_decoder *decoder = &load->decoder;
+    const crn_package *package = &load->package;
+    crn_arena *arena = &decoder->passing.arena;
+    const cairn_load_options *options = load->request->options;
+    if (!crn_maker_spend(&decoder->lasting, (uint64_t)package->object_count * sizeof(crn_slot)))
+        return false;
+    decoder->slots = CRN_NEW(arena, crn_slot, package->object_count);
+    decoder->imports = CRN_NEW(arena, const crn_datum *, package->import_count);
+    decoder->prototypes =
+        CRN_NEW(arena, const uint8_t *, CRN_LENGTH(&decoder->plan->structs, crn_struct_plan *));
+    if (!decoder->slots || !decoder->imports || !decoder->prototypes)
+        return crn_fail_memory(decoder->error);
+    for (uint32_t i = 0; i < package->object_count; i++) {
+        const crn_struct_plan *plan = decoder->plan->objects[package->objects[i].type];
+        decoder->slots[i].type = plan ? plan->live : NULL;
+    }
+    for (size_t i = 0; options->report && i < CRN_LENGTH(&decoder->plan->changes, cairn_change); i++)
+        options->report(options->user, &CRN_ITEMS(&decoder->plan->changes, cairn_change)[i]);
+    if (decoder->plan->has_trailing && !measure_trailing(load))
+        return false;
+    decoder->object = CRN_NONE;
+    return true;
+}
+
+static bool check_lengths(crn_decoder *decoder, bool computed) {
+    const bool agree = crn_check_lengths(&decoder->lasting, computed);
+    decoder->object = decoder->lasting.object;
+    return agree;
+}
+
+/* Each step uses only what the steps before it have checked. The game's callbacks are asked as late as
+ * possible, since they may look at any part of the new state. */
+static bool connect(crn_load *load) {
+    crn_decoder *decoder = &load->decoder;
+    if (!crn_apply_fixups(decoder, false, true) || !check_lengths(decoder, false) ||
+        !crn_apply_fixups(decoder, true, true) || load->error_count)
+        return false;
+    crn_store_roots(load);
+    if (!crn_settle_arms(decoder) || (decoder->arms.size && !check_lengths(decoder, false)) ||
+        !check_lengths(decoder, true))
+        return false;
+    if (!crn_apply_fixups(decoder, true, false) || load->error_count || !crn_check_roots(load))
+        return false;
+    crn_store_roots(load);
+    const bool indexed = crn_index_maps(&decoder->lasting);
+    decoder->object = indexed ? CRN_NONE : decoder->lasting.object;
+    return indexed;
+}
+
+static bool run(crn_load *load) {
+    crn_decoder *decoder = &load->decoder;
+    const bool done = prepare(load) &&
+                      (load->request->mount_as ? crn_bind_mount(load) : crn_bind_roots(load)) &&
+                      read_records(load) && connect(load) && crn_commit(load);
+    if (!done && decoder->error->code != CAIRN_OK) {
+        place_error(load);
+        if (load->error_count)
+            crn_warn(&decoder->context->host, decoder->error);
+    }
+    if (load->error_count)
+        *decoder->error = load->first_error;
+    return done;
+}
+
+static bool transact(cairn_context *context, crn_load *load, const crn_plan *plan, cairn_error *error) {
+    const cairn_load_options *options = load->request->options;
+    const cairn_allocator *allocator = &context->host.allocator;
+    const crn_buffer empty = {.allocator = allocator};
+    const bool hand_written = load->request->hand_written;
+    crn_decoder *decoder = &load->decoder;
+    *decoder = (crn_decoder){.context = context,
+                             .error = error,
+                             .package = &load->package,
+                             .plan = plan,
+                             .maker = &decoder->lasting,
+                             .object = CRN_NONE,
+                             .late = empty,
+                             .undo = empty,
+                             .fixups = empty,
+                             .arms = empty,
+                             .poisons = empty,
+                             .cell = empty,
+                             .blanks = {.allocator = allocator},
+                             .hand_written = hand_written,
+                             .rejects_unknown = options->unknown == CAIRN_UNKNOWN_REJECT ||
+                                                (options->unknown == CAIRN_UNKNOWN_DEFAULT && hand_written),
+                             .collect = hand_written ? collect_error : NULL};
+    crn_maker_init(&decoder->lasting, context, options->allocator, error);
+    crn_maker_init(&decoder->passing, context, NULL, error);
+    decoder->lasting.ignores_allocators = load->request->mount_as != NULL;
+    decoder->passing.ignores_allocators = true;
+    load->claimed = decoder->blanks;
+    load->defaulted = empty;
+    const bool done = run(load);
+    /* Containers in the game's own structs are released before those structs get their old bytes back. */
+    if (!done) {
+        crn_maker_close(&decoder->lasting, false);
+        crn_swap_state(decoder, true);
+    }
+    crn_maker_close(&decoder->passing, false);
+    if (done)
+        crn_maker_close(&decoder->lasting, true);
+    crn_buffer *const buffers[] = {&decoder->late,    &decoder->undo, &decoder->fixups, &decoder->arms,
+                                   &decoder->poisons, &decoder->cell, &load->defaulted};
+    for (size_t i = 0; i < CRN_COUNT(buffers); i++)
+        crn_buffer_free(buffers[i]);
+    crn_map_free(&decoder->blanks);
+    crn_map_free(&load->claimed);
+    return done;
+}
+
+/* Opens the package, rewritten if need be so that no object inherits from another in it. */
+static bool open_package(cairn_context *context, crn_load *load, crn_blob **rewritten, cairn_error *error) {
+    const crn_closure *closure = load->request->roots->closure;
+    const crn_open_options known = {&closure->schema, crn_buffer_span(&closure->schema_bytes), false};
+    if (!crn_package_open(&load->package, &context->host, load->request->bytes, &known, error))
+        return false;
+    if (!load->package.has_local_archetypes)
+        return true;
+    crn_span bytes;
+    if (!(*rewritten = crn_flatten_archetypes(&load->package, &bytes, error)))
+        return false;
+    crn_package_close(&load->package);
+    return crn_package_open(&load->package, &context->host, bytes, &known, error);
+}
+
+bool crn_restore(cairn_context *context, const crn_restore_request *request, cairn_error *error) {
+    if (!crn_record_defaults(context, request->roots->closure, error))
+        return false;
+    crn_load load;
+    memset(&load, 0, offsetof(crn_load, first_error));
+    load.request = request;
+    crn_blob *rewritten = NULL;
+    crn_plan *plan = open_package(context, &load, &rewritten, error)
+                         ? crn_plan_acquire(context, load.package.schema, request->roots->closure, error)
+                         : NULL;
+    if (!plan && request->locate)
+        request->locate(request, error);
+    const bool done = plan && transact(context, &load, plan, error);
+    crn_plan_release(plan);
+    crn_package_close(&load.package);
+    crn_blob_release(rewritten);
+    return done;
+}

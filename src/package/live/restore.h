@@ -1,0 +1,60 @@
+/* From a package to a live graph, as a transaction.
+ *
+ * New objects are logged, and memory of the game's is saved before it is overwritten. So the new state is
+ * built at its final addresses, where validators can follow any pointer, and a failure puts every byte back.
+ */
+#ifndef CRN_LIVE_RESTORE_H
+#define CRN_LIVE_RESTORE_H
+
+#include "package/live/decode.h"
+
+typedef struct crn_restore_request {
+    const crn_roots *roots;
+    crn_span bytes;
+    const cairn_load_options *options; /* never NULL */
+    bool hand_written;
+    bool anonymous;       /* a clone: the context learns nothing about the objects */
+    const char *mount_as; /* make every object, for the context to keep under this package name */
+    /* Adds the file and the line to an error whose path starts with an object. May be NULL. */
+    void (*locate)(const struct crn_restore_request *request, cairn_error *error);
+    const void *source; /* for `locate` */
+} crn_restore_request;
+
+bool crn_restore(cairn_context *context, const crn_restore_request *request, cairn_error *error);
+
+/* One restore, shared by the files that carry it out. */
+typedef struct crn_load {
+    crn_decoder decoder;
+    const crn_restore_request *request;
+    crn_package package;
+    crn_map claimed;        /* from an object that is loaded in place to its saved bytes */
+    crn_buffer defaulted;   /* crn_slot: roots that the file lacks */
+    uint32_t *root_in_file; /* for each of the game's roots, or CRN_NONE */
+    uint8_t **root_values;
+    crn_node *root_nodes;
+    size_t *record_offsets; /* of the records that were passed over */
+    bool has_unknown_roots;
+    bool has_unmade_objects;
+    uint32_t error_count;
+    cairn_error first_error;
+} crn_load;
+
+/* Has an object loaded into memory that already exists. */
+bool crn_load_in_place(crn_load *load, uint32_t index, uint8_t *address, const crn_class *type);
+
+/* restore_roots.c: pairs the roots before the records are read; sets the game's pointers; checks those in
+ * place. */
+bool crn_bind_roots(crn_load *load);
+void crn_store_roots(const crn_load *load);
+bool crn_check_roots(crn_load *load);
+
+/* mount.c: before the records are read, and as the last step that can fail. */
+bool crn_bind_mount(crn_load *load);
+bool crn_commit_mount(crn_load *load);
+
+/* commit.c: validates, disposes of the old state, and tells the context and the objects. */
+bool crn_commit(crn_load *load);
+/* Exchanges the new state with the old. */
+void crn_swap_state(const crn_decoder *decoder, bool to_old);
+
+#endif

@@ -1,0 +1,209 @@
+/* Loading and mounting: read a file into an image, then restore one of its packages. */
+#include <cairn/data.h>
+
+#include "base/error.h"
+#include "package/encoding.h"
+#include "package/live/encode.h"
+#include "package/live/restore.h"
+
+/* Bytes in memory, or a file if `path` is set. */
+typedef struct origin {
+    const char *path;
+    crn_span bytes;
+    bool is_file;
+} origin;
+
+/* What a reader may ask about the game. */
+typedef struct game {
+    cairn_context *context;
+    const crn_roots *roots; /* may be NULL */
+} game;
+
+static const crn_schema *game_types(void *user, cairn_error *error) {
+    const game *asked = user;
+    crn_closure *closure = crn_closure_of(asked->context, asked->roots, true, error);
+    return closure && crn_record_defaults(asked->context, closure, error) ? &closure->schema : NULL;
+}
+
+static const char *type_of_import(void *user, crn_span name) {
+    cairn_error ignored;
+    const crn_datum *datum =
+        crn_datum_need(((const game *)user)->context, name, crn_error_begin(NULL, &ignored));
+    return datum ? datum->type->options.name : NULL;
+}
+
+static const char *type_of_root(void *user, crn_span name) {
+    const crn_roots *roots = ((const game *)user)->roots;
+    for (size_t i = 0; i < crn_root_count(roots); i++) {
+        const crn_live_root *root = crn_root_at(roots, i);
+        if (crn_span_is(name, root->name) ||
+            (crn_root_count(roots) == 1 && root->name_is_implied && crn_span_is(name, "data")))
+            return root->type->options.name;
+    }
+    return NULL;
+}
+
+static bool read_image(game asked, cairn_image *image, origin from, crn_blob *owner,
+                       const cairn_load_options *options, cairn_error *error) {
+    crn_input input = {.bytes = from.bytes,
+                       .owner = owner,
+                       .options = options,
+                       .only = options->only,
+                       .game_types = game_types,
+                       .type_of_import = type_of_import,
+                       .type_of_root = asked.roots && crn_root_count(asked.roots) ? type_of_root : NULL,
+                       .user = &asked};
+    if (from.is_file ? !from.path : !from.bytes.data)
+        return crn_fail(error, CAIRN_ERROR_ARGUMENT, "the %s NULL", from.is_file ? "path is" : "bytes are");
+    return from.is_file ? crn_image_decode_file(image, from.path, &input, error)
+                        : crn_image_decode(image, &input, error);
+}
+
+static void locate(const crn_restore_request *request, cairn_error *error) {
+    crn_image_locate(request->source,
+                     request->options->package ? request->options->package : CAIRN_MAIN_PACKAGE, error);
+}
+
+static bool restore(cairn_context *context, const cairn_image *image, const crn_roots *roots,
+                    const cairn_load_options *options, const char *mount_as, cairn_error *error) {
+    const crn_section *section = crn_image_need(image, options->package, error);
+    if (!section)
+        return false;
+    /* New objects must not take serials that links into the other packages still use. */
+    uint32_t last = 0;
+    for (size_t i = 0; !mount_as && i < crn_section_count(image); i++) {
+        const crn_section *other = crn_section_at(image, i);
+        const uint32_t serial = other != section && other->kind == CRN_SECTION_PACKAGE
+                                    ? crn_package_last_serial(other->bytes)
+                                    : 0;
+        last = serial > last ? serial : last;
+    }
+    /* A callback may replace the package in the image. */
+    crn_blob *held = crn_blob_retain(section->owner);
+    const crn_restore_request request = {roots, section->bytes, options, image->info.hand_written,
+                                         false, mount_as,       locate,  image};
+    const bool done = crn_restore(context, &request, error);
+    if (done && last > context->identities.last_serial)
+        context->identities.last_serial = last;
+    crn_blob_release(held);
+    return done;
+}
+
+static bool load(cairn_context *context, origin from, cairn_root roots, const cairn_load_options *given,
+                 cairn_error *error) {
+    cairn_error spare;
+    error = crn_error_begin(error, &spare);
+    const cairn_load_options options = given ? *given : (cairn_load_options){0};
+    crn_roots opened;
+    cairn_image image;
+    crn_image_init_for_call(&image, context);
+    const bool done = crn_roots_open(context, roots, CRN_NAMES_GIVEN, &opened, error) &&
+                      read_image((game){context, &opened}, &image, from, NULL, &options, error) &&
+                      restore(context, &image, &opened, &options, NULL, error);
+    crn_image_clear(&image);
+    crn_buffer_free(&opened.list);
+    return done;
+}
+
+bool cairn_load_file(cairn_context *context, const char *path, cairn_root roots,
+                     const cairn_load_options *options, cairn_error *error) {
+    return load(context, (origin){.path = path, .is_file = true}, roots, options, error);
+}
+
+bool cairn_load_memory(cairn_context *context, const void *bytes, size_t size, cairn_root roots,
+                       const cairn_load_options *options, cairn_error *error) {
+    return load(context, (origin){.bytes = {bytes, size}}, roots, options, error);
+}
+
+/* Plain JSON says nothing of its types, so it is read again now that the roots are known. */
+static bool restore_import(cairn_context *context, const cairn_image *image, const crn_roots *roots,
+                           const cairn_load_options *options, cairn_error *error) {
+    cairn_image typed;
+    crn_image_init(&typed, &context->host);
+    memcpy(typed.file, image->file, sizeof typed.file);
+    const bool done = read_image((game){context, roots}, &typed, (origin){.bytes = image->source}, NULL,
+                                 &(cairn_load_options){0}, error) &&
+                      restore(context, &typed, roots, options, NULL, error);
+    crn_image_clear(&typed);
+    return done;
+}
+
+bool cairn_restore(cairn_context *context, const cairn_image *image, cairn_root roots,
+                   const cairn_load_options *given, cairn_error *error) {
+    cairn_error spare;
+    error = crn_error_begin(error, &spare);
+    const cairn_load_options options = given ? *given : (cairn_load_options){0};
+    const bool is_import = image->info.format == CAIRN_FORMAT_JSON && image->source.data &&
+                           (!options.package || strcmp(options.package, CAIRN_MAIN_PACKAGE) == 0);
+    crn_roots opened;
+    const bool done = crn_roots_open(context, roots, CRN_NAMES_GIVEN, &opened, error) &&
+                      (is_import ? restore_import(context, image, &opened, &options, error)
+                                 : restore(context, image, &opened, &options, NULL, error));
+    crn_buffer_free(&opened.list);
+    return done;
+}
+
+static cairn_image *read_new_image(cairn_context *context, origin from, const cairn_load_options *given,
+                                   cairn_error *error) {
+    cairn_error spare;
+    error = crn_error_begin(error, &spare);
+    const cairn_load_options options = given ? *given : (cairn_load_options){0};
+    cairn_image *image = crn_image_new(&context->host, error);
+    /* The image outlasts the call, so it needs bytes of its own. */
+    crn_blob *copy =
+        image && from.bytes.data ? crn_blob_create(&context->host.allocator, from.bytes.size) : NULL;
+    if (copy)
+        from.bytes.data = memcpy(crn_blob_bytes(copy), from.bytes.data, from.bytes.size);
+    const bool done = image && (copy || !from.bytes.data || crn_fail_memory(error)) &&
+                      read_image((game){context, NULL}, image, from, copy, &options, error);
+    crn_blob_release(copy);
+    if (!done)
+        cairn_image_destroy(image);
+    return done ? image : NULL;
+}
+
+cairn_image *cairn_image_read_file(cairn_context *context, const char *path,
+                                   const cairn_load_options *options, cairn_error *error) {
+    return read_new_image(context, (origin){.path = path, .is_file = true}, options, error);
+}
+
+cairn_image *cairn_image_read_memory(cairn_context *context, const void *bytes, size_t size,
+                                     const cairn_load_options *options, cairn_error *error) {
+    return read_new_image(context, (origin){.bytes = {bytes, size}}, options, error);
+}
+
+static bool mount(cairn_context *context, const char *package, origin from, const cairn_load_options *given,
+                  cairn_error *error) {
+    cairn_error spare;
+    error = crn_error_begin(error, &spare);
+    if (!crn_is_short_name(crn_span_of(package)))
+        return crn_fail(error, CAIRN_ERROR_ARGUMENT,
+                        "a package's name must be an identifier of under %d bytes", CAIRN_NAME_SIZE);
+    cairn_load_options options = {0};
+    if (given)
+        options = (cairn_load_options){.game = given->game,
+                                       .key = given->key,
+                                       .refuse_edited = given->refuse_edited,
+                                       .unknown = given->unknown,
+                                       .report = given->report,
+                                       .user = given->user};
+    context->operation++;
+    const crn_roots none = {.closure = crn_closure_of(context, NULL, true, error)};
+    cairn_image image;
+    crn_image_init(&image, &context->host);
+    const bool done = none.closure &&
+                      read_image((game){context, NULL}, &image, from, NULL, &options, error) &&
+                      restore(context, &image, &none, &options, package, error);
+    crn_image_clear(&image);
+    return done;
+}
+
+bool cairn_mount_file(cairn_context *context, const char *package, const char *path,
+                      const cairn_load_options *options, cairn_error *error) {
+    return mount(context, package, (origin){.path = path, .is_file = true}, options, error);
+}
+
+bool cairn_mount_memory(cairn_context *context, const char *package, const void *bytes, size_t size,
+                        const cairn_load_options *options, cairn_error *error) {
+    return mount(context, package, (origin){.bytes = {bytes, size}}, options, error);
+}

@@ -1,0 +1,1 @@
+cairn_criterion_test(core_tests world.c)
