@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(cairn VERSION 1.0.0 DESCRIPTION "A save library for roguelikes and level games" LANGUAGES C)
 
 option(CAIRN_BUILD_TESTS "Build the tests, if Criterion is found" ${PROJECT_IS_TOP_LEVEL})
+option(CAIRN_REQUIRE_CRITERION "Fail, rather than leave tests out, without Criterion" OFF)
 option(CAIRN_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
 option(CAIRN_BUILD_TOOL "Build the cairn command" ${PROJECT_IS_TOP_LEVEL})
 option(CAIRN_BUILD_BENCH "Build the benchmark, which needs cereal and Boost" OFF)
