@@ -301,7 +301,8 @@ CAIRN_END_C
 
 /* Members that are not saved. A load in place leaves them alone, and a new object has their defaults. */
 #define CAIRN_SKIP(member) \
-    cairn_i_skip(cairn_b, #member, offsetof(cairn_owner, member), sizeof(cairn_self->member));
+    cairn_i_skip(cairn_b, #member, offsetof(cairn_owner, member), sizeof(cairn_self->member), \
+                 CAIRN_I_ALIGNMENT(cairn_self->member));
 #define CAIRN_SKIP_BITS(member) cairn_i_skip_bits(cairn_b, #member, CAIRN_I_PROBE(member));
 
 /* Former properties, separated by spaces, to drop from old files and not keep as unknown data. */

@@ -77,7 +77,8 @@ typedef struct cairn_gap {
     const char *type;
     const char *after; /* the member before the gap; NULL at the start */
     size_t offset;
-    size_t size;
+    size_t size; /* the bytes that it touches */
+    size_t bits; /* fewer than those bytes have, when it shares one with a bitfield */
     /* The compiler would leave a gap of this size here. A small member could still hide in it. */
     bool may_be_padding;
 } cairn_gap;

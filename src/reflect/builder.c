@@ -140,6 +140,7 @@ void cairn_i_property(cairn_builder *builder, const char *name, size_t offset, s
             *letter = '_';
     member.options.name = text;
     member.options.was = keep_text(builder, options->was);
+    member.is_nested = strpbrk(name, ".[") != NULL;
     member.is_arm = options->tag || options->when;
     member.sentinels = names_of(builder, options->sentinels);
     append(builder, &builder->type->member_list, &member, sizeof member);
@@ -321,8 +322,9 @@ void cairn_i_end_entry(cairn_builder *builder) {
     builder->type = builder->outer;
 }
 
-void cairn_i_skip(cairn_builder *builder, const char *name, size_t offset, size_t size) {
-    const crn_skip skip = {.name = keep_text(builder, name), .offset = offset, .size = size};
+void cairn_i_skip(cairn_builder *builder, const char *name, size_t offset, size_t size, size_t alignment) {
+    const crn_skip skip = {
+        .name = keep_text(builder, name), .offset = offset, .size = size, .alignment = alignment};
     append(builder, &builder->type->skips, &skip, sizeof skip);
 }
 

@@ -98,6 +98,7 @@ struct crn_member {
     crn_node *node;
     crn_shortcut shortcut;
     bool is_arm;
+    bool is_nested; /* named with a dot or an index */
     size_t alignment;
     crn_class *owner;
     crn_names *sentinels;
@@ -108,6 +109,7 @@ typedef struct crn_skip {
     const char *name;
     size_t offset;
     size_t size;
+    size_t alignment;
     size_t bits_size; /* when not 0, `bits` has the bytes of a bitfield */
     uint8_t bits[8];
 } crn_skip;

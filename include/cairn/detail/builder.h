@@ -91,7 +91,8 @@ CAIRN_API const cairn_extent *cairn_i_extent(cairn_builder *builder, size_t offs
 /* The properties between these two are those of a map's unnamed entry type. */
 CAIRN_API void cairn_i_begin_entry(cairn_builder *builder, size_t size, size_t alignment);
 CAIRN_API void cairn_i_end_entry(cairn_builder *builder);
-CAIRN_API void cairn_i_skip(cairn_builder *builder, const char *name, size_t offset, size_t size);
+CAIRN_API void cairn_i_skip(cairn_builder *builder, const char *name, size_t offset, size_t size,
+                            size_t alignment);
 CAIRN_API void cairn_i_base(cairn_builder *builder);
 CAIRN_API void cairn_i_subtype(cairn_builder *builder, cairn_type type);
 CAIRN_API void cairn_i_retire(cairn_builder *builder, const char *names);
