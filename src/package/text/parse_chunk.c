@@ -206,6 +206,8 @@ bool crn_chunk_read(crn_parser *parser, crn_chunk *chunk, const crn_shape *eleme
     if (!crn_take_chunk_head(parser, &chunk->head))
         return false;
     chunk->cells_end = parser->at;
+    if (!chunk->head.raw.data)
+        crn_accept(parser, ',');
     if (!chunk->head.raw.data && crn_peek(parser) != '}' && !crn_at_line_end(parser))
         return crn_parse_expected(parser, "a size such as 50x20, or the end of the line");
     if (chunk->head.raw.data ? !take_keys(parser, chunk) : !take_rows(parser, chunk))

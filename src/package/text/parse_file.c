@@ -149,7 +149,9 @@ static bool take_package(file_reader *file, crn_span name) {
     crn_parser *parser = &file->parser;
     const char *only = file->input->only;
     if (only && !crn_span_is(name, only)) {
-        file->found_wanted = strcmp(only, CAIRN_METADATA_PACKAGE) == 0;
+        /* The metadata comes first, so a whole line of anything else shows that there is none. */
+        file->found_wanted = strcmp(only, CAIRN_METADATA_PACKAGE) == 0 &&
+                             memchr(parser->at, '\n', (size_t)(parser->end - parser->at));
         return file->found_wanted || skip_package(parser);
     }
     const bool done = crn_read_package(parser, file->input, file->cache, file->image, name);
@@ -172,8 +174,7 @@ static bool take_packages(file_reader *file) {
             return crn_at_package_end(parser) ||
                    crn_parse_expected(parser, "a line that starts with package");
         } else if (!take_section_name(file, &name) || !crn_expect_line_end(parser) ||
-                   /* More of the name may be yet to be read. */
-                   (parser->at != parser->end && !take_package(file, name))) {
+                   !take_package(file, name)) {
             return false;
         }
     }

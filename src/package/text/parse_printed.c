@@ -1,6 +1,7 @@
 /* One pass over a package whose blocks are as the printer writes them. Values and comments may have been
  * edited: an object whose lines are not in the printer's form is handed to the general code. */
 #include "package/text/package_text.h"
+#include "package/text/shortcuts.h"
 
 static const crn_text_types *take_types(crn_package_reader *reader) {
     crn_parser *parser = reader->parser;
@@ -95,6 +96,22 @@ CRN_INLINE const crn_field_plan *find_label(const crn_field_plan *field, const c
     return field;
 }
 
+/* Any path starts with the indent, and is followed by the eight bytes that find_label reads. */
+CRN_INLINE bool at_path(const crn_parser *parser, crn_span path) {
+    if (path.size == 2)
+        return parser->end - parser->at >= 10 && memcmp(parser->at, "  ", 2) == 0;
+    return crn_has_label(parser->at, parser->end, path);
+}
+
+CRN_INLINE bool take_value(crn_parser *parser, crn_buffer *out, const crn_field_plan *field) {
+    if (field->shortcut == CRN_SHORTCUT_INTEGER && crn_parse_short_integer(parser, out, field->shape->kind))
+        return true;
+    if (field->shortcut == CRN_SHORTCUT_REFERENCE && crn_parse_numbered_reference(parser, out, field->shape))
+        return true;
+    parser->at -= field->shape->kind == CRN_GRID;
+    return !crn_is_blank(crn_peek(parser)) && crn_parse_value(parser, out, field->shape);
+}
+
 /* Takes the lines that start with `path`, as long as they set the struct's fields in order. */
 static bool take_fields(crn_parser *parser, crn_buffer *out, const crn_type_plan *plan, crn_span path) {
     const size_t mask = out->size;
@@ -106,7 +123,7 @@ static bool take_fields(crn_parser *parser, crn_buffer *out, const crn_type_plan
     out->size += mask_size;
     parser->depth_left--;
     const crn_field_plan *const last = plan->fields + plan->field_count;
-    for (const crn_field_plan *field = plan->fields; crn_has_label(parser->at, parser->end, path); field++) {
+    for (const crn_field_plan *field = plan->fields; at_path(parser, path); field++) {
         const uint8_t *line = parser->at;
         field = find_label(field, last, line + path.size, parser->end);
         if (field == last)
@@ -114,16 +131,15 @@ static bool take_fields(crn_parser *parser, crn_buffer *out, const crn_type_plan
         const size_t index = (size_t)(field - plan->fields);
         const crn_shape *shape = field->shape;
         out->data[mask + index / 8] |= (uint8_t)(1 << index % 8);
-        if (shape->kind == CRN_STRUCT) {
+        if (field->shortcut == CRN_SHORTCUT_STRUCT) {
             if (!take_fields(parser, out, &parser->plans[shape->detail],
                              (crn_span){line, path.size + field->label.size}) ||
                 parser->at == line)
                 return false;
             continue;
         }
-        parser->at = line + path.size + field->label.size - (shape->kind == CRN_GRID);
-        if (crn_is_blank(crn_peek(parser)) || !crn_parse_value(parser, out, shape) ||
-            !crn_accept_exactly(parser, "\n"))
+        parser->at = line + path.size + field->label.size;
+        if (!take_value(parser, out, field) || !crn_accept_exactly(parser, "\n"))
             return false;
     }
     parser->depth_left++;

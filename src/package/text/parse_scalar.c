@@ -1,6 +1,6 @@
 /* Values that hold no others: numbers, names, strings and references. */
 #include "base/number.h"
-#include "package/text/parser.h"
+#include "package/text/shortcuts.h"
 #include "reflect/path_syntax.h"
 
 static CRN_NOINLINE bool bad_number(crn_parser *parser, crn_span text, crn_kind kind,
@@ -42,8 +42,8 @@ static bool take_enum_part(crn_parser *parser, const crn_enum *names, crn_kind k
     crn_span name;
     if (crn_is_digit(first) || first == '-' || first == '+')
         return take_number(parser, names->is_flags && first != '-' ? CRN_U64 : kind, word);
-    if (!crn_take_name(parser, &name, "a name"))
-        return false;
+    if (!(name = crn_take_word_text(parser)).size)
+        return crn_parse_expected(parser, "a name");
     const crn_names values = crn_names_of_values(names);
     const uint32_t index = crn_need_name(parser, &values, name, names->name);
     *word = index == CRN_NONE ? 0 : names->names[index].value;
@@ -190,25 +190,6 @@ static CRN_NOINLINE bool parse_any_reference(crn_parser *parser, crn_buffer *out
     return true;
 }
 
-/* Most references name an object of just the type that they are declared with, by its serial. */
-CRN_INLINE bool parse_reference(crn_parser *parser, crn_buffer *out, const crn_shape *shape) {
-    uint32_t serial = 0;
-    const uint8_t *after =
-        parser->plans && shape->detail != CRN_NONE
-            ? crn_read_numbered(parser->at, parser->end, parser->plans[shape->detail].stem, &serial)
-            : NULL;
-    if (after && (*after == '\n' || *after == ',' || *after == ']' || *after == '}')) {
-        const crn_package *package = parser->scope.package;
-        const uint32_t index = crn_package_index(package, serial);
-        if (index != CRN_NONE && package->objects[index].type == shape->detail) {
-            parser->at = after;
-            crn_put_varint(out, 2 * (uint64_t)serial);
-            return true;
-        }
-    }
-    return parse_any_reference(parser, out, shape);
-}
-
 static bool take_dynamic_number(crn_parser *parser, crn_dynamic *value) {
     const uint8_t *start = parser->at;
     const bool whole = read_number(crn_take_number_text(parser), CRN_I64, &value->word) != CRN_NUMBER_INVALID;
@@ -250,7 +231,7 @@ static CRN_NOINLINE bool parse_dynamic(crn_parser *parser, crn_buffer *out) {
     return true;
 }
 
-static bool parse_word(crn_parser *parser, crn_buffer *out, const crn_shape *shape) {
+static CRN_NOINLINE bool parse_word(crn_parser *parser, crn_buffer *out, const crn_shape *shape) {
     const crn_kind kind = shape->kind;
     uint64_t word = 0;
     bool valid;
@@ -264,32 +245,22 @@ static bool parse_word(crn_parser *parser, crn_buffer *out, const crn_shape *sha
     return valid;
 }
 
-/* Most integers are a few digits with no sign. */
-CRN_INLINE bool parse_short_integer(crn_parser *parser, crn_buffer *out, crn_kind kind) {
-    static const uint32_t largest[] = {1,         INT8_MAX,   INT16_MAX, INT32_MAX, INT32_MAX,
-                                       UINT8_MAX, UINT16_MAX, INT32_MAX, INT32_MAX};
-    uint32_t value = 0;
-    const uint8_t *after = crn_read_short_number(parser->at, parser->end, &value);
-    if (!after || (*after != '\n' && *after != ',') || value > largest[kind])
+static CRN_NOINLINE bool parse_text(crn_parser *parser, crn_buffer *out, crn_kind kind) {
+    crn_span text;
+    if (!take_text(parser, kind, &text))
         return false;
-    parser->at = after;
-    crn_put_varint(out, (uint64_t)value << crn_is_signed(kind));
+    crn_put_string(out, text);
     return true;
 }
 
 bool crn_parse_value(crn_parser *parser, crn_buffer *out, const crn_shape *shape) {
     const crn_kind kind = shape->kind;
     if (kind <= CRN_F64)
-        return (kind <= CRN_U64 && parse_short_integer(parser, out, kind)) || parse_word(parser, out, shape);
+        return (kind <= CRN_U64 && crn_parse_short_integer(parser, out, kind)) ||
+               parse_word(parser, out, shape);
     if (crn_is_reference(kind))
-        return parse_reference(parser, out, shape);
+        return crn_parse_numbered_reference(parser, out, shape) || parse_any_reference(parser, out, shape);
     if (kind == CRN_DYNAMIC)
         return parse_dynamic(parser, out);
-    if (!crn_is_stringlike(kind))
-        return crn_parse_composite(parser, out, shape);
-    crn_span text;
-    if (!take_text(parser, kind, &text))
-        return false;
-    crn_put_string(out, text);
-    return true;
+    return crn_is_stringlike(kind) ? parse_text(parser, out, kind) : crn_parse_composite(parser, out, shape);
 }

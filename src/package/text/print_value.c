@@ -86,7 +86,7 @@ static void print_text(crn_buffer *out, crn_kind kind, crn_span text) {
         print_string(out, text);
 }
 
-static void print_flags(crn_buffer *out, const crn_enum *names, uint64_t word) {
+static CRN_NOINLINE void print_flags(crn_buffer *out, const crn_enum *names, uint64_t word) {
     const char *separator = "";
     for (uint32_t i = 0; word && i < names->count; i++) {
         const uint64_t mask = names->names[i].value;
@@ -146,14 +146,8 @@ static void print_target(crn_printer *printer, crn_ref ref) {
         crn_error_set(printer->error, CAIRN_ERROR_POINTER,
                       "it refers to an object that the package does not declare");
         crn_reader_fail(&printer->in);
-    } else if (!printer->plans || (package->extras && package->extras[index].name.data)) {
-        crn_put_object_name(out, package, index);
     } else {
-        const crn_span stem = printer->plans[package->objects[index].type].stem;
-        if (crn_reserve(out, stem.size + CRN_NUMBER_ROOM))
-            out->size =
-                (size_t)(crn_store_unsigned(crn_store_label(out->data + out->size, stem), ref.target) -
-                         out->data);
+        crn_put_object_name(out, package, index);
     }
 }
 
@@ -190,6 +184,29 @@ void crn_print_ref(crn_printer *printer, crn_ref ref) {
         print_target(printer, ref);
     if (ref.text.data)
         print_ref_text(printer, ref);
+}
+
+static CRN_NOINLINE void print_any_reference(crn_printer *printer, const uint8_t *start) {
+    if (!printer->in.failed)
+        printer->in.at = start;
+    crn_print_ref(printer, crn_take_ref(&printer->in));
+}
+
+/* Most references are to a whole object of this package that has no given name. */
+CRN_INLINE void print_reference(crn_printer *printer, crn_buffer *out) {
+    const crn_package *package = printer->scope.package;
+    const uint8_t *start = printer->in.at;
+    const uint64_t head = crn_take_varint(&printer->in);
+    const bool plain = printer->plans && head % 2 == 0 && head <= UINT32_MAX;
+    const uint32_t index = plain ? crn_package_index(package, (uint32_t)(head / 2)) : CRN_NONE;
+    if (CRN_UNLIKELY(index == CRN_NONE || (package->extras && package->extras[index].name.data))) {
+        print_any_reference(printer, start);
+        return;
+    }
+    const crn_span stem = printer->plans[package->objects[index].type].stem;
+    if (crn_reserve(out, stem.size + CRN_NUMBER_ROOM))
+        out->size =
+            (size_t)(crn_store_unsigned(crn_store_label(out->data + out->size, stem), head / 2) - out->data);
 }
 
 static void print_dynamic_ref(crn_printer *printer, crn_ref ref) {
@@ -310,7 +327,7 @@ static void print_list(crn_printer *printer, const crn_shape *element, uint64_t 
     crn_put_byte(printer->out, ']');
 }
 
-static void print_composite(crn_printer *printer, const crn_shape *shape) {
+static CRN_NOINLINE void print_composite(crn_printer *printer, const crn_shape *shape) {
     if (!descend(printer))
         return;
     const uint64_t head = shape->kind == CRN_LIST ? crn_take_varint(&printer->in) : CRN_LIST_PATCH;
@@ -330,7 +347,7 @@ static void print_composite(crn_printer *printer, const crn_shape *shape) {
 void crn_print_value(crn_printer *printer, const crn_shape *shape) {
     const crn_kind kind = shape->kind;
     if (crn_is_reference(kind)) {
-        crn_print_ref(printer, crn_take_ref(&printer->in));
+        print_reference(printer, printer->out);
     } else if (kind <= CRN_F64) {
         const uint64_t word = crn_take_word(&printer->in, kind);
         if (kind == CRN_BOOL && word > 1)
@@ -400,35 +417,58 @@ void crn_print_cell_entries(crn_printer *printer, const crn_shape *shape, const 
     printer->path = outer;
 }
 
-CRN_INLINE void print_field(crn_printer *printer, const crn_field_plan *field) {
+static CRN_NOINLINE void print_any_field(crn_printer *printer, const crn_field_plan *field) {
     crn_buffer *out = printer->out;
-    const crn_shape *shape = field->shape;
-    const crn_kind kind = shape->kind;
     const crn_span path = {printer->path.data, printer->path.size};
-    if (kind >= CRN_STRUCT) {
-        if (crn_reserve(&printer->path, field->label.size + 2 * CRN_LABEL_PADDING))
-            printer->path.size =
-                (size_t)(crn_store_label(printer->path.data + path.size, field->label) - printer->path.data) -
-                1;
-        print_lines(printer, shape);
-        printer->path.size = path.size;
+    const crn_kind kind = field->shape->kind;
+    const uint8_t first = crn_left(&printer->in) ? *printer->in.at : 0;
+    /* Such a first byte is not the varint that starts a patch. */
+    if (kind < CRN_STRUCT || (kind == CRN_LIST && first & 1 && first >> 1 != CRN_LIST_PATCH)) {
+        out->size =
+            (size_t)(crn_store_label(crn_store_label(out->data + out->size, path), field->label) - out->data);
+        crn_print_value(printer, field->shape);
+        crn_put_byte(out, '\n');
         return;
     }
-    if (!crn_reserve(out, path.size + field->label.size + CRN_NUMBER_ROOM + 2)) {
+    if (!crn_reserve(&printer->path, field->label.size + 2 * CRN_LABEL_PADDING))
+        return;
+    crn_store_label(printer->path.data + path.size, field->label);
+    printer->path.size += field->label.size;
+    if (kind == CRN_STRUCT && first) {
+        crn_print_fields(printer, &printer->plans[field->shape->detail]);
+    } else {
+        printer->path.size--;
+        print_lines(printer, field->shape);
+    }
+    printer->path.size = path.size;
+}
+
+CRN_INLINE void print_field(crn_printer *printer, crn_buffer *out, const crn_field_plan *field) {
+    const crn_span path = {printer->path.data, printer->path.size};
+    const crn_span label = field->label;
+    if (!crn_reserve(out, path.size + label.size + CRN_NUMBER_ROOM + 2)) {
         crn_reader_fail(&printer->in);
         return;
     }
-    uint8_t *const start = out->data;
-    uint8_t *at = crn_store_label(crn_store_label(start + out->size, path), field->label);
-    if (crn_is_float(kind) || (crn_is_integer(kind) && shape->detail == CRN_NONE)) {
-        at = store_number(at, kind, crn_take_word(&printer->in, kind));
-        *at = '\n';
-        out->size = (size_t)(at + 1 - start);
+    if (field->shortcut > CRN_SHORTCUT_REFERENCE) {
+        print_any_field(printer, field);
         return;
     }
-    out->size = (size_t)(at - start);
-    crn_print_value(printer, shape);
-    crn_put_byte(out, '\n');
+    uint8_t *const start = out->data;
+    uint8_t *at = crn_store_label(crn_store_label(start + out->size, path), label);
+    if (field->shortcut == CRN_SHORTCUT_REFERENCE) {
+        out->size = (size_t)(at - start);
+        print_reference(printer, out);
+        crn_put_byte(out, '\n');
+        return;
+    }
+    const uint64_t word = crn_take_varint(&printer->in);
+    const unsigned is_signed = crn_is_signed(field->shape->kind);
+    const uint64_t negative = word & is_signed;
+    *at = '-';
+    at = crn_store_unsigned(at + negative, (word >> is_signed) + negative);
+    *at = '\n';
+    out->size = (size_t)(at + 1 - start);
 }
 
 void crn_print_fields(crn_printer *printer, const crn_type_plan *plan) {
@@ -438,7 +478,7 @@ void crn_print_fields(crn_printer *printer, const crn_type_plan *plan) {
     for (size_t first = 0; first < plan->field_count; first += 16) {
         const unsigned high = first + 8 < plan->field_count ? mask[first / 8 + 1] : 0U;
         for (unsigned bits = mask[first / 8] | high << 8; bits; bits &= bits - 1)
-            print_field(printer, &plan->fields[first + crn_lowest_bit(bits)]);
+            print_field(printer, printer->out, &plan->fields[first + crn_lowest_bit(bits)]);
     }
     printer->depth_left++;
 }

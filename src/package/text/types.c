@@ -31,6 +31,14 @@ static bool join(crn_arena *arena, const char *first, const char *second, crn_sp
     return true;
 }
 
+static crn_shortcut shortcut_of(const crn_shape *shape) {
+    if (crn_is_integer(shape->kind) && shape->detail == CRN_NONE)
+        return CRN_SHORTCUT_INTEGER;
+    return crn_is_reference(shape->kind) ? CRN_SHORTCUT_REFERENCE
+           : shape->kind == CRN_STRUCT   ? CRN_SHORTCUT_STRUCT
+                                         : CRN_SHORTCUT_NONE;
+}
+
 static bool plan_type(crn_arena *arena, const crn_type *type, crn_type_plan *plan) {
     plan->field_count = type->field_count;
     plan->fields = CRN_NEW(arena, crn_field_plan, type->field_count);
@@ -47,6 +55,7 @@ static bool plan_type(crn_arena *arena, const crn_type *type, crn_type_plan *pla
                                      : "=",
                   &field->label))
             return false;
+        field->shortcut = shortcut_of(field->shape);
         field->head = crn_load_little(field->label.data, 8);
         field->head_mask = field->label.size < 8 ? ((uint64_t)1 << (8 * field->label.size)) - 1 : UINT64_MAX;
     }
