@@ -92,9 +92,8 @@ static bool take_value(crn_lua_walk *walk, lua_State *lua, int index, crn_lua_pl
     const int top = lua_gettop(lua);
     const int type = lua_type(lua, index);
     bool done = true;
-    if (type == LUA_TNIL)
-        *value = cairn_null_value();
-    else if (type == LUA_TBOOLEAN)
+    *value = cairn_null_value();
+    if (type == LUA_TBOOLEAN)
         *value = cairn_bool_value(lua_toboolean(lua, index));
     else if (lua_isinteger(lua, index))
         *value = cairn_integer_value(lua_tointeger(lua, index));
@@ -102,7 +101,7 @@ static bool take_value(crn_lua_walk *walk, lua_State *lua, int index, crn_lua_pl
         *value = cairn_float_value(lua_tonumber(lua, index));
     else if (type == LUA_TSTRING)
         *value = string_at(lua, index);
-    else
+    else if (type != LUA_TNIL)
         done = take_reference(walk, lua, lua_absindex(lua, index), place, value);
     lua_settop(lua, top);
     return done;

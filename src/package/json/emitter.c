@@ -136,13 +136,29 @@ bool crn_json_is_exact(crn_kind kind, uint64_t word) {
     return (crn_is_signed(kind) && word >> 63 ? 0 - word : word) < (uint64_t)1 << 53;
 }
 
+size_t crn_json_store_like_javascript(uint8_t *out, uint64_t bits) {
+    static const uint64_t bits_of_1e21 = 0x444B1AE4D6E2EF50U;
+    const uint64_t magnitude = bits << 1 >> 1;
+    const size_t size = (size_t)(crn_store_f64(out, bits) - out);
+    if (magnitude < (uint64_t)(1023 + 63) << 52 || magnitude >= bits_of_1e21)
+        return size;
+    /* The text is like -1.25e19, with two digits of exponent. */
+    const size_t length =
+        (size_t)(bits >> 63) + 1 + 10 * (size_t)(out[size - 2] - '0') + (size_t)(out[size - 1] - '0');
+    size_t used = 0;
+    for (size_t i = 0; i < size - 3; i++)
+        if (out[i] != '.')
+            out[used++] = out[i];
+    memset(out + used, '0', length - used);
+    return length;
+}
+
 static void put_double(crn_emitter *emitter, uint64_t bits) {
-    crn_buffer *out = emitter->out;
-    crn_put_f64(out, bits);
-    /* From 2^63 on, a whole number reads back as a float without its ".0", as it was most likely imported. */
-    if (emitter->plain && (bits >> 52 & 0x7FF) >= 1023 + 63 && !out->failed &&
-        memcmp(out->data + out->size - 2, ".0", 2) == 0)
-        out->size -= 2;
+    uint8_t digits[CRN_NUMBER_ROOM];
+    if (emitter->plain)
+        crn_put(emitter->out, digits, crn_json_store_like_javascript(digits, bits));
+    else
+        crn_put_f64(emitter->out, bits);
 }
 
 void crn_emit_word(crn_emitter *emitter, crn_kind kind, uint64_t word) {

@@ -34,6 +34,10 @@ void crn_emit_word(crn_emitter *emitter, crn_kind kind, uint64_t word);
 void crn_emit_named_word(crn_emitter *emitter, const crn_schema *schema, const crn_shape *shape,
                          uint64_t word);
 
+/* Writes a double in CRN_NUMBER_ROOM bytes, and returns the size. From 2^63 to 1e21 it has no exponent: such
+ * a whole number still reads back as a float, and was most likely imported so. */
+size_t crn_json_store_like_javascript(uint8_t *out, uint64_t bits);
+
 /* Whether a reader that holds numbers as doubles keeps this one. */
 bool crn_json_is_exact(crn_kind kind, uint64_t word);
 bool crn_json_is_utf8(crn_span text);

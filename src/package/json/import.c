@@ -24,16 +24,11 @@ typedef struct importer {
     crn_json_survey survey;
     crn_buffer modules;
     crn_dictionary names;
-    json_t *made; /* an array that keeps nodes made here */
+    bool has_lone_module;
 } importer;
 
 static const char *type_of_root(const importer *in, const char *name) {
     return in->input->type_of_root ? in->input->type_of_root(in->input->user, crn_span_of(name)) : NULL;
-}
-
-static json_t *make_object(importer *in) {
-    json_t *object = json_object();
-    return json_array_append_new(in->made, object) == 0 ? object : NULL;
 }
 
 /* A described global is a struct whose one property is `value`, and JSON has just that value. */
@@ -41,11 +36,8 @@ static bool wrap_global(importer *in, const crn_type *type, json_t **state) {
     if (type->field_count != 1 || strcmp(type->fields[0].name, "value") != 0 ||
         strcmp(type->name, CRN_VALUE_TYPE) == 0 || json_object_get(*state, "value"))
         return true;
-    json_t *wrapper = make_object(in);
-    if (json_object_set(wrapper, "value", *state) != 0)
-        return crn_fail_memory(in->reader.error);
-    *state = wrapper;
-    return true;
+    *state = crn_json_keep(&in->reader, json_pack("{sO}", "value", *state));
+    return *state != NULL;
 }
 
 static bool add_module(importer *in, const char *key, json_t *state) {
@@ -53,7 +45,10 @@ static bool add_module(importer *in, const char *key, json_t *state) {
     module added = {crn_json_make_name(&in->reader.arena, key, &in->names), state, CRN_NONE};
     if (!added.name || !crn_dictionary_put(&in->names, crn_span_of(added.name), 0))
         return crn_fail_memory(in->reader.error);
-    const uint32_t type = crn_schema_find_type(game, crn_span_of(type_of_root(in, added.name)));
+    const char *wanted = type_of_root(in, added.name);
+    /* A lone root whose name is implied loads a lone module of any name, as it does a document. */
+    wanted = !wanted && in->has_lone_module ? type_of_root(in, DOCUMENT_ROOT) : wanted;
+    const uint32_t type = crn_schema_find_type(game, crn_span_of(wanted));
     const bool is_typed = type != CRN_NONE && strcmp(game->types[type].name, CRN_VALUE_TYPE) != 0;
     if (!is_typed || !json_is_null(state))
         if ((is_typed && !wrap_global(in, &game->types[type], &added.state)) ||
@@ -79,14 +74,19 @@ static bool is_understood(const char *key, const json_t *node) {
 static bool add_envelope(importer *in, json_t *top) {
     const char *key;
     json_t *member;
-    json_object_foreach(json_object_get(top, "modules"), key, member) {
+    json_t *modules = json_object_get(top, "modules");
+    in->has_lone_module = json_object_size(modules) == 1;
+    json_object_foreach(modules, key, member) {
         if (!add_module(in, key, member)) {
             crn_json_failed_in(&in->reader, key);
             crn_error_prepend_path(in->reader.error, "modules");
             return false;
         }
     }
-    json_t *leftovers = make_object(in);
+    in->has_lone_module = false;
+    json_t *leftovers = crn_json_keep(&in->reader, json_object());
+    if (!leftovers)
+        return false;
     json_object_foreach(top, key, member) {
         if (!is_understood(key, member) && json_object_set(leftovers, key, member) != 0)
             return crn_fail_memory(in->reader.error);
@@ -131,8 +131,7 @@ static bool import_main(cairn_image *image, const crn_input *input, const crn_js
     importer in = {.image = image,
                    .input = input,
                    .modules = {.allocator = allocator},
-                   .names = {.allocator = allocator},
-                   .made = json_array()};
+                   .names = {.allocator = allocator}};
     crn_json_reader_init(&in.reader, tree, &image->host, error);
     const bool done = crn_json_survey_start(&in.survey, &in.reader, game) &&
                       (is_envelope ? add_envelope(&in, tree->root) : add_document(&in, tree->root)) &&
@@ -141,7 +140,6 @@ static bool import_main(cairn_image *image, const crn_input *input, const crn_js
     crn_json_reader_free(&in.reader);
     crn_buffer_free(&in.modules);
     crn_dictionary_free(&in.names);
-    json_decref(in.made);
     return done;
 }
 

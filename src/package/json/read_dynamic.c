@@ -2,6 +2,7 @@
 #include "package/json/reader.h"
 
 #include "base/number.h"
+#include "package/json/emitter.h"
 
 #ifdef CAIRN_WITH_JANSSON
 
@@ -12,8 +13,8 @@ static const crn_shape float_shape = {.kind = CRN_F64, .detail = CRN_NONE};
 static void warn_if_rounded(crn_json_reader *reader, const json_t *node, uint64_t bits) {
     const crn_span text = crn_json_number(reader->tree, node);
     uint8_t digits[CRN_NUMBER_ROOM];
-    const size_t size = (size_t)(crn_store_f64(digits, bits) - digits);
-    if (reader->warned || (size > text.size && memcmp(digits, text.data, text.size) == 0))
+    const size_t size = crn_json_store_like_javascript(digits, bits);
+    if (reader->warned || crn_span_equal(text, (crn_span){digits, size}))
         return;
     cairn_error warning;
     crn_error_set(crn_error_begin(&warning, &warning), CAIRN_ERROR_RANGE,

@@ -203,6 +203,8 @@ static bool read_array(crn_json_reader *reader, json_t *node, const crn_shape *s
 }
 
 static bool read_list(crn_json_reader *reader, json_t *node, const crn_shape *element) {
+    if (reader->keys && json_is_object(node) && !(node = crn_json_as_pairs(reader, node)))
+        return false;
     if (json_is_object(node)) {
         crn_put_varint(&reader->out, CRN_LIST_PATCH);
         return crn_json_read_entries(reader, node, element, UINT32_MAX);

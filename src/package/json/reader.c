@@ -37,6 +37,28 @@ void crn_json_reader_free(crn_json_reader *reader) {
     crn_buffer_free(&reader->slots);
     crn_arena_free(&reader->arena);
     crn_writer_free(&reader->writer);
+    json_decref(reader->made);
+}
+
+json_t *crn_json_keep(crn_json_reader *reader, json_t *node) {
+    reader->made = reader->made ? reader->made : json_array();
+    if (json_array_append_new(reader->made, node) == 0)
+        return node;
+    (void)crn_fail_memory(reader->error);
+    return NULL;
+}
+
+json_t *crn_json_as_pairs(crn_json_reader *reader, json_t *object) {
+    const uint64_t pair_size = 512;
+    json_t *pairs = crn_json_charge(reader, json_object_size(object) * pair_size) ? json_array() : NULL;
+    for (void *at = json_object_iter(object); pairs && at; at = json_object_iter_next(object, at)) {
+        if (json_array_append_new(pairs, json_pack("{sssO}", "key", json_object_iter_key(at), "value",
+                                                   json_object_iter_value(at)))) {
+            json_decref(pairs);
+            pairs = NULL;
+        }
+    }
+    return crn_json_keep(reader, pairs);
 }
 
 bool crn_json_charge(crn_json_reader *reader, uint64_t work) {

@@ -27,6 +27,7 @@ typedef struct crn_json_reader {
     crn_buffer slots; /* a stack of the members of the structs being read */
     crn_arena arena;
     crn_writer writer;
+    json_t *made; /* an array that keeps the nodes that are not the tree's */
     /* Objects with no "$id" take the package's "serials", then those after the largest in use. */
     json_t *roots, *package;
     size_t next_run;
@@ -39,6 +40,10 @@ void crn_json_reader_init(crn_json_reader *reader, const crn_json_tree *tree, co
 void crn_json_reader_free(crn_json_reader *reader);
 /* Counts work against the memory limit, and reports a buffer that failed. */
 bool crn_json_charge(crn_json_reader *reader, uint64_t work);
+/* Has the reader keep a new node until it is freed. If `node` is NULL or memory runs out, fails with NULL. */
+json_t *crn_json_keep(crn_json_reader *reader, json_t *node);
+/* An object as an array of {"key", "value"}, which is what a map of stb_ds is. The reader keeps it. */
+json_t *crn_json_as_pairs(crn_json_reader *reader, json_t *object);
 /* Queues the object that `node` spells out. `type` is for one with no "$id", or CRN_NONE if it needs one. */
 bool crn_json_add_object(crn_json_reader *reader, json_t *node, uint32_t type, crn_ref *ref);
 /* Null, a pointer, or an object to queue. */

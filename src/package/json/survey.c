@@ -309,6 +309,12 @@ static bool has_only_indices(json_t *node, uint64_t limit) {
     return json_is_object(node);
 }
 
+static bool is_pair(const crn_schema *game, const crn_shape *shape) {
+    const crn_type *type = shape->kind == CRN_STRUCT ? &game->types[shape->detail] : NULL;
+    return type && type->field_count == 2 && strcmp(type->fields[0].name, "key") == 0 &&
+           strcmp(type->fields[1].name, "value") == 0;
+}
+
 static bool fit_nested(crn_json_survey *survey, json_t *node, const crn_shape *shape, layout form) {
     crn_json_reader *reader = survey->reader;
     switch (shape->kind) {
@@ -329,6 +335,9 @@ static bool fit_nested(crn_json_survey *survey, json_t *node, const crn_shape *s
         break;
     }
     const bool is_fixed = shape->kind == CRN_ARRAY;
+    if (!is_fixed && json_is_object(node) && is_pair(survey->game, shape->element) &&
+        !(node = crn_json_as_pairs(reader, node)))
+        return false;
     if (is_fixed && json_array_size(node) > shape->detail)
         return crn_json_too_long(reader, node, shape);
     if (!json_is_array(node) && !has_only_indices(node, is_fixed ? shape->detail : 0) &&

@@ -19,7 +19,7 @@ typedef struct scanner {
     crn_span text;
     uint8_t *masked;
     size_t end;         /* how much of `masked` Jansson is given */
-    crn_buffer numbers; /* size_t: where each starts */
+    crn_buffer numbers; /* varints: where each starts */
     uint64_t depth, deepest, cost;
     uint32_t depth_limit;
     bool wants_metadata;
@@ -81,7 +81,7 @@ static size_t scan_number(scanner *scan, size_t at) {
     }
     memset(scan->masked + at, ' ', number.size);
     scan->masked[at] = '0';
-    crn_put(&scan->numbers, &at, sizeof at);
+    crn_put_varint(&scan->numbers, at);
     scan->cost += SCALAR_COST;
     return at + number.size;
 }
@@ -125,14 +125,13 @@ static size_t scan_other(scanner *scan, size_t at) {
 
 /* Jansson keeps the order of keys and is told to refuse repeated ones, so this meets numbers as the scan did.
  */
-static const size_t *attach_numbers(json_t *node, const size_t *offsets) {
+static void attach_numbers(json_t *node, crn_reader *offsets) {
     if (json_is_integer(node))
-        json_integer_set(node, (json_int_t)*offsets++);
+        json_integer_set(node, (json_int_t)crn_take_varint(offsets));
     for (size_t i = 0; i < json_array_size(node); i++)
-        offsets = attach_numbers(json_array_get(node, i), offsets);
+        attach_numbers(json_array_get(node, i), offsets);
     for (void *member = json_object_iter(node); member; member = json_object_iter_next(node, member))
-        offsets = attach_numbers(json_object_iter_value(member), offsets);
-    return offsets;
+        attach_numbers(json_object_iter_value(member), offsets);
 }
 
 static bool report(const scanner *scan, const json_error_t *problem, cairn_error *error) {
@@ -163,7 +162,8 @@ static bool parse_masked(crn_json_tree *tree, const scanner *scan, cairn_error *
     }
     if (!tree->root)
         return report(scan, &problem, error);
-    attach_numbers(tree->root, CRN_ITEMS(&scan->numbers, size_t));
+    crn_reader offsets = crn_reader_of(crn_buffer_span(&scan->numbers));
+    attach_numbers(tree->root, &offsets);
     return true;
 }
 

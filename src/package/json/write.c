@@ -198,7 +198,7 @@ bool crn_json_write(const cairn_image *image, crn_output *output, const cairn_sa
     return crn_output_flush(output, error);
 }
 
-static bool print_plain(file_writer *file, crn_json_printer *printer) {
+static bool print_plain_roots(file_writer *file, crn_json_printer *printer) {
     const crn_package *package = &printer->package;
     const crn_root *root = package->roots;
     if (package->root_count == 1 && crn_span_is(root->name, "data") && root->ref.kind == CRN_REF_LOCAL &&
@@ -211,6 +211,19 @@ static bool print_plain(file_writer *file, crn_json_printer *printer) {
     if ((metadata && !with_package(file, metadata, print_times)) || !print_roots(printer, "modules"))
         return false;
     crn_emit_close(&file->emitter, '}');
+    return true;
+}
+
+static bool print_plain(file_writer *file, crn_json_printer *printer) {
+    if (!print_plain_roots(file, printer))
+        return false;
+    for (uint32_t i = 0; i < printer->package.object_count; i++) {
+        if (!printer->places[i].written &&
+            !crn_json_printer_allow(printer, "an object that no root reaches")) {
+            crn_error_in_object(file->error, &printer->package, i);
+            return false;
+        }
+    }
     return true;
 }
 
