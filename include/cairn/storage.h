@@ -168,7 +168,8 @@ CAIRN_API bool cairn_storage_shutdown(cairn_storage *storage, cairn_error *error
 /* ---- Saving and loading from frame to frame ---- */
 
 /* Each queues a request for cairn_storage_update, as the two request topics do, and returns its number. One
- * that cannot be queued, as with a bad name, gets its failed message before the call returns. */
+ * that cannot be queued, as with a bad name, gets its failed message before the call returns; if the
+ * handler of that message keeps retrying, it soon gets 0 and no message. */
 CAIRN_API uint64_t cairn_storage_request_save(cairn_storage *storage, const char *slot);
 CAIRN_API uint64_t cairn_storage_request_load(cairn_storage *storage, const char *slot);
 CAIRN_API uint64_t cairn_storage_request_autosave(cairn_storage *storage);

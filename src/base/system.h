@@ -2,12 +2,10 @@
 #ifndef CRN_BASE_SYSTEM_H
 #define CRN_BASE_SYSTEM_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <cairn/error.h>
 
 /* At most 256 bytes. */
-bool crn_random_bytes(uint8_t *bytes, size_t size);
+bool crn_random_bytes(uint8_t *bytes, size_t size, cairn_error *error);
 
 /* The folder where this user's programs keep their data, in UTF-8. False if there is none or it does not
  * fit. */

@@ -10,8 +10,10 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-bool crn_random_bytes(uint8_t *bytes, size_t size) {
-    return getentropy(bytes, size) == 0;
+#include "base/error.h"
+
+bool crn_random_bytes(uint8_t *bytes, size_t size, cairn_error *error) {
+    return getentropy(bytes, size) == 0 || crn_fail(error, CAIRN_ERROR_IO, "the system gives no random bytes");
 }
 
 bool crn_user_data_folder(char *path, size_t room) {

@@ -1,18 +1,22 @@
+#ifdef _WIN32
+#define _CRT_RAND_S /* declares rand_s, if it comes before every header */
+#endif
+
 #include "base/system.h"
 
 #ifdef _WIN32
 
-#define _CRT_RAND_S
 #include <stdlib.h>
 #include <windows.h>
 
+#include "base/error.h"
 #include "base/wide_path.h"
 
-bool crn_random_bytes(uint8_t *bytes, size_t size) {
+bool crn_random_bytes(uint8_t *bytes, size_t size, cairn_error *error) {
     for (size_t i = 0; i < size; i++) {
         unsigned int word = 0;
         if (rand_s(&word) != 0)
-            return false;
+            return crn_fail(error, CAIRN_ERROR_IO, "the system gives no random bytes");
         bytes[i] = (uint8_t)word;
     }
     return true;

@@ -1,0 +1,301 @@
+/* The queue of saves and loads, and the timers that add autosaves to it. Only the first request is ever in
+ * progress, and only `finish` takes one off the queue, which is why each ends in exactly one message. */
+#include <math.h>
+
+#include "base/error.h"
+#include "storage/storage.h"
+
+/* A game that never goes quiet is still saved after this many delays. */
+#define MOST_DIRTY_DELAYS 6
+/* Ends the recursion of a handler that keeps retrying a request that cannot be queued. */
+#define DEEPEST_CALLBACKS 8
+
+typedef enum pace {
+    IN_THE_BACKGROUND, /* do what needs no waiting */
+    RIGHT_NOW          /* wait for the worker, take the game as safe, and give silent modules no time */
+} pace;
+
+static void announce(cairn_storage *storage, const crn_request *request, const cairn_slot *info,
+                     const cairn_error *error) {
+    const bool is_load = request->kind == CRN_REQUEST_LOAD;
+    const char *complete = is_load ? CAIRN_TOPIC_LOAD_COMPLETE : CAIRN_TOPIC_SAVE_COMPLETE;
+    const char *failed = is_load ? CAIRN_TOPIC_LOAD_FAILED : CAIRN_TOPIC_SAVE_FAILED;
+    cairn_message message = crn_message_about(request, info ? complete : failed);
+    message.slot = info ? info->name : message.slot;
+    message.info = info;
+    message.error = error->code == CAIRN_OK ? NULL : error;
+    storage->callbacks++;
+    if (info)
+        crn_log(storage, "%s %s", is_load ? "loaded" : "saved", info->path);
+    else
+        crn_log(storage, "could not %s \"%s\": %s", is_load ? "load" : "save", message.slot, error->message);
+    crn_send(storage, &message);
+    storage->callbacks--;
+}
+
+static void free_request(cairn_storage *storage, crn_request *request) {
+    crn_roster_free(&request->roster, &storage->settings.host.allocator);
+    crn_release(&storage->settings.host.allocator, request);
+}
+
+/* Sets `error`, which need not be clear, and announces a failure itself. */
+static uint64_t enqueue(cairn_storage *storage, crn_request_kind kind, const char *slot, void *data,
+                        cairn_error *error) {
+    const cairn_allocator *allocator = &storage->settings.host.allocator;
+    crn_request made = {
+        .number = ++storage->last_number, .kind = kind, .data = data, .stage = CAIRN_STORAGE_WAITING};
+    const bool is_valid =
+        crn_slot_name_of(&made.slot, slot, crn_error_begin(error, error)) &&
+        (!storage->is_closing || crn_fail(error, CAIRN_ERROR_CANCELLED, "storage is being destroyed")) &&
+        (kind == CRN_REQUEST_LOAD || crn_roster_take(&made.roster, storage->bus, allocator, error));
+    crn_request *request = is_valid ? crn_allocate(allocator, sizeof *request) : NULL;
+    if (!request) {
+        (void)crn_fail_memory(error); /* unless there is an error already */
+        crn_roster_free(&made.roster, allocator);
+        if (storage->callbacks >= DEEPEST_CALLBACKS)
+            return 0;
+        announce(storage, &made, NULL, error);
+        return made.number;
+    }
+    *request = made;
+    *(storage->last ? &storage->last->next : &storage->first) = request;
+    storage->last = request;
+    return made.number;
+}
+
+/* Ends the first request. Its error goes to `outcome` too, unless that has one already. */
+static void finish(cairn_storage *storage, cairn_error *outcome) {
+    crn_request *request = storage->first;
+    crn_job job = storage->job;
+    const cairn_error error = storage->error.code != CAIRN_OK ? storage->error : job.error;
+    const bool is_complete = error.code == CAIRN_OK || job.error.code == CAIRN_ERROR_NOT_DURABLE;
+    storage->first = request->next;
+    storage->last = request->next ? storage->last : NULL;
+    storage->job = (crn_job){0};
+    crn_error_begin(&storage->error, NULL);
+    if (error.code != CAIRN_OK && request->was_dirty)
+        cairn_storage_mark_dirty(storage);
+    if (outcome->code == CAIRN_OK)
+        *outcome = error;
+    crn_storage_warn(storage, &job.warning);
+    const bool used_backup = is_complete && job.file.info->is_backup;
+    announce(storage, request, is_complete ? job.file.info : NULL, used_backup ? &job.warning : &error);
+    crn_opened_close(&job.file);
+    free_request(storage, request);
+}
+
+static void restart_timers(cairn_storage *storage, crn_request *request) {
+    request->was_dirty |= storage->timers.is_dirty;
+    storage->timers = (crn_timers){.game_time = storage->timers.game_time};
+}
+
+/* Returns whether the worker has taken it. */
+static bool offer_job(cairn_storage *storage, crn_work work, pace speed) {
+    if (speed == IN_THE_BACKGROUND && !storage->settings.options.synchronous)
+        storage->task = crn_task_start(&storage->settings, work, &storage->job);
+    return storage->task != NULL;
+}
+
+void crn_wait_for_worker(cairn_storage *storage) {
+    if (storage->task)
+        crn_task_finish(storage->task);
+    storage->task = NULL;
+}
+
+static bool job_is_done(cairn_storage *storage, pace speed) {
+    if (storage->task && speed == IN_THE_BACKGROUND && !crn_task_is_done(storage->task))
+        return false;
+    crn_wait_for_worker(storage);
+    return true;
+}
+
+static void prepare_job(cairn_storage *storage) {
+    storage->job = (crn_job){
+        .settings = &storage->settings, .good_files = &storage->good_files, .slot = storage->first->slot};
+}
+
+static bool may_touch_game(const cairn_storage *storage, pace speed) {
+    return storage->is_safe || speed == RIGHT_NOW;
+}
+
+/* These two take the first request as far as it can go, and return whether it has ended. */
+static bool advance_save(cairn_storage *storage, pace speed) {
+    crn_request *request = storage->first;
+    if (request->stage == CAIRN_STORAGE_WRITING)
+        return job_is_done(storage, speed);
+    if (request->stage == CAIRN_STORAGE_WAITING && !request->is_cancelled) {
+        if (!may_touch_game(storage, speed))
+            return false;
+        crn_collect_begin(storage);
+    }
+    if (request->is_cancelled)
+        crn_error_set(&storage->error, CAIRN_ERROR_CANCELLED, "the slot was deleted before it was saved");
+    const bool time_is_up =
+        speed == RIGHT_NOW || request->waited >= storage->settings.options.collect_timeout;
+    if (!crn_collect_is_complete(storage, time_is_up) || !may_touch_game(storage, speed))
+        return storage->error.code != CAIRN_OK;
+    prepare_job(storage);
+    restart_timers(storage, request);
+    request->stage = CAIRN_STORAGE_WRITING;
+    if (!crn_collect_capture(storage))
+        return true;
+    if (offer_job(storage, crn_write_job, speed))
+        return false;
+    crn_write_job(&storage->job, NULL);
+    return true;
+}
+
+static bool advance_load(cairn_storage *storage, pace speed) {
+    if (storage->first->stage == CAIRN_STORAGE_WAITING) {
+        storage->first->stage = CAIRN_STORAGE_READING;
+        prepare_job(storage);
+        if (offer_job(storage, crn_read_job, speed))
+            return false;
+    }
+    if (!job_is_done(storage, speed) || !may_touch_game(storage, speed))
+        return false;
+    (void)crn_restore_slot(storage);
+    return true;
+}
+
+/* Works on the requests up to `last_number`, so that a handler that asks again cannot keep it going. */
+static void advance(cairn_storage *storage, uint64_t last_number, pace speed, cairn_error *outcome) {
+    storage->callbacks++;
+    while (storage->first && storage->first->number <= last_number &&
+           (storage->first->kind == CRN_REQUEST_LOAD ? advance_load : advance_save)(storage, speed))
+        finish(storage, outcome);
+    storage->callbacks--;
+}
+
+void crn_end_requests(cairn_storage *storage) {
+    cairn_error ignored;
+    crn_error_begin(NULL, &ignored);
+    storage->callbacks++;
+    crn_wait_for_worker(storage);
+    storage->is_closing = true;
+    while (storage->first) {
+        if (storage->first->stage != CAIRN_STORAGE_WRITING)
+            crn_error_set(&storage->error, CAIRN_ERROR_CANCELLED, "storage was destroyed first");
+        finish(storage, &ignored);
+    }
+}
+
+/* ---- Now ---- */
+
+static bool run_now(cairn_storage *storage, crn_request_kind kind, const char *slot, cairn_error *error) {
+    cairn_error spare;
+    cairn_error earlier;
+    error = crn_error_begin(error, &spare);
+    if (!crn_check_not_nested(storage, error))
+        return false;
+    const uint64_t number = enqueue(storage, kind, slot, NULL, error);
+    if (error->code != CAIRN_OK)
+        return false;
+    advance(storage, number - 1, RIGHT_NOW, crn_error_begin(NULL, &earlier));
+    advance(storage, number, RIGHT_NOW, error);
+    return error->code == CAIRN_OK;
+}
+
+bool cairn_storage_save(cairn_storage *storage, const char *slot, cairn_error *error) {
+    return run_now(storage, CRN_REQUEST_SAVE, slot, error);
+}
+
+bool cairn_storage_load(cairn_storage *storage, const char *slot, cairn_error *error) {
+    return run_now(storage, CRN_REQUEST_LOAD, slot, error);
+}
+
+bool cairn_storage_flush(cairn_storage *storage, cairn_error *error) {
+    cairn_error spare;
+    error = crn_error_begin(error, &spare);
+    if (crn_check_not_nested(storage, error))
+        advance(storage, storage->last_number, RIGHT_NOW, error);
+    return error->code == CAIRN_OK;
+}
+
+bool cairn_storage_shutdown(cairn_storage *storage, cairn_error *error) {
+    const bool flushed = cairn_storage_flush(storage, error);
+    const bool saved = !storage->settings.options.save_on_exit ||
+                       run_now(storage, CRN_REQUEST_AUTOSAVE, "autosave", flushed ? error : NULL);
+    return flushed && saved;
+}
+
+/* ---- From frame to frame ---- */
+
+static uint64_t request_later(cairn_storage *storage, crn_request_kind kind, const char *slot, void *data) {
+    cairn_error announced;
+    return enqueue(storage, kind, slot, data, &announced);
+}
+
+void crn_on_request(void *storage, const cairn_message *message) {
+    const bool is_load = cairn_message_is(message, CAIRN_TOPIC_REQUEST_LOAD);
+    (void)request_later(storage, is_load ? CRN_REQUEST_LOAD : CRN_REQUEST_SAVE, message->slot, message->data);
+}
+
+uint64_t cairn_storage_request_save(cairn_storage *storage, const char *slot) {
+    return request_later(storage, CRN_REQUEST_SAVE, slot, NULL);
+}
+
+uint64_t cairn_storage_request_load(cairn_storage *storage, const char *slot) {
+    return request_later(storage, CRN_REQUEST_LOAD, slot, NULL);
+}
+
+uint64_t cairn_storage_request_autosave(cairn_storage *storage) {
+    return request_later(storage, CRN_REQUEST_AUTOSAVE, "autosave", NULL);
+}
+
+void cairn_storage_set_safe(cairn_storage *storage, bool safe) {
+    storage->is_safe = safe;
+}
+
+void cairn_storage_mark_dirty(cairn_storage *storage) {
+    crn_timers *timers = &storage->timers;
+    timers->since_first_mark = timers->is_dirty ? timers->since_first_mark : 0;
+    timers->since_last_mark = 0;
+    timers->is_dirty = true;
+}
+
+static bool autosave_is_due(const crn_timers *timers, const cairn_storage_options *options) {
+    if (options->autosave_interval > 0 && timers->since_save >= options->autosave_interval)
+        return true;
+    return timers->is_dirty && (timers->since_last_mark >= options->dirty_delay ||
+                                timers->since_first_mark >= MOST_DIRTY_DELAYS * options->dirty_delay);
+}
+
+static void start_autosave(cairn_storage *storage) {
+    const bool was_dirty = storage->timers.is_dirty;
+    /* Before the request, so that one that fails is tried again after a delay and not at every frame. */
+    storage->timers = (crn_timers){.game_time = storage->timers.game_time};
+    const uint64_t number = cairn_storage_request_autosave(storage);
+    if (storage->first && storage->first->number == number)
+        storage->first->was_dirty = was_dirty;
+    else if (was_dirty)
+        cairn_storage_mark_dirty(storage);
+}
+
+void cairn_storage_update(cairn_storage *storage, double seconds) {
+    if (storage->callbacks)
+        return;
+    crn_timers *timers = &storage->timers;
+    seconds = seconds > 0 && seconds < HUGE_VAL ? seconds : 0;
+    timers->game_time += seconds;
+    timers->since_save += seconds;
+    timers->since_first_mark += seconds;
+    timers->since_last_mark += seconds;
+    if (storage->first && storage->first->stage == CAIRN_STORAGE_COLLECTING)
+        storage->first->waited += seconds;
+    if (!storage->first && storage->is_safe && autosave_is_due(timers, &storage->settings.options))
+        start_autosave(storage);
+    cairn_error announced;
+    advance(storage, storage->last_number, IN_THE_BACKGROUND, crn_error_begin(NULL, &announced));
+}
+
+cairn_activity cairn_storage_activity(const cairn_storage *storage) {
+    return storage->first ? storage->first->stage : CAIRN_STORAGE_IDLE;
+}
+
+double cairn_storage_progress(const cairn_storage *storage) {
+    const cairn_activity activity = cairn_storage_activity(storage);
+    if (storage->task)
+        return crn_task_progress(storage->task);
+    return activity == CAIRN_STORAGE_WAITING || activity == CAIRN_STORAGE_COLLECTING ? 0 : 1;
+}

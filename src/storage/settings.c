@@ -1,0 +1,84 @@
+#include "storage/settings.h"
+
+#include <stdio.h>
+
+#include "base/error.h"
+#include "base/span.h"
+
+static bool require(bool holds, const char *option, const char *rule, cairn_error *error) {
+    return holds || crn_fail(error, CAIRN_ERROR_ARGUMENT, "the option %s must be %s", option, rule);
+}
+
+static bool check_ranges(const cairn_storage_options *options, cairn_error *error) {
+    const size_t path_size = crn_span_of(options->save_path).size;
+    return require(!options->save_path || (path_size && path_size < CAIRN_PATH_SIZE), "save_path",
+                   "from 1 to 1023 bytes long", error) &&
+           require(options->autosave_interval >= 0 || options->autosave_interval == CAIRN_OFF,
+                   "autosave_interval", "positive or CAIRN_OFF", error) &&
+           require(options->max_autosaves >= 0, "max_autosaves", "positive", error) &&
+           require(options->backups >= CAIRN_OFF, "backups", "positive or CAIRN_OFF", error) &&
+           require(options->dirty_delay >= 0, "dirty_delay", "positive", error) &&
+           require(options->collect_timeout >= 0, "collect_timeout", "positive", error) &&
+           require((unsigned)options->format <= CAIRN_FORMAT_JSON, "format", "a cairn_format", error) &&
+           require((unsigned)options->chunks <= CAIRN_CHUNKS_ROWS, "chunks", "a cairn_chunks", error);
+}
+
+/* Writing an empty file to memory finds a missing library or a bad level now, and not at the first save. */
+static bool check_writable(const crn_settings *settings, cairn_context *context, cairn_error *error) {
+    const cairn_save_options options = crn_write_options(settings);
+    cairn_image *empty = cairn_image_create(context, error);
+    cairn_buffer written = {0};
+    const bool writable = empty && cairn_image_write_memory(empty, &written, &options, error);
+    cairn_buffer_free(&written);
+    cairn_image_destroy(empty);
+    return writable;
+}
+
+static const char *keep_text(char *room, size_t size, const char *text) {
+    (void)snprintf(room, size, "%s", text ? text : "");
+    return text ? room : NULL;
+}
+
+bool crn_settings_init(crn_settings *settings, cairn_context *context, const cairn_storage_options *given,
+                       cairn_error *error) {
+    cairn_storage_options *options = &settings->options;
+    *options = given ? *given : (cairn_storage_options){0};
+    settings->host = *crn_context_host(context);
+    settings->host.warn = NULL;
+    if (!check_ranges(options, error) || !check_writable(settings, context, error))
+        return false;
+    options->game = keep_text(settings->game, sizeof settings->game, options->game);
+    options->game_version =
+        keep_text(settings->game_version, sizeof settings->game_version, options->game_version);
+    options->save_path = keep_text(settings->save_path, sizeof settings->save_path,
+                                   options->save_path ? options->save_path : "data/saves/");
+    char *path = settings->save_path;
+    for (size_t size = strlen(path); size > 1 && path[size - 1] == '/' && path[size - 2] != ':'; size--)
+        path[size - 1] = '\0';
+    if (options->key)
+        options->key = memcpy(settings->key, options->key, CAIRN_KEY_SIZE);
+    options->autosave_interval = options->autosave_interval != 0 ? options->autosave_interval : 300;
+    options->max_autosaves = options->max_autosaves ? options->max_autosaves : 3;
+    options->backups = options->backups == CAIRN_OFF ? 0 : options->backups ? options->backups : 3;
+    options->dirty_delay = options->dirty_delay > 0 ? options->dirty_delay : 5;
+    options->collect_timeout = options->collect_timeout > 0 ? options->collect_timeout : 5;
+    return true;
+}
+
+cairn_save_options crn_write_options(const crn_settings *settings) {
+    const cairn_storage_options *options = &settings->options;
+    return (cairn_save_options){.format = options->format,
+                                .chunks = options->chunks,
+                                .game = options->game,
+                                .game_version = options->game_version ? options->game_version : "",
+                                .compression = options->compression,
+                                .key = options->key};
+}
+
+cairn_context *crn_private_context(const crn_host *host, cairn_error *error) {
+    cairn_context *context = cairn_context_create(&(cairn_context_options){
+        .allocator = host->allocator, .files = &host->files, .limits = host->limits});
+    if (!context)
+        (void)crn_fail_memory(error);
+    return context;
+}

@@ -1,0 +1,85 @@
+/* The storage module's state. A request goes through the queue in requests.c, then through collect.c and the
+ * write job, or through the read job and restore.c. */
+#ifndef CRN_STORAGE_STORAGE_H
+#define CRN_STORAGE_STORAGE_H
+
+#include "storage/ancestry.h"
+#include "storage/jobs.h"
+#include "storage/roster.h"
+
+typedef enum crn_request_kind {
+    CRN_REQUEST_SAVE,
+    CRN_REQUEST_AUTOSAVE,
+    CRN_REQUEST_LOAD
+} crn_request_kind;
+
+typedef struct crn_request {
+    struct crn_request *next;
+    uint64_t number;
+    crn_request_kind kind;
+    crn_slot_name slot;
+    void *data;
+    cairn_activity stage;
+    bool is_cancelled;
+    bool was_dirty;    /* the mark to put back if the save fails */
+    crn_roster roster; /* of a save */
+    double waited;     /* for its modules' answers */
+} crn_request;
+
+/* In the seconds that cairn_storage_update is given. */
+typedef struct crn_timers {
+    double game_time;
+    double since_save;
+    bool is_dirty;
+    double since_first_mark;
+    double since_last_mark;
+} crn_timers;
+
+struct cairn_storage {
+    crn_settings settings;
+    cairn_context *context;
+    cairn_bus *bus;           /* the game's, or else one of its own */
+    crn_buffer subscriptions; /* that it must end */
+    cairn_image *packages;
+    crn_ancestry ancestry;
+    crn_timers timers;
+    bool is_safe;
+    bool is_closing;
+    unsigned callbacks; /* how many calls that may run the game's callbacks are on the stack */
+
+    crn_request *first; /* the one in progress */
+    crn_request *last;
+    uint64_t last_number;
+    cairn_error error; /* of the first request; the job has its own */
+    crn_job job;
+    crn_task *task; /* NULL unless the worker has the job */
+    crn_good_files good_files;
+};
+
+/* storage.c */
+cairn_message crn_message_about(const crn_request *request, const char *topic);
+void crn_send(cairn_storage *storage, const cairn_message *message);
+void crn_log(const cairn_storage *storage, const char *format, ...) CRN_PRINTF(2, 3);
+void crn_storage_warn(cairn_storage *storage, const cairn_error *warning);
+/* Fails inside a callback. */
+bool crn_check_not_nested(const cairn_storage *storage, cairn_error *error);
+
+/* requests.c */
+void crn_on_request(void *storage, const cairn_message *message);
+/* Returns with the job done, if the worker has it. Its result is still sent by the next update. */
+void crn_wait_for_worker(cairn_storage *storage);
+void crn_end_requests(cairn_storage *storage);
+
+/* collect.c. Each works on the first request, and fails it by setting the storage's error. */
+void crn_on_answer(void *storage, const cairn_message *message);
+void crn_collect_begin(cairn_storage *storage);
+/* Whether every module has answered. If some have not and time is up, the error names them. */
+bool crn_collect_is_complete(cairn_storage *storage, bool time_is_up);
+/* Leaves the snapshot in the job. */
+bool crn_collect_capture(cairn_storage *storage);
+
+/* restore.c. Loads the job's file, or else reads the slot, and leaves the metadata in the job. If it used a
+ * backup, the job's warning says why. */
+bool crn_restore_slot(cairn_storage *storage);
+
+#endif
