@@ -292,7 +292,9 @@ static bool skip_text(crn_parser *parser, bool one_value) {
             if (byte == '\n' && !enter_line(parser))
                 break;
         }
-        if (!crn_is_blank(parser->at[-1]) && parser->at[-1] != '\n')
+        /* Only a new line's row or symbol counts after a newline. Anything else does, so that callers
+         * advance. */
+        if (byte == '\n' ? parser->at[-1] > ' ' : !crn_is_blank(byte))
             last = parser->at;
     }
     parser->at = last;
