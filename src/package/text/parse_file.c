@@ -293,7 +293,7 @@ bool crn_text_read(cairn_image *image, crn_input *input, cairn_error *error) {
     file_reader file;
     file.image = image;
     file.input = input;
-    file.cache = &own;
+    file.cache = image->text_cache ? image->text_cache : &own;
     file.found_wanted = false;
     crn_parser_init(&file.parser, &(crn_text_scope){.host = &image->host}, crn_text_proper(input->bytes));
     file.parser.drop_unknown = input->options->unknown == CAIRN_UNKNOWN_DROP;

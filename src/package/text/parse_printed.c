@@ -104,9 +104,11 @@ CRN_INLINE bool at_path(const crn_parser *parser, crn_span path) {
 }
 
 CRN_INLINE bool take_value(crn_parser *parser, crn_buffer *out, const crn_field_plan *field) {
-    if (field->shortcut == CRN_SHORTCUT_INTEGER && crn_parse_short_integer(parser, out, field->shape->kind))
+    if (field->shortcut == CRN_TEXT_SHORTCUT_INTEGER &&
+        crn_parse_short_integer(parser, out, field->shape->kind))
         return true;
-    if (field->shortcut == CRN_SHORTCUT_REFERENCE && crn_parse_numbered_reference(parser, out, field->shape))
+    if (field->shortcut == CRN_TEXT_SHORTCUT_REFERENCE &&
+        crn_parse_numbered_reference(parser, out, field->shape))
         return true;
     parser->at -= field->shape->kind == CRN_GRID;
     return !crn_is_blank(crn_peek(parser)) && crn_parse_value(parser, out, field->shape);
@@ -131,7 +133,7 @@ static bool take_fields(crn_parser *parser, crn_buffer *out, const crn_type_plan
         const size_t index = (size_t)(field - plan->fields);
         const crn_shape *shape = field->shape;
         out->data[mask + index / 8] |= (uint8_t)(1 << index % 8);
-        if (field->shortcut == CRN_SHORTCUT_STRUCT) {
+        if (field->shortcut == CRN_TEXT_SHORTCUT_STRUCT) {
             if (!take_fields(parser, out, &parser->plans[shape->detail],
                              (crn_span){line, path.size + field->label.size}) ||
                 parser->at == line)

@@ -225,7 +225,7 @@ bool crn_text_write(const cairn_image *image, crn_output *output, const cairn_sa
                                      .indent = 2,
                                      .rows = options->chunks == CAIRN_CHUNKS_ROWS,
                                      .error = error},
-                         .cache = &own,
+                         .cache = image->text_cache ? image->text_cache : &own,
                          .options = options};
     const bool done = print_file(&file, image);
     crn_buffer_free(&file.printer.path);

@@ -450,13 +450,13 @@ CRN_INLINE void print_field(crn_printer *printer, crn_buffer *out, const crn_fie
         crn_reader_fail(&printer->in);
         return;
     }
-    if (field->shortcut > CRN_SHORTCUT_REFERENCE) {
+    if (field->shortcut > CRN_TEXT_SHORTCUT_REFERENCE) {
         print_any_field(printer, field);
         return;
     }
     uint8_t *const start = out->data;
     uint8_t *at = crn_store_label(crn_store_label(start + out->size, path), label);
-    if (field->shortcut == CRN_SHORTCUT_REFERENCE) {
+    if (field->shortcut == CRN_TEXT_SHORTCUT_REFERENCE) {
         out->size = (size_t)(at - start);
         print_reference(printer, out);
         crn_put_byte(out, '\n');

@@ -222,24 +222,19 @@ static bool claim_serial(crn_survey *survey, crn_map *taken, uint32_t index) {
     crn_heading *heading = crn_heading_at(survey, index);
     const uint32_t suffix = crn_serial_of_name(heading->name);
     heading->type = type_in_name(parser, heading->name);
-    heading->keeps_name = heading->type == CRN_NONE && crn_is_object_name(heading->name);
+    heading->keeps_name = (heading->type == CRN_NONE || (heading->serial && heading->serial != suffix)) &&
+                          crn_is_object_name(heading->name);
     if (!heading->keeps_name && !suffix)
         return crn_parse_fail(parser, heading->name.data, CAIRN_ERROR_SYNTAX,
                               "an object's name must have under %d bytes, and cannot be \"null\"",
                               CAIRN_NAME_SIZE);
     if (!heading->serial && !heading->keeps_name && suffix <= CRN_LARGEST_SERIAL)
         heading->serial = suffix;
-    const size_t rival = crn_map_get(taken, heading->serial);
-    if (rival == CRN_ABSENT)
+    if (crn_map_get(taken, heading->serial) == CRN_ABSENT)
         return !heading->serial || crn_map_put(taken, heading->serial, index) ||
                crn_parse_out_of_memory(parser);
     heading->serial = 0;
-    /* Another package would find such an object by its number alone, and get the rival. */
-    return heading->keeps_name || heading->type != CRN_NONE ||
-           crn_parse_fail(parser, heading->name.data, CAIRN_ERROR_SYNTAX,
-                          "%s and %s end in the same number, which is taken as a serial; drop the "
-                          "underscore, or change the number",
-                          heading->text, crn_heading_at(survey, rival)->text);
+    return true;
 }
 
 bool crn_survey_number(crn_survey *survey) {

@@ -31,12 +31,12 @@ static bool join(crn_arena *arena, const char *first, const char *second, crn_sp
     return true;
 }
 
-static crn_shortcut shortcut_of(const crn_shape *shape) {
+static crn_text_shortcut shortcut_of(const crn_shape *shape) {
     if (crn_is_integer(shape->kind) && shape->detail == CRN_NONE)
-        return CRN_SHORTCUT_INTEGER;
-    return crn_is_reference(shape->kind) ? CRN_SHORTCUT_REFERENCE
-           : shape->kind == CRN_STRUCT   ? CRN_SHORTCUT_STRUCT
-                                         : CRN_SHORTCUT_NONE;
+        return CRN_TEXT_SHORTCUT_INTEGER;
+    return crn_is_reference(shape->kind) ? CRN_TEXT_SHORTCUT_REFERENCE
+           : shape->kind == CRN_STRUCT   ? CRN_TEXT_SHORTCUT_STRUCT
+                                         : CRN_TEXT_SHORTCUT_NONE;
 }
 
 static bool plan_type(crn_arena *arena, const crn_type *type, crn_type_plan *plan) {

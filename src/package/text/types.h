@@ -10,19 +10,19 @@
 #define CRN_LABEL_PADDING ((size_t)16)
 
 /* The values that are common enough to have a short path of their own. */
-typedef enum crn_shortcut {
-    CRN_SHORTCUT_INTEGER, /* with no enum */
-    CRN_SHORTCUT_REFERENCE,
-    CRN_SHORTCUT_STRUCT,
-    CRN_SHORTCUT_NONE
-} crn_shortcut;
+typedef enum crn_text_shortcut {
+    CRN_TEXT_SHORTCUT_INTEGER, /* with no enum */
+    CRN_TEXT_SHORTCUT_REFERENCE,
+    CRN_TEXT_SHORTCUT_STRUCT,
+    CRN_TEXT_SHORTCUT_NONE
+} crn_text_shortcut;
 
 typedef struct crn_field_plan {
     uint64_t head; /* the label's first eight bytes, and which of them count */
     uint64_t head_mask;
     crn_span label; /* `hp=`, `pos.` for a struct, or `tiles:` for a chunk */
     const crn_shape *shape;
-    crn_shortcut shortcut;
+    crn_text_shortcut shortcut;
 } crn_field_plan;
 
 typedef struct crn_type_plan {
