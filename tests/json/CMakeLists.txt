@@ -1,3 +1,7 @@
 if(CAIRN_WITH_JANSSON)
     cairn_criterion_test(json_tests game.c)
 endif()
+if(TARGET json_tests AND TARGET cairn_tool)
+    add_dependencies(json_tests cairn_tool)
+    target_compile_definitions(json_tests PRIVATE HAS_TOOL)
+endif()

@@ -1,0 +1,5 @@
+if(TARGET cairn::lua)
+    add_executable(lua_quest main.c)
+    cairn_strict(lua_quest)
+    target_link_libraries(lua_quest PRIVATE cairn::lua)
+endif()
