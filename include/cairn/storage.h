@@ -205,7 +205,8 @@ CAIRN_API double cairn_storage_progress(const cairn_storage *storage);
 CAIRN_API cairn_image *cairn_storage_packages(cairn_storage *storage);
 
 /* Call it before building a new game in a process that has played one. It drops the other packages, the
- * ancestry, the game time and the timers, and calls cairn_forget_all. Not for callbacks. */
+ * ancestry, the game time and the timers, and calls cairn_forget_all. Requests that are not being written yet
+ * are cancelled, so that the new game never lands in the old one's slot. Not for callbacks. */
 CAIRN_API bool cairn_storage_new_game(cairn_storage *storage, cairn_error *error);
 
 /* For hot reload: storage's own state, which is its timers, game time, ancestry and other packages, as bytes

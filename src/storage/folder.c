@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -12,7 +13,7 @@
 #define EXTENSION ".cairn"
 
 enum {
-    LOCK_PATIENCE_MILLISECONDS = 30000,
+    LOCK_PATIENCE_SECONDS = 30,
     LONGEST_BACKUP_NUMBER = 18, /* digits; the next number then fits too */
     TEMPORARY_DIGITS = 8
 };
@@ -158,7 +159,11 @@ static int make_folders(const crn_host *host, char *path, size_t size) {
 
 static bool take_lock(crn_folder *folder, cairn_error *error) {
     const crn_settings *settings = folder->settings;
-    for (int waited = 0; waited < LOCK_PATIENCE_MILLISECONDS; waited++) {
+    /* A pause of a millisecond takes many on Windows, so the clock sets a limit too. */
+    const time_t start = time(NULL);
+    for (int pauses = 0;
+         pauses < LOCK_PATIENCE_SECONDS * 1000 && difftime(time(NULL), start) <= LOCK_PATIENCE_SECONDS;
+         pauses++) {
         const crn_lock_result result = crn_folder_try_lock(&folder->lock, settings->save_path);
         folder->is_locked = result == CRN_LOCK_TAKEN;
         if (result != CRN_LOCK_BUSY)
@@ -166,8 +171,7 @@ static bool take_lock(crn_folder *folder, cairn_error *error) {
         settings->host.files.wait(settings->host.files.user, 1);
     }
     crn_error_set(error, CAIRN_ERROR_CONFLICT,
-                  "another program has been writing to the folder for %d seconds",
-                  LOCK_PATIENCE_MILLISECONDS / 1000);
+                  "another program has been writing to the folder for %d seconds", LOCK_PATIENCE_SECONDS);
     crn_error_in_file(error, settings->save_path);
     return false;
 }

@@ -36,6 +36,7 @@ bool cairn_storage_new_game(cairn_storage *storage, cairn_error *error) {
         crn_check_not_nested(storage, error) ? cairn_image_create(storage->context, error) : NULL;
     if (!empty)
         return false;
+    crn_cancel_requests(storage, NULL, "a new game began first");
     take_over(storage, empty, &(crn_own_state){0});
     cairn_forget_all(storage->context);
     return true;

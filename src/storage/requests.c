@@ -118,21 +118,27 @@ static bool may_touch_game(const cairn_storage *storage, pace speed) {
     return storage->is_safe || speed == RIGHT_NOW;
 }
 
+static bool is_cancelled(cairn_storage *storage) {
+    const char *reason = storage->first->cancellation;
+    if (reason)
+        crn_error_set(&storage->error, CAIRN_ERROR_CANCELLED, "%s", reason);
+    return reason != NULL;
+}
+
 /* These two take the first request as far as it can go, and return whether it has ended. */
 static bool advance_save(cairn_storage *storage, pace speed) {
     crn_request *request = storage->first;
     if (request->stage == CAIRN_STORAGE_WRITING)
         return job_is_done(storage, speed);
-    if (request->stage == CAIRN_STORAGE_WAITING && !request->is_cancelled) {
+    if (request->stage == CAIRN_STORAGE_WAITING && !is_cancelled(storage)) {
         if (!may_touch_game(storage, speed))
             return false;
         crn_collect_begin(storage);
     }
-    if (request->is_cancelled)
-        crn_error_set(&storage->error, CAIRN_ERROR_CANCELLED, "the slot was deleted before it was saved");
     const bool time_is_up =
         speed == RIGHT_NOW || request->waited >= storage->settings.options.collect_timeout;
-    if (!crn_collect_is_complete(storage, time_is_up) || !may_touch_game(storage, speed))
+    if (is_cancelled(storage) || !crn_collect_is_complete(storage, time_is_up) ||
+        !may_touch_game(storage, speed))
         return storage->error.code != CAIRN_OK;
     prepare_job(storage);
     restart_timers(storage, request);
@@ -146,7 +152,7 @@ static bool advance_save(cairn_storage *storage, pace speed) {
 }
 
 static bool advance_load(cairn_storage *storage, pace speed) {
-    if (storage->first->stage == CAIRN_STORAGE_WAITING) {
+    if (storage->first->stage == CAIRN_STORAGE_WAITING && !is_cancelled(storage)) {
         storage->first->stage = CAIRN_STORAGE_READING;
         prepare_job(storage);
         if (offer_job(storage, crn_read_job, speed))
@@ -154,7 +160,8 @@ static bool advance_load(cairn_storage *storage, pace speed) {
     }
     if (!job_is_done(storage, speed) || !may_touch_game(storage, speed))
         return false;
-    (void)crn_restore_slot(storage);
+    if (!is_cancelled(storage))
+        (void)crn_restore_slot(storage);
     return true;
 }
 
@@ -167,17 +174,17 @@ static void advance(cairn_storage *storage, uint64_t last_number, pace speed, ca
     storage->callbacks--;
 }
 
+void crn_cancel_requests(cairn_storage *storage, const crn_slot_name *slot, const char *reason) {
+    for (crn_request *request = storage->first; request; request = request->next)
+        if (!slot || (request->kind == CRN_REQUEST_SAVE && strcmp(request->slot.text, slot->text) == 0))
+            request->cancellation = reason;
+}
+
 void crn_end_requests(cairn_storage *storage) {
-    cairn_error ignored;
-    crn_error_begin(NULL, &ignored);
-    storage->callbacks++;
-    crn_wait_for_worker(storage);
+    cairn_error announced;
     storage->is_closing = true;
-    while (storage->first) {
-        if (storage->first->stage != CAIRN_STORAGE_WRITING)
-            crn_error_set(&storage->error, CAIRN_ERROR_CANCELLED, "storage was destroyed first");
-        finish(storage, &ignored);
-    }
+    crn_cancel_requests(storage, NULL, "storage was destroyed first");
+    advance(storage, storage->last_number, RIGHT_NOW, crn_error_begin(NULL, &announced));
 }
 
 /* ---- Now ---- */

@@ -171,19 +171,13 @@ bool cairn_storage_copy(cairn_storage *storage, const char *from, const char *to
     return copied;
 }
 
-static void cancel_saves(cairn_storage *storage, const crn_slot_name *slot) {
-    for (crn_request *request = storage->first; request; request = request->next)
-        if (request->kind == CRN_REQUEST_SAVE && strcmp(request->slot.text, slot->text) == 0)
-            request->is_cancelled = true;
-}
-
 bool cairn_storage_delete(cairn_storage *storage, const char *slot, cairn_error *error) {
     cairn_error spare;
     error = crn_error_begin(error, &spare);
     slot_access doomed;
     bool deleted = open_slot(&doomed, storage, slot, CRN_FOLDER_CHANGE, error);
     if (deleted)
-        cancel_saves(storage, &doomed.name);
+        crn_cancel_requests(storage, &doomed.name, "the slot was deleted before it was saved");
     deleted = deleted && (doomed.files.count || check_exists(&doomed, error)) &&
               crn_remove_slot(&doomed.folder, &doomed.name, error) &&
               crn_file_sync_parent(&storage->settings.host, doomed.path.text, error);

@@ -20,10 +20,10 @@ typedef struct crn_request {
     crn_slot_name slot;
     void *data;
     cairn_activity stage;
-    bool is_cancelled;
-    bool was_dirty;    /* the mark to put back if the save fails */
-    crn_roster roster; /* of a save */
-    double waited;     /* for its modules' answers */
+    const char *cancellation; /* why it must not go on, or NULL */
+    bool was_dirty;           /* the mark to put back if the save fails */
+    crn_roster roster;        /* of a save */
+    double waited;            /* for its modules' answers */
 } crn_request;
 
 /* In the seconds that cairn_storage_update is given. */
@@ -68,6 +68,9 @@ bool crn_check_not_nested(const cairn_storage *storage, cairn_error *error);
 void crn_on_request(void *storage, const cairn_message *message);
 /* Returns with the job done, if the worker has it. Its result is still sent by the next update. */
 void crn_wait_for_worker(cairn_storage *storage);
+/* Has requests fail when their turn comes, unless they are being written: the saves of one slot, or for NULL
+ * all requests. `reason` is static. */
+void crn_cancel_requests(cairn_storage *storage, const crn_slot_name *slot, const char *reason);
 void crn_end_requests(cairn_storage *storage);
 
 /* collect.c. Each works on the first request, and fails it by setting the storage's error. */

@@ -1,4 +1,5 @@
 /* Failing disks, power cuts and failing allocations, at every step. */
+#include "base/system.h"
 #include "fixture.h"
 #include "model_disk.h"
 
@@ -113,6 +114,21 @@ Test(faults, a_failure_of_any_file_operation_in_a_load_is_never_silent) {
         cr_assert_eq(turn_of(&game), !loaded ? 5 : heard.used_backup ? 3 : 4);
         cr_assert(disk.open_files == 0 && keeps_files_of(&disk, &before));
     }
+}
+
+Test(faults, a_folder_that_another_program_never_unlocks_fails_the_save_and_not_the_load) {
+    cairn_files files = *cairn_system_files();
+    files.wait = files_of(&disk).wait;
+    files.user = &disk;
+    open_context((cairn_context_options){.files = &files});
+    open_game((cairn_storage_options){0});
+    save_at(1, "slot");
+    crn_folder_lock lock;
+    cr_assert_eq(crn_folder_try_lock(&lock, temp_path("saves")), CRN_LOCK_TAKEN);
+    ASSERT_FAILS(cairn_storage_save(storage, "slot", &error), CAIRN_ERROR_CONFLICT, "another program");
+    cr_assert_eq(turn_in("slot"), 1);
+    crn_folder_unlock(&lock);
+    save_at(2, "slot");
 }
 
 static counting_heap heap;

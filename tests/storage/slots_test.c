@@ -262,3 +262,15 @@ Test(slots, an_ancestor_too_far_back_to_be_known_is_called_a_fork) {
     cr_assert_eq(relation_of("lost", "slot"), CAIRN_RELATION_FORK);
     cr_assert_eq(relation_of("known", "slot"), CAIRN_RELATION_ANCESTOR);
 }
+
+Test(slots, a_new_game_cancels_what_was_queued_for_the_old_one) {
+    open_game((cairn_storage_options){0});
+    save_at(1, "old");
+    cairn_storage_request_save(storage, "old");
+    cairn_storage_request_load(storage, "old");
+    heard = (storage_record){0};
+    ASSERT_OK(cairn_storage_new_game(storage, &error) && play_to(cairn, &game, 50));
+    ASSERT_FAILS(cairn_storage_flush(storage, &error), CAIRN_ERROR_CANCELLED, "a new game");
+    cr_assert_str_eq(heard.topics, "save_failed load_failed ");
+    cr_assert(turn_of(&game) == 50 && turn_in("old") == 1);
+}
