@@ -70,7 +70,7 @@ static bool keep_copy(crn_backups *backups, crn_span bytes, condition found, cai
     if (!crn_write_file(&settings->host, crn_path_of(settings, &copy).text, bytes, error) &&
         error->code != CAIRN_ERROR_NOT_DURABLE)
         return false;
-    crn_error_begin(error, error); /* the save syncs the folder again, and reports on that */
+    crn_error_begin(NULL, error); /* the save syncs the folder again, and reports on that */
     backups->made = copy;
     backups->made_is_good = found == GOOD;
     return true;
@@ -84,7 +84,7 @@ bool crn_backups_make(crn_backups *backups, cairn_error *error) {
     crn_span bytes;
     crn_blob *blob = crn_file_read(&settings->host, path.text, UINT64_MAX, &bytes, error);
     if (error->code == CAIRN_ERROR_NOT_FOUND) {
-        crn_error_begin(error, error);
+        crn_error_begin(NULL, error);
         return true;
     }
     const condition found = blob ? examine(backups, path.text, bytes, error) : UNKNOWN;

@@ -16,12 +16,14 @@ typedef struct crn_job {
     cairn_error warning; /* about tidying up after a save that succeeded */
 } crn_job;
 
-/* Writes `file` to the slot. It picks the sequence, and the name if this is an autosave, and completes
+/* The argument of both functions is a crn_job.
+ *
+ * Writes `file` to the slot. It picks the sequence, and the name if this is an autosave, and completes
  * `file.info` with them. */
-void crn_write_job(void *job, crn_task *task);
+void crn_write_job(void *argument, crn_task *task);
 
 /* Fills `file` if the slot is a sound one that storage wrote. For any other it leaves `file` empty and
  * reports nothing: those may need the game's types or warnings, so the game's thread reads them itself. */
-void crn_read_job(void *job, crn_task *task);
+void crn_read_job(void *argument, crn_task *task);
 
 #endif

@@ -156,8 +156,7 @@ bool crn_fail_no_slot(const crn_folder *folder, const crn_slot_name *slot, cairn
     for (size_t i = 0; i < CRN_LENGTH(&folder->files, crn_slot_file); i++)
         if (files[i].role == CRN_FILE_SLOT)
             crn_nearest_offer(&nearest, crn_span_of(files[i].slot.text));
-    crn_error_set(crn_error_begin(error, error), CAIRN_ERROR_NOT_FOUND, "there is no slot \"%s\"",
-                  slot->text);
+    crn_error_set(crn_error_begin(NULL, error), CAIRN_ERROR_NOT_FOUND, "there is no slot \"%s\"", slot->text);
     if (left.count && left.files[0].role == CRN_FILE_BACKUP)
         crn_error_append_reason(error, "; to bring it back, rename its backup %s",
                                 crn_path_of(folder->settings, &left.files[0]).text);

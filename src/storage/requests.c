@@ -45,7 +45,7 @@ static uint64_t enqueue(cairn_storage *storage, crn_request_kind kind, const cha
     crn_request made = {
         .number = ++storage->last_number, .kind = kind, .data = data, .stage = CAIRN_STORAGE_WAITING};
     const bool is_valid =
-        crn_slot_name_of(&made.slot, slot, crn_error_begin(error, error)) &&
+        crn_slot_name_of(&made.slot, slot, crn_error_begin(NULL, error)) &&
         (!storage->is_closing || crn_fail(error, CAIRN_ERROR_CANCELLED, "storage is being destroyed")) &&
         (kind == CRN_REQUEST_LOAD || crn_roster_take(&made.roster, storage->bus, allocator, error));
     crn_request *request = is_valid ? crn_allocate(allocator, sizeof *request) : NULL;
@@ -72,7 +72,7 @@ static void finish(cairn_storage *storage, cairn_error *outcome) {
     storage->first = request->next;
     storage->last = request->next ? storage->last : NULL;
     storage->job = (crn_job){0};
-    crn_error_begin(&storage->error, NULL);
+    crn_error_begin(NULL, &storage->error);
     if (error.code != CAIRN_OK && request->was_dirty)
         cairn_storage_mark_dirty(storage);
     if (outcome->code == CAIRN_OK)

@@ -109,7 +109,7 @@ static bool restore_backup(restorer *load, const crn_folder *folder, cairn_error
         if (read_and_restore(load, folder, &place, &problem)) {
             job->warning = *damage;
             crn_error_append_reason(&job->warning, "; loaded the backup %s instead", path.text);
-            crn_error_begin(damage, damage);
+            crn_error_begin(NULL, damage);
             return true;
         }
         if (problem.code == CAIRN_ERROR_MEMORY) { /* which says nothing against this backup */

@@ -74,7 +74,7 @@ void crn_cancel_requests(cairn_storage *storage, const crn_slot_name *slot, cons
 void crn_end_requests(cairn_storage *storage);
 
 /* collect.c. Each works on the first request, and fails it by setting the storage's error. */
-void crn_on_answer(void *storage, const cairn_message *message);
+void crn_on_answer(void *user, const cairn_message *message);
 void crn_collect_begin(cairn_storage *storage);
 /* Whether every module has answered. If some have not and time is up, the error names them. */
 bool crn_collect_is_complete(cairn_storage *storage, bool time_is_up);

@@ -118,7 +118,7 @@ Test(slots, listing_a_thousand_slots_reads_only_their_starts) {
     }
     for (size_t i = format_count; i < 1000; i++) {
         char names[2][32];
-        (void)snprintf(names[0], sizeof names[0], "%zu.cairn", i % format_count);
+        (void)snprintf(names[0], sizeof names[0], "%zu.cairn", i - format_count);
         (void)snprintf(names[1], sizeof names[1], "%zu.cairn", i);
         cr_assert_eq(link(save_file(names[0]), save_file(names[1])), 0);
     }
