@@ -139,7 +139,8 @@ char *resolve_path(const char *path) {
 #ifdef _WIN32
     char *resolved = _strdup(path);
 #else
-    char *resolved = realpath(path, NULL);
+    struct stat facts;
+    char *resolved = lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode) ? realpath(path, NULL) : NULL;
     resolved = resolved ? resolved : strdup(path);
 #endif
     if (!resolved)

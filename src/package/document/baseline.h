@@ -14,7 +14,8 @@ const crn_value *crn_fresh(crn_model *model, const crn_shape *shape);
 const crn_value *crn_unlisted(crn_model *model, const crn_shape *shape, const crn_value *parent,
                               uint32_t index);
 
-/* A child of a full value, listed or not: by `name` in a map, else by `index`. For a grid, see crn_cell. */
+/* A child of a full value, listed or not: by `name` in a map, else by `index`. For a grid, see crn_cell_at.
+ */
 const crn_value *crn_child(crn_model *model, const crn_shape *shape, const crn_value *parent, uint32_t index,
                            crn_span name);
 

@@ -35,7 +35,8 @@ static const crn_value *unpack(crn_model *model, const crn_shape *shape, const c
     return value;
 }
 
-const crn_value *crn_cell(crn_model *model, const crn_shape *shape, const crn_value *grid, uint32_t index) {
+const crn_value *crn_cell_at(crn_model *model, const crn_shape *shape, const crn_value *grid,
+                             uint32_t index) {
     const size_t size = crn_cell_size(model->schema, shape->element);
     const crn_value *loose =
         shape->element->packed_size ? &crn_zero : crn_child(model, shape, grid, index, CRN_NO_NAME);

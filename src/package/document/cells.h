@@ -9,7 +9,7 @@ static inline uint32_t crn_cell_count(const crn_value *grid) {
 }
 
 /* The full value of a cell of a full grid, at y * width + x. */
-const crn_value *crn_cell(crn_model *model, const crn_shape *shape, const crn_value *grid, uint32_t index);
+const crn_value *crn_cell_at(crn_model *model, const crn_shape *shape, const crn_value *grid, uint32_t index);
 
 /* Makes a full grid. Begin, put cells in any order (rising is cheapest), and finish whatever happens. */
 typedef struct crn_grid_builder {

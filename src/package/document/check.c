@@ -62,7 +62,8 @@ bool crn_check_document(const crn_task *task, crn_document *document) {
     for (uint32_t i = 0; i < package->object_count && crn_task_ok(task); i++) {
         crn_task_progress(task, i, package->object_count);
         crn_model_reset(&document->model);
-        crn_effective(document, i);
+        if (crn_holds_patch(crn_record(document, i)))
+            crn_effective(document, i);
     }
     for (uint32_t i = 0; i < package->root_count && crn_task_ok(task); i++) {
         check_interior(&job, package->roots[i].ref);

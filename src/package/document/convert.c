@@ -243,7 +243,7 @@ static const crn_value *convert_grid(crn_converter *job, const crn_shape *from, 
         }
         crn_grid_put(
             &builder, i,
-            crn_convert(job, from->element, crn_cell(job->from, from, value, i), to->element, fresh));
+            crn_convert(job, from->element, crn_cell_at(job->from, from, value, i), to->element, fresh));
         if (!crn_model_ok(job->to))
             crn_error_in_child(job->to, to, value, i, CRN_NO_NAME);
         else if (flat && !crn_dictionary_put(&seen, bytes, i))

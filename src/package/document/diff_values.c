@@ -187,8 +187,8 @@ static void compare_cell(crn_differ *differ, crn_operand before, crn_operand aft
         crn_model *model = crn_differ_model(differ, side);
         crn_model_reset(model);
         cells[side] =
-            (crn_operand){grids[side].shape->element, crn_cell(model, grids[side].shape, grids[side].value,
-                                                               y * grids[side].value->cells->width + x)};
+            (crn_operand){grids[side].shape->element, crn_cell_at(model, grids[side].shape, grids[side].value,
+                                                                  y * grids[side].value->cells->width + x)};
     }
     compare_children(differ, after, 1, &(crn_row){.index = y * after.value->cells->width + x}, cells[0],
                      cells[1]);

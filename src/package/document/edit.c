@@ -101,7 +101,7 @@ static const crn_value *replaced(crn_model *model, const crn_hop *hop, const crn
     if (shape->kind == CRN_GRID) {
         const crn_value *fresh = crn_fresh(model, shape->element);
         const crn_value *cell =
-            crn_subtract(model, shape->element, crn_cell(model, shape, hop->parent, hop->index), fresh);
+            crn_subtract(model, shape->element, crn_cell_at(model, shape, hop->parent, hop->index), fresh);
         crn_grid_builder builder;
         crn_grid_begin_copy(&builder, model, shape, hop->parent);
         crn_grid_put(&builder, hop->index,

@@ -4,15 +4,15 @@
 #include "base/error.h"
 #include "package/document/check.h"
 #include "package/document/merger.h"
-#include "reflect/path_syntax.h"
 
 typedef struct image_merge {
     crn_task task;
     const cairn_image *images[CRN_SIDE_COUNT];
     cairn_image *relinked; /* theirs, once its links have the serials of the result */
     cairn_image *result;
-    crn_map renumbered; /* from the place of one of their packages and a serial in it */
-    crn_model *model;
+    crn_dictionary renumbered; /* from a link to one of their objects to its place in `links` */
+    crn_buffer links;          /* of crn_span */
+    crn_arena texts;
 } image_merge;
 
 /* The versions of one section. */
@@ -51,19 +51,32 @@ static bool needs_merger(const image_merge *job, const section_versions *version
     return plain_winner(job, versions) == CRN_BASE;
 }
 
-static void note_renumbered(image_merge *job, size_t place) {
-    const section_versions versions =
-        find_versions(job, crn_section_at(job->images[CRN_THEIRS], place)->name);
+static crn_span link_to(image_merge *job, const char *package, const char *type, uint32_t serial) {
+    crn_buffer text = {.allocator = job->texts.allocator};
+    crn_put_format(&text, "%s:%s_%" PRIu32, package, type, serial);
+    const crn_span link =
+        crn_span_of(text.failed ? NULL : crn_arena_text(&job->texts, crn_buffer_span(&text)));
+    crn_buffer_free(&text);
+    return link;
+}
+
+static void note_renumbered(image_merge *job, const char *name) {
+    const section_versions versions = find_versions(job, name);
     if (!needs_merger(job, &versions))
         return;
     crn_merger merger;
     const crn_merge_side *theirs = &merger.sides[CRN_THEIRS];
-    const uint32_t count =
-        crn_merger_open(&merger, &job->task, versions.bytes, "") ? theirs->plain.package->object_count : 0;
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t serial = theirs->plain.package->objects[i].serial;
-        if (theirs->serials[i] != serial &&
-            !crn_map_put(&job->renumbered, (uint64_t)place << 32 | serial, theirs->serials[i]))
+    const crn_package *package =
+        crn_merger_open(&merger, &job->task, versions.bytes, "") ? theirs->plain.package : NULL;
+    for (uint32_t i = 0; package && i < package->object_count; i++) {
+        const char *type = package->schema->types[package->objects[i].type].name;
+        if (theirs->serials[i] == package->objects[i].serial)
+            continue;
+        const crn_span old = link_to(job, name, type, package->objects[i].serial);
+        const crn_span new = link_to(job, name, type, theirs->serials[i]);
+        crn_put(&job->links, &new, sizeof new);
+        if (!old.data || !new.data || job->links.failed ||
+            !crn_dictionary_put(&job->renumbered, old, CRN_LENGTH(&job->links, crn_span) - 1))
             (void)crn_fail_memory(job->task.error);
     }
     crn_merger_close(&merger);
@@ -71,24 +84,8 @@ static void note_renumbered(image_merge *job, size_t place) {
 
 static crn_span relink(void *user, crn_span link) {
     const image_merge *job = user;
-    const cairn_image *theirs = job->images[CRN_THEIRS];
-    const uint8_t *colon = memchr(link.data, ':', link.size);
-    const crn_section *section =
-        colon ? crn_image_find(theirs, (crn_span){link.data, (size_t)(colon - link.data)}) : NULL;
-    const uint64_t place = section ? (uint64_t)(section - crn_section_at(theirs, 0)) : CRN_NONE;
-    const size_t serial = crn_map_get(&job->renumbered, place << 32 | crn_serial_of_name(link));
-    if (serial == CRN_ABSENT)
-        return link;
-    while (link.data[link.size - 1] != '_')
-        link.size--;
-    crn_buffer text = {.allocator = job->renumbered.allocator};
-    crn_put(&text, link.data, link.size);
-    crn_put_format(&text, "%zu", serial);
-    if (text.failed)
-        (void)crn_fail_memory(job->task.error);
-    link = crn_model_text(job->model, crn_buffer_span(&text));
-    crn_buffer_free(&text);
-    return link;
+    const size_t place = crn_dictionary_get(&job->renumbered, link);
+    return place == CRN_ABSENT ? link : CRN_ITEMS(&job->links, crn_span)[place];
 }
 
 static bool has_links(const crn_schema *schema) {
@@ -116,10 +113,9 @@ static void relink_theirs(image_merge *job) {
         if (section->kind == CRN_SECTION_PACKAGE && plain_winner(job, &versions) != CRN_OURS &&
             crn_task_open(task, &document, theirs, section) && has_links(document.package->schema)) {
             for (size_t place = 0; !noted && place < crn_section_count(theirs) && crn_task_ok(task); place++)
-                note_renumbered(job, place);
+                note_renumbered(job, crn_section_at(theirs, place)->name);
             noted = true;
             crn_span bytes;
-            job->model = &document.model;
             document.references.map_link = relink;
             document.references.user = job;
             if (job->renumbered.count)
@@ -192,7 +188,11 @@ static void merge_sections(image_merge *job) {
 
 cairn_image *cairn_image_merge(const cairn_image *base, const cairn_image *ours, const cairn_image *theirs,
                                const cairn_document_options *options, cairn_error *error) {
-    image_merge job = {.images = {base, ours, theirs}, .renumbered = {.allocator = &ours->host.allocator}};
+    const cairn_allocator *allocator = &ours->host.allocator;
+    image_merge job = {.images = {base, ours, theirs},
+                       .renumbered = {.allocator = allocator},
+                       .links = {.allocator = allocator},
+                       .texts = {.allocator = allocator}};
     crn_task *task = &job.task;
     crn_task_begin(task, &ours->host, options, error);
     if (ours->game[0] && theirs->game[0] && strcmp(ours->game, theirs->game) != 0)
@@ -208,7 +208,9 @@ cairn_image *cairn_image_merge(const cairn_image *base, const cairn_image *ours,
     if (conflicts && task->options.prefer == CAIRN_PREFER_NEITHER)
         crn_error_set(task->error, CAIRN_ERROR_CONFLICT, "the merge has %" PRIu64 " conflict%s", conflicts,
                       conflicts == 1 ? "" : "s");
-    crn_map_free(&job.renumbered);
+    crn_dictionary_free(&job.renumbered);
+    crn_buffer_free(&job.links);
+    crn_arena_free(&job.texts);
     cairn_image_destroy(job.relinked);
     if (crn_task_ok(task))
         return job.result;

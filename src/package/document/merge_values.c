@@ -246,14 +246,14 @@ static const crn_value *merge_grids(crn_merger *merger, const crn_shape *shape, 
             continue;
         const crn_mark mark = crn_model_mark(model);
         const bool is_same =
-            crn_equal(model, shape->element, crn_cell(model, shape, versions.of[CRN_BASE], i),
-                      crn_cell(model, shape, versions.of[CRN_THEIRS], i));
+            crn_equal(model, shape->element, crn_cell_at(model, shape, versions.of[CRN_BASE], i),
+                      crn_cell_at(model, shape, versions.of[CRN_THEIRS], i));
         crn_model_rewind(model, mark);
         if (is_same)
             continue;
         crn_versions cells;
         for (int side = 0; side < CRN_SIDE_COUNT; side++)
-            cells.of[side] = crn_cell(model, shape, versions.of[side], i);
+            cells.of[side] = crn_cell_at(model, shape, versions.of[side], i);
         crn_grid_put(&builder, i,
                      merge_child(merger, shape, versions.of[CRN_OURS], &(crn_row){.index = i}, cells));
     }

@@ -57,7 +57,7 @@ static bool hop(crn_place *place, uint32_t index, crn_span name) {
     crn_model *model = &place->document->model;
     const crn_hop step = {place->shape, place->value, index, crn_model_text(model, name)};
     crn_put(&place->hops, &step, sizeof step);
-    place->value = step.shape->kind == CRN_GRID ? crn_cell(model, step.shape, step.parent, index)
+    place->value = step.shape->kind == CRN_GRID ? crn_cell_at(model, step.shape, step.parent, index)
                                                 : crn_child(model, step.shape, step.parent, index, name);
     place->shape = crn_child_shape(model->schema, step.shape, index);
     return place->hops.failed ? crn_fail_memory(model->error) : crn_model_ok(model);
@@ -248,7 +248,8 @@ static bool find_start(crn_place *place, crn_span name, const char *package_name
         crn_put_format(&place->scratch, "%s_%" PRIu32, type, package->objects[object].serial);
         if (place->scratch.failed)
             return crn_fail_memory(error_of(place));
-        if (!crn_serial_of_name(name) || crn_equal_folded(name, crn_buffer_span(&place->scratch)))
+        if (crn_span_equal(name, crn_object_extras(place->document, object).name) ||
+            crn_equal_folded(name, crn_buffer_span(&place->scratch)))
             return enter(place, object);
         return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND,
                         "%s has no object \"%.*s\" (did you mean \"%s\"?)", package_name, CRN_SHOW(name),

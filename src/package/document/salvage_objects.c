@@ -67,13 +67,6 @@ static const crn_value *scrub(scrubber *job, const crn_shape *shape, const crn_v
     return copy;
 }
 
-static bool holds_patch(const crn_value *value) {
-    bool found = value->form == CRN_FORM_PATCH;
-    for (uint32_t i = 0; !found && i < value->count; i++)
-        found = holds_patch(value->items[i].value);
-    return found;
-}
-
 static void start_path(scrubber *job, uint32_t index) {
     job->path.size = 0;
     crn_put_text(&job->path, job->prefix.text);
@@ -103,7 +96,7 @@ static void keep_object(scrubber *job, uint32_t index, crn_writer *writer) {
     crn_value *own = is_orphan ? crn_value_copy(&document->model, &shape, record, 0) : NULL;
     /* What holds a patch to an inherited list has nothing left to patch. */
     for (uint32_t i = 0; own && i < record->count; i++)
-        if (holds_patch(record->items[i].value))
+        if (crn_holds_patch(record->items[i].value))
             crn_value_put(own, (crn_item){record->items[i].index, CRN_NO_NAME, NULL});
     crn_write_object(writer, document->package->schema, document->package->objects[index], &extras,
                      scrub(job, &shape, own ? own : record));

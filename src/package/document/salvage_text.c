@@ -67,7 +67,8 @@ static piece take_piece(text_salvage *job) {
 static crn_parser *aim(text_salvage *job, const uint8_t *at, const uint8_t *end) {
     if (!crn_parser_forget(&job->parser))
         (void)crn_fail_memory(job->task->error);
-    job->parser.start = job->parser.at = at;
+    crn_error_begin(&job->parser.problem.error, NULL);
+    job->parser.start = job->parser.at = job->parser.problem.at = at;
     job->parser.end = end;
     return &job->parser;
 }
@@ -93,11 +94,21 @@ static candidate *candidate_at(const text_salvage *job, size_t index) {
     return &CRN_ITEMS(&job->candidates, candidate)[index];
 }
 
+/* The `Creature` of `Creature_3`. */
+static crn_span stem_of(crn_span name) {
+    if (!crn_serial_of_name(name))
+        return CRN_NO_NAME;
+    while (name.data[--name.size] != '_') {
+    }
+    return name;
+}
+
 static uint32_t type_of(const text_salvage *job, const crn_heading *heading) {
     const size_t parent = crn_dictionary_get(&job->by_name, heading->from);
     if (!heading->type_name.size && parent != CRN_ABSENT)
         return candidate_at(job, parent)->heading.type;
-    return crn_schema_find_type(job->parser.scope.schema, heading->type_name);
+    return crn_schema_find_type(job->parser.scope.schema,
+                                heading->type_name.size ? heading->type_name : stem_of(heading->name));
 }
 
 /* Blocks are declared before the packageinfo's lines, so a damaged line cannot take a whole object's serial.
@@ -107,14 +118,16 @@ static bool declare(text_salvage *job, candidate found) {
     const size_t known = crn_dictionary_get(&job->by_name, heading->name);
     if (known != CRN_ABSENT && heading->body)
         return false;
-    heading->serial = heading->serial ? heading->serial : crn_serial_of_name(heading->name);
+    heading->keeps_name = crn_schema_find_type(job->parser.scope.schema, stem_of(heading->name)) == CRN_NONE;
+    if (!heading->serial && !heading->keeps_name)
+        heading->serial = crn_serial_of_name(heading->name);
     heading->type = type_of(job, heading);
     if (heading->serial > CRN_LARGEST_SERIAL || crn_map_get(&job->by_serial, heading->serial) != CRN_ABSENT)
         return !heading->body;
     if (known != CRN_ABSENT && candidate_at(job, known)->heading.serial)
         return true;
     if (known == CRN_ABSENT &&
-        (heading->type == CRN_NONE || (!heading->serial && !crn_is_object_name(heading->name))))
+        (heading->type == CRN_NONE || (heading->keeps_name && !crn_is_object_name(heading->name))))
         return false;
     const size_t index = known == CRN_ABSENT ? CRN_LENGTH(&job->candidates, candidate) : known;
     if (known == CRN_ABSENT)
@@ -218,7 +231,7 @@ static const char *cause_of_loss(text_salvage *job, const candidate *object) {
 
 static const char *draft_object(text_salvage *job, const candidate *object, crn_writer *writer) {
     const crn_heading *heading = &object->heading;
-    crn_extras extras = {.name = crn_is_object_name(heading->name) ? heading->name : CRN_NO_NAME};
+    crn_extras extras = {.name = heading->keeps_name ? heading->name : CRN_NO_NAME};
     const size_t size = writer->records.size;
     const char *cause = NULL;
     if (!heading->body)

@@ -136,6 +136,13 @@ const crn_value *crn_value_named(const crn_value *value, crn_span name) {
     return value && place < value->count ? value->items[place].value : NULL;
 }
 
+bool crn_holds_patch(const crn_value *value) {
+    bool found = value->form == CRN_FORM_PATCH;
+    for (uint32_t i = 0; !found && i < value->count; i++)
+        found = crn_holds_patch(value->items[i].value);
+    return found;
+}
+
 static size_t align_by_index(crn_row *rows, uint32_t dense, const crn_value *const values[3]) {
     uint32_t next[3] = {0, 0, 0};
     for (size_t count = 0;; count++) {

@@ -133,6 +133,9 @@ void crn_value_put(crn_value *value, crn_item item);
 const crn_value *crn_value_at(const crn_value *value, uint32_t index);
 const crn_value *crn_value_named(const crn_value *value, crn_span name);
 
+/* Whether a difference patches a list anywhere, which is the one way that it can fail to apply. */
+bool crn_holds_patch(const crn_value *value);
+
 /* The children of up to three values of one shape, side by side; NULL where a value does not list one. */
 typedef struct crn_row {
     uint32_t index;

@@ -1,0 +1,1 @@
+cairn_criterion_test(document_test fixture.c)

@@ -1,0 +1,117 @@
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "document/fixture.h"
+
+DOCUMENT_SUITE(salvage);
+
+enum {
+    CROWD = 300
+};
+
+/* Large enough for several blocks of records. */
+static const cairn_image *crowd(void) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+    (void)fputs(
+        "type Level\n all: list ref Creature\nend\ntype Creature\n name: string\n next: ref Creature\nend\n"
+        "root level=Level_1\nobject Level_1\n all=[",
+        stream);
+    for (int i = 2; i < CROWD + 2; i++)
+        (void)fprintf(stream, "Creature_%d,", i);
+    (void)fputs("]\nend\n", stream);
+    for (int i = 2; i < CROWD + 2; i++)
+        (void)fprintf(stream, "object Creature_%d\n name=\"%040d\"\n next=Creature_%d\nend\n", i, i,
+                      i % CROWD + 2);
+    (void)fclose(stream);
+    const cairn_image *image = parse(text);
+    free(text);
+    return image;
+}
+
+/* Each creature must be either whole or reported lost. Returns how many are whole. */
+static int count_kept(const uint8_t *bytes, size_t size) {
+    report[0] = '\0';
+    const cairn_image *image = keep(cairn_image_salvage(context, bytes, size, NULL, &reporting, &error));
+    ASSERT_OK(cairn_image_check(image, NULL, &error));
+    int kept = 0;
+    for (int i = 2; i < CROWD + 2; i++) {
+        char path[32], loss[32], name[48];
+        cairn_buffer value;
+        (void)snprintf(path, sizeof path, "Creature_%d.name", i);
+        (void)snprintf(loss, sizeof loss, "L Creature_%d: ", i);
+        (void)snprintf(name, sizeof name, "\"%040d\"", i);
+        const bool found = cairn_image_get(image, path, &value, NULL, &error);
+        cr_assert_neq(found, strstr(report, loss) != NULL, "%s\n%s", path, report);
+        if (found)
+            ASSERT_TEXT((const char *)value.data, name);
+        cairn_buffer_free(&value);
+        kept += found;
+    }
+    return kept;
+}
+
+Test(salvage, a_flipped_byte_in_binary_costs_one_block) {
+    const cairn_buffer bytes = written(crowd(), CAIRN_FORMAT_BINARY);
+    cr_assert_eq(count_kept(bytes.data, bytes.size), CROWD);
+    ASSERT_TEXT(report, "");
+    bytes.data[bytes.size / 2] ^= 1;
+    const int kept = count_kept(bytes.data, bytes.size);
+    cr_assert(kept < CROWD && kept >= CROWD - 4096 / 42, "%d", kept);
+    ASSERT_REPORTED(", and is taken out of the list");
+    ASSERT_REPORTED(".next: referred to Creature_");
+}
+
+Test(salvage, a_cut_costs_only_what_follows_it) {
+    for (cairn_format format = CAIRN_FORMAT_TEXT; format <= CAIRN_FORMAT_BINARY; format++) {
+        const cairn_buffer bytes = written(crowd(), format);
+        cr_assert_eq(count_kept(bytes.data, bytes.size - (format == CAIRN_FORMAT_TEXT ? 60 : 10)), CROWD - 1);
+    }
+}
+
+Test(salvage, a_damaged_header_costs_no_object) {
+    const cairn_buffer bytes = written(crowd(), CAIRN_FORMAT_BINARY);
+    memset(bytes.data, 0, 24);
+    cr_assert_eq(count_kept(bytes.data, bytes.size), CROWD);
+    ASSERT_REPORTED("L : the directory");
+}
+
+Test(salvage, damaged_text_costs_the_objects_that_it_touches) {
+    const cairn_buffer bytes = written(crowd(), CAIRN_FORMAT_TEXT);
+    strstr((char *)bytes.data, "0017\"")[4] = '[';
+    strstr((char *)bytes.data, "object Creature_99 ")[1] = '\1';
+    cr_assert_eq(count_kept(bytes.data, bytes.size), CROWD - 2);
+    ASSERT_REPORTED("L Creature_17: line ");
+    ASSERT_REPORTED("L Creature_99: its block is missing");
+}
+
+Test(salvage, a_lost_root_keeps_its_defaults_and_an_heir_keeps_its_own_values) {
+    const char *text = CAVE_TEXT("gold = 7", "gold = ?", "hp=30", "hp=3 0");
+    const cairn_image *image =
+        keep(cairn_image_salvage(context, text, strlen(text), NULL, &reporting, &error));
+    ASSERT_VALUE(image, "player.name", "\"goblin\"");
+    ASSERT_VALUE(image, "Creature_3.target", "Creature_2");
+    ASSERT_VALUE(image, "level.tiles[2,1].decal", "moss");
+    ASSERT_REPORTED("it is a root, so it is kept with its defaults");
+    ASSERT_REPORTED("L Creature_3: what it inherited");
+}
+
+Test(salvage, cuts_and_flips_give_a_valid_file_or_an_error) {
+    for (cairn_format format = CAIRN_FORMAT_TEXT; format <= CAIRN_FORMAT_BINARY; format++) {
+        const cairn_buffer bytes = written(CAVE(NULL), format);
+        size_t salvaged = 0;
+        for (size_t i = 0; i < 2 * bytes.size; i += format == CAIRN_FORMAT_TEXT ? 3 : 1) {
+            const uint8_t flip = i % 2 ? (uint8_t)(1U << i / 2 % 8) : 0;
+            bytes.data[i / 2] ^= flip;
+            cairn_image *image =
+                cairn_image_salvage(context, bytes.data, flip ? bytes.size : i / 2, NULL, NULL, &error);
+            bytes.data[i / 2] ^= flip;
+            cr_assert_eq(!image, error.code != CAIRN_OK);
+            ASSERT_OK(!image || cairn_image_check(image, NULL, &error));
+            salvaged += image != NULL;
+            cairn_image_destroy(image);
+        }
+        cr_assert_gt(salvaged, bytes.size / 8);
+    }
+}
