@@ -1,0 +1,25 @@
+set(encodings binary text rows)
+if(CAIRN_WITH_JANSSON)
+    list(APPEND encodings json)
+endif()
+
+# One process saves, and a new one for each encoding must play on as it did.
+function(cairn_test_game name)
+    add_executable(${name} driver.c ${ARGN})
+    cairn_test_target(${name})
+    set(prefix "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+    add_test(NAME ${name}_saves COMMAND ${name} save "${prefix}")
+    set_tests_properties(${name}_saves PROPERTIES LABELS plain TIMEOUT 300 FIXTURES_SETUP ${name})
+    foreach(encoding IN LISTS encodings)
+        add_test(NAME ${name}_resumes_from_${encoding} COMMAND ${name} resume "${prefix}" ${encoding})
+        set_tests_properties(${name}_resumes_from_${encoding} PROPERTIES
+            LABELS plain TIMEOUT 300 FIXTURES_REQUIRED ${name})
+    endforeach()
+endfunction()
+
+cairn_test_game(pool_game pool_game.c pool_program.c)
+cairn_test_game(thinker_game thinker_game.c)
+cairn_test_game(bitfield_game bitfield_game.c)
+if(NOT MSVC)
+    set_source_files_properties(bitfield_game.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift-base)
+endif()
