@@ -6,7 +6,16 @@ option(CAIRN_REQUIRE_CRITERION "Fail, rather than leave tests out, without Crite
 option(CAIRN_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
 option(CAIRN_BUILD_TOOL "Build the cairn command" ${PROJECT_IS_TOP_LEVEL})
 option(CAIRN_BUILD_BENCH "Build the benchmark, which needs cereal and Boost" OFF)
+option(CAIRN_BUILD_FUZZERS "Build the libFuzzer targets, with a library that ignores checksums" OFF)
 option(CAIRN_STRICT "Treat strict warnings as errors" OFF)
+option(CAIRN_INSTALL "Give Cairn install rules" ${PROJECT_IS_TOP_LEVEL})
+
+# A sanitizer's runtime is linked into programs only, so a sanitized build leaves the shared library out.
+set(shared_by_default OFF)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize=")
+    set(shared_by_default ON)
+endif()
+option(CAIRN_BUILD_SHARED "Build the shared library beside the static one" ${shared_by_default})
 
 if(PROJECT_IS_TOP_LEVEL)
     if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -18,6 +27,12 @@ endif()
 
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
+
+if(CAIRN_BUILD_FUZZERS)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+    add_link_options(-fsanitize=fuzzer-no-link)
+    add_compile_definitions(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+endif()
 
 add_subdirectory(src)
 if(CAIRN_BUILD_TOOL)
@@ -32,4 +47,7 @@ if(CAIRN_BUILD_TESTS)
 endif()
 if(CAIRN_BUILD_BENCH)
     add_subdirectory(bench)
+endif()
+if(CAIRN_INSTALL AND NOT CAIRN_BUILD_FUZZERS)
+    include(cmake/Install.cmake)
 endif()

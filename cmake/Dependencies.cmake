@@ -1,7 +1,28 @@
 # The core needs two headers. Each other library is an option that is on when it is found.
 
-find_path(CAIRN_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-find_path(CAIRN_STB_INCLUDE_DIR stb_ds.h PATH_SUFFIXES stb REQUIRED)
+if(POLICY CMP0135)
+    cmake_policy(SET CMP0135 NEW)
+endif()
+
+# Sets CAIRN_<name>_INCLUDE_DIR to the system's folder for a header, or else to a download of its project.
+function(cairn_required name header url sha256)
+    string(TOLOWER "${name}" lower)
+    find_path(CAIRN_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${lower})
+    if(CAIRN_${name}_INCLUDE_DIR)
+        return()
+    endif()
+    message(STATUS "${header} was not found, so it is fetched; set CAIRN_${name}_INCLUDE_DIR to use your own")
+    include(FetchContent)
+    # Only the header is wanted: naming a folder that does not exist keeps the project's own build out.
+    FetchContent_Declare(cairn_${lower} URL "${url}" URL_HASH SHA256=${sha256} SOURCE_SUBDIR none)
+    FetchContent_MakeAvailable(cairn_${lower})
+    set(CAIRN_${name}_INCLUDE_DIR "${cairn_${lower}_SOURCE_DIR}" PARENT_SCOPE)
+endfunction()
+
+cairn_required(XXHASH xxhash.h https://github.com/Cyan4973/xxHash/archive/refs/tags/v0.8.3.tar.gz
+    aae608dfe8213dfd05d909a57718ef82f30722c392344583d3f39050c7f29a80)
+cairn_required(STB stb_ds.h https://github.com/nothings/stb/archive/5736b15f7ea0ffb08dd38af21067c314d6a3aae9.tar.gz
+    d00921d49b06af62aa6bfb97c1b136bec661dd11dd4eecbcb0da1f6da7cedb4c)
 
 add_library(cairn_stb INTERFACE)
 target_include_directories(cairn_stb SYSTEM INTERFACE "${CAIRN_STB_INCLUDE_DIR}")
@@ -34,3 +55,12 @@ cairn_optional(LUA54 "Build the Lua 5.4 adapter" lauxlib.h lua5.4 lua5.4 lua54)
 cairn_optional(NCURSES "Give the dungeon a screen" curses.h ncursesw ncursesw ncurses)
 
 find_package(Threads REQUIRED)
+
+# The optional libraries that the library itself links, by the names of their files.
+set(CAIRN_LINKED_LIBRARIES "")
+foreach(name IN ITEMS zstd sodium jansson)
+    string(TOUPPER ${name} upper)
+    if(CAIRN_WITH_${upper})
+        list(APPEND CAIRN_LINKED_LIBRARIES ${name})
+    endif()
+endforeach()

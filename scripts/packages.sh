@@ -1,8 +1,13 @@
+# shellcheck shell=bash disable=SC2034,SC2086
 # Sourced by the scripts here and by .ci/run.
 
 # What a build with every option on needs.
 build_packages="gcc libc6-dev cmake make ninja-build libxxhash-dev libstb-dev libzstd-dev libsodium-dev
     libjansson-dev liblua5.4-dev libncurses-dev"
+# What the tests need besides.
+test_packages="libcriterion-dev git tmux jq locales"
+# Clang with its sanitizers and libFuzzer, and the tools that read their output.
+clang_packages="clang libclang-rt-dev llvm"
 
 is_debian_12() {
     [ -r /etc/os-release ] && (. /etc/os-release && [ "${ID-}" = debian ] && [ "${VERSION_ID-}" = 12 ])

@@ -14,10 +14,14 @@ function(cairn_test_target name)
         $<TARGET_NAME_IF_EXISTS:cairn_jansson>)
 endfunction()
 
+# Builds the plain tests alone.
+add_custom_target(plain_tests)
+
 # A test with its own main(), for where Criterion cannot go: ThreadSanitizer and other platforms.
 function(cairn_plain_test name)
     add_executable(${name} ${ARGN})
     cairn_test_target(${name})
+    add_dependencies(plain_tests ${name})
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES LABELS plain TIMEOUT 300)
 endfunction()
@@ -38,13 +42,22 @@ function(cairn_criterion_test name)
         ENVIRONMENT "ASAN_OPTIONS=abort_on_error=1" FAIL_REGULAR_EXPRESSION "Tested: 0 ")
 endfunction()
 
+# The copy of stb_ds that a game would compile for itself.
+add_library(test_stb_ds STATIC support/stb_ds.c)
+cairn_c11(test_stb_ds)
+target_link_libraries(test_stb_ds PUBLIC cairn_stb)
+if(NOT MSVC)
+    target_compile_options(test_stb_ds PRIVATE -fno-sanitize=shift-base)
+endif()
+
 if(CAIRN_CRITERION_INCLUDE_DIR AND CAIRN_CRITERION_LIBRARY)
     file(GLOB support CONFIGURE_DEPENDS support/*.c)
+    list(FILTER support EXCLUDE REGEX "/stb_ds\\.c$")
     add_library(test_support STATIC ${support})
     cairn_test_target(test_support)
     target_include_directories(test_support SYSTEM PUBLIC "${CAIRN_CRITERION_INCLUDE_DIR}")
     target_link_libraries(test_support PUBLIC "${CAIRN_CRITERION_LIBRARY}")
-    set_source_files_properties(support/stb_ds.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift-base)
+    target_link_libraries(test_support PRIVATE test_stb_ds)
 elseif(CAIRN_REQUIRE_CRITERION)
     message(FATAL_ERROR "Most tests need Criterion, which was not found")
 else()

@@ -1,0 +1,40 @@
+# Sourced before each stage.
+. scripts/packages.sh
+
+need_packages $build_packages
+prefer_ninja
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(core_count)}
+export CTEST_PARALLEL_LEVEL=$CMAKE_BUILD_PARALLEL_LEVEL
+
+fail() {
+    echo "$*" >&2
+    exit 1
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || fail "$output"$'\n'"failed: $*"
+}
+
+run_tests() {
+    ctest --output-on-failure --no-tests=error "$@"
+}
+
+# C and C++ files that git tracks, or would.
+list_sources() {
+    git ls-files -z --cached --others --exclude-standard '*.[ch]' '*.[ch]pp'
+}
+
+# The sanitized build also counts lines, so that the tests run once for both.
+sanitized=$PWD/build/ci-sanitize
+run_sanitized_tests() {
+    need_packages $test_packages $clang_packages
+    quietly cmake --preset sanitize -B "$sanitized" -DCAIRN_REQUIRE_CRITERION=ON \
+        -DCMAKE_C_FLAGS_DEBUG="-gline-tables-only -fprofile-instr-generate -fcoverage-mapping"
+    quietly cmake --build "$sanitized"
+    rm -rf "$sanitized/profiles" "$sanitized/tested"
+    export LLVM_PROFILE_FILE=$sanitized/profiles/%2m.profraw
+    run_tests --test-dir "$sanitized"
+    touch "$sanitized/tested"
+}

@@ -1,0 +1,3 @@
+# scripts/test, with gcc's warnings as errors
+quietly cmake --preset default -DCAIRN_STRICT=ON
+scripts/test

@@ -1,0 +1,5 @@
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR i686)
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-i386)
+set(triple i686-linux-gnu)
+include("${CMAKE_CURRENT_LIST_DIR}/cross.cmake")

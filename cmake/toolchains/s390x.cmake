@@ -1,0 +1,5 @@
+set(CMAKE_SYSTEM_NAME Linux)
+set(CMAKE_SYSTEM_PROCESSOR s390x)
+set(CMAKE_CROSSCOMPILING_EMULATOR qemu-s390x)
+set(triple s390x-linux-gnu)
+include("${CMAKE_CURRENT_LIST_DIR}/cross.cmake")

@@ -1,0 +1,41 @@
+# Fails if a source file includes a header of a layer that it may not use.
+cmake_minimum_required(VERSION 3.21)
+
+set(storage_api "cairn/(cairn|bus|storage|lua)\\.h")
+set(package_api "cairn/(image|document|json)\\.h")
+set(internals "(src/|base/|reflect/|package/|storage/|lua/)")
+
+set(problems "")
+
+# No file under `folder` includes a header whose path starts with `pattern`, or climbs to one with "..".
+function(forbid folder pattern)
+    file(GLOB_RECURSE files RELATIVE "${root}" "${root}/${folder}/*.[ch]" "${root}/${folder}/*.[ch]pp")
+    if(NOT files)
+        list(APPEND problems "${folder} has no source files")
+    endif()
+    foreach(file IN LISTS files)
+        file(STRINGS "${root}/${file}" lines REGEX "^ *# *include *[<\"](\\.\\./)*(${pattern})")
+        list(TRANSFORM lines PREPEND "${file}: ")
+        list(APPEND problems ${lines})
+    endforeach()
+    set(problems "${problems}" PARENT_SCOPE)
+endfunction()
+
+forbid(src/base "reflect/|package/|storage/|lua/|${storage_api}|${package_api}")
+forbid(src/base "cairn/(root|describe|graph|value|save|data|inspect|detail)")
+forbid(src/reflect "package/|storage/|lua/|${storage_api}|${package_api}")
+forbid(src/package "storage/|lua/|${storage_api}")
+forbid(src/package/image "package/(live|text|json|document)/")
+forbid(src/package/text "package/(live|json|document)/")
+forbid(src/package/json "package/(live|text|document)/")
+forbid(src/package/document "package/live/")
+forbid(src/storage "reflect/|package/|lua/")
+forbid(src/lua "reflect/|package/|storage/")
+forbid(include "${internals}")
+forbid(tools "${internals}")
+forbid(samples "${internals}")
+
+if(problems)
+    list(JOIN problems "\n  " problems)
+    message(FATAL_ERROR "Dependencies must point one way, base <- reflect <- package <- storage:\n  ${problems}")
+endif()
