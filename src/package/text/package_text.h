@@ -27,6 +27,9 @@ typedef struct crn_heading {
 /* From the name to the end of the line. */
 bool crn_take_heading(crn_parser *parser, crn_heading *heading);
 
+/* Whether a name is stored as it is, and is not a type and a serial. */
+bool crn_is_given_name(const crn_schema *schema, crn_span name);
+
 /* Whether the cursor, at the start of a statement, is at the end of a package. */
 bool crn_at_package_end(crn_parser *parser);
 

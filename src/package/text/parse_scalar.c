@@ -91,7 +91,6 @@ bool crn_take_key(crn_parser *parser, crn_span *key) {
 static bool take_text(crn_parser *parser, crn_kind kind, crn_span *text) {
     if (kind == CRN_KEY || kind == CRN_LINK)
         return crn_take_key(parser, text);
-    *text = (crn_span){NULL, 0};
     return (crn_peek(parser) != '"' && crn_accept_keyword(parser, "null")) || crn_take_quoted(parser, text);
 }
 
@@ -246,7 +245,7 @@ static CRN_NOINLINE bool parse_word(crn_parser *parser, crn_buffer *out, const c
 }
 
 static CRN_NOINLINE bool parse_text(crn_parser *parser, crn_buffer *out, crn_kind kind) {
-    crn_span text;
+    crn_span text = {NULL, 0};
     if (!take_text(parser, kind, &text))
         return false;
     crn_put_string(out, text);

@@ -73,7 +73,7 @@ static bool is_plain_link(crn_span link) {
 }
 
 static void print_text(crn_buffer *out, crn_kind kind, crn_span text) {
-    bool bare = kind == CRN_LINK && is_plain_link(text);
+    bool bare = kind == CRN_LINK && text.data && is_plain_link(text);
     for (size_t i = 0; bare && i < text.size; i++)
         bare = text.data[i] < 0x80;
     if (!text.data)

@@ -206,14 +206,16 @@ crn_names crn_names_of_objects(const crn_survey *survey) {
                        0,        crn_heading_count(survey), &survey->by_name};
 }
 
-/* The index of the type in a name like Creature_3, or CRN_NONE. */
-static uint32_t type_in_name(crn_parser *parser, crn_span name) {
-    const crn_names types = crn_names_of_types(parser->scope.schema);
-    if (!crn_serial_of_name(name))
-        return CRN_NONE;
-    while (name.data[--name.size] != '_') {
+/* What comes before the number in a name like Creature_3; else nothing. */
+static crn_span stem_of(crn_span name) {
+    name.size = crn_serial_of_name(name) ? name.size : 0;
+    while (name.size && name.data[--name.size] != '_') {
     }
-    return crn_find_name(parser, &types, name);
+    return name;
+}
+
+bool crn_is_given_name(const crn_schema *schema, crn_span name) {
+    return crn_is_object_name(name) && crn_schema_find_type(schema, stem_of(name)) == CRN_NONE;
 }
 
 /* Leaves the heading with the serial that it asks for, or with none if that is taken. */
@@ -221,10 +223,10 @@ static bool claim_serial(crn_survey *survey, crn_map *taken, uint32_t index) {
     crn_parser *parser = survey->parser;
     crn_heading *heading = crn_heading_at(survey, index);
     const uint32_t suffix = crn_serial_of_name(heading->name);
-    heading->type = type_in_name(parser, heading->name);
-    heading->keeps_name = (heading->type == CRN_NONE || (heading->serial && heading->serial != suffix)) &&
-                          crn_is_object_name(heading->name);
-    if (!heading->keeps_name && !suffix)
+    const crn_names types = crn_names_of_types(parser->scope.schema);
+    heading->type = suffix ? crn_find_name(parser, &types, stem_of(heading->name)) : CRN_NONE;
+    heading->keeps_name = crn_is_given_name(parser->scope.schema, heading->name);
+    if (!heading->keeps_name && heading->type == CRN_NONE)
         return crn_parse_fail(parser, heading->name.data, CAIRN_ERROR_SYNTAX,
                               "an object's name must have under %d bytes, and cannot be \"null\"",
                               CAIRN_NAME_SIZE);
