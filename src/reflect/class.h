@@ -161,6 +161,10 @@ static inline bool crn_is_inline(const crn_node *node) {
     return node->form >= CAIRN_I_FORM_ARRAY && node->form <= CAIRN_I_FORM_COUNTED;
 }
 
+static inline bool crn_is_computed(const crn_node *node) {
+    return (node->width && node->width->computed) || (node->height && node->height->computed);
+}
+
 static inline bool crn_is_stb_map(const crn_node *node) {
     return node->form == CAIRN_I_FORM_STB_MAP || node->form == CAIRN_I_FORM_STB_STRING_MAP;
 }

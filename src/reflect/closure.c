@@ -107,6 +107,8 @@ static bool is_raw(const crn_node *node) {
         return is_raw(node->element);
     if (node->form != CAIRN_I_FORM_STRUCT)
         return node->number.size && !node->number.bits && (!CRN_BIG_ENDIAN || node->size == 1);
+    if (node->target->options.vacant)
+        return false;
     size_t offset = 0;
     for (uint32_t i = 0; i < node->target->member_count; offset += node->target->members[i++].node->size)
         if (node->target->members[i].offset != offset || !is_raw(node->target->members[i].node))

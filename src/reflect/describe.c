@@ -235,10 +235,36 @@ static bool make_blank(cairn_context *context, crn_node *node) {
     return (node->blank = blank) != NULL;
 }
 
+static bool overlap(const crn_member *a, const crn_member *b) {
+    return a->offset < b->offset + b->node->size && b->offset < a->offset + a->node->size;
+}
+
+static bool is_described(const crn_class *type, const cairn_tag *tag) {
+    const uint64_t bits = crn_load_native(type->mask + tag->offset, tag->number.size) >> tag->number.shift;
+    return (~bits & crn_number_mask(tag->number)) == 0;
+}
+
+/* Without these checks a save would read one arm as another, or make a file that cannot be loaded. */
+static bool check_arms(const crn_class *type, const crn_member *member, cairn_error *error) {
+    if (member->options.tag && !is_described(type, member->options.tag))
+        return invalid(member, "its tag must be a property too", error);
+    for (const crn_member *other = type->members; other != member && !member->node->is_fallback; other++) {
+        if (!overlap(member, other) || (member->is_arm && other->is_arm) ||
+            (member->node->number.size && other->node->number.size))
+            continue;
+        invalid(member, "it shares its bytes with", error);
+        crn_error_append_reason(error, " %s, so each needs a `.tag` or a `.when`", other->options.name);
+        return false;
+    }
+    return true;
+}
+
 static bool link_class(cairn_context *context, crn_class *type, cairn_error *error) {
     if (!make_blank(context, &type->self))
         return crn_fail_memory(error);
     for (const crn_member *member = type->members; member != end_of_members(type); member++) {
+        if (!check_arms(type, member, error))
+            return false;
         for (crn_node *node = member->node; node; node = node->element) {
             if (!make_blank(context, node))
                 return crn_fail_memory(error);
@@ -252,6 +278,9 @@ static bool link_class(cairn_context *context, crn_class *type, cairn_error *err
                 node->target->targeted = true;
         }
     }
+    if (type->subtypes.size && !type->real_type)
+        return crn_fail(error, CAIRN_ERROR_DESCRIPTION, "%s has subtypes, so it needs a `.real_type`",
+                        type->options.name);
     for (size_t i = 0; i < CRN_LENGTH(&type->subtypes, crn_class *); i++) {
         const crn_class *subtype = CRN_ITEMS(&type->subtypes, crn_class *)[i];
         if (!crn_is_a(subtype, type))

@@ -135,15 +135,13 @@ static bool sort_regions(crn_walk *walk) {
     return true;
 }
 
-static bool find_inner_objects(crn_walk *walk, bool *any) {
+static bool find_inner_objects(crn_walk *walk) {
     const crn_region *regions = CRN_ITEMS(&walk->regions, crn_region);
     for (size_t i = 1, outer = 0; i < CRN_LENGTH(&walk->regions, crn_region); i++) {
         const uint64_t end = regions[outer].start + regions[outer].size;
         if (regions[i].start + regions[i].size <= end) {
-            if (!regions[i].path) {
+            if (!regions[i].path)
                 crn_walk_at(walk, regions[i].object)->flags |= CRN_FOUND_INSIDE;
-                *any = true;
-            }
         } else if (regions[i].start < end && !(regions[i].path && regions[outer].path)) {
             const crn_region *object = regions[i].path ? &regions[outer] : &regions[i];
             const crn_region *other = regions[i].path ? &regions[i] : &regions[outer];
@@ -158,9 +156,20 @@ static bool find_inner_objects(crn_walk *walk, bool *any) {
     return true;
 }
 
+bool crn_regions_flag_inside(crn_walk *walk) {
+    if (!sort_regions(walk) || !find_inner_objects(walk))
+        return false;
+    crn_region *regions = CRN_ITEMS(&walk->regions, crn_region);
+    size_t kept = 0;
+    for (size_t i = 0; i < CRN_LENGTH(&walk->regions, crn_region); i++)
+        if (regions[i].path)
+            regions[kept++] = regions[i];
+    walk->regions.size = kept * sizeof *regions;
+    return true;
+}
+
 bool crn_regions_settle(crn_walk *walk) {
-    bool any_inside = false;
-    if (!sort_regions(walk) || !find_inner_objects(walk, &any_inside))
+    if (!sort_regions(walk) || !find_inner_objects(walk))
         return false;
     crn_region *regions = CRN_ITEMS(&walk->regions, crn_region);
     size_t kept = 0;

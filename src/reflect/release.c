@@ -62,7 +62,11 @@ static bool list_leaf(crn_visitor *visitor, const crn_node *node, const uint8_t 
 }
 
 static lister new_lister(cairn_context *context, crn_buffer *made, cairn_error *error) {
-    return (lister){{context, error, CRN_OWNS, NULL, NULL, list_sequence, list_leaf},
+    return (lister){{.context = context,
+                     .error = error,
+                     .interest = CRN_OWNS,
+                     .sequence = list_sequence,
+                     .owner = list_leaf},
                     made,
                     {.allocator = &context->host.allocator}};
 }

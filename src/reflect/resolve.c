@@ -75,8 +75,7 @@ static uint8_t *resolve_member(crn_resolution *goal, const crn_class *type, uint
 
 static uint8_t *resolve_element(crn_resolution *goal, const crn_node *node, uint8_t *value,
                                 const crn_step *step, crn_frame *up, crn_buffer *scratch) {
-    goal->postponed = goal->avoid_callbacks &&
-                      ((node->width && node->width->computed) || (node->height && node->height->computed));
+    goal->postponed = goal->avoid_callbacks && crn_is_computed(node);
     crn_view view;
     if (goal->postponed || !crn_view_of(goal->context, node, value, &up->scope, &view, goal->error))
         return NULL;

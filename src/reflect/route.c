@@ -32,6 +32,12 @@ static bool add_stop(search *route, stop next) {
     return !route->stops.failed && crn_map_put(&route->seen, (uintptr_t)next.address, index);
 }
 
+static void visit_stop(search *route, size_t index) {
+    const stop at = *stop_at(route, index);
+    route->visitor.avoids_callbacks = route->walk->exact && crn_may_need_scope(route->walk, at.type);
+    crn_visit_struct(&route->visitor, at.type, at.address, NULL);
+}
+
 static bool see_pointer(crn_visitor *visitor, const crn_node *node, const uint8_t *target,
                         const crn_class *type, const crn_frame *frame) {
     (void)node;
@@ -61,8 +67,7 @@ static void name_route(search *route, size_t last) {
          child = stop_at(route, child->parent)) {
         route->wanted = child->address;
         if (child->distance < shown || length - child->distance < shown)
-            crn_visit_struct(&route->visitor, stop_at(route, child->parent)->type,
-                             stop_at(route, child->parent)->address, NULL);
+            visit_stop(route, child->parent);
     }
     crn_error_prepend_path(route->walk->visitor.error, "%s",
                            crn_root_at(route->walk->roots, stop_at(route, last)->root)->name);
@@ -73,8 +78,11 @@ bool crn_fail_on_route(const crn_walk *walk, const void *object) {
         return false;
     cairn_context *context = walk->visitor.context;
     cairn_error ignored;
-    search route = {.visitor = {context, crn_error_begin(NULL, &ignored), CRN_FOLLOWS, walk->visitor.left_out,
-                                see_pointer, NULL, NULL},
+    search route = {.visitor = {.context = context,
+                                .error = crn_error_begin(NULL, &ignored),
+                                .interest = CRN_FOLLOWS,
+                                .left_out = walk->visitor.left_out,
+                                .pointer = see_pointer},
                     .walk = walk,
                     .stops = {.allocator = &context->host.allocator},
                     .seen = {.allocator = &context->host.allocator}};
@@ -88,8 +96,7 @@ bool crn_fail_on_route(const crn_walk *walk, const void *object) {
     for (; crn_map_get(&route.seen, (uintptr_t)object) == CRN_ABSENT &&
            route.current < CRN_LENGTH(&route.stops, stop);
          route.current++)
-        crn_visit_struct(&route.visitor, stop_at(&route, route.current)->type,
-                         stop_at(&route, route.current)->address, NULL);
+        visit_stop(&route, route.current);
     if (crn_map_get(&route.seen, (uintptr_t)object) != CRN_ABSENT)
         name_route(&route, crn_map_get(&route.seen, (uintptr_t)object));
     crn_buffer_free(&route.stops);

@@ -126,12 +126,13 @@ bool cairn_list_incoming(cairn_context *context, cairn_root package, cairn_root 
     crn_walk_init(&walks[1], context, &roots[1], false, error);
     walks[0].exact = true;
     walks[1].stop_at = &walks[0];
-    reporter report = {{context, error, CRN_FOLLOWS | CRN_POINTS, NULL, report_pointer, NULL, NULL},
-                       &walks[0],
-                       &walks[1],
-                       NULL,
-                       found,
-                       user};
+    reporter report = {
+        {.context = context, .error = error, .interest = CRN_FOLLOWS | CRN_POINTS, .pointer = report_pointer},
+        &walks[0],
+        &walks[1],
+        NULL,
+        found,
+        user};
     const bool done = crn_roots_open(context, package, CRN_NAMES_IGNORED, &roots[0], error) &&
                       crn_roots_open(context, others, CRN_NAMES_IGNORED, &roots[1], error) &&
                       crn_walk_run(&walks[0]) && crn_walk_run(&walks[1]) && report_all(&report, &walks[1]);

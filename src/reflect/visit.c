@@ -25,6 +25,8 @@ static bool visit_dynamic(crn_visitor *visitor, const crn_node *node, const uint
 
 static bool visit_sequence(crn_visitor *visitor, const crn_node *node, const uint8_t *value, crn_frame *up) {
     crn_view view;
+    if (CRN_UNLIKELY(visitor->avoids_callbacks) && crn_is_computed(node))
+        return visitor->avoided = true;
     if (!crn_view_of(visitor->context, node, value, &up->scope, &view, visitor->error))
         return crn_fail_in_frame(visitor->context, up, visitor->error);
     if (visitor->sequence && !view.is_null && !crn_is_inline(node) &&
@@ -57,6 +59,13 @@ bool crn_visit_value(crn_visitor *visitor, const crn_node *node, const uint8_t *
     return !visitor->owner || !(node->traits & CRN_OWNS) || visitor->owner(visitor, node, value, frame);
 }
 
+static bool exists(crn_visitor *visitor, const crn_frame *frame, bool vacant) {
+    if (!visitor->avoids_callbacks || !frame->member->options.when)
+        return crn_member_exists(frame->member, &frame->scope, vacant);
+    visitor->avoided = true;
+    return false;
+}
+
 bool crn_visit_struct(crn_visitor *visitor, const crn_class *type, const uint8_t *value, crn_frame *up) {
     crn_frame frame = crn_struct_frame(up, value, value);
     if (frame.depth > visitor->context->host.limits.depth)
@@ -66,8 +75,7 @@ bool crn_visit_struct(crn_visitor *visitor, const crn_class *type, const uint8_t
     for (uint32_t i = 0; i < type->notable_count; i++) {
         const crn_member *member = frame.member = type->notable[i];
         const crn_node *node = member->node;
-        if (!(node->traits & visitor->interest) ||
-            (!type->plain && !crn_member_exists(member, &frame.scope, vacant)) ||
+        if (!(node->traits & visitor->interest) || (!type->plain && !exists(visitor, &frame, vacant)) ||
             (left_out && left_out[member - type->members]))
             continue;
         if (!(node->form == CAIRN_I_FORM_REF

@@ -21,6 +21,10 @@ typedef struct crn_visitor {
     /* A string, a codec's member or a dynamic value, when `interest` has CRN_OWNS. */
     bool (*owner)(struct crn_visitor *visitor, const crn_node *node, const uint8_t *value,
                   const crn_frame *frame);
+    /* The object may be a part of something, so a callback that is given a scope could miss the structs
+     * around it. What depends on such a callback is passed over, and `avoided` is set. */
+    bool avoids_callbacks;
+    bool avoided;
 } crn_visitor;
 
 /* `up` is NULL for an object. When the visit itself fails, the error has the path within the object. */

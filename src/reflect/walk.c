@@ -29,15 +29,21 @@ static bool add_object(crn_walk *walk, crn_identity *identity, const uint8_t *ad
     return true;
 }
 
+/* Of a struct and its first member, the outer one is kept. The order is total, so that two unrelated types
+ * cannot take turns at one address for ever. */
+static bool outranks(const crn_class *a, const crn_class *b) {
+    return a->height != b->height ? a->height > b->height
+           : a->size != b->size   ? a->size > b->size
+                                  : a->id < b->id;
+}
+
 /* Everything but the plain case: a new object of a simple type, or one already reached as the same type. */
 static CRN_NOINLINE bool reach_carefully(crn_walk *walk, const uint8_t *address, const crn_class *type,
                                          bool is_root, unsigned flags) {
     cairn_context *context = walk->visitor.context;
     const crn_identity *mark = crn_walk_mark(walk, address);
     if (mark) {
-        /* Of a struct and its first member, keep the outer one. */
-        if (mark->found_as >= CRN_MOST_CLASSES ||
-            crn_class_at(context, mark->found_as)->height > type->height ||
+        if (mark->found_as >= CRN_MOST_CLASSES || outranks(crn_class_at(context, mark->found_as), type) ||
             (mark->found_as == type->id && !flags))
             return true;
         if (mark->found_as == type->id) {
@@ -109,15 +115,26 @@ static bool add_roots(crn_walk *walk) {
     return true;
 }
 
-static bool discover(crn_walk *walk) {
-    const size_t lookahead = 8;
+CRN_INLINE bool visit_current(crn_walk *walk) {
     crn_visitor *visitor = &walk->visitor;
-    crn_identities_start_walk(walk->identities);
-    crn_buffer_clear(&walk->objects);
-    visitor->sequence = walk->exact ? crn_regions_add : NULL;
-    if (!add_roots(walk))
-        return false;
-    for (walk->current = 0;; walk->current++) {
+    const crn_found found = *crn_walk_at(walk, walk->current);
+    const crn_class *type = crn_class_at(visitor->context, found.class_id);
+    visitor->interest =
+        (found.flags & CRN_FOUND_IMPORTED ? 0U : CRN_FOLLOWS) | (walk->exact ? CRN_HAS_REGION : 0U);
+    visitor->avoids_callbacks = walk->exact && crn_may_need_scope(walk, type);
+    if (!crn_visit_struct(visitor, type, found.address, NULL))
+        return crn_fail_on_route(walk, found.address);
+    if (CRN_UNLIKELY(visitor->avoided)) {
+        crn_walk_at(walk, walk->current)->flags |= CRN_FOUND_UNFINISHED;
+        walk->has_unfinished = true;
+        visitor->avoided = false;
+    }
+    return true;
+}
+
+static bool visit_from(crn_walk *walk, size_t first) {
+    const size_t lookahead = 8;
+    for (walk->current = first;; walk->current++) {
         while (walk->current == crn_walk_count(walk) && walk->pending_first != walk->pending_end)
             if (!reach_oldest(walk))
                 return false;
@@ -125,12 +142,48 @@ static bool discover(crn_walk *walk) {
             return true;
         if (walk->current + lookahead < crn_walk_count(walk))
             CRN_PREFETCH(crn_walk_at(walk, walk->current + lookahead)->address);
-        const crn_found found = *crn_walk_at(walk, walk->current);
-        visitor->interest =
-            (found.flags & CRN_FOUND_IMPORTED ? 0U : CRN_FOLLOWS) | (walk->exact ? CRN_HAS_REGION : 0U);
-        if (!crn_visit_struct(visitor, crn_class_at(visitor->context, found.class_id), found.address, NULL))
-            return crn_fail_on_route(walk, found.address);
+        if (!visit_current(walk))
+            return false;
     }
+}
+
+/* An unfinished object that is inside something has been visited as a part of that. Of the others, those of
+ * one class are finished in each round, since they may lead to what holds the rest. No class comes twice. */
+static bool finish_objects(crn_walk *walk) {
+    walk->stands_alone = CRN_NEW(&walk->arena, bool, crn_class_count(walk->visitor.context));
+    if (!walk->stands_alone)
+        return crn_fail_memory(walk->visitor.error);
+    while (walk->has_unfinished) {
+        const size_t count = crn_walk_count(walk);
+        bool chosen = false;
+        walk->has_unfinished = false;
+        if (!crn_regions_flag_inside(walk))
+            return false;
+        for (walk->current = 0; walk->current < count; walk->current++) {
+            crn_found *found = crn_walk_at(walk, walk->current);
+            if ((found->flags & (CRN_FOUND_UNFINISHED | CRN_FOUND_INSIDE)) != CRN_FOUND_UNFINISHED)
+                continue;
+            walk->stands_alone[found->class_id] |= !chosen;
+            chosen = true;
+            if (!walk->stands_alone[found->class_id]) {
+                walk->has_unfinished = true;
+                continue;
+            }
+            found->flags ^= CRN_FOUND_UNFINISHED;
+            if (!visit_current(walk))
+                return false;
+        }
+        if (!visit_from(walk, count))
+            return false;
+    }
+    return true;
+}
+
+static bool discover(crn_walk *walk) {
+    crn_identities_start_walk(walk->identities);
+    crn_buffer_clear(&walk->objects);
+    walk->visitor.sequence = walk->exact ? crn_regions_add : NULL;
+    return add_roots(walk) && visit_from(walk, 0) && (!walk->has_unfinished || finish_objects(walk));
 }
 
 static bool check_subtypes(const crn_walk *walk) {
@@ -155,27 +208,11 @@ static bool check_subtypes(const crn_walk *walk) {
     return true;
 }
 
-static bool ask_filter(crn_walk *walk) {
-    const cairn_save_options *filter = walk->filter;
-    const crn_closure *closure = walk->roots->closure;
-    if (!filter || !filter->keep_property)
-        return true;
-    const bool **left_out = CRN_NEW(&walk->arena, const bool *, crn_class_count(walk->visitor.context));
-    for (uint32_t t = 0; left_out && t < closure->schema.type_count; t++) {
-        const crn_class *type = crn_closure_class(closure, t);
-        bool *members = CRN_NEW(&walk->arena, bool, type->member_count);
-        if (!members)
-            return false;
-        for (uint32_t m = 0; type->function && m < type->member_count; m++)
-            members[m] = !filter->keep_property(filter->user, type->function, type->members[m].options.name);
-        left_out[type->id] = members;
-    }
-    return (walk->visitor.left_out = left_out) != NULL;
-}
-
 bool crn_walk_run(crn_walk *walk) {
-    if (!crn_identities_reserve(walk->identities, 1) || !ask_filter(walk))
+    if (!crn_identities_reserve(walk->identities, 1))
         return crn_fail_memory(walk->visitor.error);
+    if (walk->filter && walk->filter->keep_property && !crn_ask_filter(walk))
+        return false;
     walk->exact |= walk->roots->closure->points_inside;
     if (!discover(walk))
         return false;

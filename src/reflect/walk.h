@@ -15,7 +15,8 @@ typedef enum crn_found_flag {
     CRN_FOUND_IN_PLACE = 1, /* a root that is not the loader's to allocate or free */
     CRN_FOUND_UNSURE = 2,   /* the game could not say which subtype it is */
     CRN_FOUND_IMPORTED = 4, /* mounted data, listed only so that pointers into it can be found */
-    CRN_FOUND_INSIDE = 8
+    CRN_FOUND_INSIDE = 8,
+    CRN_FOUND_UNFINISHED = 16 /* visited without the callbacks that take a scope */
 } crn_found_flag;
 
 typedef struct crn_found {
@@ -46,6 +47,10 @@ typedef struct crn_walk {
     bool exact;         /* address ranges are being collected */
     size_t current;     /* the object being visited */
     crn_buffer regions; /* crn_region */
+    /* By class id, once an object is unfinished: one of the class is part of nothing else, so its callbacks
+     * do not rely on outer structs. */
+    bool *stands_alone;
+    bool has_unfinished;
     crn_arena arena;
 } crn_walk;
 
@@ -70,9 +75,17 @@ CRN_INLINE crn_identity *crn_walk_mark(const crn_walk *walk, const void *address
     return identity->walk == walk->identities->walk ? identity : NULL;
 }
 
+/* Whether what was reached as an object may yet turn out to be a part, whose callbacks need the whole. */
+static inline bool crn_may_need_scope(const crn_walk *walk, const crn_class *type) {
+    return type->embedded && !(walk->stands_alone && walk->stands_alone[type->id]);
+}
+
 /* What an object that is declared a `type` really is; NULL if the game cannot tell or the type is not in the
  * closure. */
 const crn_class *crn_real_class(const crn_walk *walk, const crn_class *type, const void *object);
+
+/* Fills the visitor's `left_out`. Fails if what is left would not load. */
+bool crn_ask_filter(crn_walk *walk);
 
 /* Puts the path from a root to `object` before the error's own, and returns false. */
 bool crn_fail_on_route(const crn_walk *walk, const void *object);
@@ -94,6 +107,8 @@ size_t crn_object_size(const crn_class *type, const uint8_t *object);
 
 bool crn_regions_add(crn_visitor *visitor, const crn_view *view, const uint8_t *value,
                      const crn_frame *frame);
+/* Flags the objects that are inside something found so far. */
+bool crn_regions_flag_inside(crn_walk *walk);
 /* Drops the objects that are inside something, and leaves `regions` sorted and disjoint. */
 bool crn_regions_settle(crn_walk *walk);
 /* A quick test that errs towards true. */

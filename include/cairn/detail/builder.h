@@ -254,7 +254,8 @@ CAIRN_END_C
       CAIRN_I_ADD(.size = sizeof(x), .form = _Generic(&(x), T **: role, const T **: role, void **: role), .type = cairn_type_of_##T) }
 #define CAIRN_I_INNER(x, unused) \
     CAIRN_I_ADD(.size = sizeof(x), .count = sizeof(*(x)), \
-                .form = CAIRN_I_IF_POINTER(x, _Generic((x), CAIRN_I_NUMBERS) ? CAIRN_I_FORM_INNER : CAIRN_I_FORM_NONE))
+                .form = CAIRN_I_IF_POINTER(x, _Generic((__typeof__((void)0, *(x)) *)0, CAIRN_I_NUMBERS) \
+                                              ? CAIRN_I_FORM_INNER : CAIRN_I_FORM_NONE))
 #define CAIRN_I_KEY(x, table) \
     CAIRN_I_ADD(.size = sizeof(x), .names = cairn_names_of_##table, \
                 .form = _Generic((const __typeof__(*(x)) *)0, cairn_pointer_of_##table: CAIRN_I_IF_POINTER(x, CAIRN_I_FORM_KEY)))

@@ -298,11 +298,10 @@ CRN_INLINE bool encode_shortcut(crn_buffer *out, const crn_member *member, const
 }
 
 /* An arm that the baseline does not have is always written. So is one that a callback selects, because a load
- * cannot ask the callback until it has read everything. */
+ * cannot ask the callback until it has read everything. A type's defaults have no such arms: the callback may
+ * look at outer structs, and they have none. */
 static crn_outcome encode_arm(crn_encoder *encoder, const crn_member *member, const uint8_t *value,
                               const uint8_t *base, crn_frame *frame) {
-    if (member->options.when && !encoder->walk)
-        return CRN_SAME;
     const bool inherits = encoder->walk && !member->options.when && crn_arm_is_active(member, &frame->base);
     const crn_outcome outcome = crn_encode_value(
         encoder, member->node, value, inherits ? base : crn_blank_of(encoder, member->node), frame);
@@ -329,6 +328,7 @@ CRN_INLINE crn_outcome encode_members(crn_encoder *encoder, const crn_class *typ
         for (uint32_t i = first; i < count && i < first + 8; i++) {
             const crn_member *member = frame->member = &type->members[i];
             if (!plain && ((left_out && left_out[i]) || (in_cell && member->node->packed_size) ||
+                           (member->options.when && !encoder->walk) ||
                            !crn_member_exists(member, &frame->scope, vacant)))
                 continue;
             if (member->shortcut && (plain || !member->is_arm)) {

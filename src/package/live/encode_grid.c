@@ -26,16 +26,22 @@ static bool pack_key(packer *pack, const crn_node *node, const uint8_t *value, u
            crn_fail_memory(pack->encoder->error);
 }
 
+static bool is_filtered(const crn_encoder *encoder) {
+    return encoder->walk && encoder->walk->visitor.left_out;
+}
+
 static bool pack_value(packer *pack, const crn_node *node, const uint8_t *value) {
-    if (node->is_raw) {
+    /* A filter must be asked about each property of a struct. */
+    if (node->is_raw && (node->number.size || !is_filtered(pack->encoder))) {
         crn_put(&pack->cells, value, node->size);
     } else if (node->kind == CRN_STRUCT) {
-        const crn_walk *walk = pack->encoder->walk;
         const bool *left_out =
-            walk && walk->visitor.left_out ? walk->visitor.left_out[node->target->id] : NULL;
+            is_filtered(pack->encoder) ? pack->encoder->walk->visitor.left_out[node->target->id] : NULL;
+        const bool vacant = crn_is_vacant(node->target, value);
         for (uint32_t i = 0; i < node->target->member_count; i++) {
             const crn_member *member = &node->target->members[i];
-            const uint8_t *source = left_out && left_out[i] ? node->target->defaults : value;
+            const bool absent = (left_out && left_out[i]) || (vacant && !member->options.when_vacant);
+            const uint8_t *source = absent ? node->target->defaults : value;
             if (member->node->packed_size && !pack_value(pack, member->node, source + member->offset))
                 return false;
         }
@@ -56,7 +62,7 @@ static bool pack_value(packer *pack, const crn_node *node, const uint8_t *value)
 static bool put_cells(crn_encoder *encoder, const crn_view *view, crn_frame *up) {
     const crn_node *element = view->node->element;
     crn_grid grid = {.width = (uint32_t)view->width, .height = (uint32_t)view->height};
-    if (element->is_raw && (!encoder->walk || !encoder->walk->visitor.left_out)) {
+    if (element->is_raw && !is_filtered(encoder)) {
         crn_put_grid(encoder->out, &grid);
         for (size_t i = 0, run = crn_view_run(view); i < view->count; i += run)
             crn_put(encoder->out, crn_view_at(view, i), run * view->stride);
@@ -64,13 +70,11 @@ static bool put_cells(crn_encoder *encoder, const crn_view *view, crn_frame *up)
     }
     const crn_buffer empty = {.allocator = encoder->out->allocator};
     packer pack = {encoder, empty, empty, {.allocator = empty.allocator}};
-    crn_node unraw = *element; /* a filter must be asked about each property */
-    unraw.is_raw = false;
     bool packed = true;
     for (crn_frame frame = crn_sequence_frame(up, view->node, view->width);
          packed && frame.index < view->count && (element->packed_size || element->kind == CRN_STRUCT);
          frame.index++)
-        packed = pack_value(&pack, &unraw, crn_view_at(view, frame.index)) ||
+        packed = pack_value(&pack, element, crn_view_at(view, frame.index)) ||
                  crn_fail_in_frame(encoder->context, &frame, encoder->error);
     grid.palette_count = (uint32_t)pack.index_by_address.count;
     grid.palette = crn_buffer_span(&pack.palette);

@@ -110,11 +110,20 @@ static crn_outcome encode_chunk(crn_encoder *encoder, const crn_view *view, cons
     return same ? CRN_SAME : CRN_CHANGED;
 }
 
-/* What a default instance has no meaningful value for: what lies after it or outside it, and chunks inside
- * it, which every record has. */
+/* What a default instance has no meaningful value for: what lies after it or outside it, and what every
+ * record has: chunks inside it, and arrays whose used length a callback gives. */
 static bool has_no_default(const crn_node *node) {
     return node->form == CAIRN_I_FORM_TRAILING || node->form == CAIRN_I_FORM_TABLE_STATE ||
-           (node->kind == CRN_GRID && crn_is_inline(node));
+           (crn_is_inline(node) && (node->kind == CRN_GRID || crn_is_computed(node)));
+}
+
+/* A callback's length may come from a global, which has another value while a load reads the baseline. */
+static bool has_base(const crn_encoder *encoder, const crn_node *node, const uint8_t *base) {
+    if (node->form == CAIRN_I_FORM_TRAILING)
+        return encoder->inherits;
+    if (crn_is_inline(node))
+        return !crn_is_computed(node);
+    return node->adapter || (node->kind != CRN_MAP && crn_load_pointer(base));
 }
 
 crn_outcome crn_encode_sequence(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
@@ -127,12 +136,9 @@ crn_outcome crn_encode_sequence(crn_encoder *encoder, const crn_node *node, cons
         return crn_fail_too_deep(encoder->context, encoder->error), CRN_FAILED;
     crn_view view;
     crn_view inherited = {.node = node, .is_null = node->form != CAIRN_I_FORM_TRAILING};
-    const bool has_base = node->form == CAIRN_I_FORM_TRAILING
-                              ? encoder->inherits
-                              : node->form < CAIRN_I_FORM_LIST || node->adapter ||
-                                    (node->kind != CRN_MAP && crn_load_pointer(base));
     if (!crn_view_of(encoder->context, node, value, &frame->scope, &view, encoder->error) ||
-        (has_base && !crn_view_of(encoder->context, node, base, &frame->base, &inherited, encoder->error)))
+        (has_base(encoder, node, base) &&
+         !crn_view_of(encoder->context, node, base, &frame->base, &inherited, encoder->error)))
         return crn_encode_failed(encoder, frame);
     switch (node->kind) {
     case CRN_ARRAY:

@@ -1,0 +1,59 @@
+/* What the files behind maker.h share. */
+#ifndef CRN_REFLECT_MAKING_H
+#define CRN_REFLECT_MAKING_H
+
+#include "base/error.h"
+#include "reflect/maker.h"
+
+CRN_INLINE const cairn_allocator *crn_allocator_of(const crn_node *node, const cairn_allocator *usual,
+                                                   bool ignore_own) {
+    const cairn_allocator *own =
+        node->member ? node->member->options.allocator : node->target->options.allocator;
+    return own && !ignore_own ? own : usual;
+}
+
+/* Fails with CAIRN_ERROR_LIMIT. */
+bool crn_over_budget(const crn_maker *maker);
+
+CRN_INLINE bool crn_spend(crn_maker *maker, uint64_t size) {
+    if (CRN_UNLIKELY(size > maker->budget || size > SIZE_MAX / 2))
+        return crn_over_budget(maker);
+    maker->budget -= size;
+    return true;
+}
+
+/* Comes before making anything, so that logging it cannot fail. */
+CRN_INLINE bool crn_prepare_to_make(crn_maker *maker, uint64_t size) {
+    return crn_spend(maker, size + sizeof(crn_made)) &&
+           (crn_reserve(&maker->made, sizeof(crn_made)) || crn_fail_memory(maker->error));
+}
+
+CRN_INLINE void crn_log_made(crn_maker *maker, const crn_node *node, void *address) {
+    memcpy(maker->made.data + maker->made.size, &(crn_made){address, node}, sizeof(crn_made));
+    maker->made.size += sizeof(crn_made);
+}
+
+CRN_INLINE uint8_t *crn_make_block(crn_maker *maker, const crn_node *node, uint64_t size) {
+    if (!crn_prepare_to_make(maker, size))
+        return NULL;
+    uint8_t *block =
+        crn_allocate(crn_allocator_of(node, maker->allocator, maker->ignores_allocators), (size_t)size);
+    if (block)
+        crn_log_made(maker, node, block);
+    else
+        (void)crn_fail_memory(maker->error);
+    return block;
+}
+
+/* Sets a length that nothing else holds. Otherwise says that it must be checked. */
+bool crn_apply_extent(const crn_maker *maker, const cairn_extent *extent, uint64_t value,
+                      const crn_frame *frame, bool *check);
+/* The same for both of a sequence's sides, adding an expectation if one is needed. */
+bool crn_apply_extents(crn_maker *maker, const crn_node *node, crn_frame *frame, uint64_t width,
+                       uint64_t height);
+
+bool crn_make_stb(crn_maker *maker, crn_view *view);
+/* Comes before the maps are released. */
+void crn_abandon_maps(const crn_maker *maker);
+
+#endif
