@@ -1,8 +1,10 @@
 /* Looking a name up as people type it: exactly, then in another letter case, then as a former name. The
  * inexact forms of a set of names are indexed the first time that one is needed. */
 #include "package/text/parser.h"
+#include "reflect/path_syntax.h"
 
 #define AMBIGUOUS ((size_t)CRN_NONE - 1)
+#define RETIRED ((size_t)CRN_NONE - 2)
 
 typedef enum alias_tier {
     TIER_INDEXED, /* marks the set itself */
@@ -16,21 +18,24 @@ crn_names crn_names_of_types(const crn_schema *schema) {
                        sizeof(crn_type),
                        offsetof(crn_type, was),
                        schema->type_count,
-                       &schema->type_by_name};
+                       &schema->type_by_name,
+                       NULL};
 }
 
 crn_names crn_names_of_enums(const crn_schema *schema) {
-    return (crn_names){"enum", schema->enums, sizeof(crn_enum), 0, schema->enum_count, &schema->enum_by_name};
+    return (crn_names){"enum", schema->enums, sizeof(crn_enum), 0, schema->enum_count, &schema->enum_by_name,
+                       NULL};
 }
 
 crn_names crn_names_of_fields(const crn_type *type) {
-    return (crn_names){"property",        type->fields,  sizeof(crn_field), offsetof(crn_field, was),
-                       type->field_count, &type->by_name};
+    return (crn_names){"property",        type->fields,   sizeof(crn_field), offsetof(crn_field, was),
+                       type->field_count, &type->by_name, type->retired};
 }
 
 crn_names crn_names_of_values(const crn_enum *names) {
-    return (crn_names){"name",       names->names,   sizeof(crn_enum_name), offsetof(crn_enum_name, was),
-                       names->count, &names->by_name};
+    return (crn_names){
+        "name",          names->names, sizeof(crn_enum_name), offsetof(crn_enum_name, was), names->count,
+        &names->by_name, NULL};
 }
 
 static const char *text_at(const crn_names *names, uint32_t index, size_t offset) {
@@ -61,6 +66,9 @@ static bool index_aliases(crn_parser *parser, const crn_names *names, crn_buffer
     if (crn_dictionary_get(&parser->aliases, mark) != CRN_ABSENT)
         return true;
     bool done = add_alias(parser, mark, 0);
+    const char *retired = names->retired;
+    for (crn_span word; done && crn_next_word(&retired, &word);)
+        done = add_alias(parser, alias_key(key, names, TIER_FORMER, word), RETIRED);
     for (uint32_t i = 0; done && i < names->count; i++) {
         done = add_alias(parser, alias_key(key, names, TIER_FOLDED, crn_span_of(text_at(names, i, 0))), i);
         const char *was = names->was_offset ? text_at(names, i, names->was_offset) : NULL;
@@ -89,6 +97,10 @@ uint32_t crn_find_name(crn_parser *parser, const crn_names *names, crn_span name
     if (index == CRN_ABSENT)
         index = find_alias(parser, names, name);
     return index < names->count ? (uint32_t)index : CRN_NONE;
+}
+
+bool crn_is_retired(crn_parser *parser, const crn_names *names, crn_span name) {
+    return find_alias(parser, names, name) == RETIRED;
 }
 
 static CRN_NOINLINE void explain_miss(crn_parser *parser, const crn_names *names, crn_span name,
@@ -122,4 +134,11 @@ uint32_t crn_need_name(crn_parser *parser, const crn_names *names, crn_span name
     if (index == CRN_NONE)
         explain_miss(parser, names, name, owner);
     return index;
+}
+
+crn_span crn_stem_of(crn_span name) {
+    name.size = crn_serial_of_name(name) ? name.size : 0;
+    while (name.size && name.data[--name.size] != '_') {
+    }
+    return name;
 }

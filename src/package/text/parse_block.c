@@ -62,7 +62,8 @@ static bool take_field(crn_parser *parser, const crn_shape **shape, uint64_t *ke
     *shape = index == CRN_NONE ? NULL : type->fields[index].shape;
     if (index != CRN_NONE)
         return true;
-    if (parser->problem.error.code == CAIRN_OK && (parser->drop_unknown || crn_has_word(type->retired, name)))
+    if (parser->problem.error.code == CAIRN_OK &&
+        (parser->drop_unknown || crn_is_retired(parser, &fields, name)))
         return true;
     return crn_need_name(parser, &fields, name, type->name) != CRN_NONE;
 }

@@ -226,9 +226,9 @@ bool crn_read_printed_package(crn_package_reader *reader) {
     parser->scope.schema = &types->schema;
     parser->plans = types->plans;
     reader->schema_bytes = crn_buffer_span(&types->bytes);
-    /* Most packages take under half the room of their text. Large ones grow by themselves. */
+    /* A guess that spares most packages the steps by which the buffer would grow. */
     const size_t left = (size_t)(parser->end - parser->at);
-    crn_reserve(&reader->writer.records, left < 32768 ? left : 32768);
+    crn_reserve(&reader->writer.records, left < 32768 ? left : 32768 + left / 4);
     return crn_accept_exactly(parser, "packageinfo") && take_links(reader, "\n  import ", crn_add_imports) &&
            take_objects(reader) && take_links(reader, "\n  root ", crn_add_roots) &&
            crn_accept_exactly(parser, "\nend\n") && take_blocks(reader);

@@ -117,11 +117,9 @@ static bool find_local(crn_parser *parser, crn_span name, crn_ref *ref) {
     const uint32_t index = package ? crn_package_find(package, name) : CRN_NONE;
     if (index != CRN_NONE) {
         const crn_object object = package->objects[index];
-        const crn_span type = crn_span_of(parser->scope.schema->types[object.type].name);
         *ref = (crn_ref){CRN_REF_LOCAL, object.serial, {NULL, 0}};
         if (crn_dictionary_get(&package->by_name, name) != CRN_ABSENT ||
-            (name.size > type.size && name.data[type.size] == '_' &&
-             crn_equal_folded(type, (crn_span){name.data, type.size})))
+            crn_is_keyword(crn_stem_of(name), parser->scope.schema->types[object.type].name))
             return true;
     }
     return crn_parse_fail(parser, name.data, CAIRN_ERROR_NOT_FOUND, "no object \"%.*s\"", CRN_SHOW(name));

@@ -171,15 +171,21 @@ typedef struct crn_names {
     size_t was_offset; /* of their former names, or 0 */
     uint32_t count;
     const crn_dictionary *exact;
+    const char *retired; /* a list of words, or NULL */
 } crn_names;
+
+/* What comes before the number in a name like Creature_3; else nothing. */
+crn_span crn_stem_of(crn_span name);
 
 crn_names crn_names_of_types(const crn_schema *schema);
 crn_names crn_names_of_enums(const crn_schema *schema);
 crn_names crn_names_of_fields(const crn_type *type);
 crn_names crn_names_of_values(const crn_enum *names);
 
-/* Both give an index or CRN_NONE. The second then fails, with the nearest name. `owner` may be NULL. */
+/* An index is CRN_NONE if there is no such name. crn_need_name then fails with the nearest; `owner` may be
+ * NULL. */
 uint32_t crn_find_name(crn_parser *parser, const crn_names *names, crn_span name);
+bool crn_is_retired(crn_parser *parser, const crn_names *names, crn_span name);
 uint32_t crn_need_name(crn_parser *parser, const crn_names *names, crn_span name, const char *owner);
 
 /* ---- parse_scalar.c, parse_block.c, parse_chunk.c. Each appends the binary form of what it takes. ---- */

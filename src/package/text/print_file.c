@@ -138,6 +138,14 @@ static bool print_objects(file_printer *file, const crn_package *package) {
     return crn_printer_check(printer);
 }
 
+/* Guesses the size of a package's text, to spare the buffer the steps by which it would grow. */
+static void reserve_for(const crn_printer *printer, const crn_package *package, const crn_text_types *types) {
+    const uint64_t guess =
+        types->text.size + (uint64_t)package->records.size * 5 / 4 + (uint64_t)package->object_count * 128;
+    const size_t most = printer->sink->output->path ? 2 * CRN_FLUSH_SIZE : (size_t)1 << 28;
+    crn_reserve(printer->out, guess < most ? (size_t)guess : most);
+}
+
 static bool print_package(file_printer *file, const crn_section *section) {
     crn_printer *printer = &file->printer;
     const crn_text_types *types = types_of(file, section->bytes);
@@ -150,6 +158,7 @@ static bool print_package(file_printer *file, const crn_section *section) {
         printer->scope.schema = &types->schema;
         printer->scope.package = &package;
         printer->plans = types->plans;
+        reserve_for(printer, &package, types);
         crn_put(printer->out, types->text.data, types->text.size);
         done = print_packageinfo(printer, &package) && print_objects(file, &package);
         printer->scope.package = NULL;
@@ -194,8 +203,7 @@ static bool print_file(file_printer *file, const cairn_image *image) {
     const size_t count = crn_section_count(image);
     for (size_t i = 0; i < count; i++)
         file->total += crn_section_at(image, i)->bytes.size;
-    /* Spares a small save the steps by which its buffer would grow. */
-    crn_reserve(printer->out, file->total < 32768 ? 2 * file->total + 2048 : 65536);
+
     crn_put_text(&printer->path, "  ");
     print_header(printer->out, file->options);
     for (size_t i = 0; i < count; i++) {

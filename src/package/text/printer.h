@@ -9,6 +9,8 @@
 #include "package/text/text.h"
 #include "package/text/types.h"
 
+#define CRN_FLUSH_SIZE ((size_t)65536)
+
 /* The file being written, and the hash of what has gone into it. */
 typedef struct crn_text_sink {
     crn_output *output;
@@ -36,7 +38,7 @@ void crn_printer_flush(crn_printer *printer);
 
 /* Returns whether a flush was due. */
 CRN_INLINE bool crn_printer_pace(crn_printer *printer) {
-    const bool due = printer->sink && printer->out->size - printer->sink->hashed >= 65536;
+    const bool due = printer->sink && printer->out->size - printer->sink->hashed >= CRN_FLUSH_SIZE;
     if (CRN_UNLIKELY(due))
         crn_printer_flush(printer);
     return due;

@@ -140,7 +140,7 @@ static const char *slip_at_cursor(const crn_parser *parser) {
     for (size_t i = 0; i < CRN_COUNT(slips); i++)
         if (crn_looks_at(parser, slips[i].text))
             return slips[i].cause;
-    return NULL;
+    return crn_peek(parser) ? NULL : "a NUL byte";
 }
 
 bool crn_parse_expected(crn_parser *parser, const char *what) {
@@ -156,10 +156,11 @@ bool crn_parse_expected(crn_parser *parser, const char *what) {
                               : at == parser->end ? "the end of the text"
                                                   : "the end of the line");
     size_t size = 1;
-    while (size < 40 && at + size < parser->end && at[size] > ' ')
-        size++;
-    return crn_parse_fail(parser, at, CAIRN_ERROR_SYNTAX, "expected %s, but found \"%.*s\"", what, (int)size,
-                          *at ? (const char *)at : "\\x00");
+    bool has_odd_space = false;
+    for (; size < 40 && at + size < parser->end && at[size] > ' '; size++)
+        has_odd_space |= at[size - 1] == 0xC2 && at[size] == 0xA0;
+    return crn_parse_fail(parser, at, CAIRN_ERROR_SYNTAX, "expected %s, but found \"%.*s\"%s", what,
+                          (int)size, (const char *)at, has_odd_space ? ", which holds a no-break space" : "");
 }
 
 bool crn_parse_too_deep(crn_parser *parser) {

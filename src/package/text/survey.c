@@ -203,19 +203,12 @@ void crn_survey_free(crn_survey *survey) {
 
 crn_names crn_names_of_objects(const crn_survey *survey) {
     return (crn_names){"object", survey->headings.data,     sizeof(crn_heading),
-                       0,        crn_heading_count(survey), &survey->by_name};
-}
-
-/* What comes before the number in a name like Creature_3; else nothing. */
-static crn_span stem_of(crn_span name) {
-    name.size = crn_serial_of_name(name) ? name.size : 0;
-    while (name.size && name.data[--name.size] != '_') {
-    }
-    return name;
+                       0,        crn_heading_count(survey), &survey->by_name,
+                       NULL};
 }
 
 bool crn_is_given_name(const crn_schema *schema, crn_span name) {
-    return crn_is_object_name(name) && crn_schema_find_type(schema, stem_of(name)) == CRN_NONE;
+    return crn_is_object_name(name) && crn_schema_find_type(schema, crn_stem_of(name)) == CRN_NONE;
 }
 
 /* Leaves the heading with the serial that it asks for, or with none if that is taken. */
@@ -224,7 +217,7 @@ static bool claim_serial(crn_survey *survey, crn_map *taken, uint32_t index) {
     crn_heading *heading = crn_heading_at(survey, index);
     const uint32_t suffix = crn_serial_of_name(heading->name);
     const crn_names types = crn_names_of_types(parser->scope.schema);
-    heading->type = suffix ? crn_find_name(parser, &types, stem_of(heading->name)) : CRN_NONE;
+    heading->type = suffix ? crn_find_name(parser, &types, crn_stem_of(heading->name)) : CRN_NONE;
     heading->keeps_name = crn_is_given_name(parser->scope.schema, heading->name);
     if (!heading->keeps_name && heading->type == CRN_NONE)
         return crn_parse_fail(parser, heading->name.data, CAIRN_ERROR_SYNTAX,
