@@ -56,9 +56,28 @@ static void set(const char *object, const char *key, const char *value) {
     cr_assert_eq(json_object_set_new(query(object), key, json_loads(value, JSON_DECODE_ANY, NULL)), 0);
 }
 
+static void reverse_keys(json_t *node) {
+    const size_t count = json_object_size(node);
+    char **keys = calloc(count + 1, sizeof *keys);
+    size_t left = 0;
+    for (size_t i = 0; i < json_array_size(node); i++)
+        reverse_keys(json_array_get(node, i));
+    for (void *at = json_object_iter(node); at; at = json_object_iter_next(node, at))
+        keys[left++] = strdup(json_object_iter_key(at));
+    while (left--) {
+        json_t *value = json_incref(json_object_get(node, keys[left]));
+        reverse_keys(value);
+        json_object_del(node, keys[left]);
+        json_object_set_new(node, keys[left], value);
+        free(keys[left]);
+    }
+    free(keys);
+}
+
 /* With the keys in another order, which must not matter. */
 static bool load_edited(void) {
-    cr_assert_eq(json_dump_file(file, temp_path("edited.json"), JSON_SORT_KEYS), 0);
+    reverse_keys(file);
+    cr_assert_eq(json_dump_file(file, temp_path("edited.json"), 0), 0);
     return cairn_load_file(context, temp_path("edited.json"), GAME, &(cairn_load_options){.free_old = true},
                            &error);
 }

@@ -178,6 +178,13 @@ Test(import, a_whole_number_that_loses_digits_gets_a_warning) {
     cr_assert(warning.line == 2 && strstr(warning.message, "is read as the float"), "%s", warning.message);
 }
 
+Test(import, a_time_of_another_type_gets_a_warning) {
+    ASSERT_OK(
+        load_json("{'version': 1, 'timestamp': 1700000000, 'modules': {'level': null, 'player': {}}}", GAME));
+    cr_assert(strstr(warning.message, "timestamp: expected a string, found 1700000000"), "%s",
+              warning.message);
+}
+
 static bool load_nested(size_t depth) {
     static char text[200001];
     memset(text, '[', depth);

@@ -20,7 +20,7 @@ static void need_samples(void) {
 
 /* Jansson keeps the order of keys, and integers apart from floats. */
 static char *normalized(const char *path) {
-    json_t *tree = json_load_file(path, 0, NULL);
+    json_t *tree = json_load_file(path, JSON_ALLOW_NUL, NULL);
     cr_assert_not_null(tree, "%s", path);
     char *text = json_dumps(tree, JSON_COMPACT);
     json_decref(tree);

@@ -66,33 +66,3 @@ bool crn_json_is_implied(const crn_shape *shape, crn_json_baseline baseline, crn
             return false;
     return true;
 }
-
-/* The type of that name, if it has zero defaults and just these fields. `second` is dynamic, or NULL. */
-static uint32_t find_plain(const crn_schema *schema, const char *name, const char *first, crn_kind kind,
-                           const char *second) {
-    const uint32_t index = crn_schema_find_type(schema, crn_span_of(name));
-    if (index == CRN_NONE)
-        return CRN_NONE;
-    const crn_type *type = &schema->types[index];
-    const crn_field *fields = type->fields;
-    const bool matches =
-        type->field_count == (second ? 2U : 1U) && !(type->defaults.size && type->defaults.data[0]) &&
-        strcmp(fields[0].name, first) == 0 && fields[0].shape->kind == kind &&
-        (!second || (strcmp(fields[1].name, second) == 0 && fields[1].shape->kind == CRN_DYNAMIC));
-    return matches ? index : CRN_NONE;
-}
-
-crn_json_builtins crn_json_find_builtins(const crn_schema *schema) {
-    crn_json_builtins found = {find_plain(schema, CRN_VALUE_TYPE, "value", CRN_DYNAMIC, NULL),
-                               find_plain(schema, CRN_LIST_TYPE, "items", CRN_LIST, NULL),
-                               find_plain(schema, CRN_TABLE_TYPE, "entries", CRN_LIST, "tag")};
-    if (found.list != CRN_NONE && schema->types[found.list].fields[0].shape->element->kind != CRN_DYNAMIC)
-        found.list = CRN_NONE;
-    if (found.table != CRN_NONE) {
-        const crn_shape *entry = schema->types[found.table].fields[0].shape->element;
-        if (entry->kind != CRN_STRUCT ||
-            entry->detail != find_plain(schema, CRN_ENTRY_TYPE, "key", CRN_DYNAMIC, "value"))
-            found.table = CRN_NONE;
-    }
-    return found;
-}

@@ -49,19 +49,4 @@ bool crn_json_is_implied(const crn_shape *shape, crn_json_baseline baseline, crn
 /* Takes one value that is known to be well formed. */
 crn_span crn_json_take_value(const crn_schema *schema, crn_reader *reader, const crn_shape *shape);
 
-/* The types behind dynamic values, each CRN_NONE unless the schema has it in its usual form. */
-typedef struct crn_json_builtins {
-    uint32_t value, list, table;
-} crn_json_builtins;
-
-crn_json_builtins crn_json_find_builtins(const crn_schema *schema);
-
-/* The bits of their masks. */
-enum {
-    CRN_JSON_HAS_CONTENT = 1, /* value, items or entries */
-    CRN_JSON_HAS_TAG = 2,
-    CRN_JSON_HAS_KEY = 1,
-    CRN_JSON_HAS_VALUE = 2
-};
-
 #endif

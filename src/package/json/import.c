@@ -71,6 +71,16 @@ static bool is_understood(const char *key, const json_t *node) {
            (strcmp(key, "game") == 0 && is_label(node));
 }
 
+static void warn_of_leftover(const importer *in, const char *key, const json_t *node) {
+    cairn_error warning;
+    crn_json_expected(in->reader.tree, node, strcmp(key, "gameTime") == 0 ? "a number" : "a string",
+                      crn_error_begin(&warning, &warning));
+    crn_error_append_reason(&warning, "; it is kept in the module \"" LEFTOVER_ROOT "\"");
+    crn_error_prepend_path(&warning, "%s", key);
+    crn_error_in_file(&warning, in->image->file);
+    crn_warn(in->reader.host, &warning);
+}
+
 static bool add_envelope(importer *in, json_t *top) {
     const char *key;
     json_t *member;
@@ -88,7 +98,11 @@ static bool add_envelope(importer *in, json_t *top) {
     if (!leftovers)
         return false;
     json_object_foreach(top, key, member) {
-        if (!is_understood(key, member) && json_object_set(leftovers, key, member) != 0)
+        if (is_understood(key, member))
+            continue;
+        if (crn_has_word("game timestamp gameTime", crn_span_of(key)) && !json_is_null(member))
+            warn_of_leftover(in, key, member);
+        if (json_object_set(leftovers, key, member) != 0)
             return crn_fail_memory(in->reader.error);
     }
     return !json_object_size(leftovers) || add_module(in, LEFTOVER_ROOT, leftovers);
@@ -151,7 +165,7 @@ static bool build_metadata(crn_json_reader *reader, cairn_image *image, json_t *
     crn_schema schema = {.arena = {.allocator = &image->host.allocator}, .type_count = 1, .types = &type};
     crn_ref ref;
     reader->schema = &schema;
-    reader->builtins = (crn_json_builtins){CRN_NONE, CRN_NONE, CRN_NONE};
+    reader->builtins = CRN_JSON_NO_BUILTINS;
     bool done = crn_schema_finish(&schema, image->host.limits.depth, reader->error) &&
                 crn_json_add_object(reader, state, 0, &ref);
     if (done)

@@ -74,6 +74,13 @@ static void print_field(crn_emitter *emitter, const crn_schema *schema, const cr
 static bool print_type(crn_json_printer *printer, const crn_type *type) {
     const crn_schema *schema = printer->package.schema;
     crn_emitter *emitter = printer->emitter;
+    const crn_json_builtins builtins = printer->builtins;
+    const uint32_t index = (uint32_t)(type - schema->types);
+    if (index == builtins.value || index == builtins.list || index == builtins.table ||
+        index == builtins.entry) {
+        print_text(emitter, type->name, "builtin");
+        return true;
+    }
     crn_emit_name(emitter, type->name);
     crn_emit_open(emitter, '{', false);
     if (type->version) {

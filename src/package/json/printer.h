@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "package/image/package.h"
 #include "package/json/baseline.h"
+#include "package/json/builtins.h"
 #include "package/json/emitter.h"
 
 typedef struct crn_json_place {

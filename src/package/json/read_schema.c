@@ -101,6 +101,9 @@ static bool read_type(crn_json_reader *reader, crn_schema *schema, const json_t 
     const char *base;
     const char *key;
     json_t *member;
+    if (crn_span_is(crn_json_text(node), "builtin"))
+        return crn_json_define_builtin(
+            schema, type, crn_schema_find_type(schema, crn_span_of(CRN_ENTRY_TYPE)), reader->error);
     if (!json_is_object(properties))
         return crn_json_wrong(reader, properties, "an object") || crn_json_failed_in(reader, "properties");
     if (!read_optional_text(reader, node, "was", &type->was) ||
@@ -164,7 +167,7 @@ static bool declare(crn_json_reader *reader, crn_schema *schema, json_t *enums, 
 bool crn_json_read_schema(crn_json_reader *reader, json_t *package, crn_schema *schema) {
     json_t *types = json_object_get(package, "types");
     reader->schema = schema;
-    reader->builtins = (crn_json_builtins){CRN_NONE, CRN_NONE, CRN_NONE};
+    reader->builtins = CRN_JSON_NO_BUILTINS;
     if (!declare(reader, schema, json_object_get(package, "enums"), types))
         return false;
     for (crn_type *type = schema->types; type != schema->types + schema->type_count; type++)

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "package/image/writer.h"
 #include "package/json/baseline.h"
+#include "package/json/builtins.h"
 #include "package/json/tree.h"
 
 #ifdef CAIRN_WITH_JANSSON

@@ -65,26 +65,14 @@ static bool out_of_memory(const crn_json_survey *survey) {
 }
 
 static bool add_builtins(crn_json_survey *survey) {
-    crn_shape *shapes = CRN_NEW(&survey->schema.arena, crn_shape, 4);
-    crn_field *fields = CRN_NEW(&survey->schema.arena, crn_field, 6);
-    if (!shapes || !fields)
-        return out_of_memory(survey);
-    shapes[0] = (crn_shape){.kind = CRN_DYNAMIC, .detail = CRN_NONE};
-    shapes[1] = (crn_shape){.kind = CRN_LIST, .detail = CRN_NONE, .element = &shapes[0]};
-    shapes[2] = (crn_shape){.kind = CRN_LIST, .detail = CRN_NONE, .element = &shapes[3]};
-    shapes[3] = (crn_shape){.kind = CRN_STRUCT, .detail = ENTRY_TYPE};
-    const crn_field all[6] = {{"value", NULL, 0, shapes},       {"items", NULL, 0, &shapes[1]},
-                              {"entries", NULL, 0, &shapes[2]}, {"tag", NULL, 0, shapes},
-                              {"key", NULL, 0, shapes},         {"value", NULL, 0, shapes}};
-    memcpy(fields, all, sizeof all);
     static const char *const names[BUILTIN_COUNT] = {CRN_VALUE_TYPE, CRN_LIST_TYPE, CRN_TABLE_TYPE,
                                                      CRN_ENTRY_TYPE};
     for (uint32_t i = 0; i < BUILTIN_COUNT; i++) {
-        const uint32_t count = i < TABLE_TYPE ? 1 : 2;
         const uint32_t game_type = crn_schema_find_type(survey->game, crn_span_of(names[i]));
-        survey->schema.types[i] =
-            (crn_type){.name = names[i], .base = CRN_NONE, .field_count = count, .fields = fields};
-        fields += count;
+        survey->schema.types[i] = (crn_type){.name = names[i], .base = CRN_NONE};
+        if (!crn_json_define_builtin(&survey->schema, &survey->schema.types[i], ENTRY_TYPE,
+                                     survey->reader->error))
+            return false;
         if (game_type != CRN_NONE && i != ENTRY_TYPE)
             survey->type_places[game_type] = i + 1;
     }
@@ -413,7 +401,7 @@ bool crn_json_survey_finish(crn_json_survey *survey) {
         if (!make_fields(survey, i))
             return false;
     reader->schema = &survey->schema;
-    reader->builtins = (crn_json_builtins){VALUE_TYPE, LIST_TYPE, TABLE_TYPE};
+    reader->builtins = (crn_json_builtins){VALUE_TYPE, LIST_TYPE, TABLE_TYPE, ENTRY_TYPE};
     return crn_schema_finish(&survey->schema, reader->host->limits.depth, reader->error);
 }
 
