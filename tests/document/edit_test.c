@@ -49,8 +49,8 @@ Test(edit, a_wrong_path_or_value_names_the_cause_and_changes_nothing) {
         {"level.loot[0].count", "256", "level.loot[0].count: "},
         {"player.speed", "1,5", "player.speed: "},
         {"player.level", "Chief", "Level"},
-        {"player.holding", "Level_1.loot[3]", "Level_1.loot[3], which is not there"},
-        {"level.loot", "[]", "Level_1.loot[1], which is not there"},
+        {"player.holding", "Level_1.loot[3]", "Level_1.loot[3], past the end of that list"},
+        {"level.loot", "[]", "Level_1.loot[1], past the end of that list"},
         {"Chief.slots", "[]", "element 1 of an inherited list of 0"},
     };
     cairn_image *cave = CAVE(NULL);
@@ -59,6 +59,20 @@ Test(edit, a_wrong_path_or_value_names_the_cause_and_changes_nothing) {
         cr_expect_not_null(strstr(error.message, cases[i][2]), "%s", error.message);
     }
     ASSERT_TEXT(differences(CAVE(NULL), cave), "");
+}
+
+Test(edit, check_allows_what_a_game_can_point_at) {
+    ASSERT_OK(cairn_image_check(CAVE("Level_1.loot[1]", "Creature_5.name[2]"), &reporting, &error));
+    ASSERT_TEXT(report, "");
+    ASSERT_OK(cairn_image_check(CAVE("loot[1]", "loot[3]"), &reporting, &error));
+    ASSERT_TEXT(report, "N Creature_2: it points at Level_1.loot[3], past the end of that list\n");
+}
+
+Test(edit, a_broken_file_can_be_repaired_a_value_at_a_time) {
+    const cairn_image *broken = CAVE("loot[1]", "lot[1]", "pos.x=5", "holding=Level_1.tiles[9,9]");
+    ASSERT_FAILS(cairn_image_check(broken, NULL, &error), CAIRN_ERROR_POINTER, "did you mean \"loot\"");
+    ASSERT_OK(cairn_image_check(EDITED(broken, "player.holding", "null", "Creature_5.holding", "null"), NULL,
+                                &error));
 }
 
 /* Each is a path, a value, and how `get` spells it. */

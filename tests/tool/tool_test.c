@@ -76,9 +76,10 @@ Test(tool, editors_variants_read_alike_and_set_keeps_them) {
            "sed 's/gold = 7 /gold = 4242 /' cave > expected && variant expected | cmp - windows");
 }
 
-Test(tool, set_writes_through_a_symbolic_link) {
-    expect(0, "9\n",
-           "ln -s cave link && cairn set link player.hp 9 && test -L link && cairn get cave player.hp");
+Test(tool, set_keeps_a_symbolic_link_and_the_permissions) {
+    expect(0, "9\n-rw-------",
+           "chmod 600 cave && ln -s cave link && cairn set link player.hp 9 && test -L link && cairn get "
+           "cave player.hp && ls -l cave");
 }
 
 Test(tool, a_terminal_gets_colour_but_no_control_character_from_a_save) {
@@ -142,6 +143,13 @@ Test(tool, git_merges_through_the_driver_and_shows_text) {
 }
 
 #ifdef CAIRN_WITH_JANSSON
+Test(tool, plain_json_merges_to_plain_json) {
+    cr_assert_str_eq(expect(0, "",
+                            "echo '[1, 1]' > base; echo '[2, 1]' > ours; echo '[1, 3]' | cairn merge base "
+                            "ours - -o - --plain | tr -d ' \\n'"),
+                     "[2,3]");
+}
+
 Test(tool, diff_names_the_changed_values_of_real_json_saves) {
     if (run(NULL, "test -d '" SOURCE_DIR "/../shared/data/json-saves'") != 0)
         cr_skip_test("the sample saves are not here");

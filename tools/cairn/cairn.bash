@@ -23,7 +23,7 @@ _cairn() {
         case ${COMP_WORDS[1]} in
         check) choices+=' --strict' ;;
         convert) choices+=' --to --chunks --compress --encrypt --plain' ;;
-        merge) choices+=' --output --prefer' ;;
+        merge) choices+=' --output --prefer --plain' ;;
         graph) choices+=' --output' ;;
         image) choices+=' --output --scale' ;;
         esac

@@ -147,12 +147,15 @@ static status run_set(session *tool) {
     if (is_standard(operands[0]) ? !read_content(tool, "-", &input) : !(file = resolve_path(operands[0])))
         return STATUS_FAILED;
     tool->reading = operands[0];
+    const int mode = file ? mode_of(file) : -1;
     bool done;
     do
         done = file ? cairn_edit_file(tool->context, file, operands[1], operands[2], &options, &tool->error)
                     : cairn_edit_memory(tool->context, input.data, input.size, operands[1], operands[2],
                                         &edited, &options, &tool->error);
     while (!done && should_try_key(tool, &options));
+    if (done)
+        restore_mode(file, mode);
     const status result = done && file ? STATUS_OK : deliver(tool, done, &edited, "-");
     free(file);
     free(input.data);
@@ -170,8 +173,13 @@ static status merge(session *tool, cairn_image *const *images, const cairn_docum
     const char *output = tool->arguments.values[FLAG_OUTPUT];
     tool->reports_to_errors = true;
     cairn_image *merged = cairn_image_merge(images[0], images[1], images[2], options, &tool->error);
-    const bool done =
-        merged ? write_image(tool, merged, output, options_like(tool, merged)) : report_error(tool);
+    cairn_buffer plain;
+    bool done = merged || report_error(tool);
+    if (done && tool->arguments.values[FLAG_PLAIN])
+        done = deliver(tool, cairn_image_write_plain_json(merged, &plain, &tool->error), &plain, output) ==
+               STATUS_OK;
+    else if (done)
+        done = write_image(tool, merged, output, options_like(tool, merged));
     if (!merged && tool->found[CAIRN_FINDING_CONFLICT] && !options->prefer)
         complain("nothing was written; make the sides agree with \"cairn set\", or pass --prefer");
     cairn_image_destroy(merged);
@@ -263,7 +271,7 @@ const command commands[] = {
     {"merge", "BASE OURS THEIRS", "Combine the changes that two sides made to one base.",
      "Conflicts are listed by path, and then nothing is written unless --prefer is given.\n"
      "It suits git as a merge driver: cairn merge %O %A %B -o %A",
-     USUAL | WITH(FLAG_OUTPUT) | WITH(FLAG_PREFER), WITH(FLAG_OUTPUT), run_merge},
+     USUAL | WITH(FLAG_OUTPUT) | WITH(FLAG_PREFER) | WITH(FLAG_PLAIN), WITH(FLAG_OUTPUT), run_merge},
     {"compat", "OLD NEW", "List the changes between two files' types, and fail if any would lose data.",
      "OLD and NEW are saves of two builds of a game.", USUAL, 0, run_compat},
     {"salvage", "IN OUT", "Keep what is intact in a damaged file, and list what is lost.",

@@ -135,6 +135,21 @@ cairn_image *read_image(session *tool, const char *path) {
     return image;
 }
 
+int mode_of(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 ? (int)(facts.st_mode & 0777) : -1;
+}
+
+void restore_mode(const char *path, int mode) {
+#ifdef _WIN32
+    (void)path;
+    (void)mode;
+#else
+    if (mode >= 0 && mode_of(path) != mode && chmod(path, (mode_t)mode) != 0)
+        complain("warning: %s: cannot keep its permissions: %s", path, strerror(errno));
+#endif
+}
+
 char *resolve_path(const char *path) {
 #ifdef _WIN32
     char *resolved = _strdup(path);

@@ -45,6 +45,10 @@ cairn_image *read_image(session *tool, const char *path);
 bool write_content(const char *path, const uint8_t *bytes, size_t size);
 bool write_image(session *tool, const cairn_image *image, const char *path, cairn_save_options options);
 
+/* A replaced file is a new one, which has to be given the old one's permissions. -1 stands for none. */
+int mode_of(const char *path);
+void restore_mode(const char *path, int mode);
+
 /* The file that a symbolic link leads to, or else a copy of the path. The caller frees it. */
 char *resolve_path(const char *path);
 

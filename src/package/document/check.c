@@ -5,7 +5,9 @@
 #include "package/document/place.h"
 
 typedef struct checker {
+    crn_task *task;
     crn_document *document;
+    uint32_t holder; /* the object that is being checked, or CRN_NONE for the roots */
     /* A second view, which is never reset, so that each object that is pointed into is decoded once. */
     crn_document targets;
     crn_place place;
@@ -25,9 +27,34 @@ static const crn_value *target_value(checker *job, uint32_t index) {
     return value;
 }
 
+/* The game can point at more than a file shows: a byte of a string, an arm that is not in use, or a spare
+ * slot after the last element of a list. The last is as likely to be a mistake, so it gets a note. */
+static void judge_dead_end(checker *job, uint32_t target, crn_span path) {
+    cairn_error *error = job->task->error;
+    const crn_package *package = job->document->package;
+    const crn_kind kind = job->place.shape->kind;
+    cairn_error cause = *error;
+    crn_error_begin(error, error);
+    if (job->place.value->form == CRN_FORM_INHERITED || kind == CRN_STRING || kind == CRN_BYTES ||
+        cause.code == CAIRN_ERROR_POINTER)
+        return;
+    crn_error_in_object(&cause, package, target);
+    if (kind == CRN_LIST && cause.code == CAIRN_ERROR_RANGE && job->place.wanted_index < CRN_LARGEST_SERIAL) {
+        cairn_error holder;
+        crn_error_begin(&holder, &holder);
+        if (job->holder != CRN_NONE)
+            crn_error_in_object(&holder, package, job->holder);
+        crn_task_report(job->task, CAIRN_FINDING_NOTE, holder.path,
+                        "it points at %s%.*s, past the end of that list", cause.path, CRN_SHOW(path));
+    } else {
+        crn_error_set(error, CAIRN_ERROR_POINTER, "it points at %s%.*s, which is not there: %s", cause.path,
+                      CRN_SHOW(path), cause.reason);
+    }
+}
+
 static crn_ref check_interior(void *user, crn_ref ref) {
     checker *job = user;
-    cairn_error *error = job->document->model.error;
+    cairn_error *error = job->task->error;
     const uint32_t target = ref.text.data ? crn_target_of(job->document, ref) : CRN_NONE;
     if (target == CRN_NONE || error->code != CAIRN_OK ||
         (!job->targets.package && !crn_document_view(&job->targets, job->document->package, error)))
@@ -35,42 +62,40 @@ static crn_ref check_interior(void *user, crn_ref ref) {
     crn_place_start(&job->place, target, target_value(job, target));
     const crn_mark mark = crn_model_mark(&job->targets.model);
     if (error->code == CAIRN_OK && !crn_place_descend(&job->place, ref.text) &&
-        error->code != CAIRN_ERROR_MEMORY) {
-        cairn_error cause = *error;
-        const bool is_in_game_data = job->place.value->form == CRN_FORM_INHERITED;
-        crn_error_begin(error, error);
-        crn_error_in_object(&cause, job->document->package, target);
-        if (!is_in_game_data)
-            crn_error_set(error, CAIRN_ERROR_POINTER, "it points at %s%.*s, which is not there: %s",
-                          cause.path, CRN_SHOW(ref.text), cause.reason);
-    }
+        error->code != CAIRN_ERROR_MEMORY && error->code != CAIRN_ERROR_LIMIT)
+        judge_dead_end(job, target, ref.text);
     crn_model_rewind(&job->targets.model, mark);
     return ref;
 }
 
-bool crn_check_document(const crn_task *task, crn_document *document) {
+static bool check_document(crn_task *task, crn_document *document) {
     const crn_package *package = document->package;
     const cairn_allocator *allocator = &task->host->allocator;
     if (!crn_package_check(package, task->error))
         return false;
-    checker job = {
-        .document = document, .decoded = {.allocator = allocator}, .values = {.allocator = allocator}};
+    checker job = {.task = task,
+                   .document = document,
+                   .decoded = {.allocator = allocator},
+                   .values = {.allocator = allocator}};
     crn_place_init(&job.place, &job.targets, allocator);
-    const crn_references plain = document->references;
-    document->references.map = check_interior;
     document->references.user = &job;
     for (uint32_t i = 0; i < package->object_count && crn_task_ok(task); i++) {
         crn_task_progress(task, i, package->object_count);
         crn_model_reset(&document->model);
-        if (crn_holds_patch(crn_record(document, i)))
+        job.holder = i;
+        document->references.map = check_interior;
+        const bool may_not_apply = crn_holds_patch(crn_record(document, i));
+        document->references.map = NULL;
+        if (may_not_apply)
             crn_effective(document, i);
     }
+    job.holder = CRN_NONE;
     for (uint32_t i = 0; i < package->root_count && crn_task_ok(task); i++) {
         check_interior(&job, package->roots[i].ref);
         if (!crn_task_ok(task))
             crn_error_prepend_path(task->error, "%.*s", CRN_SHOW(package->roots[i].name));
     }
-    document->references = plain;
+    document->references.user = NULL;
     crn_place_free(&job.place);
     crn_document_close(&job.targets);
     crn_map_free(&job.decoded);
@@ -78,10 +103,10 @@ bool crn_check_document(const crn_task *task, crn_document *document) {
     return crn_task_ok(task);
 }
 
-bool crn_check_package(const crn_task *task, crn_span bytes) {
+bool crn_check_package(crn_task *task, crn_span bytes) {
     crn_document document;
-    const bool valid = crn_document_open(&document, task->host, bytes, NULL, task->error) &&
-                       crn_check_document(task, &document);
+    const bool valid =
+        crn_document_open(&document, task->host, bytes, NULL, task->error) && check_document(task, &document);
     crn_document_close(&document);
     return valid;
 }

@@ -4,9 +4,7 @@
 
 #include "package/document/task.h"
 
-bool crn_check_document(const crn_task *task, crn_document *document);
-
-/* The same for a package's bytes. */
-bool crn_check_package(const crn_task *task, crn_span bytes);
+/* What is doubtful but may be right is reported as a note. */
+bool crn_check_package(crn_task *task, crn_span bytes);
 
 #endif

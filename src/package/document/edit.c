@@ -117,6 +117,43 @@ static const crn_value *replaced(crn_model *model, const crn_hop *hop, const crn
     return copy;
 }
 
+static void keep_first_note(void *user, const cairn_finding *note) {
+    cairn_error *error = user;
+    if (error->code != CAIRN_OK)
+        return;
+    crn_error_set(error, CAIRN_ERROR_POINTER, "%s", note->message);
+    crn_error_prepend_path(error, "%s", note->path);
+}
+
+/* How wrong a package is: its number of doubtful references, or UINT64_MAX if it is invalid. */
+static uint64_t count_faults(const crn_host *host, crn_span bytes, cairn_error *first) {
+    cairn_error note;
+    crn_task task;
+    crn_task_begin(
+        &task, host,
+        &(cairn_document_options){.report = keep_first_note, .user = crn_error_begin(&note, &note)}, first);
+    if (!crn_check_package(&task, bytes))
+        return UINT64_MAX;
+    *first = note;
+    return task.reported[CAIRN_FINDING_NOTE];
+}
+
+/* A package that is already wrong can still be edited, so that it can be repaired a value at a time. */
+static bool is_no_worse(const change *job, crn_span bytes) {
+    cairn_error fault;
+    cairn_error old_fault;
+    const uint64_t faults = count_faults(job->task->host, bytes, &fault);
+    if (faults && fault.code != CAIRN_ERROR_MEMORY &&
+        count_faults(job->task->host, job->location.section->bytes, &old_fault) >= faults) {
+        if (old_fault.code != CAIRN_ERROR_MEMORY)
+            return true;
+        fault = old_fault;
+    }
+    if (faults)
+        *job->task->error = fault;
+    return !faults;
+}
+
 static void apply_change(change *job, cairn_image *image, const char *text) {
     const crn_place *place = &job->location.place;
     crn_document *document = &job->location.document;
@@ -137,7 +174,7 @@ static void apply_change(change *job, cairn_image *image, const char *text) {
                                        crn_record(document, place->object), value);
     crn_span bytes;
     crn_blob *blob = crn_document_replace(document, place->object, record, &bytes);
-    if (blob && crn_check_package(job->task, bytes))
+    if (blob && is_no_worse(job, bytes))
         crn_task_put_package(job->task, image, job->location.section->name, crn_blob_retain(blob), &bytes);
     crn_blob_release(blob);
 }
@@ -171,6 +208,8 @@ bool cairn_image_set(cairn_image *image, const char *path, const char *value,
     change job;
     crn_task_begin(&task, &image->host, options, error);
     const bool done = make_change(&job, &task, image, path, value);
+    if (done && strcmp(job.location.section->name, CAIRN_MAIN_PACKAGE) == 0)
+        crn_image_drop_source(image);
     free_change(&job);
     return done;
 }
@@ -221,14 +260,9 @@ static bool write_text(const rewrite *job, const cairn_save_options *options, cr
     return done;
 }
 
-static bool is_plain_json(const rewrite *job) {
-    static const char mark[] = "\"$cairn\"";
-    if (job->image->info.format != CAIRN_FORMAT_JSON || crn_is_container(job->original))
-        return false;
-    for (size_t at = 0; at + strlen(mark) <= job->original.size; at++)
-        if (job->original.data[at] == '"' && memcmp(job->original.data + at, mark, strlen(mark)) == 0)
-            return false;
-    return true;
+/* Of the two sorts of JSON, only that which is imported keeps its source. */
+static bool is_plain_json(const cairn_image *image) {
+    return image->info.format == CAIRN_FORMAT_JSON && image->source.data;
 }
 
 static bool write_as_read(const rewrite *job, crn_output *output) {
@@ -242,8 +276,8 @@ static bool write_as_read(const rewrite *job, crn_output *output) {
         return write_text(job, &options, output);
     cairn_buffer bytes;
     cairn_error *error = job->task.error;
-    if (is_plain_json(job) ? !cairn_image_write_plain_json(image, &bytes, error)
-                           : !cairn_image_write_memory(image, &bytes, &options, error))
+    if (is_plain_json(image) ? !cairn_image_write_plain_json(image, &bytes, error)
+                             : !cairn_image_write_memory(image, &bytes, &options, error))
         return false;
     const bool done = crn_output_write(output, (crn_span){bytes.data, bytes.size}, error);
     cairn_buffer_free(&bytes);

@@ -1,5 +1,5 @@
 /* A chunk as a picture. */
-#include <math.h>
+#include <float.h>
 
 #include "base/error.h"
 #include "base/hash.h"
@@ -59,12 +59,12 @@ static uint64_t word_at(const painter *job, size_t cell) {
 
 static void paint_greys(const painter *job, uint8_t *pixels, size_t count) {
     const crn_kind kind = job->leading.shape->kind;
-    double low = HUGE_VAL;
-    double high = -HUGE_VAL;
+    double low = DBL_MAX;
+    double high = -DBL_MAX;
     for (size_t i = 0; i < count; i++) {
         const double value = crn_real_of(kind, word_at(job, i));
-        low = isfinite(value) && value < low ? value : low;
-        high = isfinite(value) && value > high ? value : high;
+        low = value >= -DBL_MAX && value < low ? value : low;
+        high = value <= DBL_MAX && value > high ? value : high;
     }
     for (size_t i = 0; i < count; i++) {
         /* Halved, since the range of two doubles may not be one. */

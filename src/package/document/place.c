@@ -102,6 +102,9 @@ static bool step_to_field(crn_place *place, const crn_step *step) {
     if (step->kind != CRN_STEP_NAME)
         return wrong_step(place, "which takes a .name");
     name_search search = {{.wanted = step->name}, 0, crn_type_find_field(type, step->name)};
+    for (uint32_t i = 0; search.folded == CRN_NONE && i < type->field_count; i++)
+        if (crn_has_word(type->fields[i].was, step->name))
+            search.folded = i;
     if (search.folded == CRN_NONE) {
         for (uint32_t i = 0; i < type->field_count; i++)
             offer(&search, crn_span_of(type->fields[i].name), i);
@@ -110,7 +113,7 @@ static bool step_to_field(crn_place *place, const crn_step *step) {
     }
     if (crn_is_arm(schema, place->shape, search.folded) && !place->value->rest &&
         !crn_value_at(place->value, search.folded))
-        return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND,
+        return crn_fail(error_of(place), CAIRN_ERROR_POINTER,
                         "\"%s\" is an arm of a union that is not in use", type->fields[search.folded].name);
     return hop(place, search.folded, CRN_NO_NAME);
 }
@@ -132,6 +135,7 @@ static bool step_to_element(crn_place *place, const crn_step *step) {
     const uint32_t count = place->shape->kind == CRN_ARRAY        ? place->shape->detail
                            : place->value->rest == &crn_inherited ? UINT32_MAX
                                                                   : place->value->count;
+    place->wanted_index = step->x;
     if (step->x >= count)
         return crn_fail(error_of(place), CAIRN_ERROR_RANGE,
                         "it has no element %" PRIu64 ": its length is %" PRIu32, step->x, count);
@@ -297,7 +301,7 @@ bool crn_locate(crn_location *location, const crn_task *task, const cairn_image 
         return crn_fail(task->error, CAIRN_ERROR_SYNTAX,
                         "a path starts with the name of a root or an object");
     bool found = start_at(location, task, image, start);
-    size_t reached = place->value == &crn_zero ? 0 : start.size;
+    size_t reached = start.size;
     crn_buffer key = {.allocator = &task->host->allocator};
     while (found && left.size && !(rest && place->shape->kind == CRN_GRID)) {
         crn_step step;

@@ -21,6 +21,7 @@ typedef struct crn_place {
     crn_shape object_shape;
     const crn_shape *shape;
     const crn_value *value;
+    uint64_t wanted_index; /* of the last step to an element, even one that failed */
     crn_buffer hops;
     crn_buffer scratch;
 } crn_place;
