@@ -15,15 +15,13 @@ static const char *conflicts(const cairn_image *ours, const cairn_image *theirs)
     return report;
 }
 
-#define LAST_CREATURE "Creature_5]"
-#define CHIEF "object Chief"
 #define FIFTH "object Creature_5 type=Creature\n  pos.x=5\nend"
 
 Test(merge, objects_that_both_sides_added_stay_distinct) {
-    const cairn_image *result = merged(CAVE(LAST_CREATURE, "Creature_5, Creature_7]", CHIEF,
-                                            "object Creature_7\n name=\"rat\"\nend\n" CHIEF),
-                                       CAVE(LAST_CREATURE, "Creature_5, Creature_7]", CHIEF,
-                                            "object Creature_7\n name=\"bat\"\nend\n" CHIEF, "pos.x=5",
+    const cairn_image *result = merged(CAVE("Creature_5]", "Creature_5, Creature_7]", "object Chief",
+                                            "object Creature_7\n name=\"rat\"\nend\nobject Chief"),
+                                       CAVE("Creature_5]", "Creature_5, Creature_7]", "object Chief",
+                                            "object Creature_7\n name=\"bat\"\nend\nobject Chief", "pos.x=5",
                                             "target=Creature_7\n home=main:Creature_7"));
     ASSERT_VALUE(result, "level.creatures",
                  "[Creature_2, Creature_3, Creature_4, Creature_5, Creature_7, Creature_8]");
@@ -44,7 +42,7 @@ Test(merge, conflicts_are_listed_by_path_and_can_be_settled) {
 }
 
 Test(merge, a_removed_object_conflicts_with_a_change_or_a_new_reference) {
-    const cairn_image *ours = CAVE(", " LAST_CREATURE, "]", FIFTH, "");
+    const cairn_image *ours = CAVE(", Creature_5]", "]", FIFTH, "");
     ASSERT_TEXT(differences(ours, merged(ours, EDITED(CAVE(NULL), "player.hp", "3"))),
                 "~ player.hp: 10 -> 3\n");
     ASSERT_TEXT(conflicts(ours, EDITED(CAVE(NULL), "Creature_5.hp", "3")),

@@ -194,7 +194,7 @@ static void compare_with(comparison *job, const crn_document *old, const char *n
     if (section && section->kind == CRN_SECTION_PACKAGE && crn_task_open(&job->task, &new, newer, section)) {
         job->new = new.package->schema;
         compare_schemas(job);
-        if (strcmp(name, section->name) == 0)
+        if (crn_span_is(crn_span_of(name), section->name))
             compare_roots(job, old, &new, name);
     }
     crn_document_close(&new);

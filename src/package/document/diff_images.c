@@ -3,8 +3,8 @@
 #include "package/document/task.h"
 
 static bool is_compared(const crn_task *task, const crn_section *section) {
-    return task->options.package ? crn_task_wants(task, section)
-                                 : strcmp(section->name, CAIRN_METADATA_PACKAGE) != 0;
+    return section->kind == CRN_SECTION_PACKAGE ? crn_task_wants_content(task, section)
+                                                : !task->options.package;
 }
 
 static const char *sort_of(const crn_section *section) {

@@ -223,13 +223,13 @@ void crn_compare_values(crn_differ *differ, crn_operand before, crn_operand afte
     if (before.value == after.value && (!before.value || before.value == &crn_inherited ||
                                         (differ->same_schema && before.value == &crn_zero)))
         return;
-    if (!before.value || !after.value || before.value->form != after.value->form) {
+    if (!before.value || !after.value || before.value->form != after.value->form ||
+        (before.shape->kind != after.shape->kind &&
+         !(crn_is_leaf(before.shape) && crn_is_leaf(after.shape)))) {
         crn_report_difference(differ, before, after);
-    } else if (crn_is_leaf(before.shape) && crn_is_leaf(after.shape)) {
+    } else if (crn_is_leaf(before.shape)) {
         if (!leaves_agree(differ, before, after))
             crn_report_difference(differ, before, after);
-    } else if (before.shape->kind != after.shape->kind) {
-        crn_report_difference(differ, before, after);
     } else if (before.shape->kind == CRN_STRUCT) {
         compare_structs(differ, before, after);
     } else if (before.value->cells) {

@@ -37,8 +37,8 @@ static bool are_same(const section_versions *versions, int a, int b) {
 /* The side whose section is the result, or CRN_BASE if both changed it differently. */
 static int plain_winner(const image_merge *job, const section_versions *versions) {
     const char *only = job->task.options.package;
-    const bool is_merged =
-        only ? strcmp(only, versions->name) == 0 : strcmp(versions->name, CAIRN_METADATA_PACKAGE) != 0;
+    const crn_span name = crn_span_of(versions->name);
+    const bool is_merged = only ? crn_span_is(name, only) : !crn_span_is(name, CAIRN_METADATA_PACKAGE);
     if (!is_merged || are_same(versions, CRN_BASE, CRN_THEIRS) || are_same(versions, CRN_OURS, CRN_THEIRS))
         return CRN_OURS;
     return are_same(versions, CRN_BASE, CRN_OURS) ? CRN_THEIRS : CRN_BASE;
@@ -132,7 +132,7 @@ static void merge_packages(image_merge *job, const section_versions *versions) {
     const crn_prefix prefix = crn_prefix_of(versions->name);
     const uint64_t conflicts = task->reported[CAIRN_FINDING_CONFLICT];
     crn_merger merger;
-    crn_span bytes;
+    crn_span bytes = {NULL, 0};
     crn_blob *blob = crn_merger_open(&merger, task, versions->bytes, prefix.text)
                          ? crn_merge_package(&merger, &bytes)
                          : NULL;

@@ -166,6 +166,8 @@ static void draft_subject(package_merge *job, uint32_t index) {
     }
     start_subject(job, index);
     const object_versions all = read_versions(job);
+    if (!all.names.of[side])
+        return;
     if (!all.values.of[CRN_OURS] || !all.values.of[CRN_THEIRS]) {
         const bool is_removed =
             all.values.of[CRN_BASE] &&

@@ -122,7 +122,7 @@ static void paint(crn_place *place, crn_span rest, cairn_picture *picture, crn_b
         crn_error_set(error, CAIRN_ERROR_NOT_FOUND, "the chunk has no cells");
     else if (choose_column(&job, place, rest) && (count > SIZE_MAX / 4 || !crn_extend(pixels, 3 * count)))
         (void)crn_fail_memory(error);
-    if (!pixels->size || !job.leading.shape)
+    if (!pixels->data || !job.leading.shape)
         return;
     picture->width = job.cells->width;
     picture->height = job.cells->height;

@@ -67,7 +67,7 @@ static piece take_piece(text_salvage *job) {
 static crn_parser *aim(text_salvage *job, const uint8_t *at, const uint8_t *end) {
     if (!crn_parser_forget(&job->parser))
         (void)crn_fail_memory(job->task->error);
-    crn_error_begin(&job->parser.problem.error, NULL);
+    job->parser.problem.error.code = CAIRN_OK;
     job->parser.start = job->parser.at = job->parser.problem.at = at;
     job->parser.end = end;
     return &job->parser;
