@@ -1,0 +1,320 @@
+/* Changing a live value. The new one is built in a copy, so that a mistake changes nothing. */
+#include "base/error.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "reflect/inspect/cursor.h"
+#include "reflect/maker.h"
+#include "reflect/names.h"
+
+static bool is_word(crn_span text, const char *word) {
+    return crn_equal_folded(text, crn_span_of(word));
+}
+
+static bool refuse(const crn_inspector *inspector, crn_number_result result, crn_span text,
+                   const crn_node *node) {
+    return crn_fail(inspector->error, result == CRN_NUMBER_RANGE ? CAIRN_ERROR_RANGE : CAIRN_ERROR_TYPE,
+                    result == CRN_NUMBER_RANGE ? "%.*s does not fit in this %s" : "\"%.*s\" is not a %s",
+                    CRN_SHOW(text), crn_kind_name(node->kind));
+}
+
+/* Takes the text up to the next separator. */
+static crn_span take_part(crn_span *list, char separator) {
+    const uint8_t *end = memchr(list->data, separator, list->size);
+    const crn_span part = {list->data, end ? (size_t)(end - list->data) : list->size};
+    *list = end ? (crn_span){end + 1, list->size - part.size - 1} : (crn_span){NULL, 0};
+    return crn_trimmed(part);
+}
+
+static bool parse_integer(const crn_inspector *inspector, const crn_node *node, crn_span text,
+                          uint64_t *word) {
+    const bool negative = text.size && text.data[0] == '-';
+    if (node->names && crn_is_identifier(text)) {
+        const crn_enum_name *name = crn_names_need(node->names, text, true, inspector->error);
+        *word = name ? name->value : 0;
+        return name != NULL;
+    }
+    int64_t below_zero = 0;
+    crn_number_result result =
+        negative ? crn_parse_signed(text, &below_zero) : crn_parse_unsigned(text, word);
+    *word = negative ? (uint64_t)below_zero : *word;
+    if (result == CRN_NUMBER_OK && node->number.size &&
+        !crn_number_holds(node->number, *word, below_zero < 0))
+        result = CRN_NUMBER_RANGE;
+    return result == CRN_NUMBER_OK || refuse(inspector, result, text, node);
+}
+
+static bool parse_number(const crn_inspector *inspector, const crn_node *node, crn_span text,
+                         uint64_t *word) {
+    *word = 0;
+    if (node->kind == CRN_BOOL) {
+        *word = is_word(text, "true") || is_word(text, "1");
+        return *word || is_word(text, "false") || is_word(text, "0") ||
+               refuse(inspector, CRN_NUMBER_INVALID, text, node);
+    }
+    if (crn_is_float(node->kind)) {
+        uint32_t half = 0;
+        const crn_number_result result =
+            node->kind == CRN_F32 ? crn_parse_f32(text, &half) : crn_parse_f64(text, word);
+        *word |= half;
+        return result == CRN_NUMBER_OK || refuse(inspector, result, text, node);
+    }
+    if (!node->names || node->names->kind != CAIRN_I_FLAG_NAMES)
+        return parse_integer(inspector, node, text, word);
+    for (uint64_t flag = 0; text.data; *word |= flag)
+        if (!parse_integer(inspector, node, take_part(&text, '|'), &flag))
+            return false;
+    return true;
+}
+
+/* Quotes are optional. */
+static bool parse_text(crn_inspector *inspector, crn_span text, crn_span *parsed) {
+    *parsed = is_word(text, "null") ? (crn_span){NULL, 0} : text;
+    if (text.data[0] != '"')
+        return true;
+    crn_buffer_clear(&inspector->scratch);
+    const size_t used = crn_unquote(&inspector->scratch, text);
+    *parsed = crn_buffer_span(&inspector->scratch);
+    if (inspector->scratch.failed)
+        return crn_fail_memory(inspector->error);
+    return used == text.size || crn_fail(inspector->error, CAIRN_ERROR_SYNTAX,
+                                         "the string is not closed, has a bad escape, or has text after it");
+}
+
+static bool parse_bitset(const crn_inspector *inspector, const crn_node *node, crn_span text, uint8_t *to) {
+    if (text.size < 2 || text.data[0] != '[' || text.data[text.size - 1] != ']')
+        return crn_fail(inspector->error, CAIRN_ERROR_SYNTAX, "expected a list of flags, such as [A, B]");
+    memset(to, 0, node->size);
+    for (crn_span list = crn_trimmed((crn_span){text.data + 1, text.size - 2}); list.size;) {
+        const crn_span part = take_part(&list, ',');
+        uint64_t bit = 0;
+        if (!parse_integer(inspector, node->element, part, &bit) ||
+            (bit / 8 >= node->size && !refuse(inspector, CRN_NUMBER_RANGE, part, node)))
+            return false;
+        to[bit / 8] |= (uint8_t)(1U << bit % 8);
+    }
+    return true;
+}
+
+static bool parse_pointer(crn_inspector *inspector, const crn_node *node, crn_span text, uint8_t *to) {
+    crn_span name;
+    crn_cursor target;
+    if (text.data[0] == '"' && node->member->sentinels) {
+        const crn_enum_name *sentinel =
+            parse_text(inspector, text, &name)
+                ? crn_names_need(node->member->sentinels, name, true, inspector->error)
+                : NULL;
+        crn_store_pointer(to, sentinel ? crn_pointer_of(sentinel->value) : NULL);
+        return sentinel != NULL;
+    }
+    crn_store_pointer(to, NULL);
+    if (is_word(text, "null"))
+        return true;
+    if (!crn_cursor_at(inspector, text, &target) || !crn_cursor_enter(inspector, &target))
+        return false;
+    crn_store_pointer(to, target.value);
+    const bool fits =
+        node->target ? target.node->form == CAIRN_I_FORM_STRUCT && crn_is_a(target.node->target, node->target)
+                     : target.node->number.size == node->count && !target.node->number.bits;
+    return fits || crn_fail(inspector->error, CAIRN_ERROR_TYPE, "%.*s is not a %s", CRN_SHOW(text),
+                            node->target ? node->target->options.name : "number of that size");
+}
+
+static bool parse_dynamic(crn_inspector *inspector, crn_maker *maker, const crn_node *node, crn_span text,
+                          uint8_t *to) {
+    cairn_value value = {CAIRN_VALUE_NULL, {.integer = 0}};
+    const bool is_bytes = text.size > 1 && text.data[0] == 'b' && text.data[1] == '"';
+    uint64_t bits;
+    crn_span parsed;
+    if (is_word(text, "true") || is_word(text, "false")) {
+        value = cairn_bool_value(is_word(text, "true"));
+    } else if (crn_parse_signed(text, &value.as.integer) == CRN_NUMBER_OK) {
+        value.kind = CAIRN_VALUE_INTEGER;
+    } else if (crn_parse_f64(text, &bits) == CRN_NUMBER_OK) {
+        value = (cairn_value){CAIRN_VALUE_FLOAT, {.integer = (int64_t)bits}};
+    } else if (!parse_text(inspector, (crn_span){text.data + is_bytes, text.size - is_bytes}, &parsed)) {
+        return false;
+    } else if (parsed.data) {
+        value = (cairn_value){is_bytes ? CAIRN_VALUE_BYTES : CAIRN_VALUE_STRING,
+                              {.text = {crn_make_text(maker, node, parsed), parsed.size}}};
+    }
+    memcpy(to, &value, sizeof value);
+    return inspector->error->code == CAIRN_OK;
+}
+
+static bool parse_key(const crn_inspector *inspector, const crn_node *node, crn_span name, uint8_t *to) {
+    uintptr_t address = 0;
+    if (name.data && node->names) {
+        const crn_enum_name *entry =
+            crn_names_refresh(node->names, inspector->context->operation, inspector->error)
+                ? crn_names_need(node->names, name, true, inspector->error)
+                : NULL;
+        address = entry ? (uintptr_t)entry->value : 0;
+    } else if (name.data) {
+        const crn_class *type = crn_closure_find(inspector->roots.closure, name);
+        address = type ? (uintptr_t)type->function : 0;
+    }
+    memcpy(to, &address, sizeof address);
+    return address || !name.data ||
+           crn_fail(inspector->error, CAIRN_ERROR_UNKNOWN, "no registered type \"%.*s\"", CRN_SHOW(name));
+}
+
+static bool parse_string(crn_inspector *inspector, crn_maker *maker, const crn_cursor *cursor, crn_span text,
+                         uint8_t *to) {
+    const crn_node *node = cursor->node;
+    const bool terminated = node->form == CAIRN_I_FORM_STRING || node->form == CAIRN_I_FORM_TEXT;
+    cairn_link link;
+    if (!parse_text(inspector, text, &text))
+        return false;
+    if (terminated && text.size && memchr(text.data, 0, text.size))
+        return crn_fail(inspector->error, CAIRN_ERROR_RANGE, "a C string cannot hold a NUL");
+    if (node->form == CAIRN_I_FORM_STRING)
+        return crn_make_string(maker, node, to, text, cursor->frame);
+    if (node->form == CAIRN_I_FORM_CODEC)
+        return crn_make_coded(maker, node, to,
+                              &(cairn_plain){.text = (const char *)text.data, .size = text.size});
+    if (node->kind == CRN_KEY)
+        return parse_key(inspector, node, text, to);
+    if (node->kind == CRN_LINK && text.data) {
+        if (!crn_parse_link(text, &link, inspector->error))
+            return false;
+        text = (crn_span){(const uint8_t *)&link, sizeof link};
+    }
+    if (text.size > node->size - terminated)
+        return crn_fail(inspector->error, CAIRN_ERROR_RANGE, "there is room for only %zu bytes",
+                        node->size - terminated);
+    memset(to, 0, node->size);
+    if (text.size)
+        memcpy(to, text.data, text.size);
+    return true;
+}
+
+static bool parse_value(crn_inspector *inspector, crn_maker *maker, const crn_cursor *cursor, crn_span text,
+                        uint8_t *to) {
+    const crn_node *node = cursor->node;
+    uint64_t word;
+    if (crn_is_stringlike(node->kind))
+        return parse_string(inspector, maker, cursor, text, to);
+    if (crn_is_reference(node->kind))
+        return parse_pointer(inspector, node, text, to);
+    if (node->kind == CRN_DYNAMIC)
+        return parse_dynamic(inspector, maker, node, text, to);
+    if (node->form == CAIRN_I_FORM_BITSET)
+        return parse_bitset(inspector, node, text, to);
+    if (!parse_number(inspector, node, text, &word))
+        return false;
+    if (node->form == CAIRN_I_FORM_CODEC) {
+        cairn_plain plain = {0};
+        memcpy(node->kind == CRN_F64 ? (void *)&plain.real : (void *)&plain.integer, &word, sizeof word);
+        return crn_make_coded(maker, node, to, &plain);
+    }
+    crn_store_number(node->number, to, word);
+    return true;
+}
+
+/* Whether the size or the meaning of some other member of its struct hangs on this one. */
+static bool is_depended_on(const crn_cursor *cursor) {
+    const crn_member *own = cursor->frame->member;
+    for (uint32_t i = 0; own && own->node->number.size && i < own->owner->member_count; i++) {
+        const crn_member *member = &own->owner->members[i];
+        const cairn_tag *tag = member->options.tag;
+        if (tag && tag->offset == own->offset &&
+            (!own->node->number.bits || tag->number.shift == own->node->number.shift))
+            return true;
+        for (const crn_node *node = member->node; node; node = node->element) {
+            const cairn_extent *const extents[] = {node->width, node->height, node->capacity};
+            for (size_t e = 0; e < CRN_COUNT(extents); e++)
+                if (extents[e] && extents[e]->number.size && extents[e]->offset == own->offset)
+                    return true;
+        }
+    }
+    return false;
+}
+
+static bool check_writable(const crn_inspector *inspector, const crn_cursor *cursor) {
+    if (cursor->read_only)
+        return crn_fail(inspector->error, CAIRN_ERROR_REFUSED, "mounted data is read-only");
+    if (!cursor->frame || cursor->node->kind == CRN_STRUCT || crn_has_elements(cursor->node))
+        return crn_fail(inspector->error, CAIRN_ERROR_TYPE, "it is a %s; set its parts one at a time",
+                        crn_kind_name(cursor->node->kind));
+    for (const crn_frame *frame = cursor->frame; frame->up; frame = frame->up)
+        if (frame->up->sequence && crn_is_stb_map(frame->up->sequence) && frame->member &&
+            frame->member->offset == 0)
+            return crn_fail(inspector->error, CAIRN_ERROR_REFUSED, "it is the key of a map's entry");
+    return !is_depended_on(cursor) ||
+           crn_fail(inspector->error, CAIRN_ERROR_REFUSED, "it is the length or the tag of another member");
+}
+
+static void release_old(const crn_inspector *inspector, const crn_node *node, uint8_t *old) {
+    cairn_value dynamic = {0};
+    crn_made block = {NULL, node};
+    if (node->form == CAIRN_I_FORM_DYNAMIC)
+        memcpy(&dynamic, old, sizeof dynamic);
+    if (dynamic.kind == CAIRN_VALUE_STRING || dynamic.kind == CAIRN_VALUE_BYTES)
+        block.address = dynamic.as.text.data;
+    else if (node->form == CAIRN_I_FORM_CODEC && node->codec->release && !crn_is_zero(old, node->size))
+        block.address = old;
+    else if (node->form == CAIRN_I_FORM_STRING && node->member->options.strings != CAIRN_STRINGS_BORROWED &&
+             (const char *)crn_load_pointer(old) != crn_default_string(node))
+        block.address = crn_load_pointer(old);
+    crn_buffer list = {.data = (uint8_t *)&block, .size = block.address ? sizeof block : 0};
+    crn_release_made(inspector->context, &list, &inspector->context->host.allocator, false);
+}
+
+/* A null `text` takes the baseline's value. */
+static bool replace(crn_inspector *inspector, const crn_cursor *cursor, crn_span text) {
+    const crn_node *node = cursor->node;
+    if (!check_writable(inspector, cursor))
+        return false;
+    crn_maker maker;
+    crn_maker_init(&maker, inspector->context, NULL, inspector->error);
+    uint8_t *made = crn_arena_array(&maker.arena, 1, node->size);
+    if (made)
+        memcpy(made, text.data ? cursor->value : cursor->base, node->size);
+    const bool done = made ? text.data ? parse_value(inspector, &maker, cursor, text, made)
+                                       : crn_duplicate_value(&maker, node, made, cursor->base, cursor->frame)
+                           : crn_fail_memory(inspector->error);
+    if (done) {
+        release_old(inspector, node, cursor->value);
+        crn_copy_described(node, cursor->value, made);
+    }
+    crn_maker_close(&maker, done);
+    return done;
+}
+
+bool crn_assign(crn_inspector *inspector, const crn_cursor *cursor, crn_span text) {
+    text = crn_trimmed(text);
+    return text.size ? replace(inspector, cursor, text)
+                     : crn_fail(inspector->error, CAIRN_ERROR_SYNTAX, "expected a value");
+}
+
+static bool reset_parts(crn_inspector *inspector, const crn_cursor *cursor, bool only_check) {
+    const crn_node *node = cursor->node;
+    crn_frame frame;
+    crn_cursor part;
+    crn_view view;
+    if (node->kind == CRN_STRUCT) {
+        for (uint32_t i = 0; i < node->target->member_count; i++)
+            if (crn_cursor_member(cursor, &node->target->members[i], &frame, &part) &&
+                !reset_parts(inspector, &part, only_check))
+                return false;
+        return true;
+    }
+    if (!crn_has_elements(node))
+        return (only_check ? check_writable(inspector, cursor)
+                           : replace(inspector, cursor, (crn_span){NULL, 0})) ||
+               crn_fail_in_frame(inspector->context, cursor->frame, inspector->error);
+    if (!crn_is_inline(node) || node->width)
+        return crn_fail(inspector->error, CAIRN_ERROR_REFUSED,
+                        "its length is the game's to change; reset its elements one at a time") ||
+               crn_fail_in_frame(inspector->context, cursor->frame, inspector->error);
+    bool done = crn_cursor_view(inspector, cursor, &view);
+    for (size_t i = 0; done && i < view.count; i++) {
+        part = crn_cursor_element(cursor, &view, i, &frame);
+        done = reset_parts(inspector, &part, only_check);
+    }
+    return done;
+}
+
+bool crn_reset(crn_inspector *inspector, const crn_cursor *cursor) {
+    return reset_parts(inspector, cursor, true) && reset_parts(inspector, cursor, false);
+}
