@@ -1,0 +1,5 @@
+if(TARGET cairn_jansson)
+    add_executable(ldtk_pack main.c map.c import.c)
+    cairn_strict(ldtk_pack)
+    target_link_libraries(ldtk_pack PRIVATE cairn::cairn cairn_jansson)
+endif()
