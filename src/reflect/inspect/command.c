@@ -56,7 +56,7 @@ static bool run_describe(crn_console *console, crn_span argument) {
                                     type->defaults + member->offset, &frame, true};
         const bool is_plain = !member->is_arm && member->node->kind <= CRN_LINK;
         crn_put_text(&inspector->out, is_plain ? " = " : "");
-        if (is_plain && !crn_print_value(inspector, &inspector->out, &initial))
+        if (is_plain && !crn_show_value(inspector, &inspector->out, &initial))
             return false;
         crn_put_byte(&inspector->out, '\n');
     }
@@ -74,7 +74,7 @@ static bool run_objects(crn_console *console, crn_span argument) {
         const crn_class *type = crn_class_at(inspector->context, found->class_id);
         if (wanted != CRN_NONE && !crn_is_a(type, crn_closure_class(closure, wanted)))
             continue;
-        if (!crn_print_object_name(inspector, &inspector->out, type, found->address))
+        if (!crn_show_object_name(inspector, &inspector->out, type, found->address))
             return false;
         crn_put_format(&inspector->out, " type=%s\n", type->options.name);
     }
@@ -82,7 +82,7 @@ static bool run_objects(crn_console *console, crn_span argument) {
 }
 
 static bool print_line(crn_inspector *inspector, const crn_cursor *cursor) {
-    const bool printed = crn_print_value(inspector, &inspector->out, cursor);
+    const bool printed = crn_show_value(inspector, &inspector->out, cursor);
     crn_put_byte(&inspector->out, '\n');
     return printed;
 }
@@ -135,10 +135,10 @@ static bool is_unchanged(crn_inspector *inspector, const crn_cursor *cursor, boo
         cursor->node->form != CAIRN_I_FORM_TRAILING && cursor->node->form != CAIRN_I_FORM_TABLE_STATE;
     crn_buffer *text = &inspector->scratch;
     crn_buffer_clear(text);
-    if (!crn_print_value(inspector, text, cursor))
+    if (!crn_show_value(inspector, text, cursor))
         return false;
     const size_t size = text->size;
-    if (has_baseline && !crn_print_value(inspector, text, &baseline))
+    if (has_baseline && !crn_show_value(inspector, text, &baseline))
         return false;
     *unchanged =
         !text->failed && size && text->size == 2 * size && memcmp(text->data, text->data + size, size) == 0;
@@ -205,7 +205,7 @@ static bool list_values(crn_inspector *inspector, crn_span argument, bool only_c
         cursor = crn_cursor_of_object(inspector, crn_class_at(inspector->context, found->class_id),
                                       found->address);
         path.size = 0;
-        listed = crn_print_object_name(inspector, &path, cursor.node->target, found->address) &&
+        listed = crn_show_object_name(inspector, &path, cursor.node->target, found->address) &&
                  list_parts(inspector, &cursor, &path, only_changed);
     }
     listed = listed && (!path.failed || crn_fail_memory(inspector->error));
@@ -235,9 +235,9 @@ static bool list_referrer(crn_visitor *visitor, const crn_node *node, const uint
     crn_buffer *out = &search->inspector->out;
     if ((uintptr_t)target - (uintptr_t)search->target.data >= search->target.size)
         return true;
-    if (!crn_print_object_name(search->inspector, out,
-                               crn_class_at(visitor->context, search->object->class_id),
-                               search->object->address))
+    if (!crn_show_object_name(search->inspector, out,
+                              crn_class_at(visitor->context, search->object->class_id),
+                              search->object->address))
         return false;
     crn_put_frame(out, frame);
     crn_put_text(out, node->kind == CRN_WEAK ? " (weak)\n" : "\n");

@@ -41,8 +41,8 @@ static bool offer_starts(const completion *line) {
     for (size_t i = 0; walked && i < crn_walk_count(&inspector->walk); i++) {
         const crn_found *found = crn_walk_at(&inspector->walk, i);
         crn_buffer_clear(&inspector->scratch);
-        walked = crn_print_object_name(inspector, &inspector->scratch,
-                                       crn_class_at(inspector->context, found->class_id), found->address);
+        walked = crn_show_object_name(inspector, &inspector->scratch,
+                                      crn_class_at(inspector->context, found->class_id), found->address);
         offer(line, crn_buffer_span(&inspector->scratch));
     }
     return walked;

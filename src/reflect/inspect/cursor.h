@@ -52,9 +52,9 @@ static inline bool crn_is_class(const crn_cursor *cursor, cairn_type type) {
 }
 
 /* value_print.c. Each appends to `out`. */
-bool crn_print_value(crn_inspector *inspector, crn_buffer *out, const crn_cursor *cursor);
-bool crn_print_object_name(crn_inspector *inspector, crn_buffer *out, const crn_class *type,
-                           const void *object);
+bool crn_show_value(crn_inspector *inspector, crn_buffer *out, const crn_cursor *cursor);
+bool crn_show_object_name(crn_inspector *inspector, crn_buffer *out, const crn_class *type,
+                          const void *object);
 
 /* value_parse.c */
 bool crn_assign(crn_inspector *inspector, const crn_cursor *cursor, crn_span text);

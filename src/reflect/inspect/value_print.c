@@ -7,8 +7,8 @@
 #include "reflect/inspect/cursor.h"
 #include "reflect/names.h"
 
-bool crn_print_object_name(crn_inspector *inspector, crn_buffer *out, const crn_class *type,
-                           const void *object) {
+bool crn_show_object_name(crn_inspector *inspector, crn_buffer *out, const crn_class *type,
+                          const void *object) {
     const crn_datum *datum = crn_datum_at(inspector->context, object);
     char name[CAIRN_NAME_SIZE];
     if (!datum && !cairn_get_name(inspector->context, type->function, object, name, inspector->error))
@@ -30,11 +30,11 @@ static bool print_target(crn_inspector *inspector, crn_buffer *out, const crn_no
     const crn_region *region = target ? crn_regions_find(&inspector->walk, target) : NULL;
     const crn_identity *owner = region ? crn_walk_mark(&inspector->walk, region->owner) : NULL;
     const size_t start = out->size;
-    if (owner && !crn_print_object_name(inspector, out,
-                                        owner->found_as < CRN_MOST_CLASSES
-                                            ? crn_class_at(inspector->context, owner->found_as)
-                                            : type,
-                                        region->owner))
+    if (owner && !crn_show_object_name(inspector, out,
+                                       owner->found_as < CRN_MOST_CLASSES
+                                           ? crn_class_at(inspector->context, owner->found_as)
+                                           : type,
+                                       region->owner))
         return false;
     if (!owner || !crn_region_path(region, target, type, node->count, out)) {
         out->size = start;
@@ -162,7 +162,7 @@ static bool print_struct(crn_inspector *inspector, crn_buffer *out, const crn_cu
         if (!crn_cursor_member(cursor, &type->members[i], &frame, &member))
             continue;
         crn_put_format(out, "%s%s=", separator, type->members[i].options.name);
-        if (!crn_print_value(inspector, out, &member))
+        if (!crn_show_value(inspector, out, &member))
             return false;
         separator = ", ";
     }
@@ -188,7 +188,7 @@ static bool print_sequence(crn_inspector *inspector, crn_buffer *out, const crn_
             crn_put_step(out, &step);
             crn_put_byte(out, '=');
         }
-        if (!crn_print_value(inspector, out, &element))
+        if (!crn_show_value(inspector, out, &element))
             return false;
     }
     crn_put_byte(out, cursor->node->kind == CRN_MAP ? '}' : ']');
@@ -203,7 +203,7 @@ static void print_bytes(crn_buffer *out, const crn_node *node, const uint8_t *va
     crn_put_quoted(out, (crn_span){value, size});
 }
 
-bool crn_print_value(crn_inspector *inspector, crn_buffer *out, const crn_cursor *cursor) {
+bool crn_show_value(crn_inspector *inspector, crn_buffer *out, const crn_cursor *cursor) {
     const crn_node *node = cursor->node;
     const uint8_t *value = cursor->value;
     if (cursor->frame && cursor->frame->depth > inspector->context->host.limits.depth)
