@@ -68,7 +68,7 @@ static lister new_lister(cairn_context *context, crn_buffer *made, cairn_error *
                      .sequence = list_sequence,
                      .owner = list_leaf},
                     made,
-                    {.allocator = &context->host.allocator}};
+                    {.allocator = made->allocator}};
 }
 
 bool crn_list_owned(const crn_walk *walk, crn_buffer *made) {
@@ -129,9 +129,36 @@ static bool list_child(crn_visitor *visitor, const crn_node *node, const uint8_t
     return list_once((lister *)visitor, real ? &real->self : &type->self, target);
 }
 
+/* Memory on the stack, then the context's. What a constructor made can be freed only once it is listed, so
+ * for all but large ones the listing must not be able to fail. */
+typedef struct nearby_memory {
+    const cairn_allocator *overflow;
+    size_t used;
+    uint64_t words[768];
+} nearby_memory;
+
+static void *allocate_nearby(void *user, size_t size) {
+    nearby_memory *memory = user;
+    const size_t words = size / sizeof(uint64_t) + 1;
+    if (words > CRN_COUNT(memory->words) - memory->used)
+        return crn_allocate(memory->overflow, size);
+    memory->used += words;
+    return &memory->words[memory->used - words];
+}
+
+static void release_nearby(void *user, void *block) {
+    const nearby_memory *memory = user;
+    if ((uintptr_t)block - (uintptr_t)memory->words >= sizeof memory->words)
+        crn_release(memory->overflow, block);
+}
+
 bool crn_release_constructed(cairn_context *context, const crn_class *type, uint8_t *object,
                              cairn_error *error) {
-    crn_buffer made = crn_borrow_scratch(context, CRN_SCRATCH_PAGES);
+    nearby_memory memory;
+    memory.overflow = &context->host.allocator;
+    memory.used = 0;
+    const cairn_allocator allocator = {allocate_nearby, release_nearby, &memory};
+    crn_buffer made = {.allocator = &allocator};
     lister all = new_lister(context, &made, error);
     all.visitor.interest |= CRN_FOLLOWS;
     all.visitor.pointer = list_child;
@@ -151,6 +178,6 @@ bool crn_release_constructed(cairn_context *context, const crn_class *type, uint
         memset(object, 0, type->size);
     }
     crn_map_free(&all.seen);
-    crn_return_scratch(context, CRN_SCRATCH_PAGES, &made);
+    crn_buffer_free(&made);
     return listed;
 }

@@ -1,0 +1,1 @@
+cairn_criterion_test(shapes_tests harness.c every_shape.c)
