@@ -105,10 +105,10 @@ static void print_leaf(printer *job, const crn_shape *shape, const crn_value *va
 /* For a struct, a map, and an array or a list that is partly inherited. */
 static void print_labelled(printer *job, const crn_shape *shape, const crn_value *value) {
     const crn_schema *schema = job->model->schema;
-    const crn_type *type = shape->kind == CRN_STRUCT ? &schema->types[shape->detail] : NULL;
+    const bool is_struct = shape->kind == CRN_STRUCT;
+    const uint32_t field_count = is_struct ? schema->types[shape->detail].field_count : 0;
     const bool partial = value->rest == &crn_inherited;
-    const crn_rows rows =
-        crn_align(job->model, shape, type && !partial ? type->field_count : 0, value, NULL, NULL);
+    const crn_rows rows = crn_align(job->model, shape, partial ? 0 : field_count, value, NULL, NULL);
     const char *separator = "";
     crn_put_byte(job->out, '{');
     for (const crn_row *row = rows.begin; row != rows.end && has_room(job); row++) {
@@ -116,15 +116,15 @@ static void print_labelled(printer *job, const crn_shape *shape, const crn_value
             continue;
         crn_put_text(job->out, separator);
         separator = ", ";
-        if (type)
-            crn_put_text(job->out, type->fields[row->index].name);
+        if (is_struct)
+            crn_put_text(job->out, schema->types[shape->detail].fields[row->index].name);
         else
             crn_put_child_step(job->out, schema, shape, value, row->index, row->name);
         crn_put_byte(job->out, '=');
         print_value(job, crn_child_shape(schema, shape, row->index),
                     crn_side_of(job->model, shape, value, row, 0));
     }
-    if (partial && (!type || value->count < type->field_count))
+    if (partial && (!is_struct || value->count < field_count))
         crn_put_format(job->out, "%s...", separator);
     crn_put_byte(job->out, '}');
 }

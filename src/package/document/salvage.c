@@ -33,7 +33,7 @@ static void draft_block(package_draft *job, const crn_block *block, crn_span byt
     for (uint32_t i = first; i < first + block->count; i++) {
         const crn_type *type = &package->schema->types[package->objects[i].type];
         const uint8_t *start = reader.at;
-        if (crn_skip_struct(&skipper, &reader, type)) {
+        if (start && crn_skip_struct(&skipper, &reader, type)) {
             crn_put(&job->writer.records, start, (size_t)(reader.at - start));
         } else {
             job->losses[i].cause =
