@@ -22,7 +22,9 @@
 #include <cairn/files.h>
 #include <cairn/graph.h>
 #include <cairn/image.h>
+#include <cairn/inspect.h>
 #include <cairn/json.h>
+#include <cairn/migrate.h>
 #include <cairn/root.h>
 #include <cairn/save.h>
 #include <cairn/storage.h>

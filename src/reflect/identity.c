@@ -2,6 +2,8 @@
 
 void crn_identities_free(crn_identities *table) {
     const cairn_allocator *allocator = table->notes.allocator;
+    for (size_t i = 0; i < CRN_LENGTH(&table->notes, crn_note); i++)
+        crn_blob_release(CRN_ITEMS(&table->notes, crn_note)[i].origin);
     crn_release(allocator, table->slots);
     crn_buffer_free(&table->notes);
     crn_map_free(&table->note_by_address);
@@ -67,10 +69,20 @@ bool crn_notes_reserve(crn_identities *table, size_t more) {
                      crn_map_reserve(&table->note_by_address, more));
 }
 
+void crn_note_set_origin(crn_identities *table, crn_note *note, crn_blob *origin, uint32_t index) {
+    table->origin_count = table->origin_count + (origin != NULL) - (note->origin != NULL);
+    crn_blob_retain(origin);
+    crn_blob_release(note->origin);
+    note->origin = origin;
+    note->origin_index = index;
+}
+
 crn_note *crn_note_put(crn_identities *table, const void *address, const crn_class *type) {
     crn_note *note = crn_note_find(table, address, NULL);
     if (note && note->type == type)
         return note;
+    if (note)
+        crn_note_set_origin(table, note, NULL, 0);
     if (!note && crn_notes_reserve(table, 1)) {
         crn_map_put(&table->note_by_address, (uintptr_t)address, CRN_LENGTH(&table->notes, crn_note));
         note = CRN_PUSH(&table->notes, crn_note);
@@ -84,6 +96,7 @@ void crn_note_remove(crn_identities *table, const void *address) {
     crn_note *note = crn_note_find(table, address, NULL);
     if (!note)
         return;
+    crn_note_set_origin(table, note, NULL, 0);
     crn_note *notes = CRN_ITEMS(&table->notes, crn_note);
     table->notes.size -= sizeof *note;
     *note = notes[CRN_LENGTH(&table->notes, crn_note)];

@@ -37,6 +37,10 @@ typedef struct crn_note {
     const char *name; /* interned */
     const crn_datum *archetype;
     const uint8_t *baseline;
+    /* The package that it was loaded from, if that had unknown data. The note has a hold on it. */
+    crn_blob *origin;
+    uint32_t origin_index;
+    bool was_root; /* beside unknown ones */
 } crn_note;
 
 /* Start from crn_identities_empty. */
@@ -49,6 +53,7 @@ typedef struct crn_identities {
     uint32_t last_serial;
     crn_buffer notes; /* crn_note */
     crn_map note_by_address;
+    size_t origin_count; /* of notes that have one */
 } crn_identities;
 
 static inline crn_identities crn_identities_empty(const cairn_allocator *allocator) {
@@ -96,6 +101,8 @@ CRN_INLINE crn_identity *crn_identity_put(crn_identities *table, const void *add
 crn_note *crn_note_find(const crn_identities *table, const void *address, const crn_class *type);
 /* Finds or adds, replacing one left by an object of another type; NULL if out of memory. */
 crn_note *crn_note_put(crn_identities *table, const void *address, const crn_class *type);
+/* Replaces the note's origin, which may be NULL. */
+void crn_note_set_origin(crn_identities *table, crn_note *note, crn_blob *origin, uint32_t index);
 bool crn_notes_reserve(crn_identities *table, size_t more);
 void crn_note_remove(crn_identities *table, const void *address);
 

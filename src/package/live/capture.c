@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/sort.h"
+#include "package/evolve/graft.h"
 #include "package/live/encode.h"
 
 static bool give_serial(crn_walk *walk, crn_found *found, uint32_t serial) {
@@ -196,6 +197,8 @@ crn_blob *crn_capture(cairn_context *context, const crn_roots *roots, const cair
     if (crn_walk_run(&walk) && number_objects(&walk, anonymous) && write_records(&encoder) &&
         write_roots(&encoder, roots))
         blob = crn_writer_finish(&kept->writer, crn_buffer_span(&roots->closure->schema_bytes), bytes, error);
+    if (blob && !anonymous)
+        blob = crn_graft_unknown(&walk, options ? options->package : NULL, blob, bytes);
     crn_buffer_free(&encoder.path);
     crn_walk_free(&walk);
     if (context->attachments[CRN_ATTACHED_WRITER])

@@ -1,6 +1,6 @@
 /* The end of a load: the last checks, then the steps that cannot fail. */
 #include "base/error.h"
-#include "package/live/restore.h"
+#include "package/evolve/kept.h"
 #include "reflect/release.h"
 
 void crn_swap_state(const crn_decoder *decoder, bool to_old) {
@@ -86,7 +86,7 @@ static bool free_old_state(const crn_load *load) {
 }
 
 /* Gets everything that remembering the objects will need, while the load can still fail. */
-static bool reserve_identities(const crn_load *load) {
+static bool reserve_identities(crn_load *load) {
     const crn_package *package = &load->package;
     cairn_context *context = load->decoder.context;
     size_t notes = 0;
@@ -96,8 +96,8 @@ static bool reserve_identities(const crn_load *load) {
         if (extras->name.data && load->decoder.slots[i].address && !crn_intern(context, extras->name))
             return false;
     }
-    return crn_identities_reserve(&context->identities, package->object_count) &&
-           crn_notes_reserve(&context->identities, notes);
+    return crn_reserve_kept(load) && crn_identities_reserve(&context->identities, package->object_count) &&
+           crn_notes_reserve(&context->identities, load->kept ? package->object_count : notes);
 }
 
 static void remember_objects(const crn_load *load) {
@@ -116,10 +116,13 @@ static void remember_objects(const crn_load *load) {
         if (identities->notes.size)
             crn_note_remove(identities, slot.address);
         const crn_extras *extras = package->extras ? &package->extras[i] : NULL;
-        crn_note *note = extras && (extras->name.data || extras->archetype.kind != CRN_REF_NULL)
-                             ? crn_note_put(identities, slot.address, slot.type)
-                             : NULL;
-        if (!note)
+        crn_note *note =
+            load->kept || (extras && (extras->name.data || extras->archetype.kind != CRN_REF_NULL))
+                ? crn_note_put(identities, slot.address, slot.type)
+                : NULL;
+        if (note && load->kept)
+            crn_note_set_origin(identities, note, load->kept, i);
+        if (!note || !extras)
             continue;
         note->name = extras->name.data ? crn_intern(decoder->context, extras->name) : NULL;
         note->archetype =
@@ -157,8 +160,10 @@ bool crn_commit(crn_load *load) {
         cairn_forget(decoder->context, defaulted[i].address);
     for (uint32_t i = 0; !remembers && i < load->package.object_count; i++)
         cairn_forget(decoder->context, decoder->slots[i].address);
-    if (remembers)
+    if (remembers) {
         remember_objects(load);
+        crn_commit_kept(load);
+    }
     notify(load, decoder->slots, decoder->plan->has_post_load ? load->package.object_count : 0);
     notify(load, defaulted, CRN_LENGTH(&load->defaulted, crn_slot));
     return true;

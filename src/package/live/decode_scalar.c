@@ -104,17 +104,40 @@ static bool rename_value(const crn_decoder *decoder, const crn_value_plan *plan,
     return true;
 }
 
+/* A name or, for flags, any number of names and decimal numbers between bars. */
+static bool read_names(const crn_decoder *decoder, const crn_node *node, scalar *value) {
+    const bool is_flags = node->names->kind == CAIRN_I_FLAG_NAMES;
+    crn_span left = value->text;
+    *value = (scalar){node->kind, 0, {NULL, 0}};
+    for (bool more = left.size || !is_flags; more;) {
+        const uint8_t *bar = is_flags && left.size ? memchr(left.data, '|', left.size) : NULL;
+        const crn_span word = {left.data, bar ? (size_t)(bar - left.data) : left.size};
+        uint64_t number = 0;
+        size_t digits = 0;
+        for (; is_flags && digits < word.size && crn_is_digit(word.data[digits]) &&
+               number <= (UINT64_MAX - (uint64_t)(word.data[digits] - '0')) / 10;
+             digits++)
+            number = number * 10 + (uint64_t)(word.data[digits] - '0');
+        if (!digits || digits != word.size) {
+            const crn_enum_name *name =
+                crn_names_need(node->names, word, decoder->hand_written, decoder->error);
+            if (!name)
+                return false;
+            number = name->value;
+        }
+        value->word |= number;
+        more = bar != NULL;
+        left = (crn_span){left.data + word.size + more, left.size - word.size - more};
+    }
+    return true;
+}
+
 static bool store_integer(const crn_decoder *decoder, const crn_value_plan *plan, scalar value, uint8_t *to) {
     const crn_node *node = plan->node;
     if (plan->live_names && !plan->direct && !rename_value(decoder, plan, &value))
         return false;
-    if (value.text.data && node->names) {
-        const crn_enum_name *name =
-            crn_names_need(node->names, value.text, decoder->hand_written, decoder->error);
-        if (!name)
-            return false;
-        value = (scalar){node->kind, name->value, {NULL, 0}};
-    }
+    if (value.text.data && node->names && !read_names(decoder, node, &value))
+        return false;
     /* A flag in the top bit of an int is a negative constant. */
     if (node->names && node->names->kind == CAIRN_I_FLAG_NAMES && value.word >> 31 == UINT64_MAX >> 31 &&
         node->size == 4)

@@ -115,6 +115,10 @@ static uint32_t match_field(const crn_struct_plan *fields, const crn_member *mem
     return found;
 }
 
+static bool is_migrated(const crn_field *field) {
+    return (field->flags & CRN_FIELD_MIGRATED) == CRN_FIELD_MIGRATED;
+}
+
 static void pair_field(planner *maker, crn_struct_plan *fields, uint32_t index, const crn_member *member) {
     const char *type = fields->live->options.name;
     crn_field_plan *field = &fields->fields[index];
@@ -124,7 +128,7 @@ static void pair_field(planner *maker, crn_struct_plan *fields, uint32_t index, 
     if (strcmp(field->field->name, member->options.name) != 0)
         note(maker, CAIRN_CHANGE_RENAMED, type, member->options.name, "%s.%s was %s", type,
              member->options.name, field->field->name);
-    if (!plan_value(maker, &field->value, field->field->shape, member->node)) {
+    if (!plan_value(maker, &field->value, field->field->shape, member->node) && !is_migrated(field->field)) {
         crn_buffer shape = {.allocator = maker->plan->arena.allocator};
         crn_put_shape(&shape, maker->plan->schema, field->field->shape);
         note(maker, CAIRN_CHANGE_CONVERTED, type, member->options.name, "%s.%s was saved as %s", type,
@@ -174,7 +178,10 @@ static void plan_struct(planner *maker, crn_struct_plan *fields) {
     for (crn_field_plan *field = fields->fields; field != fields->fields + file->field_count; field++) {
         if (field->member)
             continue;
-        field->retired = crn_has_word(live->retired, crn_span_of(field->field->name));
+        /* A file has a property that it retires itself only after a migration has removed it. */
+        field->retired =
+            crn_has_word(live->retired, crn_span_of(field->field->name)) ||
+            (is_migrated(field->field) && crn_has_word(file->retired, crn_span_of(field->field->name)));
         maker->plan->has_unknown |= !field->retired;
         note(maker, field->retired ? CAIRN_CHANGE_RETIRED : CAIRN_CHANGE_UNKNOWN, live->options.name,
              field->field->name, "%s.%s is %s", live->options.name, field->field->name,
@@ -198,7 +205,6 @@ static bool build(crn_plan *plan, cairn_error *error) {
         const crn_type *file = &plan->schema->types[t];
         const crn_class *live = match_type(plan, file);
         if (!live) {
-            plan->has_unknown = true;
             note(&maker, CAIRN_CHANGE_UNKNOWN, file->name, NULL, "the type %s is not known to this load",
                  file->name);
             continue;

@@ -8,6 +8,9 @@
 
 #include "reflect/closure.h"
 
+/* The flags of a field that a migration has touched. */
+#define CRN_FIELD_MIGRATED (CRN_FIELD_FOLLOWS | CRN_FIELD_ALWAYS)
+
 typedef struct crn_struct_plan crn_struct_plan;
 
 typedef struct crn_value_plan {
@@ -47,7 +50,7 @@ typedef struct crn_plan {
     crn_struct_plan **objects; /* by the file's type; NULL if the game has no such type */
     crn_buffer structs;        /* crn_struct_plan * */
     crn_buffer changes;        /* cairn_change */
-    bool has_unknown;          /* some property or type is neither known nor retired */
+    bool has_unknown;          /* some property of a known type is neither known nor retired */
     bool has_older_version;
     bool has_trailing;
     bool has_validators;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "package/document/flatten.h"
+#include "package/evolve/migrate.h"
 #include "package/live/encode.h"
 
 /* Completes the current error with its object, file and line. */
@@ -275,19 +276,41 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
     return done;
 }
 
-/* Opens the package, rewritten if need be so that no object inherits from another in it. */
-static bool open_package(cairn_context *context, crn_load *load, crn_blob **rewritten, cairn_error *error) {
+static bool open_package(cairn_context *context, crn_load *load, cairn_error *error) {
     const crn_closure *closure = load->request->roots->closure;
     const crn_open_options known = {&closure->schema, crn_buffer_span(&closure->schema_bytes), false};
-    if (!crn_package_open(&load->package, &context->host, load->request->bytes, &known, error))
-        return false;
-    if (!load->package.has_local_archetypes)
-        return true;
-    crn_span bytes;
-    if (!(*rewritten = crn_flatten_archetypes(&load->package, &bytes, error)))
+    return crn_package_open(&load->package, &context->host, load->bytes, &known, error);
+}
+
+/* Goes on with `blob`, which holds the load's bytes now, or is NULL after a failure. */
+static bool reopen_package(cairn_context *context, crn_load *load, crn_blob *blob, crn_blob **rewritten,
+                           cairn_error *error) {
+    if (!blob)
         return false;
     crn_package_close(&load->package);
-    return crn_package_open(&load->package, &context->host, bytes, &known, error);
+    crn_blob_release(*rewritten);
+    *rewritten = blob;
+    return open_package(context, load, error);
+}
+
+/* Opens the package, rewritten if need be so that no object inherits from another in it and every type has
+ * the game's version. */
+static crn_plan *open_and_plan(cairn_context *context, crn_load *load, crn_blob **rewritten,
+                               cairn_error *error) {
+    const crn_closure *closure = load->request->roots->closure;
+    if (!open_package(context, load, error) ||
+        (load->package.has_local_archetypes &&
+         !reopen_package(context, load, crn_flatten_archetypes(&load->package, &load->bytes, error),
+                         rewritten, error)))
+        return NULL;
+    crn_plan *plan = crn_plan_acquire(context, load->package.schema, closure, error);
+    if (!plan || !plan->has_older_version)
+        return plan;
+    crn_blob *migrated = crn_migrate(&load->package, plan, load->request->options, &load->bytes, error);
+    crn_plan_release(plan);
+    return reopen_package(context, load, migrated, rewritten, error)
+               ? crn_plan_acquire(context, load->package.schema, closure, error)
+               : NULL;
 }
 
 bool crn_restore(cairn_context *context, const crn_restore_request *request, cairn_error *error) {
@@ -296,15 +319,15 @@ bool crn_restore(cairn_context *context, const crn_restore_request *request, cai
     crn_load load;
     memset(&load, 0, offsetof(crn_load, first_error));
     load.request = request;
+    load.bytes = request->bytes;
     crn_blob *rewritten = NULL;
-    crn_plan *plan = open_package(context, &load, &rewritten, error)
-                         ? crn_plan_acquire(context, load.package.schema, request->roots->closure, error)
-                         : NULL;
+    crn_plan *plan = open_and_plan(context, &load, &rewritten, error);
     if (!plan && request->locate)
         request->locate(request, error);
     const bool done = plan && transact(context, &load, plan, error);
     crn_plan_release(plan);
     crn_package_close(&load.package);
     crn_blob_release(rewritten);
+    crn_blob_release(load.kept);
     return done;
 }

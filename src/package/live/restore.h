@@ -27,6 +27,8 @@ typedef struct crn_load {
     crn_decoder decoder;
     const crn_restore_request *request;
     crn_package package;
+    crn_span bytes;         /* of `package`, which may have been rewritten */
+    crn_blob *kept;         /* a copy of them, if they have unknown data to keep */
     crn_map claimed;        /* from an object that is loaded in place to its saved bytes */
     crn_buffer defaulted;   /* crn_slot: roots that the file lacks */
     uint32_t *root_in_file; /* for each of the game's roots, or CRN_NONE */

@@ -1,0 +1,49 @@
+/* Migrations: a pass that rewrites a package before it is restored.
+ *
+ * The new package has the old one's schema, changed only as far as the game's callbacks need. A property that
+ * they set becomes dynamic, so the loader converts it as it would any other. One that they touch at all is
+ * always written and follows the game's default, so that leaving it out (crn_inherited, in a tree) means that
+ * the struct does not have it. One that they remove is retired.
+ *
+ * Which properties those are shows only as the callbacks run. When one needs the schema changed, the change
+ * is made and the pass starts again. */
+#ifndef CRN_EVOLVE_MIGRATE_H
+#define CRN_EVOLVE_MIGRATE_H
+
+#include "package/document/document.h"
+#include "package/live/plan.h"
+
+/* The package, which must have no local archetypes, with the game's version of each type. Objects keep their
+ * order. `options` is for its report, and may be NULL. The caller releases the blob. */
+crn_blob *crn_migrate(const crn_package *package, const crn_plan *plan, const cairn_load_options *options,
+                      crn_span *bytes, cairn_error *error);
+
+/* By its name or a former one; NULL if there is none. `type` may be NULL. */
+const crn_member *crn_member_called(const crn_class *type, crn_span name);
+
+typedef struct crn_migrator {
+    const crn_plan *plan;
+    cairn_error *error;
+    crn_document old;
+    crn_schema schema;         /* the old types and fields keep their indices */
+    crn_model model;           /* of `schema` */
+    const crn_class **classes; /* by old type: the game's, if that has a later version */
+    bool *is_affected;         /* by old type: its values have to be rewritten */
+    bool runs_callbacks;
+    bool reshaped; /* the error is no failure, but a call to start again */
+} crn_migrator;
+
+struct cairn_migration {
+    crn_migrator *job;
+    crn_shape shape;
+    const crn_class *live;
+    const crn_value *value; /* full */
+};
+
+/* What a field is called once another of its name and another shape has replaced it. */
+#define CRN_REPLACED_PREFIX "cairn_replaced_"
+
+/* A leaf of `schema` as a dynamic value: an enum as its name, and flags as their names between bars. */
+crn_dynamic crn_leaf_as_dynamic(crn_migrator *job, const crn_shape *shape, const crn_value *value);
+
+#endif

@@ -1,0 +1,27 @@
+/* Paths inside the struct that a migration is given. */
+#ifndef CRN_EVOLVE_MIGRATION_H
+#define CRN_EVOLVE_MIGRATION_H
+
+#include "package/evolve/migrate.h"
+
+typedef struct crn_route {
+    const crn_step *steps;
+    size_t count;
+} crn_route;
+
+/* A full value, or NULL where there is none. */
+typedef struct crn_held {
+    const crn_shape *shape;
+    const crn_value *value;
+    bool is_shared; /* it is inside a dynamic list or table, which is an object of its own */
+} crn_held;
+
+/* migration_read.c. The route lasts as the trees do, and is empty after any failure. */
+crn_route crn_migration_route(cairn_migration *migration, const char *path);
+crn_held crn_migration_find(cairn_migration *migration, crn_route route);
+/* The field of `type` that goes by a name, or CRN_NONE. `live` may be NULL. */
+uint32_t crn_migration_field(const crn_type *type, const crn_class *live, crn_span name);
+/* The field of that name which another has replaced, if the struct still has it, or CRN_NONE. */
+uint32_t crn_replaced_field(const crn_type *type, const crn_value *value, crn_span name);
+
+#endif
