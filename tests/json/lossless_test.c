@@ -34,7 +34,7 @@ static uint32_t below(maker *make, uint32_t limit) {
 
 static crn_span any_text(maker *make) {
     static const char *const texts[] = {"",    "a",    "b",        "$id",      "$$x",          "$",   "7",
-                                        "nan", "\xff", "\"\\\n\t", "\xc2\x85", "\xe2\x80\xae", "žluť"};
+                                        "nan", "\xff", "\"\\\n\t", "\xc2\x85", "\xe2\x80\xa8", "žluť"};
     const uint32_t index = below(make, CRN_COUNT(texts) + 1);
     return index < CRN_COUNT(texts) ? crn_span_of(texts[index]) : (crn_span){(const uint8_t *)"a\0b", 3};
 }
