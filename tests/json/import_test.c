@@ -35,6 +35,20 @@ Test(import, what_is_left_out_takes_the_games_default) {
     cr_assert(player->stats[0] == 5 && player->stats[1] == 8);
 }
 
+Test(import, what_the_game_lacks_is_written_back) {
+    ASSERT_OK(load_json(
+        "{'version': '1', 'author': 'Bo', 'modules': {'level': null, 'pet shop': {'cats': [1, 2.5]},"
+        " 'player': {'mana': 5, 'hp': 3, 'HP': 4, '2nd-name': {'a': null}, 'cheats': 'on'}}}",
+        GAME));
+    cr_assert_eq(player->hp, 3);
+    const char *saved = saved_json(GAME);
+    static const char *const kept[] = {"'mana':5", "'HP':4", "'_2nd_name':{'a':null}",
+                                       "'pet_shop':{'cats':[1,2.5]}", "'envelope':{'author':'Bo'}"};
+    for (size_t i = 0; i < sizeof kept / sizeof *kept; i++)
+        cr_assert(strstr(saved, kept[i]), "no %s in %s", kept[i], saved);
+    cr_assert_null(strstr(saved, "'on'"));
+}
+
 Test(import, a_wrong_value_gives_its_path_and_changes_nothing) {
     static const struct {
         const char *state;
