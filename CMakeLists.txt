@@ -29,7 +29,8 @@ include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 
 if(CAIRN_BUILD_FUZZERS)
-    add_compile_options(-fsanitize=fuzzer-no-link)
+    # Most comparisons are the sanitizers' own, and tracing them slows every input.
+    add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp)
     add_link_options(-fsanitize=fuzzer-no-link)
     add_compile_definitions(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
 endif()
