@@ -1,0 +1,7 @@
+cairn_criterion_test(limits_tests ../storage/model_disk.c)
+if(TARGET limits_tests)
+    target_link_libraries(limits_tests PRIVATE test_subject)
+endif()
+if(TARGET limits_tests AND CMAKE_C_FLAGS MATCHES "-fsanitize=")
+    target_compile_definitions(limits_tests PRIVATE HAS_SANITIZER)
+endif()
