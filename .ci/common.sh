@@ -38,3 +38,9 @@ run_sanitized_tests() {
     run_tests --test-dir "$sanitized"
     touch "$sanitized/tested"
 }
+
+# Fills a folder with the only headers that the core needs, for a build that must not see the system's.
+copy_required_headers() {
+    mkdir -p "$1"
+    cp -p /usr/include/xxhash.h /usr/include/stb/stb_ds.h /usr/include/stb/stb_image_write.h "$1"
+}
