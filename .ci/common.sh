@@ -14,7 +14,7 @@ fail() {
 # Shows a command's output only if it fails.
 quietly() {
     local output
-    output=$("$@" 2>&1) || fail "$output"$'\n'"failed: $*"
+    output=$("$@" 2>&1) || fail "$(grep -v '^\[[0-9]*/[0-9]*\] ' <<<"$output")"$'\n'"failed: $*"
 }
 
 run_tests() {
