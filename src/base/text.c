@@ -153,21 +153,35 @@ static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-/* Insertions, deletions, replacements and swaps of neighbours each count one. */
-static size_t edit_distance(crn_span a, crn_span b) {
+/* Insertions, deletions, replacements and swaps of neighbours each count one. It gives up at `too_far`, since
+ * a file may offer a great many names. */
+static size_t edit_distance(crn_span a, crn_span b, size_t too_far) {
+    while (a.size && b.size && a.data[0] == b.data[0]) {
+        a = (crn_span){a.data + 1, a.size - 1};
+        b = (crn_span){b.data + 1, b.size - 1};
+    }
+    while (a.size && b.size && a.data[a.size - 1] == b.data[b.size - 1]) {
+        a.size--;
+        b.size--;
+    }
+    if (a.size >= b.size + too_far || b.size >= a.size + too_far)
+        return too_far;
     size_t rows[3][LONGEST_COMPARED + 1] = {{0}};
     for (size_t j = 0; j <= b.size; j++)
         rows[0][j] = j;
     for (size_t i = 1; i <= a.size; i++) {
         size_t *row = rows[i % 3];
         const size_t *above = rows[(i + 2) % 3];
-        row[0] = i;
+        size_t least = row[0] = i;
         for (size_t j = 1; j <= b.size; j++) {
             const size_t replaced = above[j - 1] + (fold(a.data[i - 1]) != fold(b.data[j - 1]));
             row[j] = smaller(replaced, smaller(above[j], row[j - 1]) + 1);
             if (i > 1 && j > 1 && a.data[i - 1] == b.data[j - 2] && a.data[i - 2] == b.data[j - 1])
                 row[j] = smaller(row[j], rows[(i + 1) % 3][j - 2] + 1);
+            least = smaller(least, row[j]);
         }
+        if (least >= too_far)
+            return too_far;
     }
     return rows[a.size % 3][b.size];
 }
@@ -175,8 +189,9 @@ static size_t edit_distance(crn_span a, crn_span b) {
 void crn_nearest_offer(crn_nearest *nearest, crn_span candidate) {
     if (candidate.size > LONGEST_COMPARED || nearest->wanted.size > LONGEST_COMPARED)
         return;
-    const size_t distance = edit_distance(nearest->wanted, candidate);
-    if (distance <= 1 + nearest->wanted.size / 3 && (!nearest->best.data || distance < nearest->distance)) {
+    const size_t too_far = nearest->best.data ? nearest->distance : 2 + nearest->wanted.size / 3;
+    const size_t distance = edit_distance(nearest->wanted, candidate, too_far);
+    if (distance < too_far) {
         nearest->best = candidate;
         nearest->distance = distance;
     }

@@ -56,7 +56,7 @@ static bool run_describe(crn_console *console, crn_span argument) {
                                     type->defaults + member->offset, &frame, true};
         const bool is_plain = !member->is_arm && member->node->kind <= CRN_LINK;
         crn_put_text(&inspector->out, is_plain ? " = " : "");
-        if (is_plain && !crn_show_value(inspector, &inspector->out, &initial))
+        if (is_plain && !crn_show_cursor(inspector, &inspector->out, &initial))
             return false;
         crn_put_byte(&inspector->out, '\n');
     }
@@ -82,7 +82,7 @@ static bool run_objects(crn_console *console, crn_span argument) {
 }
 
 static bool print_line(crn_inspector *inspector, const crn_cursor *cursor) {
-    const bool printed = crn_show_value(inspector, &inspector->out, cursor);
+    const bool printed = crn_show_cursor(inspector, &inspector->out, cursor);
     crn_put_byte(&inspector->out, '\n');
     return printed;
 }
@@ -135,10 +135,10 @@ static bool is_unchanged(crn_inspector *inspector, const crn_cursor *cursor, boo
         cursor->node->form != CAIRN_I_FORM_TRAILING && cursor->node->form != CAIRN_I_FORM_TABLE_STATE;
     crn_buffer *text = &inspector->scratch;
     crn_buffer_clear(text);
-    if (!crn_show_value(inspector, text, cursor))
+    if (!crn_show_cursor(inspector, text, cursor))
         return false;
     const size_t size = text->size;
-    if (has_baseline && !crn_show_value(inspector, text, &baseline))
+    if (has_baseline && !crn_show_cursor(inspector, text, &baseline))
         return false;
     *unchanged =
         !text->failed && size && text->size == 2 * size && memcmp(text->data, text->data + size, size) == 0;

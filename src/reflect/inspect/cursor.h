@@ -52,7 +52,7 @@ static inline bool crn_is_class(const crn_cursor *cursor, cairn_type type) {
 }
 
 /* value_print.c. Each appends to `out`. */
-bool crn_show_value(crn_inspector *inspector, crn_buffer *out, const crn_cursor *cursor);
+bool crn_show_cursor(crn_inspector *inspector, crn_buffer *out, const crn_cursor *cursor);
 bool crn_show_object_name(crn_inspector *inspector, crn_buffer *out, const crn_class *type,
                           const void *object);
 

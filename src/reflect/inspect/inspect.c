@@ -46,7 +46,7 @@ bool cairn_get(cairn_context *context, cairn_root roots, const char *path, cairn
     crn_cursor cursor;
     const bool done = crn_inspector_open(&inspector, context, roots, crn_error_begin(error, &spare)) &&
                       crn_cursor_at(&inspector, crn_span_of(path), &cursor) &&
-                      crn_show_value(&inspector, &inspector.out, &cursor);
+                      crn_show_cursor(&inspector, &inspector.out, &cursor);
     return crn_inspector_close(&inspector, done, value);
 }
 

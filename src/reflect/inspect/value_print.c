@@ -162,7 +162,7 @@ static bool print_struct(crn_inspector *inspector, crn_buffer *out, const crn_cu
         if (!crn_cursor_member(cursor, &type->members[i], &frame, &member))
             continue;
         crn_put_format(out, "%s%s=", separator, type->members[i].options.name);
-        if (!crn_show_value(inspector, out, &member))
+        if (!crn_show_cursor(inspector, out, &member))
             return false;
         separator = ", ";
     }
@@ -188,7 +188,7 @@ static bool print_sequence(crn_inspector *inspector, crn_buffer *out, const crn_
             crn_put_step(out, &step);
             crn_put_byte(out, '=');
         }
-        if (!crn_show_value(inspector, out, &element))
+        if (!crn_show_cursor(inspector, out, &element))
             return false;
     }
     crn_put_byte(out, cursor->node->kind == CRN_MAP ? '}' : ']');
@@ -203,7 +203,7 @@ static void print_bytes(crn_buffer *out, const crn_node *node, const uint8_t *va
     crn_put_quoted(out, (crn_span){value, size});
 }
 
-bool crn_show_value(crn_inspector *inspector, crn_buffer *out, const crn_cursor *cursor) {
+bool crn_show_cursor(crn_inspector *inspector, crn_buffer *out, const crn_cursor *cursor) {
     const crn_node *node = cursor->node;
     const uint8_t *value = cursor->value;
     if (cursor->frame && cursor->frame->depth > inspector->context->host.limits.depth)
