@@ -96,23 +96,14 @@ static void write_commands(const subject *game) {
     write_seed("command", others, strlen(others));
     cairn_buffer dump;
     CHECK(cairn_command(game->cairn, game->roots, "dump", &dump, &error));
-    const char *object = "";
-    for (char *line = strtok((char *)dump.data, "\n"); line; line = strtok(NULL, "\n")) {
-        char *equals = strchr(line, '=');
+    for (char *path = strtok((char *)dump.data, "\n"); path; path = strtok(NULL, "\n")) {
+        char *equals = strchr(path, '=');
         if (!equals)
             continue;
         *equals = 0;
-        line += strspn(line, " ");
-        if (strncmp(line, "object ", 7) == 0) {
-            object = line + 7;
-            line[7 + strcspn(object, " ")] = 0;
-            continue;
-        }
-        char path[256];
-        (void)snprintf(path, sizeof path, "%s.%s", object, line);
         FILE *file = create_seed("command");
-        CHECK(fprintf(file, "get %s\nrefs %s\nset %s %.80s\nreset %s\ndump %s", path, path, path, equals + 1,
-                      path, object) > 0);
+        CHECK(fprintf(file, "get %s\nrefs %s\nset %s %.80s\nreset %s\ndump %.*s", path, path, path,
+                      equals + 1, path, (int)strcspn(path, "."), path) > 0);
         CHECK(fclose(file) == 0);
     }
     cairn_buffer_free(&dump);

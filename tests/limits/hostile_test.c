@@ -104,6 +104,13 @@ Test(hostile, falling_serials_that_share_their_low_bits) {
     cr_assert_eq(chain_length(), COUNT + 2);
 }
 
+Test(hostile, misspelled_references_among_many_objects) {
+    PUT(START_ROOT "end\n");
+    PUT_EACH("object " LONG_PREFIX "%da type=Store\nnext=" LONG_PREFIX "%db\nend\n", i, i);
+    cr_assert_not(load());
+    cr_assert_not_null(strstr(error.message, LONG_PREFIX "0b"), "%s", error.message);
+}
+
 Test(hostile, many_unknown_types) {
     PUT_EACH("type " LONG_PREFIX "%d\nend\nobject O%d type=" LONG_PREFIX "%d\nend\n", i, i, i);
     PUT("type Store\nend\n" START_ROOT "end\n");
