@@ -279,6 +279,7 @@ static bool choose_classes(crn_migrator *job) {
     for (size_t i = 0; i < CRN_LENGTH(&plan->structs, crn_struct_plan *); i++) {
         const crn_struct_plan *pair = CRN_ITEMS(&plan->structs, crn_struct_plan *)[i];
         const size_t type = (size_t)(pair->file - plan->schema->types);
+        job->schema.types[type].retired = NULL; /* from here on it lists what the callbacks remove */
         if (pair->file->version == pair->live->options.version)
             continue;
         if (job->classes[type] || (plan->objects[type] && plan->objects[type] != pair))

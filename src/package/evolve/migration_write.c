@@ -164,7 +164,7 @@ static const crn_value *put_field(const change *edit, size_t depth, const crn_sh
     if (is_last && !edit->held.value && !crn_has_word(type->retired, crn_span_of(field->name)))
         return start_again(job, retire(job, type, field->name));
     /* A cell has no way to leave out a packed value, and a dynamic one is not packed. */
-    if (is_last && !edit->held.value && member && crn_kind_size(field->shape->kind)) {
+    if (is_last && !edit->held.value && crn_kind_size(field->shape->kind)) {
         *field->shape = dynamic_shape;
         return start_again(job, true);
     }

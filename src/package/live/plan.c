@@ -175,13 +175,17 @@ static void plan_struct(planner *maker, crn_struct_plan *fields) {
     for (uint32_t f = 0, offset = 0; f < file->field_count; offset += file->fields[f++].shape->packed_size)
         fields->fields[f] = (crn_field_plan){.field = &file->fields[f], .cell_offset = offset};
     pair_fields(maker, fields);
+    /* A file has a property that it retires itself only after a migration has removed it. */
+    crn_span name;
+    for (const char *list = file->retired; crn_next_word(&list, &name);) {
+        const uint32_t f = crn_type_find_field(file, name);
+        if (f != CRN_NONE && !fields->fields[f].member && is_migrated(&file->fields[f]))
+            fields->fields[f].retired = true;
+    }
     for (crn_field_plan *field = fields->fields; field != fields->fields + file->field_count; field++) {
         if (field->member)
             continue;
-        /* A file has a property that it retires itself only after a migration has removed it. */
-        field->retired =
-            crn_has_word(live->retired, crn_span_of(field->field->name)) ||
-            (is_migrated(field->field) && crn_has_word(file->retired, crn_span_of(field->field->name)));
+        field->retired |= crn_has_word(live->retired, crn_span_of(field->field->name));
         maker->plan->has_unknown |= !field->retired;
         note(maker, field->retired ? CAIRN_CHANGE_RETIRED : CAIRN_CHANGE_UNKNOWN, live->options.name,
              field->field->name, "%s.%s is %s", live->options.name, field->field->name,

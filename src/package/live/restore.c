@@ -4,6 +4,7 @@
 #include "package/document/flatten.h"
 #include "package/evolve/migrate.h"
 #include "package/live/encode.h"
+#include "reflect/making.h"
 
 /* Completes the current error with its object, file and line. */
 static void place_error(const crn_load *load) {
@@ -180,6 +181,7 @@ static bool prepare(crn_load *load) {
     for (uint32_t i = 0; i < package->object_count; i++) {
         const crn_struct_plan *plan = decoder->plan->objects[package->objects[i].type];
         decoder->slots[i].type = plan ? plan->live : NULL;
+        load->object_bytes += plan ? plan->live->size : 0;
     }
     for (size_t i = 0; options->report && i < CRN_LENGTH(&decoder->plan->changes, cairn_change); i++)
         options->report(options->user, &CRN_ITEMS(&decoder->plan->changes, cairn_change)[i]);
@@ -187,6 +189,19 @@ static bool prepare(crn_load *load) {
         return false;
     decoder->object = CRN_NONE;
     return true;
+}
+
+/* Refuses a small file of many large objects before any memory goes to them. With unknown data about, some
+ * may never be made, so they are counted one by one as they are. */
+static bool check_budget(const crn_load *load) {
+    const crn_decoder *decoder = &load->decoder;
+    if (load->object_bytes <= decoder->lasting.budget || load->has_unknown_roots ||
+        decoder->plan->has_unknown)
+        return true;
+    uint64_t needed = 0;
+    for (uint32_t i = 0; i < load->package.object_count; i++)
+        needed += decoder->slots[i].type && !decoder->slots[i].address ? decoder->slots[i].type->size : 0;
+    return needed <= decoder->lasting.budget || crn_over_budget(&decoder->lasting);
 }
 
 static bool check_lengths(crn_decoder *decoder, bool computed) {
@@ -218,7 +233,7 @@ static bool run(crn_load *load) {
     crn_decoder *decoder = &load->decoder;
     const bool done = prepare(load) &&
                       (load->request->mount_as ? crn_bind_mount(load) : crn_bind_roots(load)) &&
-                      read_records(load) && connect(load) && crn_commit(load);
+                      check_budget(load) && read_records(load) && connect(load) && crn_commit(load);
     if (!done && decoder->error->code != CAIRN_OK) {
         place_error(load);
         if (load->error_count)

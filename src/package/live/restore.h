@@ -35,6 +35,7 @@ typedef struct crn_load {
     uint8_t **root_values;
     crn_node *root_nodes;
     size_t *record_offsets; /* of the records that were passed over */
+    uint64_t object_bytes;  /* of all the objects whose types are known */
     bool has_unknown_roots;
     bool has_unmade_objects;
     uint32_t error_count;

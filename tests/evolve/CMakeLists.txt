@@ -1,0 +1,1 @@
+cairn_criterion_test(evolve_tests builds.c)
