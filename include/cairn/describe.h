@@ -279,8 +279,7 @@ CAIRN_END_C
 
 /* An `hm` map, (member, key element, value element), and an `sh` map, (member, value element). */
 #define CAIRN_STB_MAP(member, key, ...) CAIRN_I_MAP(CAIRN_I_FORM_STB_MAP, member, key, __VA_ARGS__, )
-#define CAIRN_STB_STRING_MAP(member, ...) \
-    CAIRN_I_MAP(CAIRN_I_FORM_STB_STRING_MAP, member, CAIRN_OF_VALUE, __VA_ARGS__, )
+#define CAIRN_STB_STRING_MAP(member, ...) CAIRN_I_STRING_MAP(member, __VA_ARGS__, )
 
 /* (member, const cairn_adapter *, C type of an element, element) */
 #define CAIRN_ADAPTER(member, adapter, C, ...) CAIRN_I_ADAPTER(member, adapter, C, __VA_ARGS__, )

@@ -70,6 +70,10 @@ static bool measure(crn_view *view, const cairn_scope *scope, cairn_error *error
                         (int64_t)(height > UINT32_MAX ? height
                                   : width > most      ? width
                                                       : width * height));
+    if (node->capacity && node->capacity->described && crn_extent_value(node->capacity, scope) < width)
+        return crn_fail(error, CAIRN_ERROR_RANGE,
+                        "it has %" PRIu64 " elements where its capacity says %" PRIu64, width,
+                        crn_extent_value(node->capacity, scope));
     view->width = (size_t)width;
     view->height = (size_t)height;
     return true;
@@ -117,6 +121,13 @@ bool crn_view_of(const cairn_context *context, const crn_node *node, const uint8
     }
     view->count = valid ? view->width * view->height : 0;
     return valid;
+}
+
+bool crn_check_rows(const crn_view *view, cairn_error *error) {
+    for (size_t y = 0; view->count && y < view->height; y++)
+        if (!crn_load_pointer(view->handle + y * sizeof(void *)))
+            return crn_fail(error, CAIRN_ERROR_POINTER, "its row %zu is NULL", y);
+    return true;
 }
 
 uint8_t *crn_view_find(const crn_view *view, size_t index) {

@@ -173,6 +173,9 @@ typedef struct crn_view {
 bool crn_view_of(const cairn_context *context, const crn_node *node, const uint8_t *value,
                  const cairn_scope *scope, crn_view *view, cairn_error *error);
 
+/* For a grid with row pointers, before its cells are read. */
+bool crn_check_rows(const crn_view *view, cairn_error *error);
+
 uint8_t *crn_view_find(const crn_view *view, size_t index);
 
 CRN_INLINE uint8_t *crn_view_at(const crn_view *view, size_t index) {

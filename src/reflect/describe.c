@@ -259,6 +259,15 @@ static bool check_arms(const crn_class *type, const crn_member *member, cairn_er
     return true;
 }
 
+/* stb_ds compares the first bytes of an entry, and for a string map takes them for a `char *`. */
+static bool has_sound_key(const crn_node *map) {
+    const crn_class *entry = map->element->target;
+    for (const crn_member *key = entry->members; key != end_of_members(entry); key++)
+        if (key->offset == 0 && key->node->size == map->count && !key->is_arm)
+            return map->form == CAIRN_I_FORM_STB_MAP || key->node->form == CAIRN_I_FORM_STRING;
+    return false;
+}
+
 static bool link_class(cairn_context *context, crn_class *type, cairn_error *error) {
     if (!make_blank(context, &type->self))
         return crn_fail_memory(error);
@@ -270,6 +279,8 @@ static bool link_class(cairn_context *context, crn_class *type, cairn_error *err
                 return crn_fail_memory(error);
             if (node->form == CAIRN_I_FORM_STRUCT && node->target->trailing)
                 return invalid(member, "a type with trailing storage cannot be embedded", error);
+            if (crn_is_stb_map(node) && !has_sound_key(node))
+                return invalid(member, "a map's key must be its entry's first member, and a property", error);
             /* A base that knows its real type is never mistaken for the whole object. */
             const bool is_base = node->target == type->base && node == member->node && member->offset == 0;
             if (node->form == CAIRN_I_FORM_STRUCT && !(is_base && type->real_type))

@@ -49,11 +49,9 @@ static bool make_list(crn_maker *maker, crn_view *view, const crn_frame *frame) 
     return true;
 }
 
-static bool make_fallback(const crn_maker *maker, crn_view *view, const uint8_t *to, const crn_frame *frame) {
+static bool make_fallback(const crn_maker *maker, crn_view *view, const uint8_t *to) {
     uint8_t *entries = crn_load_pointer(to);
-    const uint8_t *inherited =
-        crn_load_pointer((const uint8_t *)frame->base.owner + view->node->member->offset);
-    if (view->count > 1 || !entries || entries == inherited)
+    if (view->count > 1 || !crn_is_new_map(maker, view->node, entries))
         return crn_fail(maker->error, CAIRN_ERROR_RANGE,
                         "a map has at most one default entry, which must come after the map");
     view->first = entries - view->stride;
@@ -70,9 +68,7 @@ static bool make_adapted(crn_maker *maker, crn_view *view, uint8_t *to) {
     if (!adapter->resize(adapter->user, to, view->count))
         return crn_fail(maker->error, CAIRN_ERROR_MEMORY, "its container cannot be given %zu elements",
                         view->count);
-    if (adapter->release)
-        crn_log_made(maker, view->node, to);
-    return true;
+    return !adapter->release || crn_log_in_place(maker, view->node, to);
 }
 
 static bool make_inline(const crn_maker *maker, crn_view *view, uint8_t *to) {
@@ -103,7 +99,7 @@ bool crn_make_sequence(crn_maker *maker, const crn_node *node, uint8_t *to, crn_
     if (node->form == CAIRN_I_FORM_ADAPTER)
         return make_adapted(maker, view, to);
     if (node->is_fallback)
-        return make_fallback(maker, view, to, frame);
+        return make_fallback(maker, view, to);
     if (!(node->stb                         ? crn_make_stb(maker, view)
           : node->layout == CAIRN_GRID_FLAT ? make_list(maker, view, frame)
                                             : make_rows(maker, view)))

@@ -1,6 +1,7 @@
 /* Arrays and maps of stb_ds, made by the game's own copy of it. */
 #include <stb_ds.h>
 
+#include "base/map.h"
 #include "reflect/making.h"
 
 /* The header of stb_ds names these only in its implementation. */
@@ -49,12 +50,48 @@ bool crn_make_stb(crn_maker *maker, crn_view *view) {
     return true;
 }
 
+/* stb_ds gives whole families of keys one hash, whatever its seed, and each such key is compared with all
+ * before it. A game may have some, so they are not refused; but each comparison counts as a byte against the
+ * load's limit, before any is made. */
+static bool pay_for_collisions(crn_maker *maker, const pending_map *map) {
+    const crn_node *node = map->node;
+    if (map->count <= 64)
+        return true;
+    crn_map seen = {.allocator = maker->maps.allocator};
+    bool paid = crn_map_reserve(&seen, map->count) || crn_fail_memory(maker->error);
+    for (size_t i = 0; paid && i < map->count; i++) {
+        uint8_t *key = map->entries + i * node->element->size;
+        size_t hash = 0;
+        if (node->form == CAIRN_I_FORM_STB_MAP)
+            hash = node->stb->hash_bytes(key, node->count, 0);
+        else if (crn_load_pointer(key))
+            hash = node->stb->hash_string((char *)crn_load_pointer(key), 0);
+        const size_t found = crn_map_get(&seen, hash);
+        const size_t earlier = found == CRN_ABSENT ? 0 : found;
+        if (earlier > maker->budget) {
+            maker->object = map->object;
+            crn_error_set(
+                maker->error, CAIRN_ERROR_LIMIT,
+                "so many keys have one hash in stb_ds that indexing them would pass the memory limit");
+            crn_error_prepend_path(maker->error, ".%s", node->member->options.name);
+            paid = false;
+        } else {
+            maker->budget -= earlier;
+            paid = crn_map_put(&seen, hash, earlier + 1) || crn_fail_memory(maker->error);
+        }
+    }
+    crn_map_free(&seen);
+    return paid;
+}
+
 static bool index_map(crn_maker *maker, pending_map *map) {
     const crn_node *node = map->node;
     const bool by_string = node->form == CAIRN_I_FORM_STB_STRING_MAP;
     uint8_t *key = crn_arena_array(&maker->arena, 1, node->count);
     if (!key)
         return crn_fail_memory(maker->error);
+    if (!pay_for_collisions(maker, map))
+        return false;
     stbds_array_header *header = header_of_map(node, map->entries);
     map->started = true;
     header->length = 1;
@@ -78,6 +115,15 @@ bool crn_index_maps(crn_maker *maker) {
         if (!index_map(maker, &CRN_ITEMS(&maker->maps, pending_map)[i]))
             return false;
     return true;
+}
+
+bool crn_is_new_map(const crn_maker *maker, const crn_node *fallback, const uint8_t *entries) {
+    for (size_t i = CRN_LENGTH(&maker->maps, pending_map); i-- > 0;) {
+        const pending_map *map = &CRN_ITEMS(&maker->maps, pending_map)[i];
+        if (map->entries == entries)
+            return map->node->stb == fallback->stb;
+    }
+    return false;
 }
 
 void crn_abandon_maps(const crn_maker *maker) {

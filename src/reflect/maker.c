@@ -30,12 +30,45 @@ void crn_maker_close(crn_maker *maker, bool keep) {
     crn_arena_free(&maker->arena);
 }
 
+/* A bad file can write one arm of a union over another before it is refused. So the bytes of a value that is
+ * released in place are kept, and are put back first. In the log they have no node. */
+typedef struct kept_bytes {
+    uint8_t *value;
+    size_t size;
+    uint8_t bytes[];
+} kept_bytes;
+
+bool crn_log_in_place(crn_maker *maker, const crn_node *node, uint8_t *value) {
+    crn_log_made(maker, node, value);
+    /* The log of a mount outlasts the maker's arena. */
+    if (maker->ignores_allocators)
+        return true;
+    kept_bytes *kept = crn_prepare_to_make(maker, node->size)
+                           ? crn_arena_array(&maker->arena, 1, sizeof *kept + node->size)
+                           : NULL;
+    if (!kept) {
+        /* At once, because the caller may clear a value that failed. */
+        maker->made.size -= sizeof(crn_made);
+        crn_buffer last = {.data = maker->made.data + maker->made.size, .size = sizeof(crn_made)};
+        crn_release_made(maker->context, &last, maker->allocator, false);
+        return crn_fail_memory(maker->error);
+    }
+    kept->value = value;
+    kept->size = node->size;
+    memcpy(kept->bytes, value, node->size);
+    crn_log_made(maker, NULL, kept);
+    return true;
+}
+
 void crn_release_made(cairn_context *context, crn_buffer *made, const cairn_allocator *allocator,
                       bool ignores_allocators) {
     for (size_t i = CRN_LENGTH(made, crn_made); i-- > 0;) {
         const crn_node *node = CRN_ITEMS(made, crn_made)[i].node;
         uint8_t *address = CRN_ITEMS(made, crn_made)[i].address;
-        if (node->form == CAIRN_I_FORM_CODEC) {
+        if (!node) {
+            const kept_bytes *kept = (const void *)address;
+            memcpy(kept->value, kept->bytes, kept->size);
+        } else if (node->form == CAIRN_I_FORM_CODEC) {
             node->codec->release(node->codec->user, address);
         } else if (node->form == CAIRN_I_FORM_ADAPTER) {
             node->adapter->release(node->adapter->user, address);
@@ -138,7 +171,5 @@ bool crn_make_coded(crn_maker *maker, const crn_node *node, uint8_t *to, const c
         return crn_fail_memory(maker->error);
     if (!codec->decode(codec->user, to, &given, maker->error))
         return crn_fail(maker->error, CAIRN_ERROR_REFUSED, "its codec refused the value");
-    if (codec->release)
-        crn_log_made(maker, node, to);
-    return true;
+    return !codec->release || crn_log_in_place(maker, node, to);
 }

@@ -45,6 +45,9 @@ CRN_INLINE uint8_t *crn_make_block(crn_maker *maker, const crn_node *node, uint6
     return block;
 }
 
+/* Logs a codec's value or an adapter's container, which is released where it lies. */
+bool crn_log_in_place(crn_maker *maker, const crn_node *node, uint8_t *value);
+
 /* Sets a length that nothing else holds. Otherwise says that it must be checked. */
 bool crn_apply_extent(const crn_maker *maker, const cairn_extent *extent, uint64_t value,
                       const crn_frame *frame, bool *check);
@@ -53,6 +56,8 @@ bool crn_apply_extents(crn_maker *maker, const crn_node *node, crn_frame *frame,
                        uint64_t height);
 
 bool crn_make_stb(crn_maker *maker, crn_view *view);
+/* Whether `entries` is a map that was just made for the property that has this default entry. */
+bool crn_is_new_map(const crn_maker *maker, const crn_node *fallback, const uint8_t *entries);
 /* Comes before the maps are released. */
 void crn_abandon_maps(const crn_maker *maker);
 

@@ -60,12 +60,17 @@ static uint8_t *resolve_member(crn_resolution *goal, const crn_class *type, uint
                       CRN_SHOW(step->name));
         return NULL;
     }
-    /* Bytes that are not in use are harmless to point at, but not to take a pointer from. */
-    if (!type->plain && member->node->traits & CRN_HAS_REGION) {
+    /* A vacant slot is harmless to point at, but not to take a pointer from. Another arm's bytes must not
+     * pass for a pointer at all. A save cannot ask `when`, so it names any arm that has the right type there.
+     */
+    const bool leads_out = member->node->traits & CRN_HAS_REGION;
+    const bool must_be_active =
+        member->is_arm && (!member->options.when || member->node->traits & ~(unsigned)CRN_HAS_TARGET);
+    if (!type->plain && (leads_out || must_be_active)) {
         goal->postponed = goal->avoid_callbacks && member->options.when;
         if (goal->postponed)
             return NULL;
-        if (!crn_member_exists(member, &frame.scope, crn_is_vacant(type, value))) {
+        if (!crn_member_exists(member, &frame.scope, leads_out && crn_is_vacant(type, value))) {
             crn_error_set(goal->error, CAIRN_ERROR_POINTER, "%s is not in use", member->options.name);
             return NULL;
         }

@@ -27,7 +27,8 @@ static bool visit_sequence(crn_visitor *visitor, const crn_node *node, const uin
     crn_view view;
     if (CRN_UNLIKELY(visitor->avoids_callbacks) && crn_is_computed(node))
         return visitor->avoided = true;
-    if (!crn_view_of(visitor->context, node, value, &up->scope, &view, visitor->error))
+    if (!crn_view_of(visitor->context, node, value, &up->scope, &view, visitor->error) ||
+        (node->layout != CAIRN_GRID_FLAT && !crn_check_rows(&view, visitor->error)))
         return crn_fail_in_frame(visitor->context, up, visitor->error);
     if (visitor->sequence && !view.is_null && !crn_is_inline(node) &&
         !visitor->sequence(visitor, &view, value, up))

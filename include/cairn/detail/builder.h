@@ -58,6 +58,8 @@ typedef struct cairn_i_stb {
     void *(*put)(void *map, size_t element_size, void *key, size_t key_size, int mode);
     void *(*new_string_map)(size_t element_size, int mode);
     void (*free_map)(void *map, size_t element_size);
+    size_t (*hash_bytes)(void *bytes, size_t size, size_t seed);
+    size_t (*hash_string)(char *text, size_t seed);
 } cairn_i_stb;
 
 typedef struct cairn_i_node {
@@ -160,9 +162,12 @@ CAIRN_END_C
 #define CAIRN_I_NAMES(kind, E, ...) \
     CAIRN_I_QUIET CAIRN_I_NEED(cairn_names_of_##E) \
     void cairn_names_of_##E(cairn_builder *cairn_b) { \
+        enum { cairn_lists_masks = kind == CAIRN_I_FLAG_NAMES }; \
         cairn_i_names(cairn_b, kind, #E, CAIRN_I_OPTIONS(cairn_name_options, __VA_ARGS__));
+/* A flag in the top bit of an int is a negative constant. */
 #define CAIRN_I_NAME(text, constant, ...) \
-    cairn_i_name(cairn_b, text, (uint64_t)(constant), CAIRN_I_OPTIONS(cairn_name_options, __VA_ARGS__));
+    cairn_i_name(cairn_b, text, (uint64_t)(constant) & UINT64_MAX >> 32 * (cairn_lists_masks & (sizeof(constant) <= 4)), \
+                 CAIRN_I_OPTIONS(cairn_name_options, __VA_ARGS__));
 
 #define CAIRN_I_DECLARE_NAMES(name, P) \
     typedef __typeof__(P) cairn_pointer_of_##name; \
@@ -281,7 +286,8 @@ CAIRN_END_C
                 .layout = rows, .width = across, .height = down)
 #define CAIRN_I_STB(x, which, key_size) \
     CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_IF_POINTER(x, which), .count = key_size, \
-                .stb = &(const cairn_i_stb){stbds_arrgrowf, stbds_arrfreef, stbds_hmput_key, stbds_shmode_func, stbds_hmfree_func})
+                .stb = &(const cairn_i_stb){stbds_arrgrowf, stbds_arrfreef, stbds_hmput_key, stbds_shmode_func, \
+                                            stbds_hmfree_func, stbds_hash_bytes, stbds_hash_string})
 
 /* Properties. */
 #define CAIRN_I_OPEN_PROPERTY(text, offset, alignment, ...) \
@@ -320,6 +326,9 @@ CAIRN_END_C
         CAIRN_I_LEVEL_1(cairn_self->member->value, value_element) \
         cairn_i_end_entry(cairn_b); \
     }
+#define CAIRN_I_STRING_MAP(member, ...) \
+    _Static_assert(_Generic(cairn_self->member->key, char *: 1, const char *: 1, default: 0), "its key must be a string"); \
+    CAIRN_I_MAP(CAIRN_I_FORM_STB_STRING_MAP, member, CAIRN_OF_VALUE, __VA_ARGS__)
 #define CAIRN_I_ADAPTER(member, which, C, element, ...) \
     CAIRN_I_OPEN_MEMBER(member, __VA_ARGS__) \
     CAIRN_I_ADD(.size = sizeof(cairn_self->member), .form = CAIRN_I_FORM_ADAPTER, .adapter = which) \

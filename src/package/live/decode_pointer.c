@@ -109,10 +109,13 @@ static bool set_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref,
             return false;
         target = decoder->slots[index];
     }
-    if (target.address && !ref.text.data)
+    if (target.address && !ref.text.data) {
         store_target(node, to, target.address, target.type);
-    else
-        crn_put(&decoder->fixups, &(crn_fixup){to, node, ref, decoder->object}, sizeof(crn_fixup));
+        return true;
+    }
+    /* Until every record is read it points at zeros, because NULL may be what makes its slot vacant. */
+    crn_store_pointer(to, decoder->context->zeros);
+    crn_put(&decoder->fixups, &(crn_fixup){to, node, ref, decoder->object}, sizeof(crn_fixup));
     return !decoder->fixups.failed || crn_fail_memory(decoder->error);
 }
 
@@ -161,6 +164,8 @@ bool crn_apply_fixups(crn_decoder *decoder, bool interior, bool avoid_callbacks)
     for (size_t i = 0; i < CRN_LENGTH(&decoder->fixups, crn_fixup); i++) {
         crn_fixup *fixup = &CRN_ITEMS(&decoder->fixups, crn_fixup)[i];
         decoder->object = fixup->object;
+        if (fixup->slot)
+            crn_store_pointer(fixup->slot, NULL);
         if (!fixup->slot || (fixup->ref.text.data != NULL) != interior ||
             apply_fixup(decoder, fixup, avoid_callbacks))
             continue;

@@ -327,9 +327,10 @@ CRN_INLINE crn_outcome encode_members(crn_encoder *encoder, const crn_class *typ
         unsigned bits = 0;
         for (uint32_t i = first; i < count && i < first + 8; i++) {
             const crn_member *member = frame->member = &type->members[i];
-            if (!plain && ((left_out && left_out[i]) || (in_cell && member->node->packed_size) ||
-                           (member->options.when && !encoder->walk) ||
-                           !crn_member_exists(member, &frame->scope, vacant)))
+            if (!plain &&
+                ((left_out && left_out[i]) || (in_cell && member->node->packed_size) ||
+                 (member->options.when && !encoder->walk) ||
+                 !crn_member_exists(member, &frame->scope, vacant && !crn_keeps_vacant(member, value, base))))
                 continue;
             if (member->shortcut && (plain || !member->is_arm)) {
                 if (crn_reserve(out, CRN_VARINT_ROOM))

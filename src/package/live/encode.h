@@ -51,6 +51,14 @@ static inline const uint8_t *crn_blank_of(const crn_encoder *encoder, const crn_
     return encoder->walk ? node->blank : encoder->context->zeros;
 }
 
+/* A vacant slot whose baseline is not vacant would load as one in use. So it also keeps whatever could be the
+ * mark of a vacancy and is safe to read: its numbers and its null keys. */
+static inline bool crn_keeps_vacant(const crn_member *member, const uint8_t *value, const uint8_t *base) {
+    const crn_node *node = member->node;
+    return !member->is_arm && !crn_is_vacant(member->owner, base) &&
+           (node->number.size || (node->kind == CRN_KEY && !crn_load_pointer(value + member->offset)));
+}
+
 /* Gives the closure's schema its defaults and its bytes, once. */
 bool crn_record_defaults(cairn_context *context, crn_closure *closure, cairn_error *error);
 

@@ -40,7 +40,9 @@ static bool pack_value(packer *pack, const crn_node *node, const uint8_t *value)
         const bool vacant = crn_is_vacant(node->target, value);
         for (uint32_t i = 0; i < node->target->member_count; i++) {
             const crn_member *member = &node->target->members[i];
-            const bool absent = (left_out && left_out[i]) || (vacant && !member->options.when_vacant);
+            const bool absent =
+                (left_out && left_out[i]) || (vacant && !member->options.when_vacant &&
+                                              !crn_keeps_vacant(member, value, node->target->defaults));
             const uint8_t *source = absent ? node->target->defaults : value;
             if (member->node->packed_size && !pack_value(pack, member->node, source + member->offset))
                 return false;
@@ -94,6 +96,8 @@ bool crn_encode_grid(crn_encoder *encoder, const crn_view *view, crn_frame *up) 
         crn_put_grid(out, &(crn_grid){.is_null = true});
         return true;
     }
+    if (view->node->layout != CAIRN_GRID_FLAT && !crn_check_rows(view, encoder->error))
+        return crn_fail_in_frame(encoder->context, up, encoder->error);
     if (!put_cells(encoder, view, up))
         return false;
     if (element->packed_size)
