@@ -1,5 +1,6 @@
 #include "shapes/harness.h"
 
+#include <cairn/inspect.h>
 #include <stdio.h>
 
 cairn_context *context;
@@ -146,18 +147,39 @@ static void check_other_schema(const shape *subject) {
     cairn_buffer_free(&saved);
 }
 
+static void assert_prints(cairn_root root, const char *path, const char *expected) {
+    cairn_buffer value = {0};
+    ASSERT_OK(cairn_get(context, root, path, &value, &error));
+    cr_assert_str_eq((char *)value.data, expected, "%s is %s", path, value.data);
+    cairn_buffer_free(&value);
+}
+
+static void check_path(const shape *subject) {
+    char path[128];
+    (void)snprintf(path, sizeof path, "it.%s", subject->path);
+    void *object = built(subject);
+    void *clone = NULL;
+    const cairn_root root = place_of(subject, object);
+    ASSERT_OK(subject->is_global || cairn_clone(context, root, pointer_to(subject, &clone), &error));
+    assert_prints(root, path, subject->printed);
+    ASSERT_OK(cairn_set(context, root, path, subject->other, &error));
+    assert_prints(root, path, subject->other);
+    cr_assert(!clone || cairn_compare(context, root, pointer_to(subject, &clone), &error) == CAIRN_DIFFERENT);
+    ASSERT_OK(cairn_set(context, root, path, subject->printed, &error));
+    subject->check(object);
+    ASSERT_OK(cairn_free(context, pointer_to(subject, &clone), &error));
+    discard(subject, object);
+}
+
 static void check_clone(const shape *subject) {
     void *original = built(subject);
     void *clone = NULL;
     ASSERT_OK(cairn_clone(context, place_of(subject, original), pointer_to(subject, &clone), &error));
     ASSERT_OK(cairn_compare(context, place_of(subject, original), pointer_to(subject, &clone), &error) ==
               CAIRN_EQUAL);
-    if (!subject->is_global)
-        discard(subject, original);
+    discard(subject, original);
     subject->check(clone);
     ASSERT_OK(cairn_free(context, pointer_to(subject, &clone), &error));
-    if (subject->is_global)
-        discard(subject, original);
 }
 
 /* Counts only its own blocks: Cairn also gives it those of the game's constructors to release. */
@@ -249,5 +271,7 @@ void exercise(const shape *subject) {
         cairn_buffer_free(&saved[i]);
     }
     check_other_schema(subject);
-    check_clone(subject);
+    check_path(subject);
+    if (!subject->is_global)
+        check_clone(subject);
 }
