@@ -1,5 +1,6 @@
 #include "save.h"
 
+#include <cairn/inspect.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -184,10 +185,20 @@ void free_world(Game *game) {
 /* ---- The console ---- */
 
 bool run_command(Game *game, const char *line, cairn_buffer *answer, cairn_error *error) {
-    (void)game, (void)line, (void)answer;
-    return cairn_refuse(error, "this build has no debug command");
+    cairn_buffer before = {0};
+    bool done = cairn_save_memory(game->cairn, &before, ALL_ROOTS(game),
+                                  &(cairn_save_options){.format = CAIRN_FORMAT_BINARY}, error) &&
+                cairn_command(game->cairn, ALL_ROOTS(game), line, answer, error);
+    if (done && !check_world(game, error)) {
+        done = false;
+        cairn_buffer_free(answer);
+        cairn_load_memory(game->cairn, before.data, before.size, ALL_ROOTS(game),
+                          &(cairn_load_options){.free_old = true}, NULL);
+    }
+    cairn_buffer_free(&before);
+    return done;
 }
 
 bool complete_command(Game *game, const char *line, cairn_buffer *candidates, cairn_error *error) {
-    return run_command(game, line, candidates, error);
+    return cairn_complete(game->cairn, ALL_ROOTS(game), line, candidates, error);
 }
