@@ -62,6 +62,6 @@ copy_required_headers "$work/headers"
 play git-url -DCAIRN_GIT_URL="file://$work/repository" \
     -DCMAKE_FIND_ROOT_PATH="$work/nothing" -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY \
     -DFETCHCONTENT_SOURCE_DIR_CAIRN_XXHASH="$work/headers" -DFETCHCONTENT_SOURCE_DIR_CAIRN_STB="$work/headers"
-grep -qF -- "-isystem $work/headers" -r "$work/git-url" || fail "The fetched headers were not used."
+grep -rqF -- "-isystem $work/headers" "$work/git-url" || fail "The fetched headers were not used."
 
 play folder -DCAIRN_FOLDER="$work/repository"

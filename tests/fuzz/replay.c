@@ -22,7 +22,19 @@ static void replay_file(void *state, const char *name) {
     progress->count++;
 }
 
+/* Otherwise most inputs would stop at their first checksum, and test nothing. */
+static void check_that_checksums_are_ignored(void) {
+    static const char text[] = "cairn 1\nend cairn 0000000000000000\n";
+    cairn_context *cairn = cairn_context_create(NULL);
+    const cairn_load_options strict = {.refuse_edited = true};
+    cairn_image *image = cairn_image_read_memory(cairn, text, sizeof text - 1, &strict, &error);
+    CHECK(image);
+    cairn_image_destroy(image);
+    cairn_context_destroy(cairn);
+}
+
 int main(void) {
+    check_that_checksums_are_ignored();
     replay progress = {.target = fuzz_targets};
     for (; progress.target->name; progress.target++) {
         (void)snprintf(progress.folder, sizeof progress.folder, "%s/tests/fuzz/regressions/%s", SOURCE_DIR,
