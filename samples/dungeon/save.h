@@ -32,7 +32,8 @@ void free_level(Game *game, Level *level);
 /* Frees the player and every level, loaded or not. */
 void free_world(Game *game);
 
-/* Cairn's debug command. A change that the rules cannot live with is undone. The caller frees the buffer. */
+/* Cairn's debug command. A change that the rules cannot live with is undone, but an object whose last pointer
+ * is overwritten is never freed. The caller frees the buffer. */
 bool run_command(Game *game, const char *line, cairn_buffer *answer, cairn_error *error);
 bool complete_command(Game *game, const char *line, cairn_buffer *candidates, cairn_error *error);
 
