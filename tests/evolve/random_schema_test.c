@@ -122,7 +122,7 @@ static void assert_holds(Box *box, const layout *reader, const layout *writer, i
 
 static void cross(const layout *from, const layout *to, uint64_t *seed, uint64_t round) {
     int values[SPOTS][FIELDS];
-    Box box = {.list = (Bag[2]){0}, .cells = (Bag[4]){0}, .count = 2, .width = 2, .height = 2};
+    Box box = {.list = (Bag[2]){{{0}}}, .cells = (Bag[4]){{{0}}}, .count = 2, .width = 2, .height = 2};
     for (size_t s = 0; s < SPOTS; s++)
         for (size_t f = 0; f < FIELDS; f++)
             store(from, spot(&box, s), f, values[s][f] = random_value(f, seed));

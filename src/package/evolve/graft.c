@@ -32,7 +32,9 @@ void crn_give_up_value(crn_grafter *job) {
     if (job->error->code == CAIRN_ERROR_MEMORY || job->error->code == CAIRN_ERROR_LIMIT)
         return;
     crn_error_append_reason(job->error, ", so this unknown data is not written back");
-    crn_warn(&job->context->host, job->error);
+    /* A default is missed only where an object relies on it, and that has its own warning. */
+    if (!job->from_zero)
+        crn_warn(&job->context->host, job->error);
     crn_error_begin(job->error, NULL);
 }
 

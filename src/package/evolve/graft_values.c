@@ -287,8 +287,8 @@ static const crn_value *graft_grid(crn_grafter *job, crn_source *source, const s
     job->from_zero = false;
     for (uint32_t first = 0, end; first < view->count && crn_model_ok(model); first = end) {
         end = is_flat && view->count - first > 256 ? first + 256 : (uint32_t)view->count;
-        const crn_mark marks[2] = {is_flat ? crn_model_mark(model) : (crn_mark){0},
-                                   is_flat ? crn_model_mark(kept_model) : (crn_mark){0}};
+        const crn_mark marks[2] = {is_flat ? crn_model_mark(model) : (crn_mark){.spent = 0},
+                                   is_flat ? crn_model_mark(kept_model) : (crn_mark){.spent = 0}};
         for (uint32_t i = first; i < end; i++)
             graft_cell(job, source, at, view, grid, i, &builder);
         if (is_flat) {
