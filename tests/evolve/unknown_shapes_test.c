@@ -97,3 +97,9 @@ Test(unknown_shapes, packages_that_disagree_still_save_and_say_what_is_lost) {
     cr_assert_eq(warning_count, 2, "%zu: %s", warning_count, warnings[0].message);
     cr_assert(strstr(warnings[0].message, "Pack.mana") && strstr(warnings[1].message, "version 1 of Charm"));
 }
+
+Test(unknown_shapes, a_fault_in_it_does_not_stop_the_game_from_saving) {
+    Pack *pack = load_pack(FILE_OF("notes: list i32", "object A type=Pack\nkind=7\nnotes[3]=1\nend\n"));
+    cr_assert(mentions(save_packs(pack, NULL), "kind=7"));
+    cr_assert(warning_count == 1 && strstr(warnings[0].message, "A.notes"), "%s", warnings[0].message);
+}

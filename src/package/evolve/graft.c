@@ -224,11 +224,16 @@ static void draft_captured(crn_grafter *job, output *out, uint32_t index) {
     crn_source *source = note ? source_of(job, note->origin) : NULL;
     const crn_struct_plan *plan =
         source ? source->plan->objects[source->document.package->objects[note->origin_index].type] : NULL;
-    if (plan && plan->live == note->type && job->may_gain[shape.detail]) {
+    if (plan && plan->live == note->type && job->may_gain[shape.detail] && crn_model_ok(&job->model)) {
         crn_model_reset(&source->document.model);
-        difference = crn_graft_object(
+        const crn_value *grafted = crn_graft_object(
             job, source, plan, found->address, crn_own_value(&source->document, note->origin_index),
             crn_own_baseline(&job->model, shape.detail, record.extras.archetype), difference);
+        /* A load skips over unknown data, so this is the first look at what may be damaged. */
+        if (crn_model_ok(&job->model))
+            difference = grafted;
+        else
+            crn_give_up_value(job);
     }
     record.extras.archetype = crn_carry_ref(&job->captured, record.extras.archetype, &out->writer);
     add_draft(job, out, record, difference);
@@ -255,6 +260,10 @@ static void draft_stray(crn_grafter *job, output *out, stray object) {
     const crn_value *difference =
         crn_carry_object(job, object.source, type, crn_own_value(document, object.index),
                          crn_own_baseline(&job->model, record.object.type, record.extras.archetype), NULL);
+    if (!crn_model_ok(&job->model)) {
+        crn_give_up_value(job);
+        difference = NULL;
+    }
     record.extras.archetype = crn_carry_ref(document, record.extras.archetype, &out->writer);
     add_draft(job, out, record, difference);
 }
