@@ -217,6 +217,7 @@ bool write_content(const char *path, const uint8_t *bytes, size_t size) {
 
 bool write_image(session *tool, const cairn_image *image, const char *path, cairn_save_options options) {
     options.progress = show_progress;
+    tool->reading = NULL;
     if (is_stream(path)) {
         cairn_buffer bytes;
         const bool done =
