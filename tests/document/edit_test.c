@@ -164,3 +164,11 @@ Test(edit, names_stay_text_in_a_graph) {
     ASSERT_REPORTED("\"Level_1\" -> \"Creature_3\" [label=\"creatures[1]\"];");
     ASSERT_REPORTED("\"Creature_3\" -> \"Chief\" [label=\"from\", arrowhead=empty];");
 }
+
+Test(edit, a_flat_property_that_is_always_written_stays_in_its_cell) {
+    const cairn_image *cave = CAVE("light: u8", "light: u8 (always)\n  note: string");
+    const char *text =
+        (const char *)written(EDITED(cave, "level.tiles[1,1].note", "here"), CAIRN_FORMAT_TEXT).data;
+    cr_assert(strstr(text, "[1,1].note=\"here\"") && !strstr(text, "[1,1].light"), "%s", text);
+    ASSERT_VALUE(parse(text), "level.tiles[1,1].light", "9");
+}

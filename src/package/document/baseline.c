@@ -195,11 +195,27 @@ static bool is_forced(const subtraction *job, const crn_shape *shape, const crn_
 static const crn_value *subtract(const subtraction *job, const crn_shape *shape, const crn_value *value,
                                  const crn_value *baseline, bool forced);
 
+/* A cell's entry holds only what is not flat, even where a flat field is one that is always written. */
+static const crn_value *subtract_cell(const subtraction *job, const crn_shape *grid, const crn_value *value,
+                                      const crn_value *baseline, const crn_row *row) {
+    crn_model *model = job->model;
+    const crn_value *entry =
+        subtract(job, grid->element, crn_side_of(model, grid, value, row, 0),
+                 job->from_zero ? &crn_zero : crn_side_of(model, grid, baseline, row, 1), false);
+    crn_value *loose = entry ? crn_value_new(model, CRN_FORM_PLAIN, entry->count) : NULL;
+    for (uint32_t i = 0; loose && i < entry->count; i++)
+        if (!crn_child_shape(model->schema, grid->element, entry->items[i].index)->packed_size)
+            loose->items[loose->count++] = entry->items[i];
+    return loose && loose->count ? loose : NULL;
+}
+
 static const crn_value *subtract_child(const subtraction *job, const crn_shape *shape, const crn_value *value,
                                        const crn_value *baseline, const crn_row *row) {
     crn_model *model = job->model;
     if (!row->values[0] && crn_is_arm(model->schema, shape, row->index))
         return NULL;
+    if (shape->kind == CRN_GRID && shape->element->kind == CRN_STRUCT)
+        return subtract_cell(job, shape, value, baseline, row);
     const crn_value *child = subtract(
         job, crn_child_shape(model->schema, shape, row->index), crn_side_of(model, shape, value, row, 0),
         job->from_zero ? &crn_zero : crn_side_of(model, shape, baseline, row, 1),

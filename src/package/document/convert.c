@@ -253,6 +253,40 @@ static const crn_value *convert_grid(crn_converter *job, const crn_shape *from, 
     return crn_grid_finish(&builder);
 }
 
+/* Text that names a value of an enum or, between bars, several flags. */
+static const crn_value *convert_name(const crn_converter *job, crn_span text, const crn_shape *to) {
+    const crn_enum *names = &job->to->schema->enums[to->detail];
+    uint64_t word = 0;
+    for (size_t start = 0, end = 0; start < text.size || (!start && !names->is_flags); start = ++end) {
+        while (end < text.size && (text.data[end] != '|' || !names->is_flags))
+            end++;
+        const crn_span part = {text.data + start, end - start};
+        const char *name = (const char *)crn_model_text(job->to, part).data;
+        uint64_t number = 0;
+        size_t digits = 0;
+        for (; digits < part.size && digits < 19 && crn_is_digit(part.data[digits]); digits++)
+            number = number * 10 + (uint64_t)(part.data[digits] - '0');
+        if (name)
+            word |= digits && digits == part.size
+                        ? number
+                        : value_of_name(job, names, &(crn_enum_name){name, NULL, 0});
+    }
+    if (!crn_kind_holds(to->kind, word))
+        return refuse(job, &(crn_shape){.kind = CRN_STRING}, to, CAIRN_ERROR_RANGE);
+    return crn_leaf_new(job->to, (crn_dynamic){.word = word});
+}
+
+/* A dynamic value converts as a value of its present kind would. */
+static const crn_value *convert_dynamic(crn_converter *job, const crn_value *value, const crn_shape *to) {
+    static const crn_kind kinds[] = {CRN_REF, CRN_BOOL, CRN_I64, CRN_F64, CRN_STRING, CRN_BYTES, CRN_REF};
+    crn_dynamic leaf = value->leaf;
+    const crn_shape from = {.kind = kinds[leaf.kind], .detail = CRN_NONE};
+    if (leaf.kind == CRN_DYNAMIC_NULL)
+        return &crn_zero;
+    leaf.kind = CRN_DYNAMIC_NULL;
+    return crn_convert(job, &from, crn_leaf_new(job->to, leaf), to, &crn_zero);
+}
+
 static bool is_indexed(crn_kind kind) {
     return kind == CRN_ARRAY || kind == CRN_LIST;
 }
@@ -268,6 +302,10 @@ const crn_value *crn_convert(crn_converter *converter, const crn_shape *from_sha
     if ((crn_is_stringlike(from) && crn_is_stringlike(to)) ||
         (crn_is_reference(from) && crn_is_reference(to)) || (from == CRN_DYNAMIC && to == CRN_DYNAMIC))
         return value;
+    if (from == CRN_DYNAMIC && crn_is_leaf(to_shape))
+        return convert_dynamic(converter, value, to_shape);
+    if (crn_is_stringlike(from) && value->leaf.text.data && crn_has_names(to_shape))
+        return convert_name(converter, value->leaf.text, to_shape);
     if (from == CRN_STRUCT && to == CRN_STRUCT)
         return convert_struct(converter, from_shape, value, to_shape, fallback);
     if ((is_indexed(from) && is_indexed(to)) || (from == CRN_MAP && to == CRN_MAP))
