@@ -7,6 +7,10 @@ _Static_assert(XXH_VERSION_NUMBER >= 800, "XXH3's output is stable from xxHash 0
 _Static_assert(sizeof(XXH3_state_t) + 63 <= sizeof(crn_hasher), "a hasher must hold an aligned state");
 
 uint64_t crn_hash(crn_span bytes) {
+#if CRN_HASH_HAS_AVX2
+    if (bytes.size > XXH3_MIDSIZE_MAX && __builtin_cpu_supports("avx2"))
+        return crn_hash_with_avx2(bytes);
+#endif
     return XXH3_64bits(bytes.data ? bytes.data : (const uint8_t *)"", bytes.data ? bytes.size : 0);
 }
 

@@ -7,6 +7,14 @@
 uint64_t crn_hash(crn_span bytes);
 uint64_t crn_hash_seeded(crn_span bytes, uint64_t seed);
 
+/* Not on Windows, where gcc does not align the stack for it. */
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32)
+#define CRN_HASH_HAS_AVX2 1
+uint64_t crn_hash_with_avx2(crn_span bytes);
+#else
+#define CRN_HASH_HAS_AVX2 0
+#endif
+
 /* Whether a stored checksum is right. Fuzzing builds accept any, to get past them. */
 static inline bool crn_hash_matches(uint64_t computed, uint64_t stored) {
 #ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION

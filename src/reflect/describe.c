@@ -117,7 +117,17 @@ static bool settle_node(cairn_context *context, crn_member *member, crn_node *no
 
 static crn_shortcut shortcut_of(const crn_member *member) {
     const crn_node *node = member->node;
-    if (node->number.size != 4 || node->number.bits || member->options.always)
+    if (member->options.always || member->sentinels || member->offset > UINT32_MAX)
+        return CRN_SHORTCUT_NONE;
+    if (node->form == CAIRN_I_FORM_REF)
+        return CRN_SHORTCUT_REF;
+    if (node->form == CAIRN_I_FORM_STRING && member->options.strings == CAIRN_STRINGS_OWNED)
+        return CRN_SHORTCUT_STRING;
+    if (node->form == CAIRN_I_FORM_LIST && node->kind == CRN_LIST &&
+        node->element->form == CAIRN_I_FORM_REF && node->width->number.size && !node->width->described &&
+        !node->width->shared && !node->capacity && !member->options.reserve)
+        return CRN_SHORTCUT_REF_LIST;
+    if (node->number.size != 4 || node->number.bits)
         return CRN_SHORTCUT_NONE;
     return node->kind == CRN_I32   ? CRN_SHORTCUT_I32
            : node->kind == CRN_U32 ? CRN_SHORTCUT_U32
@@ -133,7 +143,9 @@ static bool settle_members(cairn_context *context, crn_class *type, cairn_error 
     type->self =
         (crn_node){.form = CAIRN_I_FORM_STRUCT, .kind = CRN_STRUCT, .size = type->size, .target = type};
     type->notable = CRN_NEW(&context->arena, const crn_member *, type->member_count);
-    if (!type->notable)
+    type->word_offsets = CRN_NEW(&context->arena, uint32_t, type->member_count);
+    type->other_members = CRN_NEW(&context->arena, uint64_t, type->member_count / 64 + 1);
+    if (!type->notable || !type->word_offsets || !type->other_members)
         return crn_fail_memory(error);
     for (crn_member *member = type->members; member != end_of_members(type); member++) {
         if (!crn_is_identifier(crn_span_of(member->options.name)))
@@ -143,7 +155,12 @@ static bool settle_members(cairn_context *context, crn_class *type, cairn_error 
         for (crn_node *node = member->node; node; node = node->element)
             if (!settle_node(context, member, node, error))
                 return false;
+        const size_t index = (size_t)(member - type->members);
         member->shortcut = shortcut_of(member);
+        if (crn_is_word_shortcut(member->shortcut))
+            type->word_offsets[index] = (uint32_t)member->offset;
+        else
+            type->other_members[index / 64] |= (uint64_t)1 << index % 64;
         type->has_arms |= member->is_arm;
     }
     type->reads_ahead |= type->options.baseline != NULL;
@@ -346,8 +363,10 @@ void crn_derive_traits(cairn_context *context) {
             crn_class *type = crn_class_at(context, id);
             unsigned traits = type->targeted ? CRN_HAS_TARGET : 0U;
             type->notable_count = 0;
+            type->has_plain_edges = type->plain;
             for (const crn_member *member = type->members; member != end_of_members(type); member++) {
                 traits |= traits_of(context, member->node);
+                type->has_plain_edges &= !(member->node->traits & CRN_FOLLOWS) || member->shortcut;
                 if (member->node->traits)
                     type->notable[type->notable_count++] = member;
             }

@@ -3,6 +3,8 @@
 #include "base/error.h"
 #include "reflect/describe.h"
 
+#define CRN_CACHED_IDENTITIES 4096
+
 const crn_class *crn_real_class(const crn_walk *walk, const crn_class *type, const void *object) {
     if (!type->real_type)
         return type;
@@ -18,8 +20,8 @@ static bool is_left_out(const crn_walk *walk, const uint8_t *address, const crn_
     return filter && filter->keep_object && !filter->keep_object(filter->user, type->function, address);
 }
 
-static bool add_object(crn_walk *walk, crn_identity *identity, const uint8_t *address, const crn_class *type,
-                       unsigned flags) {
+CRN_INLINE bool add_object(crn_walk *walk, crn_identity *identity, const uint8_t *address,
+                           const crn_class *type, unsigned flags) {
     crn_found *found = CRN_PUSH(&walk->objects, crn_found);
     if (!found)
         return crn_fail_memory(walk->visitor.error);
@@ -66,10 +68,7 @@ static CRN_NOINLINE bool reach_carefully(crn_walk *walk, const uint8_t *address,
     return add_object(walk, identity, address, real ? real : type, flags | (real ? 0U : CRN_FOUND_UNSURE));
 }
 
-CRN_INLINE bool reach_oldest(crn_walk *walk) {
-    const size_t at = walk->pending_first++ % CRN_PENDING_EDGES;
-    const uint8_t *address = walk->pending[at].target;
-    const crn_class *type = walk->pending[at].type;
+CRN_INLINE bool reach(crn_walk *walk, const uint8_t *address, const crn_class *type) {
     crn_identity *identity = crn_identity_slot(walk->identities, address);
     const bool reached = identity->walk == walk->identities->walk;
     if (reached && identity->found_as == type->id)
@@ -81,6 +80,22 @@ CRN_INLINE bool reach_oldest(crn_walk *walk) {
     return add_object(walk, identity, address, type, 0);
 }
 
+static bool reach_oldest(crn_walk *walk) {
+    const size_t at = walk->pending_first++ % CRN_PENDING_EDGES;
+    return reach(walk, walk->pending[at].target, walk->pending[at].type);
+}
+
+CRN_INLINE bool enqueue(crn_walk *walk, const uint8_t *target, const crn_class *type) {
+    /* A small table is in the cache already. It never shrinks, so references keep their order. */
+    if (walk->identities->capacity <= CRN_CACHED_IDENTITIES)
+        return reach(walk, target, type);
+    crn_identity_prefetch(walk->identities, target);
+    const size_t at = walk->pending_end++ % CRN_PENDING_EDGES;
+    walk->pending[at].target = target;
+    walk->pending[at].type = type;
+    return walk->pending_end - walk->pending_first < CRN_PENDING_EDGES || reach_oldest(walk);
+}
+
 static bool follow(crn_visitor *visitor, const crn_node *node, const uint8_t *target, const crn_class *type,
                    const crn_frame *frame) {
     crn_walk *walk = (crn_walk *)visitor;
@@ -90,11 +105,34 @@ static bool follow(crn_visitor *visitor, const crn_node *node, const uint8_t *ta
                       type ? "the type " : "a type", type ? type->options.name : "");
         return crn_fail_in_frame(visitor->context, frame, visitor->error);
     }
-    crn_identity_prefetch(walk->identities, target);
-    const size_t at = walk->pending_end++ % CRN_PENDING_EDGES;
-    walk->pending[at].target = target;
-    walk->pending[at].type = type;
-    return walk->pending_end - walk->pending_first < CRN_PENDING_EDGES || reach_oldest(walk);
+    return enqueue(walk, target, type);
+}
+
+/* What the visitor would do for a class with plain edges. It stops at a list whose length makes no sense, and
+ * clears `followed` so that the visitor can say so. */
+CRN_INLINE bool follow_plain_edges(crn_walk *walk, const crn_class *type, const uint8_t *object,
+                                   bool *followed) {
+    for (uint32_t m = 0; m < type->notable_count; m++) {
+        const crn_member *member = type->notable[m];
+        if (member->shortcut < CRN_SHORTCUT_REF)
+            continue;
+        const crn_node *node = member->node;
+        const uint8_t *slots = object + member->offset;
+        uint64_t count = 1;
+        if (member->shortcut == CRN_SHORTCUT_REF_LIST) {
+            count = crn_load_number(node->width->number, object + node->width->offset);
+            slots = crn_load_pointer(slots);
+            node = node->element;
+            if (CRN_UNLIKELY(count > (slots ? INT32_MAX : 0)))
+                return *followed = false, true;
+        }
+        for (size_t i = 0; i < count; i++) {
+            const uint8_t *target = crn_load_pointer(slots + i * sizeof(void *));
+            if (target && !enqueue(walk, target, node->target))
+                return false;
+        }
+    }
+    return true;
 }
 
 static bool add_roots(crn_walk *walk) {
@@ -119,6 +157,11 @@ CRN_INLINE bool visit_current(crn_walk *walk) {
     crn_visitor *visitor = &walk->visitor;
     const crn_found found = *crn_walk_at(walk, walk->current);
     const crn_class *type = crn_class_at(visitor->context, found.class_id);
+    bool followed = type->has_plain_edges && !walk->exact && !visitor->left_out;
+    if (followed && !follow_plain_edges(walk, type, found.address, &followed))
+        return false;
+    if (followed)
+        return true;
     visitor->interest =
         (found.flags & CRN_FOUND_IMPORTED ? 0U : CRN_FOLLOWS) | (walk->exact ? CRN_HAS_REGION : 0U);
     visitor->avoids_callbacks = walk->exact && crn_may_need_scope(walk, type);

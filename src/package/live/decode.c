@@ -1,5 +1,6 @@
 /* Structs, and the choice of decoder for a value. */
 #include "package/live/decode.h"
+#include "package/live/decode_plain.h"
 
 #include "base/error.h"
 #include "base/text.h"
@@ -91,8 +92,8 @@ bool crn_decode_absent(crn_decoder *decoder, const crn_value_plan *plan, const c
     return crn_duplicate_value(decoder->maker, node, to, base, frame);
 }
 
-static CRN_NOINLINE bool decode_unknown(crn_decoder *decoder, const crn_struct_plan *plan,
-                                        const crn_field_plan *field, bool in_file, crn_frame *frame) {
+bool crn_decode_unknown(crn_decoder *decoder, const crn_struct_plan *plan, const crn_field_plan *field,
+                        bool in_file, crn_frame *frame) {
     frame->member = NULL;
     if (in_file && !crn_decoder_skip(decoder, field->field->shape, frame))
         return false;
@@ -106,48 +107,6 @@ static CRN_NOINLINE bool decode_unknown(crn_decoder *decoder, const crn_struct_p
     crn_nearest_suggest(&nearest, decoder->error);
     crn_error_prepend_path(decoder->error, ".%s", field->field->name);
     return crn_bad_value(decoder, NULL, frame);
-}
-
-CRN_INLINE void decode_shortcut(crn_reader *reader, const crn_field_plan *field, uint8_t *to) {
-    uint32_t word;
-    if (field->shortcut == CRN_SHORTCUT_F32) {
-        word = (uint32_t)crn_take_little(reader, 4);
-    } else {
-        const uint64_t wide = crn_take_varint(reader);
-        const uint32_t zigzag = field->shortcut == CRN_SHORTCUT_I32;
-        if (CRN_UNLIKELY(wide >> 32))
-            crn_reader_fail(reader);
-        word = ((uint32_t)wide >> zigzag) ^ (0 - ((uint32_t)wide & zigzag));
-    }
-    memcpy(to + field->offset, &word, sizeof word);
-}
-
-static bool decode_simple(crn_decoder *decoder, const crn_struct_plan *plan, const uint8_t *mask, uint8_t *to,
-                          const uint8_t *base, crn_frame *frame) {
-    for (uint32_t first = 0; first < plan->file->field_count; first += 8) {
-        for (unsigned bits = mask[first / 8]; bits; bits &= bits - 1) {
-            const crn_field_plan *field = &plan->fields[first + crn_lowest_bit(bits)];
-            if (field->shortcut) {
-                decode_shortcut(&decoder->reader, field, to);
-                continue;
-            }
-            frame->member = field->member;
-            if (!(field->member ? crn_decode_value(decoder, &field->value, to + field->offset,
-                                                   base + field->offset, frame)
-                                : decode_unknown(decoder, plan, field, true, frame)))
-                return false;
-        }
-    }
-    const crn_class *live = plan->live;
-    for (uint32_t i = 0; i < live->notable_count; i++) {
-        const crn_member *member = frame->member = live->notable[i];
-        const uint32_t field = plan->field_of_member[member - live->members];
-        if (member->node->traits & CRN_OWNS && (field == CRN_NONE || !crn_mask_has(mask, field)) &&
-            !crn_duplicate_value(decoder->maker, member->node, to + member->offset, base + member->offset,
-                                 frame))
-            return false;
-    }
-    return true;
 }
 
 /* Reads the plain members early, for a capacity that a list needs or for the game to pick a baseline by. */
@@ -329,7 +288,7 @@ static CRN_NOINLINE bool decode_general(crn_decoder *decoder, const crn_struct_p
         if (!packed && !written)
             continue;
         if (!(packed && written ? crn_malformed(decoder, frame)
-              : !field->member  ? decode_unknown(decoder, plan, field, written, frame)
+              : !field->member  ? crn_decode_unknown(decoder, plan, field, written, frame)
               : written && follows(decoder, field)
                   ? crn_decoder_skip(decoder, field->field->shape, frame)
                   : decode_field(decoder, field, packed ? cell : NULL, frame)))
@@ -347,6 +306,6 @@ bool crn_decode_struct(crn_decoder *decoder, const crn_struct_plan *plan, uint8_
     if (in_file && !mask)
         return crn_malformed(decoder, up);
     if (plan->simple && mask && !cell && !decoder->reads_defaults && !decoder->poisons.size)
-        return decode_simple(decoder, plan, mask, to, base, &frame);
+        return crn_decode_plain(decoder, plan, mask, &frame);
     return decode_general(decoder, plan, mask, cell, &frame);
 }

@@ -276,27 +276,6 @@ crn_outcome crn_encode_value(crn_encoder *encoder, const crn_node *node, const u
     return crn_encode_sequence(encoder, node, value, base, frame);
 }
 
-/* Writes a 32-bit member whether or not it differs, and counts it only if it does: which members differ is
- * too random for a branch. Needs CRN_VARINT_ROOM. */
-CRN_INLINE bool encode_shortcut(crn_buffer *out, const crn_member *member, const uint8_t *value,
-                                const uint8_t *base) {
-    uint32_t word;
-    uint32_t inherited;
-    memcpy(&word, value + member->offset, sizeof word);
-    memcpy(&inherited, base + member->offset, sizeof inherited);
-    const bool differs = word != inherited;
-    const size_t start = out->size;
-    size_t size = sizeof word;
-    if (member->shortcut == CRN_SHORTCUT_F32)
-        crn_store_little(out->data + start, word, sizeof word);
-    else
-        size =
-            crn_store_varint(out->data + start,
-                             member->shortcut == CRN_SHORTCUT_I32 ? (word << 1) ^ (0 - (word >> 31)) : word);
-    out->size = start + (size & (0 - (size_t)differs));
-    return differs;
-}
-
 /* An arm that the baseline does not have is always written. So is one that a callback selects, because a load
  * cannot ask the callback until it has read everything. A type's defaults have no such arms: the callback may
  * look at outer structs, and they have none. */
@@ -308,66 +287,60 @@ static crn_outcome encode_arm(crn_encoder *encoder, const crn_member *member, co
     return outcome == CRN_SAME && !inherits ? CRN_CHANGED : outcome;
 }
 
-CRN_INLINE crn_outcome encode_members(crn_encoder *encoder, const crn_class *type, crn_frame *frame,
-                                      bool plain, bool in_cell) {
+crn_outcome crn_encode_member(crn_encoder *encoder, const crn_member *member, crn_frame *frame) {
+    const size_t start = encoder->out->size;
+    const uint8_t *value = (const uint8_t *)frame->scope.owner + member->offset;
+    const uint8_t *base = (const uint8_t *)frame->base.owner + member->offset;
+    frame->member = member;
+    const crn_outcome outcome = member->is_arm ? encode_arm(encoder, member, value, base, frame)
+                                               : crn_encode_value(encoder, member->node, value, base, frame);
+    if (outcome != CRN_SAME || (member->options.always && encoder->walk))
+        return outcome == CRN_FAILED ? CRN_FAILED : CRN_CHANGED;
+    encoder->out->size = start;
+    return CRN_SAME;
+}
+
+/* For a struct in which some members may not exist. */
+static CRN_NOINLINE crn_outcome encode_partial(crn_encoder *encoder, const crn_class *type, crn_frame *frame,
+                                               bool in_cell) {
     crn_buffer *out = encoder->out;
-    const uint8_t *value = frame->scope.owner;
-    const uint8_t *base = frame->base.owner;
-    const bool *left_out = !plain && encoder->walk && encoder->walk->visitor.left_out
-                               ? encoder->walk->visitor.left_out[type->id]
-                               : NULL;
-    const bool vacant = !plain && encoder->walk && crn_is_vacant(type, value);
-    const uint32_t count = type->member_count;
+    const bool *left_out =
+        encoder->walk && encoder->walk->visitor.left_out ? encoder->walk->visitor.left_out[type->id] : NULL;
+    const bool vacant = encoder->walk && crn_is_vacant(type, frame->scope.owner);
+    const void *entry = type->options.baseline && encoder->walk && !in_cell && !vacant
+                            ? type->options.baseline(frame->scope.owner)
+                            : NULL;
     const size_t mask_at = out->size;
-    uint64_t any = 0;
-    if (!crn_extend(out, crn_mask_size(count)))
-        return (void)crn_fail_memory(encoder->error), CRN_FAILED;
-    out->data[mask_at] = 0;
-    for (uint32_t first = 0; first < count; first += 8) {
-        unsigned bits = 0;
-        for (uint32_t i = first; i < count && i < first + 8; i++) {
-            const crn_member *member = frame->member = &type->members[i];
-            if (!plain &&
-                ((left_out && left_out[i]) || (in_cell && member->node->packed_size) ||
-                 (member->options.when && !encoder->walk) ||
-                 !crn_member_exists(member, &frame->scope, vacant && !crn_keeps_vacant(member, value, base))))
-                continue;
-            if (member->shortcut && (plain || !member->is_arm)) {
-                if (crn_reserve(out, CRN_VARINT_ROOM))
-                    bits |= (unsigned)encode_shortcut(out, member, value, base) << (i - first);
-                continue;
-            }
-            const size_t start = out->size;
-            const uint8_t *item = value + member->offset;
-            const crn_outcome outcome =
-                !plain && member->is_arm ? encode_arm(encoder, member, item, base + member->offset, frame)
-                : member->node->kind == CRN_REF
-                    ? encode_pointer(encoder, member->node, item, base + member->offset, frame)
-                    : crn_encode_value(encoder, member->node, item, base + member->offset, frame);
-            if (outcome == CRN_FAILED)
-                return CRN_FAILED;
-            const bool written = outcome == CRN_CHANGED || (member->options.always && encoder->walk);
-            bits |= (unsigned)written << (i - first);
-            out->size = written ? out->size : start;
-        }
-        out->data[mask_at + first / 8] = (uint8_t)bits;
-        any |= bits;
+    bool changed = entry != NULL;
+    frame->base.owner = entry ? entry : frame->base.owner;
+    for (size_t i = 0; i < crn_mask_size(type->member_count); i++)
+        crn_put_byte(out, 0);
+    for (uint32_t i = 0; i < type->member_count && !out->failed; i++) {
+        const crn_member *member = &type->members[i];
+        if ((left_out && left_out[i]) || (in_cell && member->node->packed_size) ||
+            (member->options.when && !encoder->walk) || !crn_member_exists(member, &frame->scope, vacant))
+            continue;
+        const crn_outcome outcome = crn_encode_member(encoder, member, frame);
+        if (outcome == CRN_FAILED)
+            return CRN_FAILED;
+        out->data[mask_at + i / 8] |= (uint8_t)((outcome == CRN_CHANGED) << i % 8);
+        changed = changed || outcome == CRN_CHANGED;
     }
-    return changed_if(any != 0);
+    if (out->failed)
+        return (void)crn_fail_memory(encoder->error), CRN_FAILED;
+    return changed_if(changed);
 }
 
 crn_outcome crn_encode_struct(crn_encoder *encoder, const crn_class *type, const uint8_t *value,
                               const uint8_t *base, crn_frame *up, bool in_cell) {
     crn_frame frame = crn_struct_frame(up, value, base);
-    if (frame.depth > encoder->context->host.limits.depth)
+    const uint32_t limit = encoder->context->host.limits.depth;
+    if (frame.depth > limit)
         return crn_fail_too_deep(encoder->context, encoder->error), CRN_FAILED;
-    if (type->plain && !in_cell && (!encoder->walk || !encoder->walk->visitor.left_out))
-        return encode_members(encoder, type, &frame, true, false);
-    const bool has_entry = type->options.baseline && encoder->walk && !in_cell && !crn_is_vacant(type, value);
-    const void *entry = has_entry ? type->options.baseline(value) : NULL;
-    frame.base.owner = entry ? entry : base;
-    const crn_outcome outcome = encode_members(encoder, type, &frame, false, in_cell);
-    return outcome == CRN_SAME && entry ? CRN_CHANGED : outcome;
+    if (type->plain && !in_cell && encoder->walk && !encoder->walk->visitor.left_out && type->size >= 4 &&
+        frame.depth < limit)
+        return crn_encode_plain(encoder, type, &frame);
+    return encode_partial(encoder, type, &frame, in_cell);
 }
 
 bool crn_record_defaults(cairn_context *context, crn_closure *closure, cairn_error *error) {

@@ -35,6 +35,11 @@ crn_outcome crn_encode_sequence(crn_encoder *encoder, const crn_node *node, cons
                                 const uint8_t *base, crn_frame *frame);
 bool crn_encode_grid(crn_encoder *encoder, const crn_view *view, crn_frame *up);
 
+/* The member of the struct that `frame` is at. What is the same is not left in the output. */
+crn_outcome crn_encode_member(crn_encoder *encoder, const crn_member *member, crn_frame *frame);
+/* A struct of at least four bytes in which every member exists. */
+crn_outcome crn_encode_plain(crn_encoder *encoder, const crn_class *type, crn_frame *frame);
+
 /* Adds the frame's path to the error. */
 crn_outcome crn_encode_failed(const crn_encoder *encoder, const crn_frame *frame);
 

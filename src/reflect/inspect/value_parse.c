@@ -98,7 +98,8 @@ static bool parse_bitset(const crn_inspector *inspector, const crn_node *node, c
 static bool parse_pointer(crn_inspector *inspector, const crn_node *node, crn_span text, uint8_t *to) {
     crn_span name;
     crn_cursor target;
-    if (text.data[0] == '"' && node->member->sentinels) {
+    if (text.size > 1 && text.data[0] == '@' && node->member->sentinels) {
+        text = (crn_span){text.data + 1, text.size - 1};
         const crn_enum_name *sentinel =
             parse_text(inspector, text, &name)
                 ? crn_names_need(node->member->sentinels, name, true, inspector->error)

@@ -22,7 +22,11 @@ static bool print_target(crn_inspector *inspector, crn_buffer *out, const crn_no
     const crn_enum_name *sentinel =
         node->member->sentinels ? crn_names_by_value(node->member->sentinels, (uintptr_t)target) : NULL;
     if (target && sentinel) {
-        crn_put_quoted(out, crn_span_of(sentinel->name));
+        crn_put_byte(out, '@');
+        if (crn_is_identifier(crn_span_of(sentinel->name)))
+            crn_put_text(out, sentinel->name);
+        else
+            crn_put_quoted(out, crn_span_of(sentinel->name));
         return true;
     }
     if (target && !crn_inspector_walk(inspector))

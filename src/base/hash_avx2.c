@@ -1,0 +1,26 @@
+/* The same hash, compiled for processors that have AVX2. Every byte of a file is hashed at least once. */
+#include "base/hash.h"
+
+#if CRN_HASH_HAS_AVX2
+
+#include <immintrin.h>
+
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((target("avx2"))), apply_to = function)
+#else
+#pragma GCC target("avx2")
+#endif
+
+#define XXH_INLINE_ALL
+#define XXH_VECTOR 2 /* XXH_AVX2 */
+#include <xxhash.h>
+
+uint64_t crn_hash_with_avx2(crn_span bytes) {
+    return XXH3_64bits(bytes.data, bytes.size);
+}
+
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
+
+#endif
