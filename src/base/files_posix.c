@@ -91,6 +91,10 @@ static int posix_close(void *user, cairn_file *file) {
 
 static int posix_rename(void *user, const char *from, const char *to) {
     (void)user;
+    /* A save that was private stays private. */
+    struct stat replaced;
+    if (stat(to, &replaced) == 0 && S_ISREG(replaced.st_mode))
+        (void)chmod(from, replaced.st_mode & 0777);
     return result_of(rename(from, to));
 }
 

@@ -1,5 +1,6 @@
 #include <stb_ds.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "core/world.h"
 
@@ -54,6 +55,18 @@ Test(round_trip, self_mutual_diamond_array_and_root_references_keep_their_identi
         cr_assert_null(top);
     }
     free(made);
+    cairn_context_destroy(context);
+}
+
+Test(round_trip, a_replaced_file_keeps_its_permissions) {
+    cairn_context *context = cairn_context_create(NULL);
+    const Node node = {0};
+    struct stat status;
+    write_file(temp_path("private"), "old", 3);
+    cr_assert_eq(chmod(temp_path("private"), 0600), 0);
+    ASSERT_OK(cairn_save_file(context, temp_path("private"), CAIRN_IN_PLACE(Node, node), NULL, &error));
+    cr_assert(stat(temp_path("private"), &status) == 0 && status.st_size > 3);
+    cr_assert_eq(status.st_mode & 0777, 0600);
     cairn_context_destroy(context);
 }
 

@@ -318,7 +318,9 @@ static CRN_NOINLINE crn_outcome encode_partial(crn_encoder *encoder, const crn_c
     for (uint32_t i = 0; i < type->member_count && !out->failed; i++) {
         const crn_member *member = &type->members[i];
         if ((left_out && left_out[i]) || (in_cell && member->node->packed_size) ||
-            (member->options.when && !encoder->walk) || !crn_member_exists(member, &frame->scope, vacant))
+            (member->options.when && !encoder->walk) ||
+            !crn_member_exists(member, &frame->scope,
+                               vacant && !crn_keeps_vacant(member, frame->scope.owner, frame->base.owner)))
             continue;
         const crn_outcome outcome = crn_encode_member(encoder, member, frame);
         if (outcome == CRN_FAILED)
