@@ -196,6 +196,24 @@ Test(topics, a_module_that_the_file_lacks_gets_its_defaults) {
     cr_assert(rival.gold == 0 && rival.hp == 20);
 }
 
+Test(topics, the_state_of_a_module_that_the_game_lacks_is_kept_until_a_new_game) {
+    join_modules();
+    Hero rival = {.gold = 9};
+    cairn_subscription joined = cairn_bus_join(bus, "rival", CAIRN_IN_PLACE(Hero, rival), NULL, NULL, &error);
+    save_at(1, "slot");
+    cairn_bus_unsubscribe(bus, joined);
+    cr_assert_eq(turn_in("slot"), 1);
+    save_at(2, "slot");
+    capture_level("cellar", 10);
+    ASSERT_OK(cairn_storage_new_game(storage, &error));
+    cr_assert_eq(turn_of_level("cellar"), -1);
+    save_at(3, "new");
+    rival.gold = 1;
+    ASSERT_OK(cairn_bus_join(bus, "rival", CAIRN_IN_PLACE(Hero, rival), NULL, NULL, &error));
+    cr_assert(turn_in("slot") == 2 && rival.gold == 9);
+    cr_assert(turn_in("new") == 3 && rival.gold == 0);
+}
+
 Test(topics, a_dynamic_value_is_a_module_with_no_registration) {
     join_modules();
     cairn_value script = {.kind = CAIRN_VALUE_INTEGER, .as.integer = 42};
