@@ -149,6 +149,25 @@ Test(hostile, many_packages) {
     cr_assert(loaded || error.code == CAIRN_ERROR_LIMIT, "%s", error.message);
 }
 
+/* stb_ds 0.67 gives all of these one hash, so indexing them counts against the limit. A later version may
+ * tell them apart. */
+Test(hostile, map_keys_that_differ_only_in_their_upper_half) {
+    PUT(START_ROOT "by_number=[");
+    PUT_EACH("{key=%" PRIu64 "},", (uint64_t)i << 32 | 0x80000000U);
+    PUT("]\nend\n");
+    cr_assert(load() ? hmlen(store->by_number) == COUNT : error.code == CAIRN_ERROR_LIMIT, "%s",
+              error.message);
+}
+
+/* stb_ds rotates its string hash so that it cannot tell apart letters that are swapped over 64 places. */
+Test(hostile, map_names_with_one_hash) {
+    PUT(START_ROOT "by_name=[");
+    char first[17], second[17];
+    PUT_EACH("{key=\"%s%048d%s\"},", in_mixed_case(i, first), 0, in_mixed_case(~i & 0xFFFF, second));
+    PUT("]\nend\n");
+    cr_assert(load() ? shlen(store->by_name) == COUNT : error.code == CAIRN_ERROR_LIMIT, "%s", error.message);
+}
+
 #ifdef CAIRN_WITH_JANSSON
 Test(hostile, many_json_keys) {
     PUT("{\"version\": 1, \"modules\": {\"store\": {\"table\": {");
