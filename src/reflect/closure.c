@@ -241,13 +241,11 @@ static void look_for_inner_targets(const cairn_context *context, crn_closure *cl
     closure->points_inside = false;
     for (uint32_t t = 0; t < closure->schema.type_count; t++) {
         const crn_class *type = crn_closure_class(closure, t);
+        for (uint32_t m = 0; m < type->member_count; m++)
+            for (const crn_node *node = type->members[m].node; node; node = node->element)
+                closure->points_inside |= node->form == CAIRN_I_FORM_INNER;
         for (const crn_class *base = type; base; base = base->base)
             closure->points_inside |= type->embedded && base->targeted;
-        for (uint32_t m = 0; m < type->member_count; m++) {
-            for (const crn_node *node = type->members[m].node; node; node = node->element) {
-                closure->points_inside |= node->form == CAIRN_I_FORM_INNER;
-            }
-        }
     }
 }
 

@@ -22,7 +22,9 @@ static void tagged_free(void *block) {
 #if SIZE_MAX > UINT32_MAX
 #define STBDS_SIPHASH_2_4
 #endif
+#ifndef __clang_analyzer__ /* which cannot follow a struct that is hashed as bytes */
 #define STB_DS_IMPLEMENTATION
+#endif
 #include <stb_ds.h>
 
 typedef enum Sort {

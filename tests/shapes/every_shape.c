@@ -377,6 +377,7 @@ CAIRN_TYPE(EveryShape)
     CAIRN_DYNAMIC(script)
 CAIRN_END
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): it loses track of blocks whose addresses are copied as bytes */
 static void build_grids(EveryShape *all) {
     all->width = 3;
     all->height = 2;
@@ -463,6 +464,7 @@ EveryShape *every_shape_build(void) {
     build_pointers(all);
     return all;
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 typedef struct Lore {
     const Species *last_seen;
