@@ -61,7 +61,8 @@ CAIRN_API bool cairn_register(cairn_context *context, cairn_type type, cairn_err
 CAIRN_API void cairn_forget_types(cairn_context *context);
 
 /* An arena gives a load its memory in a few large blocks, all freed by cairn_arena_destroy. Creation returns
- * NULL when out of memory. The arena does not refer to the context afterwards, and owns its allocator. */
+ * NULL when out of memory. The arena does not refer to the context afterwards, and owns its allocator.
+ * Destroying NULL does nothing. */
 CAIRN_API cairn_arena *cairn_arena_create(cairn_context *context);
 CAIRN_API const cairn_allocator *cairn_arena_allocator(cairn_arena *arena);
 CAIRN_API void cairn_arena_destroy(cairn_arena *arena);

@@ -307,7 +307,8 @@ CAIRN_END_C
 /* Former properties, separated by spaces, to drop from old files and not keep as unknown data. */
 #define CAIRN_RETIRED(names) cairn_i_retire(cairn_b, names);
 
-/* `bool function(cairn_migration *, cairn_error *)` takes a struct from `version` to the next. */
+/* `bool function(cairn_migration *, cairn_error *)` takes a struct from `version` to the next. The type's
+ * `.version`, which starts at 0, must be higher than `version`. */
 #define CAIRN_MIGRATION(version, function) cairn_i_migration(cairn_b, version, function);
 
 /* NOLINTEND(bugprone-macro-parentheses) */

@@ -70,7 +70,8 @@ CAIRN_API bool cairn_edit_memory(cairn_context *context, const void *bytes, size
                                  const char *value, cairn_buffer *edited, const cairn_load_options *options,
                                  cairn_error *error);
 
-/* Reports each value that differs. Slot metadata is compared only if `package` names it. */
+/* Reports each value that differs. Slot metadata is compared only if `package` names it. A failure returns
+ * CAIRN_INCOMPARABLE. */
 CAIRN_API cairn_comparison cairn_image_diff(const cairn_image *before, const cairn_image *after,
                                             const cairn_document_options *options, cairn_error *error);
 

@@ -6,14 +6,15 @@
 
 CAIRN_BEGIN_C
 
-/* Fills `object` with its type's defaults. Its strings and arrays are new blocks that the game owns. */
+/* Fills `object` with its type's defaults. Its strings and arrays are new blocks that the game owns. What
+ * it held before is not freed. */
 CAIRN_API bool cairn_init(cairn_context *context, cairn_type type, void *object, cairn_error *error);
 
 /* Allocates an object with its type's defaults, as a load would. The game owns it. */
 CAIRN_API void *cairn_new(cairn_context *context, cairn_type type, cairn_error *error);
 
 /* Gives `to` what a save of `from` and a load would give it. Roots pair up by position. The game owns the
- * copy, whose objects have no names yet. */
+ * copy, whose objects have no names yet. What `to` held before is not freed. */
 CAIRN_API bool cairn_clone(cairn_context *context, cairn_root from, cairn_root to, cairn_error *error);
 
 typedef enum cairn_comparison {
@@ -50,7 +51,8 @@ CAIRN_API bool cairn_set_name(cairn_context *context, cairn_type type, const voi
 CAIRN_API bool cairn_get_name(cairn_context *context, cairn_type type, const void *object,
                               char name[CAIRN_NAME_SIZE], cairn_error *error);
 
-/* Searches the graph for the root or object called `name`, which must be a `type` unless that is NULL. */
+/* Searches the graph for the root or object called `name`, which must be a `type` unless that is NULL. The
+ * result is the game's own object. */
 CAIRN_API void *cairn_find(cairn_context *context, cairn_root roots, const char *name, cairn_type type,
                            cairn_error *error);
 

@@ -17,6 +17,7 @@
  * must depend on nothing else and change nothing else.
  *
  * A path starts inside the struct and follows no reference: `hp`, `pos.x`, `slots[2].name`, `resist[Fire]`.
+ * A property that is renamed with `.was` answers to both its names.
  *
  * The first failure sticks and fails the load, and every later call returns false, so a step need not check.
  * The handle, and any text that it gives, last for the call of the step. */

@@ -54,7 +54,8 @@ static inline cairn_root cairn_roots(const cairn_root *roots, size_t count) {
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* `pointer` is a variable or member of type `T *`. */
+/* `pointer` is a variable or member of type `T *`, which must outlive the root. Files know the root by that
+ * variable's or member's name; the NAMED forms give one that survives renaming it. */
 #define CAIRN_ROOT(T, pointer) \
     cairn_root_of(#pointer, cairn_type_of_##T, CAIRN_I_ADDRESS_OF_POINTER(T, pointer), \
                   CAIRN_ROOT_IS_POINTER, true)
