@@ -30,7 +30,9 @@ list_sources() {
 sanitized=$PWD/build/ci-sanitize
 run_sanitized_tests() {
     need_packages $test_packages $clang_packages
+    # The line counter in a module would leak its file name if the module were really unloaded.
     quietly cmake --preset sanitize -B "$sanitized" -DCAIRN_REQUIRE_CRITERION=ON \
+        -DCMAKE_MODULE_LINKER_FLAGS=-Wl,-z,nodelete \
         -DCMAKE_C_FLAGS_DEBUG="-gline-tables-only -fprofile-instr-generate -fcoverage-mapping"
     quietly cmake --build "$sanitized"
     rm -rf "$sanitized/profiles" "$sanitized/tested"

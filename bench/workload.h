@@ -16,12 +16,13 @@ typedef struct Point {
 } Point;
 
 /* The plain values, listed once for the structs, the descriptions, the digest and each engine. */
+/* clang-format off */
 #define CREATURE_NUMBERS(X) \
-    X(int32_t, hp) \
-    X(int32_t, max_hp) X(int32_t, rank) X(int32_t, xp) X(int32_t, strength) X(int32_t, dexterity) \
-        X(int32_t, sight) X(uint32_t, flags) X(float, speed) X(float, evasion)
+    X(int32_t, hp) X(int32_t, max_hp) X(int32_t, rank) X(int32_t, xp) X(int32_t, strength) \
+    X(int32_t, dexterity) X(int32_t, sight) X(uint32_t, flags) X(float, speed) X(float, evasion)
 #define ITEM_NUMBERS(X) \
     X(int32_t, count) X(int32_t, value) X(int32_t, charges) X(float, weight) X(float, durability)
+/* clang-format on */
 #define DECLARE_MEMBER(type, name) type name;
 
 typedef struct Item {

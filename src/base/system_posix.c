@@ -13,7 +13,8 @@
 #include "base/error.h"
 
 bool crn_random_bytes(uint8_t *bytes, size_t size, cairn_error *error) {
-    return getentropy(bytes, size) == 0 || crn_fail(error, CAIRN_ERROR_IO, "the system gives no random bytes");
+    return getentropy(bytes, size) == 0 ||
+           crn_fail(error, CAIRN_ERROR_IO, "the system gives no random bytes");
 }
 
 bool crn_user_data_folder(char *path, size_t room) {

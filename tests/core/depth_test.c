@@ -3,7 +3,7 @@
 
 #include "support/support.h"
 
-TestSuite(depth, .timeout = 400);
+TestSuite(depth, .timeout = TEST_TIMEOUT);
 
 typedef struct Link {
     int32_t number;

@@ -40,7 +40,7 @@ static void finish(void) {
     cairn_context_destroy(context);
 }
 
-TestSuite(inspect, .init = start, .fini = finish, .timeout = 120);
+TestSuite(inspect, .init = start, .fini = finish, .timeout = TEST_TIMEOUT);
 
 static bool command(const char *line) {
     cairn_buffer_free(&answer);

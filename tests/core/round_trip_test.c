@@ -4,7 +4,7 @@
 
 #include "core/world.h"
 
-TestSuite(round_trip, .timeout = 240);
+TestSuite(round_trip, .timeout = TEST_TIMEOUT);
 
 static cairn_buffer save(cairn_context *context, const World *world, cairn_format format) {
     cairn_buffer saved;

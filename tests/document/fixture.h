@@ -20,7 +20,8 @@ void end_fixture(void);
 #define LAST_FORMAT CAIRN_FORMAT_BINARY
 #endif
 
-#define DOCUMENT_SUITE(name) TestSuite(name, .init = start_fixture, .fini = end_fixture, .timeout = 120)
+#define DOCUMENT_SUITE(name) \
+    TestSuite(name, .init = start_fixture, .fini = end_fixture, .timeout = TEST_TIMEOUT)
 
 cairn_image *keep(cairn_image *image);
 cairn_image *parse(const char *text);

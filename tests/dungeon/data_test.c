@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
-TestSuite(data, .timeout = 240);
+TestSuite(data, .timeout = TEST_TIMEOUT);
 
 #define PLAY DUNGEON "--data content --seed 7 --bot 150 --digest"
 

@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-TestSuite(saves, .timeout = 240);
+TestSuite(saves, .timeout = TEST_TIMEOUT);
 
 Test(saves, a_game_resumed_in_a_new_process_ends_as_an_unbroken_one) {
     char unbroken[32];

@@ -22,7 +22,7 @@ static void stop_server(void) {
     has_server = false;
 }
 
-TestSuite(screen, .timeout = 240, .fini = stop_server);
+TestSuite(screen, .timeout = TEST_TIMEOUT, .fini = stop_server);
 
 /* Waits until the screen shows `text`, and returns all of it. */
 static const char *see(const char *text) {

@@ -24,6 +24,6 @@ bool mentions(cairn_buffer saved, const char *text);
 extern char report[4096];
 extern const cairn_load_options reporting;
 
-#define EVOLVE_SUITE(name) TestSuite(name, .fini = end_builds, .timeout = 240)
+#define EVOLVE_SUITE(name) TestSuite(name, .fini = end_builds, .timeout = TEST_TIMEOUT)
 
 #endif

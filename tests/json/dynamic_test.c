@@ -1,6 +1,6 @@
 #include "support/support.h"
 
-TestSuite(dynamic, .timeout = 120);
+TestSuite(dynamic, .timeout = TEST_TIMEOUT);
 
 typedef struct Chest {
     int gold;

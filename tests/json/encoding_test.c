@@ -24,7 +24,7 @@ static void finish(void) {
     end_game();
 }
 
-TestSuite(encoding, .init = start, .fini = finish, .timeout = 120);
+TestSuite(encoding, .init = start, .fini = finish, .timeout = TEST_TIMEOUT);
 
 /* The node at a path of keys with dots between them. */
 static json_t *query(const char *path) {

@@ -3,7 +3,7 @@
 #include <locale.h>
 #include <stb_ds.h>
 
-TestSuite(import, .init = start_game, .fini = end_game, .timeout = 120);
+TestSuite(import, .init = start_game, .fini = end_game, .timeout = TEST_TIMEOUT);
 
 Test(import, modules_fill_structs_by_name) {
     ASSERT_OK(load_json(

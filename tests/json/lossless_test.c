@@ -6,7 +6,7 @@
 #include "package/image/schema_codec.h"
 #include "package/image/writer.h"
 
-TestSuite(lossless, .timeout = 300);
+TestSuite(lossless, .timeout = TEST_TIMEOUT);
 
 enum {
     VALUE,

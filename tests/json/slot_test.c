@@ -60,7 +60,7 @@ static void finish(void) {
     end_game();
 }
 
-TestSuite(slot, .init = start, .fini = finish, .timeout = 120);
+TestSuite(slot, .init = start, .fini = finish, .timeout = TEST_TIMEOUT);
 
 static const char old_save[] =
     "\xEF\xBB\xBF{\r\n"

@@ -11,7 +11,7 @@
 #define TOOL PROGRAM_DIR "/cairn"
 #define SAMPLES SOURCE_DIR "/../shared/data/"
 
-TestSuite(tool, .timeout = 600);
+TestSuite(tool, .timeout = TEST_TIMEOUT);
 
 static void need_samples(void) {
     if (access(SAMPLES "json-saves", R_OK) != 0)

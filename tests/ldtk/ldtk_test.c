@@ -3,7 +3,7 @@
 
 #include "support/support.h"
 
-TestSuite(ldtk, .timeout = 120);
+TestSuite(ldtk, .timeout = TEST_TIMEOUT);
 
 #define PACK "'" PROGRAM_DIR "/ldtk_pack'"
 

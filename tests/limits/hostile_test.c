@@ -48,7 +48,7 @@ static void finish(void) {
     cairn_context_destroy(cairn);
 }
 
-TestSuite(hostile, .init = start, .fini = finish, .timeout = 60);
+TestSuite(hostile, .init = start, .fini = finish, .timeout = TEST_TIMEOUT);
 
 #define PUT(...) (void)fprintf(out, __VA_ARGS__)
 #define PUT_EACH(...) \

@@ -74,7 +74,7 @@ static void finish(void) {
     cr_assert_eq(in_use, 0);
 }
 
-TestSuite(limits, .fini = finish, .timeout = 120);
+TestSuite(limits, .fini = finish, .timeout = TEST_TIMEOUT);
 
 static const cairn_format formats[] = {
     CAIRN_FORMAT_TEXT,

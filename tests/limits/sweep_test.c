@@ -5,7 +5,7 @@
 #include "storage/model_disk.h"
 #include "support/support.h"
 
-TestSuite(sweep, .timeout = 300);
+TestSuite(sweep, .timeout = TEST_TIMEOUT);
 
 static counting_heap heap;
 

@@ -85,7 +85,7 @@ static void finish(void) {
     cr_expect_eq(heap.live, 0);
 }
 
-TestSuite(lua, .init = start, .fini = finish, .timeout = 300);
+TestSuite(lua, .init = start, .fini = finish, .timeout = TEST_TIMEOUT);
 
 static bool capture(const char *const *names) {
     ASSERT_OK(cairn_lua_free(context, &state, &error));

@@ -3,7 +3,7 @@
 
 #include "support/support.h"
 
-TestSuite(canary, .timeout = 120);
+TestSuite(canary, .timeout = TEST_TIMEOUT);
 
 static bool is_asked_for(const char *fault) {
     const char *asked = getenv("CANARY_FAULT");

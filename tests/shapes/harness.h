@@ -7,7 +7,7 @@
 #include "support/support.h"
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-#define SUITE(name) TestSuite(name, .init = open_context, .fini = close_context, .timeout = 300)
+#define SUITE(name) TestSuite(name, .init = open_context, .fini = close_context, .timeout = TEST_TIMEOUT)
 
 /* Each test's own. */
 extern cairn_context *context;

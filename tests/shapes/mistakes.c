@@ -20,7 +20,7 @@ typedef struct Whole {
     struct {
         int key;
         float value;
-    } *map;
+    } * map;
     void (*action)(void);
     void (*callback)(int);
     cairn_link link;

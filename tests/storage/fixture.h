@@ -5,7 +5,7 @@
 #include "game.h"
 #include "support/support.h"
 
-#define STORAGE_SUITE(name) TestSuite(name, .fini = close_game, .timeout = 240)
+#define STORAGE_SUITE(name) TestSuite(name, .fini = close_game, .timeout = TEST_TIMEOUT)
 
 extern cairn_context *cairn;
 extern cairn_bus *bus;

@@ -60,7 +60,7 @@ static bool kill_while_saving(pid_t child, uint64_t *seed) {
     return status != 0;
 }
 
-Test(programs, a_dungeon_killed_200_times_while_saving_always_leaves_a_slot_that_loads, .timeout = 550) {
+Test(programs, a_dungeon_killed_200_times_while_saving_always_leaves_a_slot_that_loads) {
     need(DUNGEON);
     const char *output = NULL;
     cr_assert_eq(run(&output, DUNGEON " --saves '%s' --seed 7 --save slot", temp_path("saves")), 0, "%s",

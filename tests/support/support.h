@@ -6,6 +6,10 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
+/* Seconds, the same for every suite: when a later test is due sooner, Criterion 2.4 loses the earlier one's
+ * timer and leaks it. */
+#define TEST_TIMEOUT 550
+
 /* For calls that take `&error`. */
 extern cairn_error error;
 

@@ -11,7 +11,7 @@ static void clean_up(void) {
     tear_down();
 }
 
-TestSuite(edit, .init = set_up, .fini = clean_up, .timeout = 60);
+TestSuite(edit, .init = set_up, .fini = clean_up, .timeout = TEST_TIMEOUT);
 
 /* The result lasts until the next call. */
 static const char *edited_bytes(const void *bytes, size_t size, const char *object, const char *path,

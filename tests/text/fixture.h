@@ -41,7 +41,7 @@ extern char warnings[8192];
 
 void set_up(void);
 void tear_down(void);
-#define TEXT_SUITE(name) TestSuite(name, .init = set_up, .fini = tear_down, .timeout = 60)
+#define TEXT_SUITE(name) TestSuite(name, .init = set_up, .fini = tear_down, .timeout = TEST_TIMEOUT)
 
 /* The three below give memory that lasts until the test ends. */
 char *every_feature(void);

@@ -14,7 +14,7 @@ static void fill_cave(void) {
         tiles[i] = (uint8_t)i;
 }
 
-TestSuite(saves, .init = fill_cave, .fini = tear_down, .timeout = 60);
+TestSuite(saves, .init = fill_cave, .fini = tear_down, .timeout = TEST_TIMEOUT);
 
 static const char *cave_as_rows(void) {
     return (const char *)saved_as_text(CAIRN_IN_PLACE(Cave, cave), CAIRN_CHUNKS_ROWS).data;

@@ -3,7 +3,7 @@
 
 #include "tool/shell.h"
 
-TestSuite(tool, .timeout = 180);
+TestSuite(tool, .timeout = TEST_TIMEOUT);
 
 Test(tool, wrong_usage_exits_2_with_the_nearest_name) {
     expect(0, "cairn " CAIRN_VERSION "\n", "cairn --version");
