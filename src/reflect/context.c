@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "reflect/path_syntax.h"
 
 const crn_datum *crn_datum_need(const cairn_context *context, crn_span name, cairn_error *error) {
     const crn_datum *found = crn_datum_of(context, crn_dictionary_get(&context->datum_by_name, name));
@@ -45,6 +46,12 @@ const char *crn_intern(cairn_context *context, crn_span text) {
         return NULL;
     crn_put(&context->string_list, &copy, sizeof copy);
     return copy;
+}
+
+bool crn_intern_given_name(cairn_context *context, crn_span name) {
+    const char *kept = crn_intern(context, name);
+    return kept &&
+           (!crn_serial_of_name(name) || crn_dictionary_put(&context->numbered_names, crn_span_of(kept), 0));
 }
 
 crn_buffer crn_borrow_scratch(cairn_context *context, crn_scratch which) {

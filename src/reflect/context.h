@@ -50,6 +50,7 @@ struct cairn_context {
     crn_arena strings;
     crn_buffer string_list; /* const char * */
     crn_dictionary string_by_text;
+    crn_dictionary numbered_names; /* the given names that look like Type_17; the keys are interned */
 
     crn_buffer scratch[CRN_SCRATCH_COUNT];
     crn_attachment *attachments[CRN_ATTACHMENT_COUNT];
@@ -83,6 +84,8 @@ const crn_datum *crn_datum_need(const cairn_context *context, crn_span name, cai
 
 /* A copy that lasts as long as the context, one for each text. NULL if out of memory. */
 const char *crn_intern(cairn_context *context, crn_span text);
+/* The same for a name that a file gives an object, which cairn_get_name must then not make for another. */
+bool crn_intern_given_name(cairn_context *context, crn_span name);
 
 /* An empty buffer. A callback that calls back into Cairn meanwhile simply gets a new one. */
 crn_buffer crn_borrow_scratch(cairn_context *context, crn_scratch which);

@@ -19,6 +19,7 @@ cairn_context *cairn_context_create(const cairn_context_options *options) {
     context->arena.allocator = context->strings.allocator = allocator;
     context->by_function.allocator = context->datum_by_address.allocator = allocator;
     context->datum_by_name.allocator = context->string_by_text.allocator = allocator;
+    context->numbered_names.allocator = allocator;
     context->identities = crn_identities_empty(allocator);
     return context;
 }
@@ -62,6 +63,7 @@ void cairn_context_destroy(cairn_context *context) {
     crn_arena_free(&context->strings);
     crn_buffer_free(&context->string_list);
     crn_dictionary_free(&context->string_by_text);
+    crn_dictionary_free(&context->numbered_names);
     for (size_t i = 0; i < CRN_SCRATCH_COUNT; i++)
         crn_release(&context->host.allocator, context->scratch[i].data);
     const cairn_allocator allocator = context->host.allocator;

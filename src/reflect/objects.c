@@ -121,10 +121,14 @@ bool cairn_get_name(cairn_context *context, cairn_type type, const void *object,
         identity->serial = crn_own_serial(described, object);
     else if (!identity->serial && context->identities.last_serial < CRN_LARGEST_SERIAL)
         identity->serial = ++context->identities.last_serial;
-    /* Only the number counts, so a long type name may be cut. */
-    char type_name[CAIRN_NAME_SIZE - 11];
+    char type_name[CRN_LINKED_TYPE_SIZE];
     crn_copy_printable(type_name, sizeof type_name, crn_span_of(described->options.name));
     (void)snprintf(name, CAIRN_NAME_SIZE, "%s_%" PRIu32, type_name, identity->serial);
+    /* Only the number counts in the reserved form, so it serves when the type's name had to be cut, and when
+     * a file has given the usual form to some object. */
+    if (strcmp(type_name, described->options.name) != 0 ||
+        crn_dictionary_get(&context->numbered_names, crn_span_of(name)) != CRN_ABSENT)
+        (void)snprintf(name, CAIRN_NAME_SIZE, "%s__%" PRIu32, type_name, identity->serial);
     return true;
 }
 

@@ -112,12 +112,39 @@ uint32_t crn_serial_of_name(crn_span name) {
     return take_number(&digits, &serial) && serial < UINT32_MAX ? (uint32_t)serial : 0;
 }
 
+crn_span crn_stem_of(crn_span name) {
+    name.size = crn_serial_of_name(name) ? name.size : 0;
+    while (name.size && name.data[--name.size] != '_') {
+    }
+    return name;
+}
+
+bool crn_is_reserved_name(crn_span name) {
+    const crn_span stem = crn_stem_of(name);
+    return stem.size && stem.data[stem.size - 1] == '_';
+}
+
+bool crn_is_made_name(crn_span name, const char *type, uint32_t serial) {
+    const crn_span stem = crn_stem_of(name);
+    return stem.size && crn_serial_of_name(name) == serial && name.data[stem.size + 1] != '0' &&
+           crn_span_is(stem, type);
+}
+
+bool crn_name_fits_type(crn_span name, const char *type, const char *was) {
+    const crn_span stem = crn_stem_of(name);
+    bool fits = crn_is_reserved_name(name) || crn_equal_folded(stem, crn_span_of(type));
+    for (crn_span former; !fits && crn_next_word(&was, &former);)
+        fits = crn_equal_folded(stem, former);
+    return fits;
+}
+
 bool crn_is_short_name(crn_span name) {
     return name.size < CAIRN_NAME_SIZE && crn_is_identifier(name);
 }
 
 bool crn_is_object_name(crn_span name) {
-    return crn_is_short_name(name) && !crn_equal_folded(name, crn_span_of("null"));
+    return crn_is_short_name(name) && !crn_equal_folded(name, crn_span_of("null")) &&
+           !crn_is_reserved_name(name);
 }
 
 bool crn_parse_link(crn_span text, cairn_link *link, cairn_error *error) {

@@ -31,8 +31,11 @@ void crn_put_step(crn_buffer *out, const crn_step *step);
 /* Serials run from 1 to this, which leaves room to number new objects after any file's. */
 #define CRN_LARGEST_SERIAL ((uint32_t)INT32_MAX)
 
+/* The room that a link has for a type's name and a terminator, beside two underscores and a serial. */
+#define CRN_LINKED_TYPE_SIZE (CAIRN_NAME_SIZE - 12)
+
 /* Whether a name may be given to an object or a root: an identifier, short enough for a link. An object's
- * must also not be "null". */
+ * must also not be "null", nor a reserved name. */
 bool crn_is_short_name(crn_span name);
 bool crn_is_object_name(crn_span name);
 
@@ -41,5 +44,17 @@ bool crn_parse_link(crn_span text, cairn_link *link, cairn_error *error);
 
 /* The serial of a name that looks like Type_17, or 0. A given name such as sword_1 comes first. */
 uint32_t crn_serial_of_name(crn_span name);
+/* The Type of such a name; empty for any other. */
+crn_span crn_stem_of(crn_span name);
+
+/* Whether a name looks like Type__17. No object can be given one, so it always means a serial. */
+bool crn_is_reserved_name(crn_span name);
+
+/* Whether a name is spelled just as Cairn would make it of this type and serial. */
+bool crn_is_made_name(crn_span name, const char *type, uint32_t serial);
+
+/* Whether the number in a name that was given to nobody may be the serial of an object of this type. Without
+ * this test, a link to a goblin_2 that is gone would lead to whatever has the serial 2. `was` may be NULL. */
+bool crn_name_fits_type(crn_span name, const char *type, const char *was);
 
 #endif

@@ -31,7 +31,8 @@ uint8_t *crn_find_object(const crn_walk *walk, crn_span name, const crn_class **
         if (note && note->name)
             crn_nearest_offer(&nearest, crn_span_of(note->name));
         if ((note && note->name && crn_span_is(name, note->name)) ||
-            (!match && serial && crn_serial_of(context, candidate, found->address) == serial))
+            (!match && serial && crn_serial_of(context, candidate, found->address) == serial &&
+             crn_name_fits_type(name, candidate->options.name, candidate->options.was)))
             match = found;
     }
     if (match) {
@@ -89,7 +90,8 @@ static bool report_pointer(crn_visitor *visitor, const crn_node *node, const uin
     if (!is_in_package(report, target))
         return true;
     /* The path is built as an error's would be. */
-    cairn_error *place = crn_error_begin(report->others->visitor.error, NULL);
+    cairn_error spare;
+    cairn_error *place = crn_error_begin(report->others->visitor.error, &spare);
     crn_fail_in_frame(visitor->context, frame, place);
     crn_fail_on_route(report->others, report->object);
     report->found(report->user, place->path);

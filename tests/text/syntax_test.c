@@ -80,8 +80,9 @@ Test(syntax, a_serial_that_is_unusable_or_taken_is_replaced) {
                               "object Level_3 type=Level\n next=Level_3000000000\nend\n"
                               "object Level_3000000000\nend\n");
     ASSERT_HAS(text, "object Item_3 type=Item\n  in=Level_0\n");
-    ASSERT_HAS(text, "object Level_0 type=Level\n  next=Level_5\n");
-    ASSERT_HAS(text, "object Level_5 type=Level\n  next=Level_6\n");
+    ASSERT_HAS(text, "object Level_0 type=Level\n  next=Level_3\n");
+    ASSERT_HAS(text, "object Level_3 type=Level\n  next=Level_3000000000\n");
+    ASSERT_HAS(text, "  Level_3 type=Level serial=5\n  Level_3000000000 type=Level serial=6\n");
 }
 
 Test(syntax, the_image_says_what_the_file_was_like) {

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "package/document/check.h"
 #include "package/document/merger.h"
 
@@ -51,13 +52,26 @@ static bool needs_merger(const image_merge *job, const section_versions *version
     return plain_winner(job, versions) == CRN_BASE;
 }
 
-static crn_span link_to(image_merge *job, const char *package, const char *type, uint32_t serial) {
+/* As cairn_link_to spells it, which cuts a long type name and then takes the reserved form. */
+static crn_span link_to(image_merge *job, const char *package, const char *whole_type, uint32_t serial,
+                        bool reserved) {
+    char type[CRN_LINKED_TYPE_SIZE];
+    crn_copy_printable(type, sizeof type, crn_span_of(whole_type));
+    reserved = reserved || strcmp(type, whole_type) != 0;
     crn_buffer text = {.allocator = job->texts.allocator};
-    crn_put_format(&text, "%s:%s_%" PRIu32, package, type, serial);
+    crn_put_format(&text, "%s:", package);
+    crn_put_serial_name(&text, type, serial, reserved);
     const crn_span link =
         crn_span_of(text.failed ? NULL : crn_arena_text(&job->texts, crn_buffer_span(&text)));
     crn_buffer_free(&text);
     return link;
+}
+
+static void note_link(image_merge *job, crn_span old, crn_span new) {
+    crn_put(&job->links, &new, sizeof new);
+    if (!old.data || !new.data || job->links.failed ||
+        !crn_dictionary_put(&job->renumbered, old, CRN_LENGTH(&job->links, crn_span) - 1))
+        (void)crn_fail_memory(job->task.error);
 }
 
 static void note_renumbered(image_merge *job, const char *name) {
@@ -70,14 +84,16 @@ static void note_renumbered(image_merge *job, const char *name) {
         crn_merger_open(&merger, &job->task, versions.bytes, "") ? theirs->plain.package : NULL;
     for (uint32_t i = 0; package && i < package->object_count; i++) {
         const char *type = package->schema->types[package->objects[i].type].name;
-        if (theirs->serials[i] == package->objects[i].serial)
+        const uint32_t old = package->objects[i].serial;
+        const uint32_t new = theirs->serials[i];
+        const bool is_taken = crn_package_gives_name(merger.sides[CRN_OURS].plain.package, type, new) ||
+                              crn_package_gives_name(package, type, new);
+        if (old == new && !is_taken)
             continue;
-        const crn_span old = link_to(job, name, type, package->objects[i].serial);
-        const crn_span new = link_to(job, name, type, theirs->serials[i]);
-        crn_put(&job->links, &new, sizeof new);
-        if (!old.data || !new.data || job->links.failed ||
-            !crn_dictionary_put(&job->renumbered, old, CRN_LENGTH(&job->links, crn_span) - 1))
-            (void)crn_fail_memory(job->task.error);
+        const crn_span link = link_to(job, name, type, new, is_taken);
+        note_link(job, link_to(job, name, type, old, true), link);
+        if (!crn_package_gives_name(package, type, old))
+            note_link(job, link_to(job, name, type, old, false), link);
     }
     crn_merger_close(&merger);
 }

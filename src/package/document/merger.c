@@ -104,7 +104,7 @@ static uint32_t from_base(const crn_merger *merger, int side, uint32_t index) {
     return index == CRN_NONE ? CRN_NONE : merger->from_base[side - CRN_OURS].sides[0].partners[index];
 }
 
-/* Objects that both sides added are the same only if they were given the same name. */
+/* Objects that both sides added are the same only if theirs was given the name that ours is called by. */
 static uint32_t ours_of_theirs(const crn_merger *merger, uint32_t theirs) {
     const uint32_t base = in_base(merger, CRN_THEIRS, theirs);
     const crn_span name = crn_object_extras(&merger->sides[CRN_THEIRS].plain, theirs).name;
@@ -112,9 +112,15 @@ static uint32_t ours_of_theirs(const crn_merger *merger, uint32_t theirs) {
         return from_base(merger, CRN_OURS, base);
     const crn_package *package = package_of(merger, CRN_OURS);
     const uint32_t ours = crn_package_find(package, name);
-    const bool is_twin = ours != CRN_NONE && in_base(merger, CRN_OURS, ours) == CRN_NONE &&
-                         package->objects[ours].type == package_of(merger, CRN_THEIRS)->objects[theirs].type;
-    return is_twin ? ours : CRN_NONE;
+    if (ours == CRN_NONE || in_base(merger, CRN_OURS, ours) != CRN_NONE)
+        return CRN_NONE;
+    const crn_object object = package->objects[ours];
+    const crn_span given = crn_object_extras(&merger->sides[CRN_OURS].plain, ours).name;
+    const bool is_called_so =
+        given.data ? crn_span_equal(given, name)
+                   : crn_is_made_name(name, package->schema->types[object.type].name, object.serial);
+    return is_called_so && object.type == package_of(merger, CRN_THEIRS)->objects[theirs].type ? ours
+                                                                                               : CRN_NONE;
 }
 
 static void add_subject(crn_merger *merger, uint32_t serial, int side, uint32_t index) {

@@ -246,22 +246,21 @@ static bool find_start(crn_place *place, crn_span name, const char *package_name
         offer(&search, package->roots[i].name, i);
     }
     const uint32_t object = crn_package_find(package, name);
-    if (object != CRN_NONE) {
-        const char *type = package->schema->types[package->objects[object].type].name;
-        crn_buffer_clear(&place->scratch);
-        crn_put_format(&place->scratch, "%s_%" PRIu32, type, package->objects[object].serial);
-        if (place->scratch.failed)
-            return crn_fail_memory(error_of(place));
-        if (crn_span_equal(name, crn_object_extras(place->document, object).name) ||
-            crn_equal_folded(name, crn_buffer_span(&place->scratch)))
-            return enter(place, object);
-        return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND,
-                        "%s has no object \"%.*s\" (did you mean \"%s\"?)", package_name, CRN_SHOW(name),
-                        crn_buffer_text(&place->scratch));
-    }
+    if (object != CRN_NONE)
+        return enter(place, object);
+    const uint32_t numbered = crn_package_index(package, crn_serial_of_name(name));
+    crn_buffer_clear(&place->scratch);
+    if (numbered != CRN_NONE)
+        crn_put_object_name(&place->scratch, package, numbered);
+    if (place->scratch.failed)
+        return crn_fail_memory(error_of(place));
     for (uint32_t i = 0; package->extras && i < package->object_count; i++)
         if (package->extras[i].name.data)
             offer(&search, package->extras[i].name, package->root_count + i);
+    if (numbered != CRN_NONE && search.folded_count != 1)
+        return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND,
+                        "%s has no object \"%.*s\" (did you mean \"%s\"?)", package_name, CRN_SHOW(name),
+                        crn_buffer_text(&place->scratch));
     if (!settle(&search, error_of(place), package_name, "root or object"))
         return false;
     return search.folded < package->root_count ? follow(place, package->roots[search.folded].ref)

@@ -31,6 +31,7 @@ typedef struct text_salvage {
     char name[CAIRN_NAME_SIZE];
     crn_buffer type_blocks, pieces, candidates, roots;
     crn_dictionary by_name;
+    crn_dictionary given; /* the names that the packageinfo lists with `serial=` */
     crn_map by_serial;
     crn_arena arena;
 } text_salvage;
@@ -94,21 +95,12 @@ static candidate *candidate_at(const text_salvage *job, size_t index) {
     return &CRN_ITEMS(&job->candidates, candidate)[index];
 }
 
-/* The `Creature` of `Creature_3`. */
-static crn_span stem_of(crn_span name) {
-    if (!crn_serial_of_name(name))
-        return CRN_NO_NAME;
-    while (name.data[--name.size] != '_') {
-    }
-    return name;
-}
-
 static uint32_t type_of(const text_salvage *job, const crn_heading *heading) {
     const size_t parent = crn_dictionary_get(&job->by_name, heading->from);
     if (!heading->type_name.size && parent != CRN_ABSENT)
         return candidate_at(job, parent)->heading.type;
     return crn_schema_find_type(job->parser.scope.schema,
-                                heading->type_name.size ? heading->type_name : stem_of(heading->name));
+                                heading->type_name.size ? heading->type_name : crn_stem_of(heading->name));
 }
 
 /* Blocks are declared before the packageinfo's lines, so a damaged line cannot take a whole object's serial.
@@ -118,16 +110,20 @@ static bool declare(text_salvage *job, candidate found) {
     const size_t known = crn_dictionary_get(&job->by_name, heading->name);
     if (known != CRN_ABSENT && heading->body)
         return false;
-    heading->keeps_name = crn_schema_find_type(job->parser.scope.schema, stem_of(heading->name)) == CRN_NONE;
-    if (!heading->serial && !heading->keeps_name)
-        heading->serial = crn_serial_of_name(heading->name);
     heading->type = type_of(job, heading);
+    heading->states_serial |= crn_dictionary_get(&job->given, heading->name) != CRN_ABSENT;
+    const bool is_numbered =
+        crn_is_reserved_name(heading->name) ||
+        (!heading->states_serial && heading->type != CRN_NONE &&
+         crn_span_is(crn_stem_of(heading->name), job->parser.scope.schema->types[heading->type].name));
+    if (!heading->serial && is_numbered)
+        heading->serial = crn_serial_of_name(heading->name);
     if (heading->serial > CRN_LARGEST_SERIAL || crn_map_get(&job->by_serial, heading->serial) != CRN_ABSENT)
         return !heading->body;
     if (known != CRN_ABSENT && candidate_at(job, known)->heading.serial)
         return true;
     if (known == CRN_ABSENT &&
-        (heading->type == CRN_NONE || (heading->keeps_name && !crn_is_object_name(heading->name))))
+        (heading->type == CRN_NONE || (!is_numbered && !crn_is_object_name(heading->name))))
         return false;
     const size_t index = known == CRN_ABSENT ? CRN_LENGTH(&job->candidates, candidate) : known;
     if (known == CRN_ABSENT)
@@ -169,21 +165,36 @@ static int compare_serials(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static void declare_all(text_salvage *job) {
+static void note_given_name(text_salvage *job, piece line) {
+    crn_parser *parser = aim(job, line.keyword.data, line.end);
+    crn_heading heading;
+    if (crn_skip_space(parser) && crn_take_heading(parser, &heading) && heading.states_serial &&
+        !crn_dictionary_put(&job->given, heading.name, 0))
+        (void)crn_fail_memory(job->task->error);
+}
+
+/* Visits each line that is not in an object's block. */
+static void visit_lines(text_salvage *job, void (*visit)(text_salvage *, piece)) {
     const piece *pieces = CRN_ITEMS(&job->pieces, piece);
-    for (size_t i = 0; i < CRN_LENGTH(&job->pieces, piece) && crn_task_ok(job->task); i++)
-        if (crn_is_keyword(pieces[i].keyword, "object"))
-            declare_block(job, pieces[i]);
     for (size_t i = 0; i < CRN_LENGTH(&job->pieces, piece); i++) {
         piece line = pieces[i];
         for (; !crn_is_keyword(pieces[i].keyword, "object") && line.keyword.data < pieces[i].end &&
                crn_task_ok(job->task);
              line.line++) {
             line.end = line_after(line.keyword.data, pieces[i].end);
-            declare_line(job, line);
+            visit(job, line);
             line.keyword.data = line.end;
         }
     }
+}
+
+static void declare_all(text_salvage *job) {
+    const piece *pieces = CRN_ITEMS(&job->pieces, piece);
+    visit_lines(job, note_given_name);
+    for (size_t i = 0; i < CRN_LENGTH(&job->pieces, piece) && crn_task_ok(job->task); i++)
+        if (crn_is_keyword(pieces[i].keyword, "object"))
+            declare_block(job, pieces[i]);
+    visit_lines(job, declare_line);
     const size_t count = crn_task_ok(job->task) ? CRN_LENGTH(&job->candidates, candidate) : 0;
     uint32_t serial = 0;
     for (size_t i = 0; i < count; i++)
@@ -231,7 +242,7 @@ static const char *cause_of_loss(text_salvage *job, const candidate *object) {
 
 static const char *draft_object(text_salvage *job, const candidate *object, crn_writer *writer) {
     const crn_heading *heading = &object->heading;
-    crn_extras extras = {.name = heading->keeps_name ? heading->name : CRN_NO_NAME};
+    crn_extras extras = {.name = crn_given_name(job->parser.scope.schema, heading)};
     const size_t size = writer->records.size;
     const char *cause = NULL;
     if (!heading->body)
@@ -317,6 +328,7 @@ static void end_package(text_salvage *job) {
     crn_buffer_free(&job->candidates);
     crn_buffer_free(&job->roots);
     crn_dictionary_free(&job->by_name);
+    crn_dictionary_free(&job->given);
     crn_map_free(&job->by_serial);
     crn_arena_free(&job->arena);
 }
@@ -372,6 +384,7 @@ void crn_salvage_text(crn_task *task, cairn_image *result, crn_span text) {
                         .candidates = empty,
                         .roots = empty,
                         .by_name = {.allocator = allocator},
+                        .given = {.allocator = allocator},
                         .by_serial = {.allocator = allocator},
                         .arena = {.allocator = allocator}};
     cairn_error ignored;

@@ -1,6 +1,7 @@
 #include "package/image/package.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/error.h"
 #include "base/hash.h"
@@ -23,16 +24,22 @@ uint32_t crn_package_search(const crn_package *package, uint32_t serial) {
 
 uint32_t crn_package_find(const crn_package *package, crn_span name) {
     const uint32_t given = (uint32_t)crn_dictionary_get(&package->by_name, name);
-    return given != CRN_NONE ? given : crn_package_index(package, crn_serial_of_name(name));
+    const uint32_t index = given != CRN_NONE ? given : crn_package_index(package, crn_serial_of_name(name));
+    if (given != CRN_NONE || index == CRN_NONE)
+        return index;
+    const crn_type *type = &package->schema->types[package->objects[index].type];
+    return crn_name_fits_type(name, type->name, type->was) ? index : CRN_NONE;
 }
 
-/* A given name may end in a number, but not after the name of a type. */
 static bool is_free_name(const crn_package *package, crn_span name) {
-    crn_span prefix = name;
-    while (prefix.size && name.data[--prefix.size] != '_') {
-    }
-    return crn_is_object_name(name) && crn_dictionary_get(&package->by_name, name) == CRN_ABSENT &&
-           (!crn_serial_of_name(name) || crn_schema_find_type(package->schema, prefix) == CRN_NONE);
+    return crn_is_object_name(name) && crn_dictionary_get(&package->by_name, name) == CRN_ABSENT;
+}
+
+bool crn_package_gives_name(const crn_package *package, const char *type, uint32_t serial) {
+    char name[CAIRN_NAME_SIZE];
+    const int size = package->by_name.count ? snprintf(name, sizeof name, "%s_%" PRIu32, type, serial) : 0;
+    return size > 0 && size < CAIRN_NAME_SIZE &&
+           crn_dictionary_get(&package->by_name, crn_span_of(name)) != CRN_ABSENT;
 }
 
 uint32_t crn_package_last_serial(crn_span bytes) {
@@ -54,10 +61,35 @@ uint32_t crn_package_last_serial(crn_span bytes) {
 
 void crn_put_object_name(crn_buffer *out, const crn_package *package, uint32_t index) {
     const crn_object object = package->objects[index];
+    const char *type = package->schema->types[object.type].name;
     if (package->extras && package->extras[index].name.data)
         crn_put(out, package->extras[index].name.data, package->extras[index].name.size);
     else
-        crn_put_format(out, "%s_%" PRIu32, package->schema->types[object.type].name, object.serial);
+        crn_put_serial_name(out, type, object.serial, crn_package_gives_name(package, type, object.serial));
+}
+
+void crn_put_serial_name(crn_buffer *out, const char *type, uint32_t serial, bool reserved) {
+    crn_put_format(out, "%s_%s%" PRIu32, type, reserved ? "_" : "", serial);
+}
+
+bool crn_package_spell_out_names(crn_package *package, cairn_error *error) {
+    crn_buffer name = {.allocator = &package->host->allocator};
+    bool done = true;
+    for (uint32_t i = 0; done && package->by_name.count && i < package->object_count; i++) {
+        const crn_span given = package->extras[i].name;
+        const uint32_t serial = crn_serial_of_name(given);
+        const uint32_t other = serial ? crn_package_index(package, serial) : CRN_NONE;
+        if (other == CRN_NONE || package->extras[other].name.data ||
+            !crn_is_made_name(given, package->schema->types[package->objects[other].type].name, serial))
+            continue;
+        crn_buffer_clear(&name);
+        crn_put_object_name(&name, package, other);
+        const char *copy = name.failed ? NULL : crn_arena_text(&package->arena, crn_buffer_span(&name));
+        package->extras[other].name = crn_span_of(copy);
+        done = copy != NULL;
+    }
+    crn_buffer_free(&name);
+    return done || crn_fail_memory(error);
 }
 
 void crn_error_in_object(cairn_error *error, const crn_package *package, uint32_t index) {

@@ -90,6 +90,15 @@ uint32_t crn_package_find(const crn_package *package, crn_span name);
 /* The last serial that a package's bytes declare, found without checking them; 0 if there is none. */
 uint32_t crn_package_last_serial(crn_span bytes);
 
+/* Whether some object was given the name that this type and serial make. */
+bool crn_package_gives_name(const crn_package *package, const char *type, uint32_t serial);
+/* Type_17, or Type__17 if `reserved`. */
+void crn_put_serial_name(crn_buffer *out, const char *type, uint32_t serial, bool reserved);
+/* For a printer that makes names by itself: puts Type__17 in the extras of each object that is called so
+ * because another was given Type_17. The extras are then unfit to be written to a package. */
+bool crn_package_spell_out_names(crn_package *package, cairn_error *error);
+
+/* No two objects of a package get the same name, and crn_package_find leads back from it. */
 void crn_put_object_name(crn_buffer *out, const crn_package *package, uint32_t index);
 void crn_error_in_object(cairn_error *error, const crn_package *package, uint32_t index);
 

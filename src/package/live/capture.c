@@ -102,7 +102,7 @@ CRN_INLINE void prefetch_ahead(const crn_walk *walk, size_t index) {
 
 static bool read_note(crn_encoder *encoder, const crn_note *note, crn_map *names, crn_extras *extras) {
     extras->name = crn_span_of(note->name);
-    if (note->archetype)
+    if (encoder->inherits)
         extras->archetype = (crn_ref){CRN_REF_IMPORT,
                                       crn_writer_import(encoder->writer, crn_span_of(note->archetype->name)),
                                       {NULL, 0}};
@@ -126,10 +126,8 @@ static bool write_records(crn_encoder *encoder) {
             walk->identities->notes.size ? crn_note_find(walk->identities, found->address, type) : NULL;
         crn_extras extras = {0};
         encoder->inherits = note && note->archetype && !note->archetype->withdrawn;
-        if (note && note->archetype && !encoder->inherits)
-            extras.name = crn_span_of(note->name);
         written =
-            (!note || (note->archetype && !encoder->inherits) || read_note(encoder, note, &names, &extras)) &&
+            (!note || read_note(encoder, note, &names, &extras)) &&
             crn_encode_struct(encoder, type, found->address,
                               encoder->inherits ? note->baseline : type->defaults, NULL, false) != CRN_FAILED;
         if (written)

@@ -93,7 +93,7 @@ static bool reserve_identities(crn_load *load) {
     for (uint32_t i = 0; package->extras && i < package->object_count; i++) {
         const crn_extras *extras = &package->extras[i];
         notes += extras->name.data || extras->archetype.kind != CRN_REF_NULL;
-        if (extras->name.data && load->decoder.slots[i].address && !crn_intern(context, extras->name))
+        if (extras->name.data && !crn_intern_given_name(context, extras->name))
             return false;
     }
     return crn_reserve_kept(load) && crn_identities_reserve(&context->identities, package->object_count) &&

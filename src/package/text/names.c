@@ -1,7 +1,6 @@
 /* Looking a name up as people type it: exactly, then in another letter case, then as a former name. The
  * inexact forms of a set of names are indexed the first time that one is needed. */
 #include "package/text/parser.h"
-#include "reflect/path_syntax.h"
 
 #define AMBIGUOUS ((size_t)CRN_NONE - 1)
 #define RETIRED ((size_t)CRN_NONE - 2)
@@ -134,11 +133,4 @@ uint32_t crn_need_name(crn_parser *parser, const crn_names *names, crn_span name
     if (index == CRN_NONE)
         explain_miss(parser, names, name, owner);
     return index;
-}
-
-crn_span crn_stem_of(crn_span name) {
-    name.size = crn_serial_of_name(name) ? name.size : 0;
-    while (name.size && name.data[--name.size] != '_') {
-    }
-    return name;
 }

@@ -19,16 +19,17 @@ typedef struct crn_heading {
     const uint8_t *body; /* NULL until its block is seen */
     uint32_t serial;     /* 0 until known */
     uint32_t type;
-    uint32_t parent; /* the heading of a local archetype */
-    bool complete;   /* its block has an end */
-    bool keeps_name; /* the name is a given one, and not made of a type and a serial */
+    uint32_t parent;    /* the heading of a local archetype */
+    bool complete;      /* its block has an end */
+    bool states_serial; /* with `serial=`, which makes its name a given one whatever that looks like */
 } crn_heading;
 
 /* From the name to the end of the line. */
 bool crn_take_heading(crn_parser *parser, crn_heading *heading);
 
-/* Whether a name is stored as it is, and is not a type and a serial. */
-bool crn_is_given_name(const crn_schema *schema, crn_span name);
+/* The name to store for a heading whose type and serial are settled; null if Cairn would make that very name.
+ */
+crn_span crn_given_name(const crn_schema *schema, const crn_heading *heading);
 
 /* Whether the cursor, at the start of a statement, is at the end of a package. */
 bool crn_at_package_end(crn_parser *parser);

@@ -273,10 +273,10 @@ static bool find_object(void *user, crn_span name, crn_ref *ref, cairn_error *er
 
 static bool read_object(surveyed *in, const crn_heading *heading) {
     crn_parser *parser = in->parser;
-    crn_extras extras = {.name = heading->keeps_name ? heading->name : (crn_span){NULL, 0}};
     parser->object = heading->name;
     if (!heading->complete || heading->type == CRN_NONE)
         return true;
+    crn_extras extras = {.name = crn_given_name(parser->scope.schema, heading)};
     if (heading->from.size) {
         parser->at = heading->from.data;
         if (!crn_take_reference(parser, &extras.archetype))

@@ -49,7 +49,10 @@ static CRN_NOINLINE bool take_listed_object(crn_package_reader *reader, crn_obje
         parser->at = heading.name.data;
         return take_numbered_heading(parser, &parser->plans[object->type], &object->serial);
     }
-    return crn_is_given_name(parser->scope.schema, heading.name) &&
+    /* The shortcuts would take a given name such as Creature_3 for a serial, so that is left to the survey.
+     */
+    return crn_is_object_name(heading.name) &&
+           crn_schema_find_type(parser->scope.schema, crn_stem_of(heading.name)) == CRN_NONE &&
            crn_dictionary_get(&reader->listing.by_name, heading.name) == CRN_ABSENT &&
            crn_dictionary_put(&reader->listing.by_name, heading.name,
                               CRN_LENGTH(&reader->objects, crn_object));

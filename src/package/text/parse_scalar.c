@@ -118,7 +118,9 @@ static bool find_local(crn_parser *parser, crn_span name, crn_ref *ref) {
     if (index != CRN_NONE) {
         const crn_object object = package->objects[index];
         *ref = (crn_ref){CRN_REF_LOCAL, object.serial, {NULL, 0}};
+        /* In a file, a reserved name must be some heading's, and only the survey knows those. */
         if (crn_dictionary_get(&package->by_name, name) != CRN_ABSENT ||
+            (!parser->writer && crn_is_reserved_name(name)) ||
             crn_is_keyword(crn_stem_of(name), parser->scope.schema->types[object.type].name))
             return true;
     }

@@ -174,9 +174,6 @@ typedef struct crn_names {
     const char *retired; /* a list of words, or NULL */
 } crn_names;
 
-/* What comes before the number in a name like Creature_3; else nothing. */
-crn_span crn_stem_of(crn_span name);
-
 crn_names crn_names_of_types(const crn_schema *schema);
 crn_names crn_names_of_enums(const crn_schema *schema);
 crn_names crn_names_of_fields(const crn_type *type);

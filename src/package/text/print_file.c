@@ -153,7 +153,8 @@ static bool print_package(file_printer *file, const crn_section *section) {
         return false;
     const crn_open_options known = {.known = &types->schema, .known_bytes = crn_buffer_span(&types->bytes)};
     crn_package package;
-    bool done = crn_package_open(&package, printer->scope.host, section->bytes, &known, printer->error);
+    bool done = crn_package_open(&package, printer->scope.host, section->bytes, &known, printer->error) &&
+                crn_package_spell_out_names(&package, printer->error);
     if (done) {
         printer->scope.schema = &types->schema;
         printer->scope.package = &package;

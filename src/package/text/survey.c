@@ -25,6 +25,7 @@ static bool take_attribute(crn_parser *parser, crn_heading *heading) {
     uint64_t serial = 0;
     const bool done = crn_take_unsigned(parser, CRN_LARGEST_SERIAL, &serial, "a serial");
     heading->serial = done ? (uint32_t)serial : 0;
+    heading->states_serial = heading->serial != 0;
     return done;
 }
 
@@ -84,6 +85,7 @@ static bool merge_heading(crn_parser *parser, crn_heading *known, const crn_head
     known->type_name = known->type_name.size ? known->type_name : listed.type_name;
     known->from = known->from.size ? known->from : listed.from;
     known->serial = known->serial ? known->serial : listed.serial;
+    known->states_serial = known->serial != 0;
     return true;
 }
 
@@ -207,8 +209,21 @@ crn_names crn_names_of_objects(const crn_survey *survey) {
                        NULL};
 }
 
-bool crn_is_given_name(const crn_schema *schema, crn_span name) {
-    return crn_is_object_name(name) && crn_schema_find_type(schema, crn_stem_of(name)) == CRN_NONE;
+crn_span crn_given_name(const crn_schema *schema, const crn_heading *heading) {
+    const bool is_made = !heading->states_serial &&
+                         crn_is_made_name(heading->name, schema->types[heading->type].name, heading->serial);
+    return is_made || !crn_is_object_name(heading->name) ? (crn_span){NULL, 0} : heading->name;
+}
+
+/* Whether the number in the name is meant as a serial: the name is reserved, or starts with the heading's
+ * type. `heading->type` is the one that the name suggests. */
+static bool asks_for_serial(crn_parser *parser, const crn_heading *heading) {
+    const crn_names types = crn_names_of_types(parser->scope.schema);
+    if (crn_is_reserved_name(heading->name))
+        return true;
+    return heading->type != CRN_NONE &&
+           crn_span_is(crn_stem_of(heading->name), parser->scope.schema->types[heading->type].name) &&
+           (!heading->type_name.size || crn_find_name(parser, &types, heading->type_name) == heading->type);
 }
 
 /* Leaves the heading with the serial that it asks for, or with none if that is taken. */
@@ -218,12 +233,12 @@ static bool claim_serial(crn_survey *survey, crn_map *taken, uint32_t index) {
     const uint32_t suffix = crn_serial_of_name(heading->name);
     const crn_names types = crn_names_of_types(parser->scope.schema);
     heading->type = suffix ? crn_find_name(parser, &types, crn_stem_of(heading->name)) : CRN_NONE;
-    heading->keeps_name = crn_is_given_name(parser->scope.schema, heading->name);
-    if (!heading->keeps_name && heading->type == CRN_NONE)
+    if (!crn_is_object_name(heading->name) && !crn_is_reserved_name(heading->name) &&
+        heading->type == CRN_NONE)
         return crn_parse_fail(parser, heading->name.data, CAIRN_ERROR_SYNTAX,
                               "an object's name must have under %d bytes, and cannot be \"null\"",
                               CAIRN_NAME_SIZE);
-    if (!heading->serial && !heading->keeps_name && suffix <= CRN_LARGEST_SERIAL)
+    if (!heading->serial && suffix <= CRN_LARGEST_SERIAL && asks_for_serial(parser, heading))
         heading->serial = suffix;
     if (crn_map_get(taken, heading->serial) == CRN_ABSENT)
         return !heading->serial || crn_map_put(taken, heading->serial, index) ||
