@@ -180,10 +180,10 @@ static void salvage_sections(damage_log *log, cairn_image *result, cairn_image *
         const crn_section *section = crn_image_find(damaged, name);
         char text[CAIRN_NAME_SIZE];
         (void)snprintf(text, sizeof text, "%.*s", CRN_SHOW(name));
-        if (!section || section->kind > CRN_SECTION_ENCLOSED)
+        if (!section || !crn_is_known_section(section->kind))
             crn_task_report(task, CAIRN_FINDING_LOST, text,
                             "the whole section, no part of which can be checked on its own");
-        if (section && section->kind > CRN_SECTION_ENCLOSED)
+        if (section && !crn_is_known_section(section->kind))
             CRN_ITEMS(&damaged->sections, crn_section)
         [section - crn_section_at(damaged, 0)].kind = CRN_SECTION_ENCLOSED;
     }

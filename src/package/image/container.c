@@ -29,10 +29,6 @@ typedef struct entry {
     uint64_t hash;
 } entry;
 
-static bool is_known_kind(uint64_t kind) {
-    return kind == CRN_SECTION_PACKAGE || kind == CRN_SECTION_ENCLOSED;
-}
-
 static const char *enclosed_name(cairn_format format) {
     return format == CAIRN_FORMAT_JSON ? "json" : "text";
 }
@@ -140,7 +136,8 @@ static bool read_cipher(container_reader *in, crn_reader *rest, cairn_error *err
 
 static bool check_entry(container_reader *in, const entry *line, cairn_error *error) {
     cairn_image_info *info = &in->image->info;
-    if (line->flags > KNOWN_FLAGS || (!is_known_kind(line->kind) && line->flags & CRN_SECTION_REQUIRED))
+    if (line->flags > KNOWN_FLAGS ||
+        (!crn_is_known_section(line->kind) && line->flags & CRN_SECTION_REQUIRED))
         return crn_fail(error, CAIRN_ERROR_TOO_NEW, "section \"%.*s\" needs a newer version of Cairn",
                         CRN_SHOW(line->name));
     const uint64_t overhead = info->encrypted ? CRN_TAG_SIZE : 0;
@@ -343,7 +340,7 @@ static bool put_entry(container_writer *out, size_t index, cairn_error *error) {
         return false;
     crn_put_string(directory, crn_span_of(section->name));
     crn_put_varint(directory, section->kind);
-    crn_put_varint(directory, (is_known_kind(section->kind) ? CRN_SECTION_REQUIRED : 0U) |
+    crn_put_varint(directory, (crn_is_known_section(section->kind) ? CRN_SECTION_REQUIRED : 0U) |
                                   (out->options->compression ? CRN_SECTION_COMPRESSED : 0U) |
                                   (out->options->key ? CRN_SECTION_ENCRYPTED : 0U));
     crn_put_varint(directory, stored.size);

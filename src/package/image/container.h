@@ -27,8 +27,6 @@
 #include "base/file.h"
 #include "package/image/image.h"
 
-#define CRN_SECTION_ENCLOSED 2
-
 typedef enum crn_section_flag {
     CRN_SECTION_REQUIRED = 1, /* a reader that does not know the kind must refuse the file */
     CRN_SECTION_COMPRESSED = 2,

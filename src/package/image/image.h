@@ -10,8 +10,13 @@
 #include "base/host.h"
 #include "reflect/schema.h"
 
-/* Other kinds come from later versions, and are carried along unread. */
 #define CRN_SECTION_PACKAGE 1
+#define CRN_SECTION_ENCLOSED 2 /* a whole text or JSON file; only the container has these */
+
+/* Other kinds come from later versions, and are carried along unread. */
+static inline bool crn_is_known_section(uint64_t kind) {
+    return kind == CRN_SECTION_PACKAGE || kind == CRN_SECTION_ENCLOSED;
+}
 
 typedef struct crn_section {
     char name[CAIRN_NAME_SIZE];

@@ -110,6 +110,9 @@ static bool read_section(file_reader *file, const char *name, const json_t *node
         return false;
     if (kind == CRN_SECTION_PACKAGE)
         return crn_fail(reader->error, CAIRN_ERROR_TYPE, "a package belongs in \"packages\"");
+    if (crn_is_known_section(kind))
+        return crn_fail(reader->error, CAIRN_ERROR_TYPE,
+                        "kind %" PRIu32 " is for the binary container's own use", kind);
     crn_blob *blob = crn_blob_create(&reader->host->allocator, content.size);
     if (!blob)
         return crn_fail_memory(reader->error);

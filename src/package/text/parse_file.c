@@ -126,6 +126,9 @@ static bool take_section(file_reader *file) {
     if (kind == CRN_SECTION_PACKAGE)
         return crn_parse_fail(parser, name.data, CAIRN_ERROR_SYNTAX,
                               "a package cannot be written as a section");
+    if (crn_is_known_section(kind))
+        return crn_parse_fail(parser, name.data, CAIRN_ERROR_SYNTAX,
+                              "kind %" PRIu64 " is for the binary container's own use", kind);
     if (file->input->only)
         return true;
     crn_blob *blob = crn_blob_create(&file->image->host.allocator, bytes.size);
