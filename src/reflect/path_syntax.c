@@ -147,10 +147,22 @@ bool crn_is_object_name(crn_span name) {
            !crn_is_reserved_name(name);
 }
 
+static bool split_link(crn_span text, crn_span *package, crn_span *object) {
+    *object = text;
+    *package = take_name(object);
+    return accept(object, ':') && crn_is_short_name(*package) && crn_is_short_name(*object);
+}
+
+bool crn_is_link(crn_span text) {
+    crn_span package;
+    crn_span object;
+    return split_link(text, &package, &object);
+}
+
 bool crn_parse_link(crn_span text, cairn_link *link, cairn_error *error) {
-    crn_span object = text;
-    const crn_span package = take_name(&object);
-    if (!accept(&object, ':') || !crn_is_short_name(package) || !crn_is_short_name(object))
+    crn_span package;
+    crn_span object;
+    if (!split_link(text, &package, &object))
         return crn_fail(error, CAIRN_ERROR_SYNTAX, "\"%.*s\" is not a link of the form package:object",
                         CRN_SHOW(text));
     *link = (cairn_link){{0}, {0}};

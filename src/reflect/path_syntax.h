@@ -39,7 +39,8 @@ void crn_put_step(crn_buffer *out, const crn_step *step);
 bool crn_is_short_name(crn_span name);
 bool crn_is_object_name(crn_span name);
 
-/* Splits "package:object". */
+/* A link is "package:object", of two short names. */
+bool crn_is_link(crn_span text);
 bool crn_parse_link(crn_span text, cairn_link *link, cairn_error *error);
 
 /* The serial of a name that looks like Type_17, or 0. A given name such as sword_1 comes first. */

@@ -155,12 +155,12 @@ Test(edit, a_chunk_is_drawn_by_terrain_or_by_one_property) {
                  "not a chunk");
 }
 
-Test(edit, names_stay_text_in_a_graph) {
+Test(edit, a_graph_has_references_links_and_archetypes) {
     cairn_buffer dot;
-    ASSERT_OK(cairn_image_graph(CAVE("pos.x=5", "home=\"a\\\"];x[\\x1b&lt;\\\\\""), &dot, NULL, &error));
+    ASSERT_OK(cairn_image_graph(CAVE("pos.x=5", "home=caves:Stairs"), &dot, NULL, &error));
     (void)snprintf(report, sizeof report, "%s", dot.data);
     cairn_buffer_free(&dot);
-    ASSERT_REPORTED("\"Creature_5\" -> \"a\\\"];x[\\\\x1b&amp;lt;\\\\\" [label=\"home\", style=dotted];");
+    ASSERT_REPORTED("\"Creature_5\" -> \"caves:Stairs\" [label=\"home\", style=dotted];");
     ASSERT_REPORTED("\"Level_1\" -> \"Creature_3\" [label=\"creatures[1]\"];");
     ASSERT_REPORTED("\"Creature_3\" -> \"Chief\" [label=\"from\", arrowhead=empty];");
 }

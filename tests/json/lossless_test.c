@@ -143,10 +143,12 @@ static void put_dynamic(maker *make, crn_dynamic_kind kind) {
 
 static void put_value(maker *make, const crn_shape *shape);
 
-static void put_struct(maker *make, uint32_t index) {
+static void put_struct(maker *make, uint32_t index, bool is_cell) {
     const crn_type *type = &make->schema.types[index];
     const bool is_usual_entry = index == ENTRY && below(make, 8);
-    const uint32_t mask = (below(make, 1U << type->field_count) * (below(make, 8) > 0)) | is_usual_entry;
+    uint32_t mask = (below(make, 1U << type->field_count) * (below(make, 8) > 0)) | is_usual_entry;
+    for (uint32_t i = 0; is_cell && i < type->field_count; i++)
+        mask &= type->fields[i].shape->packed_size ? ~(1U << i) : ~0U;
     crn_put_little(make->out, mask, crn_mask_size(type->field_count));
     for (uint32_t i = 0; i < type->field_count; i++) {
         if (is_usual_entry && i == 0)
@@ -156,14 +158,17 @@ static void put_struct(maker *make, uint32_t index) {
     }
 }
 
-static void put_entries(maker *make, const crn_shape *element, uint32_t limit) {
+static void put_entries(maker *make, const crn_shape *element, uint32_t limit, bool are_cells) {
     const uint32_t count = below(make, (limit < 3 ? limit : 3) + 1);
     crn_put_varint(make->out, count);
     for (uint32_t i = 0, spare = limit - count; i < count; i++) {
         const uint32_t passed = below(make, spare + 1);
         spare -= passed;
         crn_put_varint(make->out, passed);
-        put_value(make, element);
+        if (are_cells && element->kind == CRN_STRUCT)
+            put_struct(make, element->detail, true);
+        else
+            put_value(make, element);
     }
 }
 
@@ -196,7 +201,7 @@ static void put_grid(maker *make, const crn_shape *element) {
     grid.palette = crn_buffer_span(&palette);
     crn_put_grid(make->out, &grid);
     if (!grid.is_null && !element->packed_size)
-        put_entries(make, element, grid.width * grid.height);
+        put_entries(make, element, grid.width * grid.height, true);
     crn_buffer_free(&cells);
     crn_buffer_free(&palette);
 }
@@ -206,6 +211,8 @@ static void put_value(maker *make, const crn_shape *shape) {
     const uint32_t head = below(make, 6);
     if (kind <= CRN_F64) {
         crn_put_word(make->out, kind, any_word(make, kind));
+    } else if (kind == CRN_LINK) {
+        crn_put_string(make->out, crn_span_of(head ? "caves:Žába_2" : NULL));
     } else if (crn_is_stringlike(kind)) {
         crn_put_string(make->out, head ? any_text(make) : (crn_span){NULL, 0});
     } else if (crn_is_reference(kind)) {
@@ -213,18 +220,22 @@ static void put_value(maker *make, const crn_shape *shape) {
     } else if (kind == CRN_DYNAMIC) {
         put_dynamic(make, below(make, 2) ? (crn_dynamic_kind)head : CRN_DYNAMIC_REF);
     } else if (kind == CRN_STRUCT) {
-        put_struct(make, shape->detail);
+        put_struct(make, shape->detail, false);
     } else if (kind == CRN_ARRAY) {
-        put_entries(make, shape->element, shape->detail);
+        put_entries(make, shape->element, shape->detail, false);
     } else if (kind == CRN_GRID) {
         put_grid(make, shape->element);
     } else {
         crn_put_varint(make->out, kind == CRN_MAP ? head / 2 : head);
         if (kind == CRN_LIST && head == CRN_LIST_PATCH)
-            put_entries(make, shape->element, 1000);
+            put_entries(make, shape->element, 1000, false);
+        crn_span previous = {NULL, 0}; /* a map has at most two names */
         for (uint32_t i = kind == CRN_MAP ? head - head / 2 : CRN_LIST_FIRST_COUNT; i < head; i++) {
+            crn_span name = any_text(make);
+            while (previous.data && crn_span_equal(name, previous))
+                name = any_text(make);
             if (kind == CRN_MAP)
-                crn_put_string(make->out, any_text(make));
+                crn_put_string(make->out, previous = name);
             put_value(make, shape->element);
         }
     }
@@ -247,7 +258,7 @@ static void put_objects(maker *make) {
         else if (!below(make, 10))
             extras.archetype = (crn_ref){
                 CRN_REF_IMPORT, crn_writer_import(&make->writer, crn_span_of("zoo:Bat")), {NULL, 0}};
-        put_struct(make, make->objects[i].type);
+        put_struct(make, make->objects[i].type, false);
         crn_writer_end_object(&make->writer, make->objects[i], &extras);
     }
 }
@@ -259,7 +270,7 @@ static void add_package(cairn_image *image, const char *name, uint64_t seed) {
     crn_writer_init(&make.writer, allocator);
     make_types(&make);
     for (uint32_t i = ENTRY + 1; i < TYPE_COUNT; i++) {
-        put_struct(&make, i);
+        put_struct(&make, i, false);
         make.schema.types[i].defaults = (crn_span){
             (const uint8_t *)crn_arena_text(&make.schema.arena, crn_buffer_span(&scratch)), scratch.size};
         crn_buffer_clear(&scratch);

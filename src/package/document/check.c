@@ -7,7 +7,8 @@
 typedef struct checker {
     crn_task *task;
     crn_document *document;
-    uint32_t holder; /* the object that is being checked, or CRN_NONE for the roots */
+    uint32_t holder;   /* the object that is being checked, or CRN_NONE for the roots */
+    bool has_interior; /* its record points into some object */
     /* A second view, which is never reset, so that each object that is pointed into is decoded once. */
     crn_document targets;
     crn_place place;
@@ -52,19 +53,42 @@ static void judge_dead_end(checker *job, uint32_t target, crn_span path) {
     }
 }
 
-static crn_ref check_interior(void *user, crn_ref ref) {
+/* `wanted` is the type that the reference is declared with, or CRN_NONE. */
+static void check_end(const checker *job, uint32_t target, crn_span path, uint32_t wanted) {
+    const crn_package *package = job->document->package;
+    const crn_shape *end = job->place.shape;
+    if (wanted == CRN_NONE ||
+        (end->kind == CRN_STRUCT && crn_schema_is_a(package->schema, end->detail, wanted)))
+        return;
+    cairn_error place;
+    crn_error_in_object(crn_error_begin(&place, &place), package, target);
+    crn_error_set(job->task->error, CAIRN_ERROR_TYPE, "it points at %s%.*s, which is not a %s", place.path,
+                  CRN_SHOW(path), package->schema->types[wanted].name);
+}
+
+/* `shape` is NULL for a root. */
+static bool check_interior(void *user, const crn_shape *shape, crn_ref ref) {
     checker *job = user;
     cairn_error *error = job->task->error;
     const uint32_t target = ref.text.data ? crn_target_of(job->document, ref) : CRN_NONE;
-    if (target == CRN_NONE || error->code != CAIRN_OK ||
-        (!job->targets.package && !crn_document_view(&job->targets, job->document->package, error)))
-        return ref;
+    if (target == CRN_NONE)
+        return true;
+    if (!job->targets.package && !crn_document_view(&job->targets, job->document->package, error))
+        return false;
     crn_place_start(&job->place, target, target_value(job, target));
     const crn_mark mark = crn_model_mark(&job->targets.model);
-    if (error->code == CAIRN_OK && !crn_place_descend(&job->place, ref.text) &&
-        error->code != CAIRN_ERROR_MEMORY && error->code != CAIRN_ERROR_LIMIT)
+    const bool is_decoded = error->code == CAIRN_OK;
+    if (is_decoded && crn_place_descend(&job->place, ref.text))
+        check_end(job, target, ref.text, shape ? shape->detail : CRN_NONE);
+    else if (is_decoded && error->code != CAIRN_ERROR_MEMORY && error->code != CAIRN_ERROR_LIMIT)
         judge_dead_end(job, target, ref.text);
     crn_model_rewind(&job->targets.model, mark);
+    return error->code == CAIRN_OK;
+}
+
+static crn_ref note_interior(void *user, crn_ref ref) {
+    checker *job = user;
+    job->has_interior |= ref.text.data != NULL;
     return ref;
 }
 
@@ -83,15 +107,18 @@ static bool check_document(crn_task *task, crn_document *document) {
         crn_task_progress(task, i, package->object_count);
         crn_model_reset(&document->model);
         job.holder = i;
-        document->references.map = check_interior;
+        document->references.map = note_interior;
+        job.has_interior = false;
         const bool may_not_apply = crn_holds_patch(crn_record(document, i));
         document->references.map = NULL;
-        if (may_not_apply)
+        if (job.has_interior && crn_task_ok(task) && !crn_see_refs(document, i, check_interior, &job))
+            crn_error_in_object(task->error, package, i);
+        if (may_not_apply && crn_task_ok(task))
             crn_effective(document, i);
     }
     job.holder = CRN_NONE;
     for (uint32_t i = 0; i < package->root_count && crn_task_ok(task); i++) {
-        check_interior(&job, package->roots[i].ref);
+        check_interior(&job, NULL, package->roots[i].ref);
         if (!crn_task_ok(task))
             crn_error_prepend_path(task->error, "%.*s", CRN_SHOW(package->roots[i].name));
     }

@@ -299,6 +299,8 @@ const crn_value *crn_convert(crn_converter *converter, const crn_shape *from_sha
         return value;
     if (from <= CRN_F64 && to <= CRN_F64)
         return convert_number(converter, from_shape, value, to_shape);
+    if (crn_is_stringlike(from) && to == CRN_LINK && value->leaf.text.data && !crn_is_link(value->leaf.text))
+        return refuse(converter, from_shape, to_shape, CAIRN_ERROR_RANGE);
     if ((crn_is_stringlike(from) && crn_is_stringlike(to)) ||
         (crn_is_reference(from) && crn_is_reference(to)) || (from == CRN_DYNAMIC && to == CRN_DYNAMIC))
         return value;

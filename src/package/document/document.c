@@ -90,7 +90,7 @@ static struct crn_block_start *block_of(const crn_document *document, uint32_t i
 
 static bool index_block(crn_document *document, struct crn_block_start *block) {
     const crn_package *package = document->package;
-    crn_skipper skipper = {package->schema, package->host->limits.depth, NULL, NULL, false, false};
+    crn_skipper skipper = {.schema = package->schema, .depth_left = package->host->limits.depth};
     bool valid = block[1].offset <= package->records.size;
     crn_reader reader = crn_reader_of(
         (crn_span){valid ? package->records.data + block->offset : NULL, block[1].offset - block->offset});
@@ -220,7 +220,8 @@ static bool refuse_import(void *user, const crn_shape *shape, crn_ref ref) {
 bool crn_see_refs(crn_document *document, uint32_t index, bool (*see)(void *, const crn_shape *, crn_ref),
                   void *user) {
     const crn_package *package = document->package;
-    crn_skipper skipper = {package->schema, package->host->limits.depth, see, user, false, false};
+    crn_skipper skipper = {
+        .schema = package->schema, .depth_left = package->host->limits.depth, .see_ref = see, .user = user};
     crn_reader reader = crn_reader_of(crn_record_bytes(document, index));
     return crn_skip_struct(&skipper, &reader, &package->schema->types[package->objects[index].type]);
 }

@@ -25,8 +25,11 @@ static bool has_import(void *user, const crn_shape *shape, crn_ref ref) {
 static void draft_block(package_draft *job, const crn_block *block, crn_span bytes, uint32_t first) {
     const crn_package *package = &job->package;
     const bool is_cut = bytes.size < block->size;
-    crn_skipper skipper = {
-        package->schema, package->host->limits.depth, has_import, &job->package, true, false};
+    crn_skipper skipper = {.schema = package->schema,
+                           .depth_left = package->host->limits.depth,
+                           .see_ref = has_import,
+                           .user = &job->package,
+                           .strict = &package->host->allocator};
     crn_reader reader = crn_reader_of(bytes);
     if (!is_cut && !crn_hash_matches(crn_hash(bytes), block->hash))
         crn_reader_fail(&reader);
@@ -43,6 +46,8 @@ static void draft_block(package_draft *job, const crn_block *block, crn_span byt
         crn_writer_end_object(&job->writer, package->objects[i],
                               package->extras ? &package->extras[i] : NULL);
     }
+    if (skipper.out_of_memory)
+        (void)crn_fail_memory(job->task->error);
     if (is_cut && !job->losses[first].cause)
         crn_task_report(job->task, CAIRN_FINDING_NOTE, job->name,
                         "the last records before the cut are kept, although their checksum cannot be tested");

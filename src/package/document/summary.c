@@ -40,7 +40,7 @@ static tally *start_tallies(crn_model *model) {
 
 static void count_records(crn_document *document, tally *types) {
     const crn_package *package = document->package;
-    crn_skipper skipper = {package->schema, package->host->limits.depth, NULL, NULL, false, false};
+    crn_skipper skipper = {.schema = package->schema, .depth_left = package->host->limits.depth};
     for (uint32_t i = 0; i < package->object_count && crn_model_ok(&document->model); i++) {
         const crn_type *type = &package->schema->types[package->objects[i].type];
         tally *total = &types[package->objects[i].type];

@@ -129,15 +129,21 @@ static bool take_imports(opener *in) {
     if (!package->imports)
         return false;
     package->import_count = (uint32_t)count;
-    for (size_t i = 0; i < count; i++) {
+    crn_dictionary seen = {.allocator = &package->host->allocator};
+    bool valid = count < 2 || crn_dictionary_reserve(&seen, count) || crn_fail_memory(in->error);
+    for (size_t i = 0; valid && i < count; i++) {
         const crn_span name = package->imports[i] = crn_take_string(&in->reader);
         const uint8_t *colon = name.data ? memchr(name.data, ':', name.size) : NULL;
         const size_t before = colon ? (size_t)(colon - name.data) : 0;
-        if (!colon || !crn_is_short_name((crn_span){name.data, before}) ||
-            !crn_is_identifier((crn_span){colon + 1, name.size - before - 1}))
-            return malformed(in, "imports");
+        valid = (colon && crn_is_short_name((crn_span){name.data, before}) &&
+                 crn_is_identifier((crn_span){colon + 1, name.size - before - 1}) &&
+                 crn_dictionary_get(&seen, name) == CRN_ABSENT) ||
+                malformed(in, "imports");
+        if (valid && count > 1)
+            crn_dictionary_put(&seen, name, i);
     }
-    return true;
+    crn_dictionary_free(&seen);
+    return valid;
 }
 
 static bool index_serials(opener *in) {
@@ -314,13 +320,26 @@ void crn_package_close(crn_package *package) {
     crn_arena_free(&package->arena);
 }
 
+/* Only its spelling, which is all that can be known of a path into an import. */
+static bool check_path(const opener *in, crn_ref ref) {
+    crn_buffer scratch = {.allocator = &in->package->host->allocator};
+    crn_step step;
+    bool valid = true;
+    while (valid && ref.kind != CRN_REF_SENTINEL && ref.text.size)
+        valid = crn_path_take_step(&ref.text, &step, &scratch, in->error);
+    crn_buffer_free(&scratch);
+    return valid;
+}
+
 static bool check_reference(void *user, const crn_shape *shape, crn_ref ref) {
     const opener *in = user;
     const crn_package *package = in->package;
     if (!has_target(package, ref))
         return crn_fail(in->error, CAIRN_ERROR_POINTER,
                         "it refers to an object that the package does not declare");
-    if (ref.kind != CRN_REF_LOCAL || ref.text.data || shape->kind == CRN_DYNAMIC)
+    if (ref.text.data)
+        return check_path(in, ref);
+    if (ref.kind != CRN_REF_LOCAL || shape->kind == CRN_DYNAMIC)
         return true;
     const crn_type *types = package->schema->types;
     const uint32_t type = package->objects[crn_package_index(package, ref.target)].type;
@@ -332,8 +351,11 @@ static bool check_reference(void *user, const crn_shape *shape, crn_ref ref) {
 bool crn_package_check(const crn_package *package, cairn_error *error) {
     crn_package view = *package;
     opener in = {.package = &view, .error = error};
-    const uint32_t depth = package->host->limits.depth;
-    crn_skipper skipper = {package->schema, depth, check_reference, &in, true, false};
+    crn_skipper skipper = {.schema = package->schema,
+                           .depth_left = package->host->limits.depth,
+                           .see_ref = check_reference,
+                           .user = &in,
+                           .strict = &package->host->allocator};
     crn_reader rest = crn_reader_of(package->records);
     uint32_t index = 0;
     for (const crn_block *block = package->blocks; block != package->blocks + package->block_count; block++) {
@@ -350,11 +372,16 @@ bool crn_package_check(const crn_package *package, cairn_error *error) {
         }
         if (valid)
             continue;
-        if (skipper.too_deep)
-            crn_error_set(error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep", depth);
-        crn_error_set(error, CAIRN_ERROR_DAMAGED, "its record is malformed");
+        if (!crn_skipper_explain(&skipper, error))
+            crn_error_set(error, CAIRN_ERROR_DAMAGED, "its record is malformed");
         crn_error_in_object(error, package, index);
         return false;
+    }
+    for (const crn_root *root = package->roots; root != package->roots + package->root_count; root++) {
+        if (!check_path(&in, root->ref)) {
+            crn_error_prepend_path(error, "%.*s", CRN_SHOW(root->name));
+            return false;
+        }
     }
     return true;
 }

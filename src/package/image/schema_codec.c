@@ -198,11 +198,17 @@ bool crn_schema_decode(crn_schema *schema, crn_span bytes, uint32_t depth_limit,
         return false;
     for (uint32_t i = 0; i < schema->type_count; i++) {
         const crn_type *type = &schema->types[i];
-        crn_skipper skipper = {schema, depth_limit, refuse_reference, NULL, true, false};
+        crn_skipper skipper = {.schema = schema,
+                               .depth_left = depth_limit,
+                               .see_ref = refuse_reference,
+                               .strict = schema->arena.allocator};
         crn_reader defaults = crn_reader_of(type->defaults);
-        if (!crn_skip_struct(&skipper, &defaults, type) || crn_left(&defaults))
-            return crn_fail(error, CAIRN_ERROR_DAMAGED,
-                            "the defaults of %s are malformed or hold a reference", type->name);
+        if (crn_skip_struct(&skipper, &defaults, type) && !crn_left(&defaults))
+            continue;
+        if (crn_skipper_explain(&skipper, error) && !skipper.out_of_memory)
+            crn_error_prepend_path(error, "the defaults of %s", type->name);
+        return crn_fail(error, CAIRN_ERROR_DAMAGED, "the defaults of %s are malformed or hold a reference",
+                        type->name);
     }
     return true;
 }

@@ -1,5 +1,10 @@
 #include "package/image/values.h"
 
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "reflect/path_syntax.h"
+
 enum {
     REF_INTO = 1,
     REF_SENTINEL = 3,
@@ -100,10 +105,40 @@ crn_grid crn_take_grid(crn_reader *reader, uint32_t cell_size) {
     return reader->failed ? (crn_grid){.is_null = true} : grid;
 }
 
-static void skip_entries(crn_skipper *skipper, crn_reader *reader, const crn_shape *element, uint64_t limit) {
+bool crn_skipper_explain(const crn_skipper *skipper, cairn_error *error) {
+    if (skipper->out_of_memory)
+        (void)crn_fail_memory(error);
+    else if (skipper->too_deep)
+        crn_error_set(error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep",
+                      skipper->depth_left);
+    else if (skipper->fault)
+        crn_error_set(error, CAIRN_ERROR_DAMAGED, "%s", skipper->fault);
+    return skipper->out_of_memory || skipper->too_deep || skipper->fault;
+}
+
+static void refuse(crn_skipper *skipper, crn_reader *reader, const char *fault) {
+    skipper->fault = reader->failed ? skipper->fault : fault;
+    crn_reader_fail(reader);
+}
+
+/* `reader` is at a struct value. */
+static bool sets_packed_field(crn_reader reader, const crn_type *type) {
+    const uint8_t *mask = crn_take_mask(&reader, type->field_count);
+    for (size_t byte = 0; mask && byte * 8 < type->field_count; byte++)
+        for (unsigned bits = mask[byte]; bits; bits &= bits - 1)
+            if (type->fields[byte * 8 + crn_lowest_bit(bits)].shape->packed_size)
+                return true;
+    return false;
+}
+
+static void skip_entries(crn_skipper *skipper, crn_reader *reader, const crn_shape *shape, uint64_t limit) {
+    const crn_shape *element = shape->element;
+    const bool checks_masks = skipper->strict && shape->kind == CRN_GRID && element->kind == CRN_STRUCT;
     uint64_t next = 0;
     for (size_t left = crn_take_count(reader); left && !reader->failed; left--) {
         crn_take_index(reader, &next, limit);
+        if (checks_masks && sets_packed_field(*reader, &skipper->schema->types[element->detail]))
+            refuse(skipper, reader, "a cell's entry sets a property that the cell itself holds");
         crn_skip_value(skipper, reader, element);
     }
 }
@@ -129,31 +164,47 @@ static bool cells_are_valid(const crn_schema *schema, const crn_grid *grid, cons
     return valid;
 }
 
-static void skip_grid(crn_skipper *skipper, crn_reader *reader, const crn_shape *element) {
+static void skip_grid(crn_skipper *skipper, crn_reader *reader, const crn_shape *shape) {
+    const crn_shape *element = shape->element;
     const uint32_t cell_size = crn_cell_size(skipper->schema, element);
     const crn_grid grid = crn_take_grid(reader, cell_size);
-    if (skipper->check_cells && grid.cells.size &&
-        !cells_are_valid(skipper->schema, &grid, element, 0, cell_size))
+    if (skipper->strict && grid.cells.size && !cells_are_valid(skipper->schema, &grid, element, 0, cell_size))
         crn_reader_fail(reader);
     if (!grid.is_null && !element->packed_size)
-        skip_entries(skipper, reader, element, (uint64_t)grid.width * grid.height);
+        skip_entries(skipper, reader, shape, (uint64_t)grid.width * grid.height);
+}
+
+static void skip_map(crn_skipper *skipper, crn_reader *reader, const crn_shape *element) {
+    const size_t count = crn_take_count(reader);
+    const bool checks_names = skipper->strict && count > 1;
+    crn_dictionary seen = {.allocator = skipper->strict};
+    for (size_t i = 0; i < count && !reader->failed; i++) {
+        const crn_span name = crn_take_string(reader);
+        if (!name.data) {
+            crn_reader_fail(reader);
+        } else if (checks_names && !crn_dictionary_put(&seen, name, 0)) {
+            skipper->out_of_memory = true;
+            crn_reader_fail(reader);
+        } else if (checks_names && seen.count == i) {
+            refuse(skipper, reader, "a map has one name twice");
+        }
+        crn_skip_value(skipper, reader, element);
+    }
+    if (checks_names)
+        crn_dictionary_free(&seen);
 }
 
 static void skip_sequence(crn_skipper *skipper, crn_reader *reader, const crn_shape *shape) {
     if (shape->kind == CRN_GRID) {
-        skip_grid(skipper, reader, shape->element);
+        skip_grid(skipper, reader, shape);
     } else if (shape->kind == CRN_ARRAY) {
-        skip_entries(skipper, reader, shape->element, shape->detail);
+        skip_entries(skipper, reader, shape, shape->detail);
     } else if (shape->kind == CRN_MAP) {
-        for (size_t left = crn_take_count(reader); left && !reader->failed; left--) {
-            if (!crn_take_string(reader).data)
-                crn_reader_fail(reader);
-            crn_skip_value(skipper, reader, shape->element);
-        }
+        skip_map(skipper, reader, shape->element);
     } else {
         uint64_t head = crn_take_varint(reader);
         if (head == CRN_LIST_PATCH)
-            skip_entries(skipper, reader, shape->element, UINT32_MAX);
+            skip_entries(skipper, reader, shape, UINT32_MAX);
         for (; head > CRN_LIST_FIRST_COUNT && !reader->failed; head--)
             crn_skip_value(skipper, reader, shape->element);
     }
@@ -186,7 +237,9 @@ bool crn_skip_value(crn_skipper *skipper, crn_reader *reader, const crn_shape *s
         if (!crn_kind_holds(kind, crn_take_word(reader, kind)))
             crn_reader_fail(reader);
     } else if (crn_is_stringlike(kind)) {
-        crn_take_string(reader);
+        const crn_span text = crn_take_string(reader);
+        if (kind == CRN_LINK && skipper->strict && text.data && !crn_is_link(text))
+            refuse(skipper, reader, "a link is not of the form package:object");
     } else if (kind == CRN_STRUCT) {
         crn_skip_struct(skipper, reader, &skipper->schema->types[shape->detail]);
     } else if (!crn_is_sequence(kind)) {

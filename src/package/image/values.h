@@ -125,9 +125,17 @@ typedef struct crn_skipper {
     /* Optional. `shape` is a ref, weak or dynamic. Returning false fails the reader. */
     bool (*see_ref)(void *user, const crn_shape *shape, crn_ref ref);
     void *user;
-    bool check_cells; /* look at every bool and key in a chunk too */
-    bool too_deep;    /* set when the depth is what failed the reader */
+    /* If set, the rules that passing over a value does not need are checked too: those for chunks' cells,
+     * links and the names of maps. The last takes memory. */
+    const cairn_allocator *strict;
+    /* What failed the reader, where there is more to say than that the value is malformed. */
+    bool too_deep;
+    bool out_of_memory;
+    const char *fault;
 } crn_skipper;
+
+/* After a failure, sets the error if the skipper has more to say. Returns whether it had. */
+bool crn_skipper_explain(const crn_skipper *skipper, cairn_error *error);
 
 /* Both check the structure and the ranges of integers, and return whether the reader is still good. */
 bool crn_skip_value(crn_skipper *skipper, crn_reader *reader, const crn_shape *shape);

@@ -38,7 +38,8 @@ static bool claim_target(void *user, const crn_shape *shape, crn_ref ref) {
 static size_t walk_record(crn_json_printer *printer, uint32_t index,
                           bool (*see_ref)(void *, const crn_shape *, crn_ref)) {
     const crn_package *package = &printer->package;
-    crn_skipper skipper = {package->schema, UINT32_MAX, see_ref, printer, false, false};
+    crn_skipper skipper = {
+        .schema = package->schema, .depth_left = UINT32_MAX, .see_ref = see_ref, .user = printer};
     crn_reader reader = crn_reader_of(package->records);
     reader.at += printer->places[index].offset;
     crn_skip_struct(&skipper, &reader, &package->schema->types[package->objects[index].type]);

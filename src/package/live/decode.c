@@ -38,11 +38,16 @@ bool crn_mismatched(crn_decoder *decoder, const crn_value_plan *plan, const crn_
 }
 
 bool crn_decoder_skip(crn_decoder *decoder, const crn_shape *shape, const crn_frame *frame) {
+    /* What is passed over may be kept and saved again, perhaps in an encoding that cannot spell its faults.
+     */
     crn_skipper skipper = {.schema = decoder->package->schema,
-                           .depth_left = decoder->context->host.limits.depth};
-    return crn_skip_value(&skipper, &decoder->reader, shape) ||
-           (skipper.too_deep ? crn_fail_too_deep(decoder->context, decoder->error)
-                             : crn_malformed(decoder, frame));
+                           .depth_left = decoder->context->host.limits.depth,
+                           .strict = &decoder->context->host.allocator};
+    if (crn_skip_value(&skipper, &decoder->reader, shape))
+        return true;
+    if (skipper.too_deep)
+        return crn_fail_too_deep(decoder->context, decoder->error);
+    return !crn_skipper_explain(&skipper, decoder->error) && crn_malformed(decoder, frame);
 }
 
 bool crn_decode_value(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, const uint8_t *base,

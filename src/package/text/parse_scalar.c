@@ -245,8 +245,11 @@ static CRN_NOINLINE bool parse_word(crn_parser *parser, crn_buffer *out, const c
 }
 
 static CRN_NOINLINE bool parse_text(crn_parser *parser, crn_buffer *out, crn_kind kind) {
+    const uint8_t *start = parser->at;
     crn_span text = {NULL, 0};
-    if (!take_text(parser, kind, &text))
+    cairn_link link;
+    if (!take_text(parser, kind, &text) ||
+        (kind == CRN_LINK && text.data && !crn_parse_link(text, &link, crn_problem_at(parser, start))))
         return false;
     crn_put_string(out, text);
     return true;
