@@ -144,7 +144,11 @@ static bool check_type(const checker *check, crn_type *type) {
             return false;
         uint32_t depth = 0;
         for (const crn_shape *shape = field->shape;; shape = shape->element) {
-            if (!shape_is_valid(schema, shape) || ++depth > check->depth_limit)
+            if (++depth > check->depth_limit)
+                return crn_fail(check->error, CAIRN_ERROR_LIMIT,
+                                "the type of %s is nested more than %" PRIu32 " deep", field->name,
+                                check->depth_limit);
+            if (!shape_is_valid(schema, shape))
                 return crn_fail(check->error, CAIRN_ERROR_TYPE, "%s has an invalid type", field->name);
             if (!crn_is_sequence(shape->kind))
                 break;
