@@ -89,6 +89,8 @@ typedef struct cairn_binding {
     void *address;
 } cairn_binding;
 
+struct cairn_image;
+
 typedef struct cairn_load_options {
     /* How the file is read. */
     const char *game;   /* refuse a file that names another game */
@@ -117,7 +119,10 @@ typedef struct cairn_load_options {
 
     void *user;
     void *post_load_user; /* given to the types' post-load callbacks; default: `user` */
-    uintptr_t reserved[8];
+    /* A save of the game, whose types a hand-written file takes in place of those registered: the types of
+     * its main package, or else of its first but the metadata. It is used only during the call. */
+    const struct cairn_image *types;
+    uintptr_t reserved[7];
 } cairn_load_options;
 
 /* Saves all that `roots` reach. The file is replaced in one step, and only once the new one is on the disk.

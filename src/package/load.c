@@ -16,11 +16,31 @@ typedef struct origin {
 /* What a reader may ask about the game. */
 typedef struct game {
     cairn_context *context;
-    const crn_roots *roots; /* may be NULL */
+    const crn_roots *roots;   /* may be NULL */
+    const cairn_image *types; /* from the options; may be NULL */
+    crn_package lender;       /* the package of `types` whose schema is used, once it has been asked for */
+    bool is_lent;
 } game;
 
+static const crn_schema *borrowed_types(game *asked, cairn_error *error) {
+    const cairn_image *save = asked->types;
+    /* The main package comes first, but for the metadata. */
+    const char *name = cairn_image_package(save, cairn_image_has(save, CAIRN_METADATA_PACKAGE) ? 1 : 0);
+    if (!name)
+        crn_error_set(error, CAIRN_ERROR_NOT_FOUND, "there is no package");
+    else if (!asked->lender.host)
+        asked->is_lent = crn_package_open(&asked->lender, &asked->context->host,
+                                          crn_image_find(save, crn_span_of(name))->bytes, NULL, error);
+    if (asked->is_lent)
+        return asked->lender.schema;
+    crn_error_append_reason(error, ", in the save that gives the types");
+    return NULL;
+}
+
 static const crn_schema *game_types(void *user, cairn_error *error) {
-    const game *asked = user;
+    game *asked = user;
+    if (asked->types)
+        return borrowed_types(asked, error);
     crn_closure *closure = crn_closure_of(asked->context, asked->roots, true, error);
     return closure && crn_record_defaults(asked->context, closure, error) ? &closure->schema : NULL;
 }
@@ -43,8 +63,9 @@ static const char *type_of_root(void *user, crn_span name) {
     return NULL;
 }
 
-static bool read_image(game asked, cairn_image *image, origin from, crn_blob *owner,
-                       const cairn_load_options *options, cairn_error *error) {
+static bool read_image(cairn_context *context, const crn_roots *roots, cairn_image *image, origin from,
+                       crn_blob *owner, const cairn_load_options *options, cairn_error *error) {
+    game asked = {.context = context, .roots = roots, .types = options->types};
     crn_input input = {.bytes = from.bytes,
                        .owner = owner,
                        .options = options,
@@ -55,8 +76,10 @@ static bool read_image(game asked, cairn_image *image, origin from, crn_blob *ow
                        .user = &asked};
     if (from.is_file ? !from.path : !from.bytes.data)
         return crn_fail(error, CAIRN_ERROR_ARGUMENT, "the %s NULL", from.is_file ? "path is" : "bytes are");
-    return from.is_file ? crn_image_decode_file(image, from.path, &input, error)
-                        : crn_image_decode(image, &input, error);
+    const bool done = from.is_file ? crn_image_decode_file(image, from.path, &input, error)
+                                   : crn_image_decode(image, &input, error);
+    crn_package_close(&asked.lender);
+    return done;
 }
 
 static void locate(const crn_restore_request *request, cairn_error *error) {
@@ -98,7 +121,7 @@ static bool load(cairn_context *context, origin from, cairn_root roots, const ca
     cairn_image image;
     crn_image_init_for_call(&image, context);
     const bool done = crn_roots_open(context, roots, CRN_NAMES_GIVEN, &opened, error) &&
-                      read_image((game){context, &opened}, &image, from, NULL, &options, error) &&
+                      read_image(context, &opened, &image, from, NULL, &options, error) &&
                       restore(context, &image, &opened, &options, NULL, error);
     crn_image_clear(&image);
     crn_buffer_free(&opened.list);
@@ -121,7 +144,7 @@ static bool restore_import(cairn_context *context, const cairn_image *image, con
     cairn_image typed;
     crn_image_init(&typed, &context->host);
     memcpy(typed.file, image->file, sizeof typed.file);
-    const bool done = read_image((game){context, roots}, &typed, (origin){.bytes = image->source}, NULL,
+    const bool done = read_image(context, roots, &typed, (origin){.bytes = image->source}, NULL,
                                  &(cairn_load_options){0}, error) &&
                       restore(context, &typed, roots, options, NULL, error);
     crn_image_clear(&typed);
@@ -155,7 +178,7 @@ static cairn_image *read_new_image(cairn_context *context, origin from, const ca
     if (copy)
         from.bytes.data = memcpy(crn_blob_bytes(copy), from.bytes.data, from.bytes.size);
     const bool done = image && (copy || !from.bytes.data || crn_fail_memory(error)) &&
-                      read_image((game){context, NULL}, image, from, copy, &options, error);
+                      read_image(context, NULL, image, from, copy, &options, error);
     crn_blob_release(copy);
     if (!done)
         cairn_image_destroy(image);
@@ -186,13 +209,13 @@ static bool mount(cairn_context *context, const char *package, origin from, cons
                                        .refuse_edited = given->refuse_edited,
                                        .unknown = given->unknown,
                                        .report = given->report,
-                                       .user = given->user};
+                                       .user = given->user,
+                                       .types = given->types};
     context->operation++;
     const crn_roots none = {.closure = crn_closure_of(context, NULL, true, error)};
     cairn_image image;
     crn_image_init(&image, &context->host);
-    const bool done = none.closure &&
-                      read_image((game){context, NULL}, &image, from, NULL, &options, error) &&
+    const bool done = none.closure && read_image(context, NULL, &image, from, NULL, &options, error) &&
                       restore(context, &image, &none, &options, package, error);
     crn_image_clear(&image);
     return done;

@@ -225,3 +225,16 @@ Test(tool, a_dungeon_save_goes_from_binary_to_text_and_back_exactly) {
            "slot.cairn || exit 1; done");
 }
 #endif
+
+Test(tool, a_data_file_takes_its_types_from_a_save) {
+    expect(1, "--types SAVE",
+           "printf 'object Rat type=Creature\\n  hp=4 # weak\\nend\\n' > rats; cairn check rats");
+    expect(0, "rats: ok\n", "cairn convert cave save --to binary && cairn check rats --types save");
+    expect(0, "\"goblin\"\n", "cairn get rats Rat.name --types save");
+    expect(0, "hp=5 # weak\n", "cp rats old && cairn set rats Rat.hp 5 --types save && cat rats");
+    expect(1, "~ Rat.hp: 4 -> 5\n", "cairn diff old rats --types save");
+    expect(1, "typo:2:3: Rat: Creature has no property \"hpp\"",
+           "sed s/hp/hpp/ rats > typo; cairn check typo --types save");
+    expect(1, "its roots can reach", "sed s/Creature/Zone/ rats > zone; cairn check zone --types save");
+    expect(1, "cairn: missing: ", "cairn check rats --types missing");
+}

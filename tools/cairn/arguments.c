@@ -28,6 +28,7 @@ static const flag_info flags[FLAG_COUNT] = {
     [FLAG_STRICT] = {"--strict", NULL, "", 0, "fail on text that was edited after it was saved"},
     [FLAG_PACKAGE] = {"--package", "NAME", NULL, 0, "work in this package"},
     [FLAG_KEY_FILE] = {"--key-file", "FILE", NULL, 0, "the key: 32 bytes, or 64 hexadecimal digits"},
+    [FLAG_TYPES] = {"--types", "SAVE", NULL, 0, "a save of the game, for a file that declares no types"},
 };
 
 static void print_flag(FILE *stream, const flag_info *info, int width) {

@@ -22,6 +22,7 @@ typedef enum flag {
     FLAG_STRICT,
     FLAG_PACKAGE,
     FLAG_KEY_FILE,
+    FLAG_TYPES,
     FLAG_COUNT
 } flag;
 

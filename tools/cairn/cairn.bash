@@ -19,7 +19,7 @@ _cairn() {
         choices='ours theirs'
     elif [[ $word == -* ]]; then
         choices='--help --key-file'
-        [[ ${COMP_WORDS[1]} == salvage ]] || choices+=' --package'
+        [[ ${COMP_WORDS[1]} == salvage ]] || choices+=' --package --types'
         case ${COMP_WORDS[1]} in
         check) choices+=' --strict' ;;
         convert) choices+=' --to --chunks --compress --encrypt --plain' ;;

@@ -140,7 +140,7 @@ static status get(session *tool, cairn_image *const *images, const cairn_documen
 
 static status run_set(session *tool) {
     const char *const *operands = tool->arguments.operands;
-    cairn_load_options options = {.package = tool->arguments.values[FLAG_PACKAGE]};
+    cairn_load_options options = {.package = tool->arguments.values[FLAG_PACKAGE], .types = tool->types};
     content input = {NULL, 0};
     cairn_buffer edited = {0};
     char *file = NULL;
@@ -247,7 +247,7 @@ RUN_WITH_IMAGES(compat, 2)
 RUN_WITH_IMAGES(graph, 1)
 RUN_WITH_IMAGES(draw, 1)
 
-#define USUAL (WITH(FLAG_PACKAGE) | WITH(FLAG_KEY_FILE))
+#define USUAL (WITH(FLAG_PACKAGE) | WITH(FLAG_KEY_FILE) | WITH(FLAG_TYPES))
 
 const command commands[] = {
     {"info", "FILE", "Show the metadata, the packages, and which types and properties take the bytes.",

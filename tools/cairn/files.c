@@ -23,6 +23,11 @@ bool report_error(const session *tool) {
     print_problem(tool, "", &tool->error);
     if (tool->error.code == CAIRN_ERROR_KEY && !tool->has_key)
         complain("give the key with --key-file");
+    if (tool->error.code == CAIRN_ERROR_UNKNOWN && !tool->types &&
+        strstr(tool->error.reason, "declares no types"))
+        complain("name a save of the game with --types SAVE");
+    if (tool->error.code == CAIRN_ERROR_UNKNOWN && tool->types && strstr(tool->error.reason, "no type \""))
+        complain("the save of --types has only the types that its roots can reach");
     return false;
 }
 
@@ -118,7 +123,8 @@ static bool is_stream(const char *path) {
 }
 
 cairn_image *read_image(session *tool, const char *path) {
-    cairn_load_options options = {.refuse_edited = tool->arguments.values[FLAG_STRICT] != NULL};
+    cairn_load_options options = {.refuse_edited = tool->arguments.values[FLAG_STRICT] != NULL,
+                                  .types = tool->types};
     content read = {NULL, 0};
     cairn_image *image = NULL;
     if (is_stream(path) && !read_content(tool, path, &read))

@@ -10,6 +10,7 @@
 struct session {
     arguments arguments;
     cairn_context *context;
+    cairn_image *types; /* the save of --types, or NULL */
     cairn_error error;
     uint8_t key[CAIRN_KEY_SIZE];
     bool has_key;

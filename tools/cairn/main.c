@@ -34,8 +34,11 @@ static status run(session *tool) {
         complain("out of memory");
         return STATUS_FAILED;
     }
-    const status result = tool->arguments.command->run(tool);
+    const char *types = tool->arguments.values[FLAG_TYPES];
+    tool->types = types ? read_image(tool, types) : NULL;
+    const status result = types && !tool->types ? STATUS_FAILED : tool->arguments.command->run(tool);
     erase_progress();
+    cairn_image_destroy(tool->types);
     cairn_context_destroy(tool->context);
     return result;
 }

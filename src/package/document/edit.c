@@ -227,7 +227,7 @@ typedef struct rewrite {
 /* Text is edited where it stands, so it is read again to be sure that it says what was meant. */
 static bool text_is_right(const rewrite *job, crn_span text) {
     cairn_error *error = job->task.error;
-    const cairn_load_options reading = {.unknown = job->reading.unknown};
+    const cairn_load_options reading = {.unknown = job->reading.unknown, .types = job->reading.types};
     crn_host quiet = job->image->host;
     quiet.warn = NULL;
     const bool needs_game = job->image->info.hand_written;

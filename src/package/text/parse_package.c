@@ -114,7 +114,7 @@ static bool choose_schema(surveyed *in) {
     if (!parser->scope.schema || !parser->scope.schema->type_count)
         return crn_fail(
             error, CAIRN_ERROR_UNKNOWN,
-            "the file declares no types, so it can be read only by a program that has registered them");
+            "the file declares no types, so they must come from the game or from one of its saves");
     crn_put_schema(&in->schema_bytes, parser->scope.schema);
     in->reader->schema_bytes = crn_buffer_span(&in->schema_bytes);
     return crn_parse_check_room(parser, &in->schema_bytes, 0);
@@ -149,9 +149,10 @@ static bool resolve_heading(surveyed *in, crn_heading *heading) {
     heading->type =
         type_called(parser, input->type_of_import ? input->type_of_import(input->user, heading->from) : NULL);
     return heading->type != CRN_NONE ||
-           crn_parse_fail(parser, heading->from.data, CAIRN_ERROR_NOT_FOUND,
-                          "the archetype \"%.*s\" is not mounted, so this object's type is not known",
-                          CRN_SHOW(heading->from));
+           crn_parse_fail(
+               parser, heading->from.data, CAIRN_ERROR_NOT_FOUND,
+               "the archetype \"%.*s\" is not mounted, so this object's type is not known without type=",
+               CRN_SHOW(heading->from));
 }
 
 /* A root's object needs no type= if the game says what it expects there. */
