@@ -42,7 +42,7 @@ template <class Pointers> struct Level {
 
 // Both streams work on memory directly, and the output keeps its capacity from one save to the next.
 struct Sink : std::streambuf {
-    std::vector<char> bytes;
+    std::vector<char> bytes; // NOLINT(misc-non-private-member-variables-in-classes)
     std::streamsize xsputn(const char *text, std::streamsize size) override {
         bytes.insert(bytes.end(), text, text + size);
         return size;

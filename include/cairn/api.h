@@ -17,6 +17,14 @@
 #define CAIRN_API
 #endif
 
+#if defined(__MINGW32__) && !defined(__clang__)
+#define CAIRN_I_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
+#elif defined(__GNUC__)
+#define CAIRN_I_PRINTF(text, first) __attribute__((format(printf, text, first)))
+#else
+#define CAIRN_I_PRINTF(text, first)
+#endif
+
 #ifdef __cplusplus
 #define CAIRN_EXTERN extern "C"
 #define CAIRN_BEGIN_C extern "C" {

@@ -7,7 +7,7 @@
 CAIRN_BEGIN_C
 
 /* Codes keep their numbers; new ones are added at the end. */
-#define CAIRN_CODES(X) \
+#define CAIRN_I_CODES(X) \
     X(CAIRN_OK, "no error") \
     X(CAIRN_ERROR_MEMORY, "out of memory") \
     X(CAIRN_ERROR_ARGUMENT, "invalid argument") \
@@ -33,7 +33,7 @@ CAIRN_BEGIN_C
 
 #define CAIRN_I_CODE(name, text) name,
 typedef enum cairn_code {
-    CAIRN_CODES(CAIRN_I_CODE)
+    CAIRN_I_CODES(CAIRN_I_CODE)
 } cairn_code;
 
 /* An error or a warning. It owns nothing and may be copied. Its texts are UTF-8 with control characters
@@ -54,7 +54,7 @@ CAIRN_API const char *cairn_code_text(cairn_code code);
 
 /* For the game's callbacks: fills `error` with CAIRN_ERROR_REFUSED and a printf-style reason, and returns
  * false. Any thread. */
-CAIRN_API bool cairn_refuse(cairn_error *error, const char *format, ...);
+CAIRN_API bool cairn_refuse(cairn_error *error, const char *format, ...) CAIRN_I_PRINTF(2, 3);
 
 CAIRN_END_C
 

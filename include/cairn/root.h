@@ -12,7 +12,7 @@ typedef enum cairn_root_mode {
     CAIRN_ROOT_IS_GROUP     /* `address` is that of `count` more roots */
 } cairn_root_mode;
 
-/* Passed by value. It borrows its name and its address. */
+/* Passed by value. It borrows its names and its address. */
 typedef struct cairn_root {
     const char *name;
     cairn_type type;
@@ -22,12 +22,21 @@ typedef struct cairn_root {
     /* The name is a C expression whose last identifier counts. A lone root named this way also loads a file's
      * lone root of another name, so the variable that loads need not be called as the one that saved. */
     bool name_is_implied;
+    const char *was; /* see cairn_root_was */
+    uintptr_t reserved[2];
 } cairn_root;
 
 static inline cairn_root cairn_root_of(const char *name, cairn_type type, const void *address,
                                        cairn_root_mode mode, bool name_is_implied) {
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): saves take const data, loads do not, and both take roots */
-    const cairn_root root = {name, type, (void *)(uintptr_t)address, 0, mode, name_is_implied};
+    const cairn_root root = {name, type, (void *)(uintptr_t)address, 0, mode, name_is_implied, NULL, {0, 0}};
+    return root;
+}
+
+/* A root that also loads from its former names, which are separated by spaces. Give it a literal: storage
+ * does not copy the text. */
+static inline cairn_root cairn_root_was(cairn_root root, const char *former_names) {
+    root.was = former_names;
     return root;
 }
 

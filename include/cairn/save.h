@@ -27,7 +27,7 @@ typedef struct cairn_buffer {
     cairn_allocator allocator;
 } cairn_buffer;
 
-/* Frees the bytes and empties the buffer. Any thread. */
+/* Frees the bytes and empties the buffer. NULL is ignored. Any thread. */
 CAIRN_API void cairn_buffer_free(cairn_buffer *buffer);
 
 typedef struct cairn_save_options {

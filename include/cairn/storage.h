@@ -94,7 +94,7 @@ CAIRN_API cairn_relation cairn_slot_relation(const cairn_slot *first, const cair
 typedef struct cairn_storage_options {
     /* What is saved: these roots, each a module that is always ready, and the modules that join the bus. The
      * roots are copied; the variables that they name, and the bus, must outlive the storage. A root that a
-     * slot lacks loads as its defaults, so prefer the NAMED forms, which survive renaming a variable. */
+     * slot lacks loads as its defaults, so use cairn_root_was after renaming a variable. */
     cairn_root roots;
     cairn_bus *bus;
     const char *game; /* an id; another game's save is refused */
@@ -176,8 +176,8 @@ CAIRN_API uint64_t cairn_storage_request_load(cairn_storage *storage, const char
 CAIRN_API uint64_t cairn_storage_request_autosave(cairn_storage *storage);
 
 /* Call it once a frame. It advances the game time and the timers, captures or restores the game when a
- * request has come that far, and sends the results. From a callback it does nothing. Give it 0 seconds while
- * no game is in progress, or the empty roots are autosaved. */
+ * request has come that far, and sends the results. From a callback it does nothing. Nothing is autosaved
+ * while every root is a NULL pointer; a game with roots in place gives it 0 seconds on its title screen. */
 CAIRN_API void cairn_storage_update(cairn_storage *storage, double seconds);
 
 /* While the game is not safe, cairn_storage_update neither captures nor restores it. It starts safe. */

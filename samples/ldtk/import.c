@@ -148,7 +148,7 @@ static bool import_level(const Importer *in, json_t *json, Level **place) {
             return out_of_memory(in);
         level->layer_count = json_array_size(layers);
     }
-    for (size_t i = 0; i < (*place)->layer_count; i++)
+    for (size_t i = 0; *place && i < (*place)->layer_count; i++)
         if (!import_layer(in, json_array_get(layers, i), &(*place)->layers[i]))
             return false;
     return true;

@@ -56,7 +56,7 @@ CRN_INLINE void crn_put_text(crn_buffer *buffer, const char *text) {
     crn_put(buffer, text, strlen(text));
 }
 
-void crn_put_format(crn_buffer *buffer, const char *format, ...) CRN_PRINTF(2, 3);
+void crn_put_format(crn_buffer *buffer, const char *format, ...) CAIRN_I_PRINTF(2, 3);
 
 /* The content with a NUL after it; empty if an allocation failed. */
 const char *crn_buffer_text(crn_buffer *buffer);

@@ -2,7 +2,7 @@
 #ifndef CRN_BASE_COMPILER_H
 #define CRN_BASE_COMPILER_H
 
-#include <stdint.h>
+#include <cairn/api.h>
 
 #if defined(__GNUC__)
 #define CRN_INLINE static inline __attribute__((always_inline))
@@ -15,14 +15,6 @@
 #define CRN_NOINLINE __declspec(noinline)
 #define CRN_UNLIKELY(condition) (condition)
 #define CRN_PREFETCH(address) ((void)(address))
-#endif
-
-#if defined(__MINGW32__)
-#define CRN_PRINTF(text, first) __attribute__((format(gnu_printf, text, first)))
-#elif defined(__GNUC__)
-#define CRN_PRINTF(text, first) __attribute__((format(printf, text, first)))
-#else
-#define CRN_PRINTF(text, first)
 #endif
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__

@@ -8,7 +8,7 @@
 
 const char *cairn_code_text(cairn_code code) {
 #define CODE_TEXT(name, text) text,
-    static const char *const texts[] = {CAIRN_CODES(CODE_TEXT)};
+    static const char *const texts[] = {CAIRN_I_CODES(CODE_TEXT)};
     return (size_t)code < CRN_COUNT(texts) ? texts[code] : "unknown error";
 }
 
@@ -25,7 +25,7 @@ static void compose_message(cairn_error *error) {
                    error->reason);
 }
 
-static CRN_PRINTF(3, 0) void print_safely(char *out, size_t room, const char *format, va_list arguments) {
+static CAIRN_I_PRINTF(3, 0) void print_safely(char *out, size_t room, const char *format, va_list arguments) {
     char raw[1024];
     (void)vsnprintf(raw, sizeof raw, format, arguments);
     crn_copy_printable(out, room, crn_span_of(raw));
@@ -42,10 +42,10 @@ void crn_error_set(cairn_error *error, cairn_code code, const char *format, ...)
     compose_message(error);
 }
 
-CRN_PRINTF(2, 3) bool cairn_refuse(cairn_error *error, const char *format, ...) {
+CAIRN_I_PRINTF(2, 3) bool cairn_refuse(cairn_error *error, const char *format, ...) {
     if (!error)
         return false;
-    crn_error_begin(error, error)->code = CAIRN_ERROR_REFUSED;
+    crn_error_begin(NULL, error)->code = CAIRN_ERROR_REFUSED;
     va_list arguments;
     va_start(arguments, format);
     print_safely(error->reason, sizeof error->reason, format, arguments);

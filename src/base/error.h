@@ -16,7 +16,7 @@ static inline cairn_error *crn_error_begin(cairn_error *given, cairn_error *spar
     return error;
 }
 
-void crn_error_set(cairn_error *error, cairn_code code, const char *format, ...) CRN_PRINTF(3, 4);
+void crn_error_set(cairn_error *error, cairn_code code, const char *format, ...) CAIRN_I_PRINTF(3, 4);
 
 static inline bool crn_false(void) {
     return false;
@@ -32,7 +32,7 @@ void crn_error_at_line(cairn_error *error, uint32_t line, uint32_t column);
 void crn_error_at_offset(cairn_error *error, uint64_t offset);
 
 /* Puts text before the path, so that callers can build it on their way out. A long path loses its middle. */
-void crn_error_prepend_path(cairn_error *error, const char *format, ...) CRN_PRINTF(2, 3);
-void crn_error_append_reason(cairn_error *error, const char *format, ...) CRN_PRINTF(2, 3);
+void crn_error_prepend_path(cairn_error *error, const char *format, ...) CAIRN_I_PRINTF(2, 3);
+void crn_error_append_reason(cairn_error *error, const char *format, ...) CAIRN_I_PRINTF(2, 3);
 
 #endif

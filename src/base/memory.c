@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/compiler.h"
+#include "base/system.h"
+
 #ifdef _MSC_VER
 #include <intrin.h>
 typedef volatile long shared_count;
@@ -12,9 +15,17 @@ typedef atomic_long shared_count;
 #define ADD_TO_COUNT(count, amount) atomic_fetch_add(count, amount)
 #endif
 
+/* Touching fresh memory a page at a time is much of the cost of a large save or load. malloc maps a block of
+ * this size by itself, so the hint ends with the block and never reaches the game's heap. */
+CRN_INLINE void *with_large_pages(void *block, size_t size) {
+    if (CRN_UNLIKELY(size >= (size_t)32 << 20) && block)
+        crn_prefer_large_pages(block, size);
+    return block;
+}
+
 static void *system_allocate(void *user, size_t size) {
     (void)user;
-    return malloc(size);
+    return with_large_pages(malloc(size), size);
 }
 
 static void system_release(void *user, void *block) {
@@ -35,7 +46,7 @@ void *crn_allocate_array(const cairn_allocator *allocator, size_t count, size_t 
 
 void *crn_reallocate(const cairn_allocator *allocator, void *block, size_t used, size_t size) {
     if (allocator->allocate == system_allocate)
-        return realloc(block, size);
+        return with_large_pages(realloc(block, size), size);
     void *larger = crn_allocate(allocator, size);
     if (larger && block) {
         memcpy(larger, block, used);
@@ -119,18 +130,23 @@ struct crn_blob {
     cairn_allocator allocator;
 };
 
+_Static_assert(sizeof(crn_blob) <= CRN_BLOB_HEADER, "a blob's header must fit before its bytes");
+
 crn_blob *crn_blob_create(const cairn_allocator *allocator, size_t size) {
-    crn_blob *blob = size < SIZE_MAX / 2 ? crn_allocate(allocator, sizeof *blob + size + 1) : NULL;
-    if (!blob)
-        return NULL;
+    uint8_t *block = size < SIZE_MAX / 2 ? crn_allocate(allocator, CRN_BLOB_HEADER + size + 1) : NULL;
+    return block ? crn_blob_adopt(allocator, block, size) : NULL;
+}
+
+crn_blob *crn_blob_adopt(const cairn_allocator *allocator, uint8_t *block, size_t size) {
+    crn_blob *blob = (crn_blob *)(void *)block;
     blob->holders = 1;
     blob->allocator = *allocator;
-    crn_blob_bytes(blob)[size] = 0;
+    block[CRN_BLOB_HEADER + size] = 0;
     return blob;
 }
 
 uint8_t *crn_blob_bytes(crn_blob *blob) {
-    return (uint8_t *)(blob + 1);
+    return (uint8_t *)blob + CRN_BLOB_HEADER;
 }
 
 crn_blob *crn_blob_retain(crn_blob *blob) {
@@ -139,8 +155,12 @@ crn_blob *crn_blob_retain(crn_blob *blob) {
     return blob;
 }
 
+uint8_t *crn_blob_reclaim(crn_blob *blob) {
+    return blob && ADD_TO_COUNT(&blob->holders, -1) == 1 ? (uint8_t *)blob : NULL;
+}
+
 void crn_blob_release(crn_blob *blob) {
-    if (blob && ADD_TO_COUNT(&blob->holders, -1) == 1) {
+    if (crn_blob_reclaim(blob)) {
         const cairn_allocator allocator = blob->allocator;
         crn_release(&allocator, blob);
     }

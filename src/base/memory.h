@@ -43,6 +43,11 @@ void crn_arena_free(crn_arena *arena);
 typedef struct crn_blob crn_blob;
 
 crn_blob *crn_blob_create(const cairn_allocator *allocator, size_t size);
+/* Makes a blob of a block that has CRN_BLOB_HEADER bytes to spare before its `size` bytes, and one after. */
+#define CRN_BLOB_HEADER ((size_t)32)
+crn_blob *crn_blob_adopt(const cairn_allocator *allocator, uint8_t *block, size_t size);
+/* Gives up a hold. If it was the last, the block is returned and not freed; otherwise NULL. */
+uint8_t *crn_blob_reclaim(crn_blob *blob);
 uint8_t *crn_blob_bytes(crn_blob *blob);
 /* Both ignore NULL. */
 crn_blob *crn_blob_retain(crn_blob *blob);

@@ -1,8 +1,11 @@
-/* What storage needs of the operating system besides files. */
+/* What Cairn needs of the operating system besides files. */
 #ifndef CRN_BASE_SYSTEM_H
 #define CRN_BASE_SYSTEM_H
 
 #include <cairn/error.h>
+
+/* A hint, which only Linux takes. */
+void crn_prefer_large_pages(void *block, size_t size);
 
 /* At most 256 bytes. */
 bool crn_random_bytes(uint8_t *bytes, size_t size, cairn_error *error);

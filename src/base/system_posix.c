@@ -1,3 +1,4 @@
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise */
 #include "base/system.h"
 
 #ifndef _WIN32
@@ -7,10 +8,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <unistd.h>
 
 #include "base/error.h"
+
+void crn_prefer_large_pages(void *block, size_t size) {
+#ifdef MADV_HUGEPAGE
+    /* From the start of its page, or the mapping would be split and realloc could no longer move it whole. */
+    const size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    (void)madvise((uint8_t *)block - before, before + size, MADV_HUGEPAGE);
+#else
+    (void)block;
+    (void)size;
+#endif
+}
 
 bool crn_random_bytes(uint8_t *bytes, size_t size, cairn_error *error) {
     return getentropy(bytes, size) == 0 ||

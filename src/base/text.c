@@ -201,3 +201,18 @@ void crn_nearest_suggest(const crn_nearest *nearest, cairn_error *error) {
     if (nearest->best.data)
         crn_error_append_reason(error, " (did you mean \"%.*s\"?)", CRN_SHOW(nearest->best));
 }
+
+crn_span crn_implied_name(const char *expression) {
+    crn_span name = {NULL, 0};
+    int brackets = 0;
+    for (const uint8_t *at = (const uint8_t *)expression; *at;) {
+        size_t size = 0;
+        while (crn_is_name_byte(at[size]))
+            size++;
+        if (size && !brackets)
+            name = (crn_span){at, size};
+        brackets += (*at == '[') - (*at == ']');
+        at += size ? size : 1;
+    }
+    return name;
+}

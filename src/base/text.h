@@ -34,6 +34,9 @@ int crn_hex_digit(uint8_t byte);
 /* Letters, digits, underscores and printable characters beyond ASCII, not starting with a digit. */
 bool crn_is_identifier(crn_span text);
 
+/* The last identifier of a C expression that is not inside brackets: "levels" in `game->levels[i]`. */
+crn_span crn_implied_name(const char *expression);
+
 /* Ignores the case of ASCII letters. */
 bool crn_equal_folded(crn_span a, crn_span b);
 

@@ -87,7 +87,7 @@ bool crn_image_decode(cairn_image *image, crn_input *input, cairn_error *error) 
 
 bool crn_image_decode_file(cairn_image *image, const char *path, crn_input *input, cairn_error *error) {
     cairn_error named;
-    crn_error_in_file(crn_error_begin(&named, &named), path);
+    crn_error_in_file(crn_error_begin(NULL, &named), path);
     memcpy(image->file, named.file, sizeof image->file);
     for (uint64_t most = input->only ? 4096 : UINT64_MAX;; most *= 8) {
         input->needs_more = false;
@@ -96,7 +96,7 @@ bool crn_image_decode_file(cairn_image *image, const char *path, crn_input *inpu
         crn_blob_release(input->owner);
         if (done || !input->needs_more || input->bytes.size < most)
             return done;
-        crn_error_begin(error, NULL);
+        crn_error_begin(NULL, error);
         crn_image_clear(image);
     }
 }
@@ -147,6 +147,8 @@ bool cairn_image_write_memory(const cairn_image *image, cairn_buffer *saved,
 }
 
 void cairn_buffer_free(cairn_buffer *buffer) {
+    if (!buffer)
+        return;
     crn_release(&buffer->allocator, buffer->data);
     *buffer = (cairn_buffer){0};
 }

@@ -2,6 +2,7 @@
 #include <cairn/data.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "package/encoding.h"
 #include "package/live/encode.h"
 #include "package/live/restore.h"
@@ -56,7 +57,7 @@ static const char *type_of_root(void *user, crn_span name) {
     const crn_roots *roots = ((const game *)user)->roots;
     for (size_t i = 0; i < crn_root_count(roots); i++) {
         const crn_live_root *root = crn_root_at(roots, i);
-        if (crn_span_is(name, root->name) ||
+        if (crn_span_is(name, root->name) || crn_has_word(root->was, name) ||
             (crn_root_count(roots) == 1 && root->name_is_implied && crn_span_is(name, "data")))
             return root->type->options.name;
     }

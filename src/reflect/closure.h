@@ -24,6 +24,7 @@ typedef struct crn_live_root {
     uint8_t *address;
     bool in_place;
     bool name_is_implied;
+    const char *was; /* may be NULL */
 } crn_live_root;
 
 typedef struct crn_roots {

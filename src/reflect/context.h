@@ -9,6 +9,7 @@
 typedef enum crn_scratch {
     CRN_SCRATCH_OBJECTS,
     CRN_SCRATCH_MADE,
+    CRN_SCRATCH_BLOCKS,
     CRN_SCRATCH_PAGES,
     CRN_SCRATCH_COUNT
 } crn_scratch;

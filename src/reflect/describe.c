@@ -152,9 +152,11 @@ static bool settle_members(cairn_context *context, crn_class *type, cairn_error 
             return invalid(member, "it needs a `.name` that is an identifier", error);
         if (!check_former_names(type, member, error))
             return false;
-        for (crn_node *node = member->node; node; node = node->element)
+        crn_node *node = member->node;
+        do {
             if (!settle_node(context, member, node, error))
                 return false;
+        } while ((node = node->element));
         const size_t index = (size_t)(member - type->members);
         member->shortcut = shortcut_of(member);
         if (crn_is_word_shortcut(member->shortcut))
@@ -288,9 +290,10 @@ static bool has_sound_key(const crn_node *map) {
 static bool link_class(cairn_context *context, crn_class *type, cairn_error *error) {
     if (!make_blank(context, &type->self))
         return crn_fail_memory(error);
-    for (const crn_member *member = type->members; member != end_of_members(type); member++) {
+    for (const crn_member *member = type->members; member != end_of_members(type); member++)
         if (!check_arms(type, member, error))
             return false;
+    for (const crn_member *member = type->members; member != end_of_members(type); member++) {
         for (crn_node *node = member->node; node; node = node->element) {
             if (!make_blank(context, node))
                 return crn_fail_memory(error);
@@ -306,6 +309,12 @@ static bool link_class(cairn_context *context, crn_class *type, cairn_error *err
                 node->target->targeted = true;
         }
     }
+    for (size_t i = 0; i < CRN_LENGTH(&type->migrations, crn_migration_step); i++)
+        if (CRN_ITEMS(&type->migrations, crn_migration_step)[i].version >= type->options.version)
+            return crn_fail(
+                error, CAIRN_ERROR_DESCRIPTION,
+                "%s has a migration that would never run: its `.version` must be above every step's",
+                type->options.name);
     if (type->subtypes.size && !type->real_type)
         return crn_fail(error, CAIRN_ERROR_DESCRIPTION, "%s has subtypes, so it needs a `.real_type`",
                         type->options.name);

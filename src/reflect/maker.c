@@ -14,6 +14,7 @@ void crn_maker_init(crn_maker *maker, cairn_context *context, const cairn_alloca
                          .allocator = allocator ? allocator : own,
                          .budget = context->host.limits.memory_bytes,
                          .made = crn_borrow_scratch(context, CRN_SCRATCH_MADE),
+                         .blocks = crn_borrow_scratch(context, CRN_SCRATCH_BLOCKS),
                          .expectations = {.allocator = own},
                          .maps = {.allocator = own},
                          .arena = {.allocator = own}};
@@ -23,7 +24,10 @@ void crn_maker_close(crn_maker *maker, bool keep) {
     if (!keep) {
         crn_abandon_maps(maker);
         crn_release_made(maker->context, &maker->made, maker->allocator, maker->ignores_allocators);
+        for (size_t i = CRN_LENGTH(&maker->blocks, void *); i-- > 0;)
+            crn_release(maker->allocator, CRN_ITEMS(&maker->blocks, void *)[i]);
     }
+    crn_return_scratch(maker->context, CRN_SCRATCH_BLOCKS, &maker->blocks);
     crn_return_scratch(maker->context, CRN_SCRATCH_MADE, &maker->made);
     crn_buffer_free(&maker->expectations);
     crn_buffer_free(&maker->maps);
@@ -99,6 +103,18 @@ bool crn_maker_spend(crn_maker *maker, uint64_t size) {
     return crn_spend(maker, size);
 }
 
+uint8_t *crn_make_described_block(crn_maker *maker, const crn_node *node, uint64_t size) {
+    if (!crn_prepare_to_make(maker, size))
+        return NULL;
+    uint8_t *block =
+        crn_allocate(crn_allocator_of(node, maker->allocator, maker->ignores_allocators), (size_t)size);
+    if (block)
+        crn_log_made(maker, node, block);
+    else
+        (void)crn_fail_memory(maker->error);
+    return block;
+}
+
 static CRN_NOINLINE bool construct(crn_maker *maker, const crn_class *type, uint8_t *object, size_t size) {
     memset(object, 0, size);
     if (!type->options.construct(object)) {
@@ -114,10 +130,12 @@ uint8_t *crn_make_object(crn_maker *maker, const crn_class *type, size_t trailin
     uint64_t size = type->size;
     if (type->trailing && trailing_count)
         size += (uint64_t)trailing_count * type->trailing->node->element->size;
-    uint8_t *object = crn_make_block(maker, &type->self, size);
+    if (!type->options.construct && !type->options.destruct)
+        return crn_make_block(maker, &type->self, size);
+    uint8_t *object = crn_make_described_block(maker, &type->self, size);
     if (object && type->options.construct)
         return construct(maker, type, object, (size_t)size) ? object : NULL;
-    if (object && type->options.destruct)
+    if (object)
         memcpy(object, type->defaults, type->size);
     return object;
 }

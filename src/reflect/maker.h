@@ -31,7 +31,8 @@ typedef struct crn_maker {
     uint64_t budget;
     size_t trailing_room; /* the elements that the current object was allocated with */
     uint32_t object;      /* goes into expectations */
-    crn_buffer made;
+    crn_buffer made;      /* crn_made */
+    crn_buffer blocks;    /* void *: what needs only to go back to `allocator`, after all of `made` */
     crn_buffer expectations;
     crn_buffer maps; /* those of stb_ds, which are indexed once their keys are final */
     crn_arena arena; /* lasts as long as the maker */

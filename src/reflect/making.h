@@ -33,15 +33,21 @@ CRN_INLINE void crn_log_made(crn_maker *maker, const crn_node *node, void *addre
     maker->made.size += sizeof(crn_made);
 }
 
+/* A block that is logged with its node. */
+uint8_t *crn_make_described_block(crn_maker *maker, const crn_node *node, uint64_t size);
+
+/* A block with no destructor. The log of a mount outlasts its maker, so there every block has its node. */
 CRN_INLINE uint8_t *crn_make_block(crn_maker *maker, const crn_node *node, uint64_t size) {
-    if (!crn_prepare_to_make(maker, size))
+    if (CRN_UNLIKELY(maker->ignores_allocators || crn_allocator_of(node, NULL, false)))
+        return crn_make_described_block(maker, node, size);
+    if (!crn_spend(maker, size + sizeof(crn_made)))
         return NULL;
     uint8_t *block =
-        crn_allocate(crn_allocator_of(node, maker->allocator, maker->ignores_allocators), (size_t)size);
-    if (block)
-        crn_log_made(maker, node, block);
-    else
-        (void)crn_fail_memory(maker->error);
+        crn_reserve(&maker->blocks, sizeof block) ? crn_allocate(maker->allocator, (size_t)size) : NULL;
+    if (CRN_UNLIKELY(!block))
+        return (void)crn_fail_memory(maker->error), NULL;
+    memcpy(maker->blocks.data + maker->blocks.size, (const void *)&block, sizeof block);
+    maker->blocks.size += sizeof block;
     return block;
 }
 

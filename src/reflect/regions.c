@@ -13,19 +13,22 @@ size_t crn_object_size(const crn_class *type, const uint8_t *object) {
     return end > type->size ? end : type->size;
 }
 
-/* A bit for each 8 bytes of a page. */
+/* A bit for each 8 bytes of 256 KiB: wide enough that even a large heap has few of them. */
+enum {
+    PAGE_WORDS = 512
+};
+
 typedef struct page {
-    uint64_t words[8];
+    uint64_t words[PAGE_WORDS];
 } page;
 
 typedef struct page_set {
     crn_buffer pages;
     crn_map by_number;
-    /* Objects mostly follow one another on a few pages. */
     struct {
         uintptr_t number;
         size_t index;
-    } recent[64];
+    } recent[512];
 } page_set;
 
 static page *page_of(page_set *set, uintptr_t number) {
@@ -34,9 +37,10 @@ static page *page_of(page_set *set, uintptr_t number) {
         size_t index = crn_map_get(&set->by_number, number);
         if (index == CRN_ABSENT) {
             index = CRN_LENGTH(&set->pages, page);
-            crn_put(&set->pages, &(page){{0}}, sizeof(page));
-            if (set->pages.failed || !crn_map_put(&set->by_number, number, index))
+            page *added = CRN_PUSH(&set->pages, page);
+            if (!added || !crn_map_put(&set->by_number, number, index))
                 return NULL;
+            memset(added, 0, sizeof *added);
         }
         set->recent[slot].number = number + 1;
         set->recent[slot].index = index;
@@ -56,13 +60,13 @@ bool crn_objects_may_overlap(crn_walk *walk, bool *overlap) {
         const uintptr_t last = ((uintptr_t)found->address + size - 1) / 8;
         for (uintptr_t first = (uintptr_t)found->address / 8; enough_memory && first <= last;
              first = (first | 63) + 1) {
-            page *bits = page_of(&set, first / 512);
+            page *bits = page_of(&set, first / 64 / PAGE_WORDS);
             const uint64_t covered =
                 UINT64_MAX << (first % 64) & UINT64_MAX >> (last < (first | 63) ? 63 - last % 64 : 0);
             enough_memory = bits != NULL;
             if (bits) {
-                shared |= bits->words[first / 64 % 8] & covered;
-                bits->words[first / 64 % 8] |= covered;
+                shared |= bits->words[first / 64 % PAGE_WORDS] & covered;
+                bits->words[first / 64 % PAGE_WORDS] |= covered;
             }
         }
     }

@@ -6,22 +6,6 @@
 #include "reflect/closure.h"
 #include "reflect/describe.h"
 
-/* The last identifier that is not inside brackets: `game->levels[i]` is called "levels". */
-static crn_span implied_name(const char *expression) {
-    crn_span name = {NULL, 0};
-    int brackets = 0;
-    for (const uint8_t *at = (const uint8_t *)expression; *at;) {
-        size_t size = 0;
-        while (crn_is_name_byte(at[size]))
-            size++;
-        if (size && !brackets)
-            name = (crn_span){at, size};
-        brackets += (*at == '[') - (*at == ']');
-        at += size ? size : 1;
-    }
-    return name;
-}
-
 static bool add_root(cairn_context *context, cairn_root given, crn_naming naming, crn_roots *roots,
                      uint32_t depth, cairn_error *error) {
     if ((!given.address && (given.mode != CAIRN_ROOT_IS_GROUP || given.count)) ||
@@ -36,14 +20,15 @@ static bool add_root(cairn_context *context, cairn_root given, crn_naming naming
     crn_live_root root = {.type = crn_describe(context, given.type, error),
                           .address = given.address,
                           .in_place = given.mode == CAIRN_ROOT_IS_IN_PLACE,
-                          .name_is_implied = given.name_is_implied};
+                          .name_is_implied = given.name_is_implied,
+                          .was = given.was};
     if (!root.type)
         return false;
     const crn_span name =
-        given.name && given.name_is_implied ? implied_name(given.name) : crn_span_of(given.name);
+        given.name && given.name_is_implied ? crn_implied_name(given.name) : crn_span_of(given.name);
     if (naming == CRN_NAMES_BY_POSITION)
         (void)snprintf(root.name, sizeof root.name, "root%zu", crn_root_count(roots));
-    else if (name.size < sizeof root.name && crn_is_identifier(name))
+    else if (name.data && name.size < sizeof root.name && crn_is_identifier(name))
         memcpy(root.name, name.data, name.size);
     else
         return crn_fail(error, CAIRN_ERROR_ARGUMENT,

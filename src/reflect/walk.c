@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "reflect/describe.h"
+#include "reflect/prefetch.h"
 
 #define CRN_CACHED_IDENTITIES 4096
 
@@ -80,7 +81,7 @@ CRN_INLINE bool reach(crn_walk *walk, const uint8_t *address, const crn_class *t
     return add_object(walk, identity, address, type, 0);
 }
 
-static bool reach_oldest(crn_walk *walk) {
+CRN_INLINE bool reach_oldest(crn_walk *walk) {
     const size_t at = walk->pending_first++ % CRN_PENDING_EDGES;
     return reach(walk, walk->pending[at].target, walk->pending[at].type);
 }
@@ -176,15 +177,17 @@ CRN_INLINE bool visit_current(crn_walk *walk) {
 }
 
 static bool visit_from(crn_walk *walk, size_t first) {
-    const size_t lookahead = 8;
     for (walk->current = first;; walk->current++) {
         while (walk->current == crn_walk_count(walk) && walk->pending_first != walk->pending_end)
             if (!reach_oldest(walk))
                 return false;
         if (walk->current == crn_walk_count(walk))
             return true;
-        if (walk->current + lookahead < crn_walk_count(walk))
-            CRN_PREFETCH(crn_walk_at(walk, walk->current + lookahead)->address);
+        if (crn_walk_count(walk) > CRN_CACHED_OBJECTS &&
+            walk->current + CRN_FAR_AHEAD < crn_walk_count(walk)) {
+            crn_prefetch_object(walk, crn_walk_at(walk, walk->current + CRN_FAR_AHEAD));
+            crn_prefetch_members(walk, crn_walk_at(walk, walk->current + CRN_NEAR_AHEAD), false);
+        }
         if (!visit_current(walk))
             return false;
     }

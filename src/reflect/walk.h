@@ -27,7 +27,7 @@ typedef struct crn_found {
 } crn_found;
 
 enum {
-    CRN_PENDING_EDGES = 16
+    CRN_PENDING_EDGES = 32
 };
 
 typedef struct crn_walk {

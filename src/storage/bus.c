@@ -116,6 +116,17 @@ cairn_subscription cairn_bus_join(cairn_bus *bus, const char *module, cairn_root
                error);
 }
 
+cairn_subscription crn_bus_join_root(cairn_bus *bus, cairn_root root, cairn_error *error) {
+    char name[2 * CAIRN_NAME_SIZE];
+    crn_copy_printable(name, sizeof name,
+                       root.name && root.name_is_implied ? crn_implied_name(root.name)
+                                                         : crn_span_of(root.name));
+    const cairn_subscription joined = cairn_bus_join(bus, name, root, NULL, NULL, error);
+    if (joined)
+        subscriber_at(bus, place_of(bus, joined))->root.name_is_implied = root.name_is_implied;
+    return joined;
+}
+
 void cairn_bus_unsubscribe(cairn_bus *bus, cairn_subscription subscription) {
     if (!crn_bus_has(bus, subscription))
         return;
@@ -194,6 +205,32 @@ bool crn_roster_take(crn_roster *roster, const cairn_bus *bus, const cairn_alloc
     }
     return roster->count ||
            crn_fail(error, CAIRN_ERROR_ARGUMENT, "storage has no roots, and no module has joined its bus");
+}
+
+static bool is_null(const cairn_root *root) {
+    const void *target = NULL;
+    if (root->mode != CAIRN_ROOT_IS_POINTER)
+        return false;
+    memcpy((void *)&target, root->address, sizeof target);
+    return !target;
+}
+
+bool crn_roster_is_empty(const crn_roster *roster) {
+    for (size_t i = 0; i < roster->count; i++)
+        if (!is_null(&roster->roots[i]))
+            return false;
+    return roster->count;
+}
+
+bool crn_bus_is_empty(const cairn_bus *bus) {
+    bool has_modules = false;
+    for (size_t i = 0; i < subscriber_count(bus); i++) {
+        const subscriber *joined = subscriber_at(bus, i);
+        if (joined->is_module && (joined->handler || !is_null(&joined->root)))
+            return false;
+        has_modules |= joined->is_module;
+    }
+    return has_modules;
 }
 
 void crn_roster_free(crn_roster *roster, const cairn_allocator *allocator) {

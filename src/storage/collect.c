@@ -108,6 +108,10 @@ static cairn_slot *describe_save(cairn_storage *storage) {
 bool crn_collect_capture(cairn_storage *storage) {
     const crn_roster *roster = &storage->first->roster;
     crn_opened *file = &storage->job.file;
+    /* It would rotate a real autosave away. */
+    if (storage->first->kind == CRN_REQUEST_AUTOSAVE && crn_roster_is_empty(roster))
+        return crn_fail(&storage->error, CAIRN_ERROR_CANCELLED,
+                        "there is no game to autosave: every root is NULL");
     file->info = describe_save(storage);
     if (!file->info || !check_none_left(storage))
         return false;

@@ -221,7 +221,7 @@ bool cairn_storage_flush(cairn_storage *storage, cairn_error *error) {
 
 bool cairn_storage_shutdown(cairn_storage *storage, cairn_error *error) {
     const bool flushed = cairn_storage_flush(storage, error);
-    const bool saved = !storage->settings.options.save_on_exit ||
+    const bool saved = !storage->settings.options.save_on_exit || crn_bus_is_empty(storage->bus) ||
                        run_now(storage, CRN_REQUEST_AUTOSAVE, "autosave", flushed ? error : NULL);
     return flushed && saved;
 }
@@ -272,6 +272,8 @@ static void start_autosave(cairn_storage *storage) {
     const bool was_dirty = storage->timers.is_dirty;
     /* Before the request, so that one that fails is tried again after a delay and not at every frame. */
     storage->timers = (crn_timers){.game_time = storage->timers.game_time};
+    if (crn_bus_is_empty(storage->bus))
+        return;
     const uint64_t number = cairn_storage_request_autosave(storage);
     if (storage->first && storage->first->number == number)
         storage->first->was_dirty = was_dirty;

@@ -57,18 +57,6 @@ static bool listen_to(cairn_storage *storage, const char *topic, cairn_handler h
                              error);
 }
 
-/* The last identifier of an expression such as `game->levels[0]`. */
-static crn_span last_identifier(crn_span text) {
-    crn_span found = {text.data, 0};
-    for (size_t start = 0, end = 0; start < text.size; start = ++end) {
-        while (end < text.size && crn_is_name_byte(text.data[end]))
-            end++;
-        if (end > start && !crn_is_digit(text.data[start]))
-            found = (crn_span){text.data + start, end - start};
-    }
-    return found;
-}
-
 static bool join_roots(cairn_storage *storage, cairn_root root, cairn_error *error) {
     if (root.mode == CAIRN_ROOT_IS_GROUP) {
         for (size_t i = 0; i < root.count; i++)
@@ -76,10 +64,7 @@ static bool join_roots(cairn_storage *storage, cairn_root root, cairn_error *err
                 return false;
         return true;
     }
-    const crn_span given = crn_span_of(root.name);
-    char name[2 * CAIRN_NAME_SIZE];
-    crn_copy_printable(name, sizeof name, root.name_is_implied ? last_identifier(given) : given);
-    return keep_subscription(storage, cairn_bus_join(storage->bus, name, root, NULL, NULL, error), error);
+    return keep_subscription(storage, crn_bus_join_root(storage->bus, root, error), error);
 }
 
 static bool set_up(cairn_storage *storage, const cairn_storage_options *given, cairn_error *error) {

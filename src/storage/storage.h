@@ -59,7 +59,7 @@ struct cairn_storage {
 /* storage.c */
 cairn_message crn_message_about(const crn_request *request, const char *topic);
 void crn_send(cairn_storage *storage, const cairn_message *message);
-void crn_log(const cairn_storage *storage, const char *format, ...) CRN_PRINTF(2, 3);
+void crn_log(const cairn_storage *storage, const char *format, ...) CAIRN_I_PRINTF(2, 3);
 void crn_storage_warn(cairn_storage *storage, const cairn_error *warning);
 /* Fails inside a callback. */
 bool crn_check_not_nested(const cairn_storage *storage, cairn_error *error);

@@ -59,9 +59,7 @@ static bool sometimes(uint64_t *state) {
 }
 
 static void randomize(Node *node, World *world, size_t count, uint64_t *state) {
-    static const char *const names[] = {"goblin", "", "orc \"chief\"\n", "\xff\x01",
-                                        "k\xc3\xb6"
-                                        "bold"};
+    static const char *const names[] = {"goblin", "", "orc \"chief\"\n", "\xff\x01", "k\u00f6bold"};
     const uint64_t bits = next_random(state);
     *node = default_node;
     node->name = sometimes(state) ? NULL : strdup(names[bits % 5]);

@@ -236,6 +236,17 @@ static void double_hp(cairn_migration *migration) {
         cairn_migration_set_integer(migration, "hp", hp * 2);
 }
 
+typedef Place Unversioned;
+
+CAIRN_TYPE(Unversioned)
+    CAIRN_MIGRATION(0, run_step)
+CAIRN_END
+
+Test(migration, a_step_without_a_higher_version_is_refused) {
+    ASSERT_FAILS(cairn_register(new_build(NULL), CAIRN_TYPE_OF(Unversioned), &error), CAIRN_ERROR_DESCRIPTION,
+                 "Unversioned has a migration that would never run");
+}
+
 Test(migration, a_missing_step_is_named) {
     ASSERT_FAILS(migrate(double_hp, SUBJECT("hp: i32", "")), CAIRN_ERROR_UNSUPPORTED,
                  "Subject has no migration from version 0 to 1");

@@ -6,7 +6,8 @@ SUITE(memory);
 /* Its blocks are not malloc's, so giving one to the wrong allocator is caught. */
 static void *allocate_in_zone(void *user, size_t size) {
     ++*(int *)user;
-    return (max_align_t *)malloc(sizeof(max_align_t) + size) + 1;
+    max_align_t *header = malloc(sizeof *header + size);
+    return header + 1;
 }
 
 static void release_in_zone(void *user, void *block) {

@@ -138,6 +138,7 @@ CAIRN_TYPE(Post)
     CAIRN_ARRAY(parcels, CAIRN_OF_REF(Parcel))
 CAIRN_END
 
+/* NOLINTBEGIN(clang-analyzer-unix.Malloc): it loses track of a block that is stored in a union */
 static void build_post(void *object) {
     Post *it = object;
     *it = (Post){NULL,
@@ -178,6 +179,7 @@ Test(unions, a_patch_that_changes_the_tag_frees_the_old_arm) {
                        &(cairn_load_options){.mode = CAIRN_LOAD_PATCH, .free_old = true}));
     cr_assert(live.sort == COIN && live.as.amount == 0);
 }
+/* NOLINTEND(clang-analyzer-unix.Malloc) */
 
 static bool encode_boxed(void *user, const void *member, cairn_plain *plain, cairn_error *failure) {
     (void)user;

@@ -156,3 +156,30 @@ Test(autosave, a_new_storage_takes_over_the_timers_the_ancestry_and_the_packages
     cairn_storage_request_save(storage, NULL);
     ASSERT_FAILS(cairn_storage_get_state(storage, &state, &error), CAIRN_ERROR_CONFLICT, "not idle");
 }
+
+static void answer_at_once(void *module, const cairn_message *message) {
+    if (cairn_message_is(message, CAIRN_TOPIC_COLLECT_STATES))
+        cairn_bus_answer(module, message->request, message->module);
+}
+
+Test(autosave, a_title_screen_does_not_rotate_the_real_ones_away) {
+    open_game((cairn_storage_options){0});
+    autosave_at(1);
+    for (int asked = 0; asked < 2; asked++) {
+        Hero *nobody = NULL;
+        cairn_bus *own = cairn_bus_create(cairn, &error);
+        ASSERT_OK(cairn_bus_join(own, "hero", CAIRN_ROOT(Hero, nobody), asked ? answer_at_once : NULL, own,
+                                 &error));
+        const cairn_storage_options options = {
+            .bus = own, .save_path = save_file(""), .synchronous = true, .save_on_exit = true};
+        cairn_storage *title = cairn_storage_create(cairn, &options, &error);
+        for (int i = 0; i < 5; i++)
+            cairn_storage_update(title, 301);
+        cairn_storage_request_autosave(title);
+        ASSERT_FAILS(cairn_storage_flush(title, &error), CAIRN_ERROR_CANCELLED, "no game to autosave");
+        cr_assert_eq(cairn_storage_shutdown(title, &error), !asked);
+        cairn_storage_destroy(title);
+        cairn_bus_destroy(own);
+        cr_assert_str_eq(folder_listing(), "autosave_20310517_083000_1.cairn ");
+    }
+}

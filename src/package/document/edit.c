@@ -129,9 +129,9 @@ static void keep_first_note(void *user, const cairn_finding *note) {
 static uint64_t count_faults(const crn_host *host, crn_span bytes, cairn_error *first) {
     cairn_error note;
     crn_task task;
-    crn_task_begin(
-        &task, host,
-        &(cairn_document_options){.report = keep_first_note, .user = crn_error_begin(&note, &note)}, first);
+    crn_task_begin(&task, host,
+                   &(cairn_document_options){.report = keep_first_note, .user = crn_error_begin(NULL, &note)},
+                   first);
     if (!crn_check_package(&task, bytes))
         return UINT64_MAX;
     *first = note;

@@ -33,7 +33,7 @@ bool crn_task_wants(const crn_task *task, const crn_section *section);
 bool crn_task_wants_content(const crn_task *task, const crn_section *section);
 
 void crn_task_report(crn_task *task, cairn_finding_kind kind, const char *path, const char *format, ...)
-    CRN_PRINTF(4, 5);
+    CAIRN_I_PRINTF(4, 5);
 
 static inline void crn_task_progress(const crn_task *task, uint32_t done, uint32_t total) {
     if (done % 16384 == 0 && task->options.progress)

@@ -35,7 +35,7 @@ void crn_give_up_value(crn_grafter *job) {
     /* A default is missed only where an object relies on it, and that has its own warning. */
     if (!job->from_zero)
         crn_warn(&job->context->host, job->error);
-    crn_error_begin(job->error, NULL);
+    crn_error_begin(NULL, job->error);
 }
 
 bool crn_check_version(crn_grafter *job, const crn_source *source, uint32_t type) {

@@ -316,7 +316,7 @@ crn_blob *crn_migrate(const crn_package *package, const crn_plan *plan, const ca
         crn_schema_decode(&job.schema, package->schema_bytes, host->limits.depth, error) &&
         choose_classes(&job))
         while (!(blob = attempt(&job, bytes)) && job.reshaped)
-            crn_error_begin(error, NULL);
+            crn_error_begin(NULL, error);
     if (blob && options && options->report)
         report(&job, options);
     crn_model_free(&job.model);

@@ -23,6 +23,12 @@ void crn_writer_init(crn_writer *writer, const cairn_allocator *allocator) {
 }
 
 void crn_writer_reset(crn_writer *writer) {
+    uint8_t *returned = crn_blob_reclaim(writer->lent);
+    writer->lent = NULL;
+    if (returned) {
+        writer->records.data = returned;
+        writer->records.capacity = writer->lent_capacity;
+    }
     for (size_t i = 0; i < BUFFER_COUNT; i++)
         crn_buffer_clear(buffer_at(writer, i));
     crn_arena_reset(&writer->import_names);
@@ -35,6 +41,8 @@ void crn_writer_reset(crn_writer *writer) {
 }
 
 void crn_writer_free(crn_writer *writer) {
+    crn_blob_release(writer->lent);
+    writer->lent = NULL;
     for (size_t i = 0; i < BUFFER_COUNT; i++)
         crn_buffer_free(buffer_at(writer, i));
     crn_arena_free(&writer->import_names);
@@ -97,7 +105,8 @@ static void put_list(crn_buffer *out, uint32_t count, const crn_buffer *items) {
     crn_put(out, items->data, items->size);
 }
 
-bool crn_writer_seal(crn_writer *writer, crn_span schema_bytes, crn_span *head, cairn_error *error) {
+/* The package is `head` followed by `records`. */
+static bool seal(crn_writer *writer, crn_span schema_bytes, crn_span *head, cairn_error *error) {
     crn_writer_start_run(writer, (crn_object){0, CRN_NONE});
     crn_writer_end_block(writer);
     crn_buffer *out = &writer->info;
@@ -124,18 +133,40 @@ bool crn_writer_seal(crn_writer *writer, crn_span schema_bytes, crn_span *head, 
     return true;
 }
 
-crn_blob *crn_writer_finish(crn_writer *writer, crn_span schema_bytes, crn_span *bytes, cairn_error *error) {
-    crn_span head;
-    if (!crn_writer_seal(writer, schema_bytes, &head, error))
+/* Puts a blob's header and `head` before the records, where they lie, so that they are never in memory twice.
+ */
+static crn_blob *lend_records(crn_writer *writer, crn_span head) {
+    crn_buffer *records = &writer->records;
+    if (!crn_reserve(records, CRN_BLOB_HEADER + head.size))
         return NULL;
+    memmove(records->data + CRN_BLOB_HEADER + head.size, records->data, records->size);
+    memcpy(records->data + CRN_BLOB_HEADER, head.data, head.size);
+    writer->lent = crn_blob_adopt(records->allocator, records->data, head.size + records->size);
+    writer->lent_capacity = records->capacity;
+    *records = (crn_buffer){.allocator = records->allocator};
+    return crn_blob_retain(writer->lent);
+}
+
+static crn_blob *copy_records(const crn_writer *writer, crn_span head) {
     const crn_span records = crn_buffer_span(&writer->records);
     crn_blob *blob = crn_blob_create(writer->records.allocator, head.size + records.size);
-    if (!blob) {
-        (void)crn_fail_memory(error);
-        return NULL;
+    if (blob) {
+        memcpy(crn_blob_bytes(blob), head.data, head.size);
+        memcpy(crn_blob_bytes(blob) + head.size, records.data, records.size);
     }
-    memcpy(crn_blob_bytes(blob), head.data, head.size);
-    memcpy(crn_blob_bytes(blob) + head.size, records.data, records.size);
-    *bytes = (crn_span){crn_blob_bytes(blob), head.size + records.size};
+    return blob;
+}
+
+crn_blob *crn_writer_finish(crn_writer *writer, crn_span schema_bytes, crn_span *bytes, cairn_error *error) {
+    crn_span head;
+    if (!seal(writer, schema_bytes, &head, error))
+        return NULL;
+    const size_t size = head.size + writer->records.size;
+    /* A small package must not hold on to the memory that a large one left. */
+    crn_blob *blob = size > writer->records.capacity / 2 && writer->records.size ? lend_records(writer, head)
+                                                                                 : copy_records(writer, head);
+    if (!blob)
+        return (void)crn_fail_memory(error), NULL;
+    *bytes = (crn_span){crn_blob_bytes(blob), size};
     return blob;
 }

@@ -19,6 +19,9 @@ typedef struct crn_writer {
     uint32_t index_after_extras;
     uint32_t first_of_block;
     size_t start_of_block;
+    /* The last package, if it took the memory of `records`, which comes back once nothing else holds it. */
+    crn_blob *lent;
+    size_t lent_capacity;
 } crn_writer;
 
 void crn_writer_init(crn_writer *writer, const cairn_allocator *allocator);
@@ -46,10 +49,7 @@ CRN_INLINE void crn_writer_end_object(crn_writer *writer, crn_object object, con
         crn_writer_end_block(writer);
 }
 
-/* The package is `head` followed by `records`, both of which the writer owns. */
-bool crn_writer_seal(crn_writer *writer, crn_span schema_bytes, crn_span *head, cairn_error *error);
-
-/* Seals the package and gives it as one blob, which the caller releases. */
+/* Gives the package as one blob, which the caller releases. Only a reset or a free may follow. */
 crn_blob *crn_writer_finish(crn_writer *writer, crn_span schema_bytes, crn_span *bytes, cairn_error *error);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "package/evolve/graft.h"
 #include "package/live/encode.h"
+#include "reflect/prefetch.h"
 
 static bool give_serial(crn_walk *walk, crn_found *found, uint32_t serial) {
     crn_identity_slot(walk->identities, found->address)->serial = found->serial = serial;
@@ -69,37 +70,6 @@ static bool number_objects(crn_walk *walk, bool anonymous) {
     return true;
 }
 
-/* A large graph's records wait on memory, not on arithmetic. Three stages run ahead of the one being written:
- * the object, then what its members point at, then the slots of the references in its short lists. */
-CRN_INLINE void prefetch_ahead(const crn_walk *walk, size_t index) {
-    const cairn_context *context = walk->visitor.context;
-    const crn_found *far = crn_walk_at(walk, index + 12);
-    CRN_PREFETCH(far->address);
-    CRN_PREFETCH(far->address + crn_class_at(context, far->class_id)->size - 1);
-    const crn_found *near = crn_walk_at(walk, index + 6);
-    const crn_class *type = crn_class_at(context, near->class_id);
-    for (uint32_t i = 0; i < type->notable_count && i < 8; i++) {
-        const crn_node *node = type->notable[i]->node;
-        if (crn_is_reference(node->kind))
-            crn_identity_prefetch(walk->identities,
-                                  crn_load_pointer(near->address + type->notable[i]->offset));
-        else if (node->form == CAIRN_I_FORM_STRING || node->form == CAIRN_I_FORM_LIST || node->stb)
-            CRN_PREFETCH(crn_load_pointer(near->address + type->notable[i]->offset));
-    }
-    const crn_found *next = crn_walk_at(walk, index + 3);
-    type = crn_class_at(context, next->class_id);
-    for (uint32_t i = 0; type->plain && i < type->notable_count && i < 8; i++) {
-        const crn_node *node = type->notable[i]->node;
-        if (node->form != CAIRN_I_FORM_LIST || node->element->kind != CRN_REF || !node->width->number.size ||
-            walk->visitor.left_out)
-            continue;
-        const uint8_t *items = crn_load_pointer(next->address + type->notable[i]->offset);
-        const uint64_t count = items ? crn_extent_value(node->width, &(cairn_scope){next->address, NULL}) : 0;
-        for (size_t item = 0; item < count && item < 8; item++)
-            crn_identity_prefetch(walk->identities, crn_load_pointer(items + item * sizeof(void *)));
-    }
-}
-
 static bool read_note(crn_encoder *encoder, const crn_note *note, crn_map *names, crn_extras *extras) {
     extras->name = crn_span_of(note->name);
     if (encoder->inherits)
@@ -112,15 +82,17 @@ static bool read_note(crn_encoder *encoder, const crn_note *note, crn_map *names
 }
 
 static bool write_records(crn_encoder *encoder) {
-    const size_t cached_objects = 20000;
     const crn_walk *walk = encoder->walk;
     const size_t count = crn_walk_count(walk);
     crn_map names = {.allocator = walk->objects.allocator};
     bool written = true;
     for (size_t i = 0; written && i < count; i++) {
-        if (count > cached_objects && i + 12 < count)
-            prefetch_ahead(walk, i);
         const crn_found *found = crn_walk_at(walk, i);
+        if (count > CRN_CACHED_OBJECTS && i + CRN_FAR_AHEAD < count) {
+            crn_prefetch_object(walk, found + CRN_FAR_AHEAD);
+            crn_prefetch_members(walk, found + CRN_NEAR_AHEAD, true);
+            crn_prefetch_elements(walk, found + CRN_JUST_AHEAD);
+        }
         const crn_class *type = crn_class_at(encoder->context, found->class_id);
         const crn_note *note =
             walk->identities->notes.size ? crn_note_find(walk->identities, found->address, type) : NULL;

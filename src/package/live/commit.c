@@ -51,7 +51,10 @@ static bool list_places(const crn_load *load, crn_roots *places) {
     for (size_t i = 0; i < options->binding_count; i++) {
         const crn_live_root bound = {"binding",
                                      crn_find_class(load->decoder.context, options->bindings[i].type),
-                                     options->bindings[i].address, true, false};
+                                     options->bindings[i].address,
+                                     true,
+                                     false,
+                                     NULL};
         crn_put(&places->list, &bound, sizeof bound);
     }
     return !places->list.failed || crn_fail_memory(load->decoder.error);

@@ -100,7 +100,9 @@ static bool set_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref,
     if (index == CRN_NONE)
         return crn_fail(decoder->error, CAIRN_ERROR_POINTER,
                         "it refers to an object that the package does not declare");
-    if (ref.kind == CRN_REF_LOCAL && !(target = decoder->slots[index]).type)
+    if (ref.kind == CRN_REF_LOCAL)
+        target = decoder->slots[index];
+    if (!target.type)
         return lose_target(decoder, node, index, frame);
     if (!ref.text.data && !check_type(decoder, node, target.type))
         return false;

@@ -134,7 +134,7 @@ static bool read_names(const crn_decoder *decoder, const crn_node *node, scalar 
 
 static bool store_integer(const crn_decoder *decoder, const crn_value_plan *plan, scalar value, uint8_t *to) {
     const crn_node *node = plan->node;
-    if (plan->live_names && !plan->direct && !rename_value(decoder, plan, &value))
+    if (plan->file_names && plan->live_names && !plan->direct && !rename_value(decoder, plan, &value))
         return false;
     if (value.text.data && node->names && !read_names(decoder, node, &value))
         return false;

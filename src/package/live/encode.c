@@ -115,7 +115,8 @@ static crn_outcome encode_text(crn_encoder *encoder, const crn_node *node, const
         return CRN_CHANGED;
     if (!crn_read_text(encoder, node, base, &inherited))
         return crn_encode_failed(encoder, frame);
-    return changed_if(!written.data != !inherited.data || !crn_span_equal(written, inherited));
+    return changed_if(written.data && inherited.data ? !crn_span_equal(written, inherited)
+                                                     : written.data != inherited.data);
 }
 
 static crn_outcome encode_word(const crn_encoder *encoder, const crn_node *node, const uint8_t *value,

@@ -21,8 +21,8 @@ static void *allocate(const planner *maker, size_t count, size_t size) {
     return block;
 }
 
-static CRN_PRINTF(5, 6) void note(const planner *maker, cairn_change_kind kind, const char *type,
-                                  const char *property, const char *format, ...) {
+static CAIRN_I_PRINTF(5, 6) void note(const planner *maker, cairn_change_kind kind, const char *type,
+                                      const char *property, const char *format, ...) {
     char message[400];
     va_list arguments;
     va_start(arguments, format);

@@ -24,7 +24,7 @@ static bool collect_error(crn_decoder *decoder) {
         load->first_error = *decoder->error;
     else
         crn_warn(&decoder->context->host, decoder->error);
-    crn_error_begin(decoder->error, NULL);
+    crn_error_begin(NULL, decoder->error);
     return load->error_count < decoder->context->host.limits.errors;
 }
 
@@ -172,7 +172,7 @@ static bool prepare(crn_load *load) {
     const cairn_load_options *options = load->request->options;
     if (!crn_maker_spend(&decoder->lasting, (uint64_t)package->object_count * sizeof(crn_slot)))
         return false;
-    decoder->slots = CRN_NEW(arena, crn_slot, package->object_count);
+    decoder->slots = crn_extend(&load->slots, package->object_count * sizeof(crn_slot));
     decoder->imports = CRN_NEW(arena, const crn_datum *, package->import_count);
     decoder->prototypes =
         CRN_NEW(arena, const uint8_t *, CRN_LENGTH(&decoder->plan->structs, crn_struct_plan *));
@@ -180,7 +180,7 @@ static bool prepare(crn_load *load) {
         return crn_fail_memory(decoder->error);
     for (uint32_t i = 0; i < package->object_count; i++) {
         const crn_struct_plan *plan = decoder->plan->objects[package->objects[i].type];
-        decoder->slots[i].type = plan ? plan->live : NULL;
+        decoder->slots[i] = (crn_slot){NULL, plan ? plan->live : NULL};
         load->object_bytes += plan ? plan->live->size : 0;
     }
     for (size_t i = 0; options->report && i < CRN_LENGTH(&decoder->plan->changes, cairn_change); i++)
@@ -273,6 +273,7 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
     decoder->passing.ignores_allocators = true;
     load->claimed = decoder->blanks;
     load->defaulted = empty;
+    load->slots = crn_borrow_scratch(context, CRN_SCRATCH_OBJECTS);
     const bool done = run(load);
     /* Containers in the game's own structs are released before those structs get their old bytes back. */
     if (!done) {
@@ -286,6 +287,7 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
                                    &decoder->poisons, &decoder->cell, &load->defaulted};
     for (size_t i = 0; i < CRN_COUNT(buffers); i++)
         crn_buffer_free(buffers[i]);
+    crn_return_scratch(context, CRN_SCRATCH_OBJECTS, &load->slots);
     crn_map_free(&decoder->blanks);
     crn_map_free(&load->claimed);
     return done;

@@ -29,6 +29,7 @@ typedef struct crn_load {
     crn_package package;
     crn_span bytes;         /* of `package`, which may have been rewritten */
     crn_blob *kept;         /* a copy of them, if they have unknown data to keep */
+    crn_buffer slots;       /* behind the decoder's */
     crn_map claimed;        /* from an object that is loaded in place to its saved bytes */
     crn_buffer defaulted;   /* crn_slot: roots that the file lacks */
     uint32_t *root_in_file; /* for each of the game's roots, or CRN_NONE */

@@ -28,13 +28,44 @@ static void report(const crn_load *load, cairn_change_kind kind, crn_span name, 
     options->report(options->user, &(cairn_change){kind, NULL, root, message});
 }
 
+static uint32_t whole_object(const crn_package *package, uint32_t root) {
+    const crn_ref ref = root == CRN_NONE ? (crn_ref){0} : package->roots[root].ref;
+    return ref.kind == CRN_REF_LOCAL && !ref.text.data ? crn_package_index(package, ref.target) : CRN_NONE;
+}
+
+static bool has_type(const crn_load *load, uint32_t root, const crn_class *type) {
+    const uint32_t object = whole_object(&load->package, root);
+    return object != CRN_NONE && crn_is_a(load->decoder.slots[object].type, type);
+}
+
+static bool is_in_use(const crn_roots *roots, crn_span name) {
+    for (size_t i = 0; i < crn_root_count(roots); i++)
+        if (crn_span_is(name, crn_root_at(roots, i)->name))
+            return true;
+    return false;
+}
+
+/* The file's root that one of the game's was saved as, before it had its present name. */
+static uint32_t find_renamed_root(const crn_load *load, const crn_live_root *root) {
+    const crn_roots *roots = load->request->roots;
+    const char *names = root->was;
+    for (crn_span name; crn_next_word(&names, &name);)
+        if (!is_in_use(roots, name) && find_root(&load->package, name) != CRN_NONE)
+            return find_root(&load->package, name);
+    /* Where a root may be missing, one of another type is some other root. */
+    const bool is_lone = root->name_is_implied && crn_root_count(roots) == 1 && load->package.root_count == 1;
+    return is_lone && (!load->request->options->default_missing_roots || has_type(load, 0, root->type))
+               ? 0
+               : CRN_NONE;
+}
+
 static bool match_root(crn_load *load, size_t index) {
     const crn_package *package = &load->package;
     const crn_live_root *root = crn_root_at(load->request->roots, index);
     uint32_t found = find_root(package, crn_span_of(root->name));
-    if (found == CRN_NONE && root->name_is_implied && crn_root_count(load->request->roots) == 1 &&
-        package->root_count == 1)
-        found = 0;
+    if (found == CRN_NONE && (found = find_renamed_root(load, root)) != CRN_NONE &&
+        crn_has_word(root->was, package->roots[found].name))
+        report(load, CAIRN_CHANGE_RENAMED, crn_span_of(root->name), "in the file under a former name");
     load->root_in_file[index] = found;
     if (found != CRN_NONE || load->request->options->default_missing_roots)
         return true;
@@ -44,6 +75,21 @@ static bool match_root(crn_load *load, size_t index) {
     crn_error_set(load->decoder.error, CAIRN_ERROR_NOT_FOUND, "the file has no root \"%s\"", root->name);
     crn_nearest_suggest(&nearest, load->decoder.error);
     return false;
+}
+
+/* A root that gets its defaults, beside an unknown one of its type, has most likely been renamed. */
+static void warn_of_renaming(const crn_load *load, uint32_t unknown) {
+    const crn_roots *roots = load->request->roots;
+    for (size_t i = 0; i < crn_root_count(roots); i++) {
+        if (load->root_in_file[i] != CRN_NONE || !has_type(load, unknown, crn_root_at(roots, i)->type))
+            continue;
+        cairn_error warning;
+        crn_error_set(crn_error_begin(NULL, &warning), CAIRN_ERROR_NOT_FOUND,
+                      "the file has no root \"%s\", but has \"%.*s\" of the same type; if it was renamed, "
+                      "use cairn_root_was",
+                      crn_root_at(roots, i)->name, CRN_SHOW(load->package.roots[unknown].name));
+        crn_warn(&load->decoder.context->host, &warning);
+    }
 }
 
 static bool check_unknown_roots(crn_load *load) {
@@ -57,6 +103,7 @@ static bool check_unknown_roots(crn_load *load) {
             continue;
         load->has_unknown_roots = true;
         report(load, CAIRN_CHANGE_UNKNOWN, nearest.wanted, "not known to this load");
+        warn_of_renaming(load, found);
         if (!load->decoder.rejects_unknown)
             continue;
         for (size_t i = 0; i < crn_root_count(roots); i++)
@@ -67,11 +114,6 @@ static bool check_unknown_roots(crn_load *load) {
         return false;
     }
     return true;
-}
-
-static uint32_t whole_object(const crn_package *package, uint32_t root) {
-    const crn_ref ref = root == CRN_NONE ? (crn_ref){0} : package->roots[root].ref;
-    return ref.kind == CRN_REF_LOCAL && !ref.text.data ? crn_package_index(package, ref.target) : CRN_NONE;
 }
 
 static bool bind(crn_load *load, const cairn_binding *binding) {

@@ -184,7 +184,7 @@ static bool parse_string(crn_inspector *inspector, crn_maker *maker, const crn_c
         return crn_fail(inspector->error, CAIRN_ERROR_RANGE, "there is room for only %zu bytes",
                         node->size - terminated);
     memset(to, 0, node->size);
-    if (text.size)
+    if (text.data)
         memcpy(to, text.data, text.size);
     return true;
 }
