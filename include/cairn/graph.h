@@ -43,7 +43,7 @@ CAIRN_API void cairn_forget_all(cairn_context *context);
 #define CAIRN_NAME_SIZE 64
 
 /* Gives an object a name to be saved under, in place of Type_serial; NULL takes it away. The name is copied.
- * Fails unless it is an identifier shorter than CAIRN_NAME_SIZE. */
+ * Fails unless it is an identifier shorter than CAIRN_NAME_SIZE that does not end like a serial, in _12. */
 CAIRN_API bool cairn_set_name(cairn_context *context, cairn_type type, const void *object, const char *name,
                               cairn_error *error);
 

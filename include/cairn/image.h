@@ -56,7 +56,7 @@ CAIRN_API bool cairn_capture(cairn_context *context, cairn_image *image, cairn_r
 CAIRN_API bool cairn_restore(cairn_context *context, const cairn_image *image, cairn_root roots,
                              const cairn_load_options *options, cairn_error *error);
 
-CAIRN_API cairn_image_info cairn_image_describe(const cairn_image *image);
+CAIRN_API cairn_image_info cairn_image_get_info(const cairn_image *image);
 
 /* The name of the package at `index`, or NULL past the last. It lasts until the image changes. */
 CAIRN_API const char *cairn_image_package(const cairn_image *image, size_t index);

@@ -188,11 +188,11 @@ CAIRN_API void cairn_storage_set_safe(cairn_storage *storage, bool safe);
 CAIRN_API void cairn_storage_mark_dirty(cairn_storage *storage);
 
 typedef enum cairn_activity {
-    CAIRN_STORAGE_IDLE,
-    CAIRN_STORAGE_WAITING, /* for the next update, or for a safe point */
-    CAIRN_STORAGE_COLLECTING,
-    CAIRN_STORAGE_WRITING,
-    CAIRN_STORAGE_READING
+    CAIRN_ACTIVITY_IDLE,
+    CAIRN_ACTIVITY_WAITING, /* for the next update, or for a safe point */
+    CAIRN_ACTIVITY_COLLECTING,
+    CAIRN_ACTIVITY_WRITING,
+    CAIRN_ACTIVITY_READING
 } cairn_activity;
 
 CAIRN_API cairn_activity cairn_storage_activity(const cairn_storage *storage);
@@ -220,7 +220,7 @@ CAIRN_API bool cairn_storage_set_state(cairn_storage *storage, const void *state
 /* ---- Slots ---- */
 
 /* Writes a random UUID, to name a slot by. Any thread. */
-CAIRN_API bool cairn_generate_slot_name(char name[CAIRN_SLOT_NAME_SIZE], cairn_error *error);
+CAIRN_API bool cairn_slot_generate_name(char name[CAIRN_SLOT_NAME_SIZE], cairn_error *error);
 
 /* Whether the slot's file is there, in whatever condition. */
 CAIRN_API bool cairn_storage_has(cairn_storage *storage, const char *slot);

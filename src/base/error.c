@@ -45,7 +45,7 @@ void crn_error_set(cairn_error *error, cairn_code code, const char *format, ...)
 CAIRN_I_PRINTF(2, 3) bool cairn_refuse(cairn_error *error, const char *format, ...) {
     if (!error)
         return false;
-    crn_error_begin(NULL, error)->code = CAIRN_ERROR_REFUSED;
+    crn_error_clear(error)->code = CAIRN_ERROR_REFUSED;
     va_list arguments;
     va_start(arguments, format);
     print_safely(error->reason, sizeof error->reason, format, arguments);

@@ -6,14 +6,17 @@
 
 #include "base/compiler.h"
 
-/* Starts a public function: returns `given`, or `spare` if the caller passed NULL, cleared. */
-static inline cairn_error *crn_error_begin(cairn_error *given, cairn_error *spare) {
-    cairn_error *error = given ? given : spare;
+static inline cairn_error *crn_error_clear(cairn_error *error) {
     error->code = CAIRN_OK;
     error->line = error->column = 0;
     error->offset = 0;
     error->file[0] = error->path[0] = error->reason[0] = error->message[0] = '\0';
     return error;
+}
+
+/* Starts a public function: returns `given`, or `spare` if the caller passed NULL, cleared. */
+static inline cairn_error *crn_error_begin(cairn_error *given, cairn_error *spare) {
+    return crn_error_clear(given ? given : spare);
 }
 
 void crn_error_set(cairn_error *error, cairn_code code, const char *format, ...) CAIRN_I_PRINTF(3, 4);

@@ -87,7 +87,7 @@ bool crn_image_decode(cairn_image *image, crn_input *input, cairn_error *error) 
 
 bool crn_image_decode_file(cairn_image *image, const char *path, crn_input *input, cairn_error *error) {
     cairn_error named;
-    crn_error_in_file(crn_error_begin(NULL, &named), path);
+    crn_error_in_file(crn_error_clear(&named), path);
     memcpy(image->file, named.file, sizeof image->file);
     for (uint64_t most = input->only ? 4096 : UINT64_MAX;; most *= 8) {
         input->needs_more = false;
@@ -96,7 +96,7 @@ bool crn_image_decode_file(cairn_image *image, const char *path, crn_input *inpu
         crn_blob_release(input->owner);
         if (done || !input->needs_more || input->bytes.size < most)
             return done;
-        crn_error_begin(NULL, error);
+        crn_error_clear(error);
         crn_image_clear(image);
     }
 }

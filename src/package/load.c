@@ -48,8 +48,7 @@ static const crn_schema *game_types(void *user, cairn_error *error) {
 
 static const char *type_of_import(void *user, crn_span name) {
     cairn_error ignored;
-    const crn_datum *datum =
-        crn_datum_need(((const game *)user)->context, name, crn_error_begin(NULL, &ignored));
+    const crn_datum *datum = crn_datum_need(((const game *)user)->context, name, crn_error_clear(&ignored));
     return datum ? datum->type->options.name : NULL;
 }
 

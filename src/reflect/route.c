@@ -79,7 +79,7 @@ bool crn_fail_on_route(const crn_walk *walk, const void *object) {
     cairn_context *context = walk->visitor.context;
     cairn_error ignored;
     search route = {.visitor = {.context = context,
-                                .error = crn_error_begin(NULL, &ignored),
+                                .error = crn_error_clear(&ignored),
                                 .interest = CRN_FOLLOWS,
                                 .left_out = walk->visitor.left_out,
                                 .pointer = see_pointer},

@@ -90,7 +90,7 @@ static bool report_pointer(crn_visitor *visitor, const crn_node *node, const uin
     if (!is_in_package(report, target))
         return true;
     /* The path is built as an error's would be. */
-    cairn_error *place = crn_error_begin(NULL, report->others->visitor.error);
+    cairn_error *place = crn_error_clear(report->others->visitor.error);
     crn_fail_in_frame(visitor->context, frame, place);
     crn_fail_on_route(report->others, report->object);
     report->found(report->user, place->path);

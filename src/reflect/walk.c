@@ -241,7 +241,7 @@ static bool check_subtypes(const crn_walk *walk) {
         const crn_class *declared = crn_class_at(context, found->class_id);
         const cairn_type real = declared->real_type(found->address);
         cairn_error ignored;
-        const crn_class *named = real ? crn_describe(context, real, crn_error_begin(NULL, &ignored)) : NULL;
+        const crn_class *named = real ? crn_describe(context, real, crn_error_clear(&ignored)) : NULL;
         if (named)
             crn_error_set(walk->visitor.error, CAIRN_ERROR_POINTER,
                           "its type %s is not a known subtype of %s: it needs CAIRN_BASE, and CAIRN_SUBTYPE "

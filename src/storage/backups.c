@@ -47,7 +47,7 @@ static bool has_content(const crn_settings *settings, const crn_slot_file *file,
     cairn_error ignored;
     crn_span bytes;
     crn_blob *blob = crn_file_read(&settings->host, crn_path_of(settings, file).text, UINT64_MAX, &bytes,
-                                   crn_error_begin(NULL, &ignored));
+                                   crn_error_clear(&ignored));
     const bool equal = blob && crn_span_equal(bytes, content);
     crn_blob_release(blob);
     return equal;
@@ -70,7 +70,7 @@ static bool keep_copy(crn_backups *backups, crn_span bytes, condition found, cai
     if (!crn_write_file(&settings->host, crn_path_of(settings, &copy).text, bytes, error) &&
         error->code != CAIRN_ERROR_NOT_DURABLE)
         return false;
-    crn_error_begin(NULL, error); /* the save syncs the folder again, and reports on that */
+    crn_error_clear(error); /* the save syncs the folder again, and reports on that */
     backups->made = copy;
     backups->made_is_good = found == GOOD;
     return true;
@@ -84,7 +84,7 @@ bool crn_backups_make(crn_backups *backups, cairn_error *error) {
     crn_span bytes;
     crn_blob *blob = crn_file_read(&settings->host, path.text, UINT64_MAX, &bytes, error);
     if (error->code == CAIRN_ERROR_NOT_FOUND) {
-        crn_error_begin(NULL, error);
+        crn_error_clear(error);
         return true;
     }
     const condition found = blob ? examine(backups, path.text, bytes, error) : UNKNOWN;
@@ -96,7 +96,7 @@ bool crn_backups_make(crn_backups *backups, cairn_error *error) {
 void crn_backups_undo(const crn_backups *backups) {
     cairn_error ignored; /* a spare copy does no harm */
     if (backups->made.number)
-        (void)crn_remove_file(backups->folder->settings, &backups->made, crn_error_begin(NULL, &ignored));
+        (void)crn_remove_file(backups->folder->settings, &backups->made, crn_error_clear(&ignored));
 }
 
 bool crn_backups_trim(const crn_backups *backups, cairn_error *error) {

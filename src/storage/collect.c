@@ -11,8 +11,8 @@ void crn_collect_begin(cairn_storage *storage) {
     cairn_error refusal;
     cairn_message message = crn_message_about(storage->first, CAIRN_TOPIC_COLLECT_STATES);
     message.action = "collect_state";
-    message.refusal = crn_error_begin(NULL, &refusal);
-    storage->first->stage = CAIRN_STORAGE_COLLECTING;
+    message.refusal = crn_error_clear(&refusal);
+    storage->first->stage = CAIRN_ACTIVITY_COLLECTING;
     crn_send(storage, &message);
     if (refusal.code != CAIRN_OK && storage->error.code == CAIRN_OK)
         storage->error = refusal;
@@ -34,7 +34,7 @@ static void take_answer(cairn_storage *storage, crn_roster *roster, size_t index
 void crn_on_answer(void *user, const cairn_message *message) {
     cairn_storage *storage = user;
     crn_request *request = storage->first;
-    if (!request || request->stage != CAIRN_STORAGE_COLLECTING || request->number != message->request ||
+    if (!request || request->stage != CAIRN_ACTIVITY_COLLECTING || request->number != message->request ||
         !message->module)
         return;
     crn_roster *roster = &request->roster;

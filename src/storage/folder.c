@@ -152,7 +152,7 @@ static int make_folders(const crn_host *host, char *path, size_t size) {
     }
     cairn_error ignored; /* a disk that cannot sync says so again at the save itself */
     if (!problem)
-        (void)crn_file_sync_parent(host, path, crn_error_begin(NULL, &ignored));
+        (void)crn_file_sync_parent(host, path, crn_error_clear(&ignored));
     path[size] = kept;
     return problem == EEXIST ? 0 : problem;
 }

@@ -130,7 +130,7 @@ void crn_read_job(void *argument, crn_task *task) {
     cairn_error ignored;
     crn_folder folder;
     crn_blob *blob = NULL;
-    if (crn_folder_open(&folder, job->settings, CRN_FOLDER_READ_ONE, crn_error_begin(NULL, &ignored)))
+    if (crn_folder_open(&folder, job->settings, CRN_FOLDER_READ_ONE, crn_error_clear(&ignored)))
         blob = crn_file_read(&host, path.text, UINT64_MAX, &request.bytes, &ignored);
     if (blob && crn_read_slot_file(&folder, &request, &job->file, &ignored) && !job->file.info->ancestry[0])
         crn_opened_close(&job->file);

@@ -146,7 +146,7 @@ cairn_slot *crn_metadata_restore(cairn_context *context, const cairn_image *imag
         cairn_restore(context, image, CAIRN_NAMED_IN_PLACE("metadata", crn_slot_metadata, metadata), &options,
                       error);
     cairn_forget_all(context);
-    const cairn_image_info info = cairn_image_describe(image);
+    const cairn_image_info info = cairn_image_get_info(image);
     cairn_slot slot = *place;
     slot.is_readable = true;
     slot.game = info.game;

@@ -65,7 +65,7 @@ crn_slot_name crn_autosave_name(const char *timestamp, uint64_t sequence) {
     return name;
 }
 
-bool cairn_generate_slot_name(char name[CAIRN_SLOT_NAME_SIZE], cairn_error *error) {
+bool cairn_slot_generate_name(char name[CAIRN_SLOT_NAME_SIZE], cairn_error *error) {
     cairn_error spare;
     uint8_t bytes[16];
     if (!crn_random_bytes(bytes, sizeof bytes, crn_error_begin(error, &spare)))

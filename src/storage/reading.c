@@ -24,7 +24,7 @@ void crn_opened_close(crn_opened *opened) {
 
 /* Modules that a file lacks get their defaults, so without this an empty file would load as a new game. */
 static bool check_is_slot(const crn_opened *opened, bool is_whole, cairn_error *error) {
-    const cairn_image_info info = cairn_image_describe(opened->image);
+    const cairn_image_info info = cairn_image_get_info(opened->image);
     if (info.format == CAIRN_FORMAT_TEXT && info.hand_written)
         return crn_fail(error, CAIRN_ERROR_DAMAGED, "this is not a saved game: it is empty or has no header");
     if (info.format == CAIRN_FORMAT_JSON && !info.game_version[0] && !opened->info->ancestry[0])
@@ -156,7 +156,7 @@ bool crn_fail_no_slot(const crn_folder *folder, const crn_slot_name *slot, cairn
     for (size_t i = 0; i < CRN_LENGTH(&folder->files, crn_slot_file); i++)
         if (files[i].role == CRN_FILE_SLOT)
             crn_nearest_offer(&nearest, crn_span_of(files[i].slot.text));
-    crn_error_set(crn_error_begin(NULL, error), CAIRN_ERROR_NOT_FOUND, "there is no slot \"%s\"", slot->text);
+    crn_error_set(crn_error_clear(error), CAIRN_ERROR_NOT_FOUND, "there is no slot \"%s\"", slot->text);
     if (left.count && left.files[0].role == CRN_FILE_BACKUP)
         crn_error_append_reason(error, "; to bring it back, rename its backup %s",
                                 crn_path_of(folder->settings, &left.files[0]).text);

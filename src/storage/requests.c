@@ -43,9 +43,9 @@ static uint64_t enqueue(cairn_storage *storage, crn_request_kind kind, const cha
                         cairn_error *error) {
     const cairn_allocator *allocator = &storage->settings.host.allocator;
     crn_request made = {
-        .number = ++storage->last_number, .kind = kind, .data = data, .stage = CAIRN_STORAGE_WAITING};
+        .number = ++storage->last_number, .kind = kind, .data = data, .stage = CAIRN_ACTIVITY_WAITING};
     const bool is_valid =
-        crn_slot_name_of(&made.slot, slot, crn_error_begin(NULL, error)) &&
+        crn_slot_name_of(&made.slot, slot, crn_error_clear(error)) &&
         (!storage->is_closing || crn_fail(error, CAIRN_ERROR_CANCELLED, "storage is being destroyed")) &&
         (kind == CRN_REQUEST_LOAD || crn_roster_take(&made.roster, storage->bus, allocator, error));
     crn_request *request = is_valid ? crn_allocate(allocator, sizeof *request) : NULL;
@@ -72,7 +72,7 @@ static void finish(cairn_storage *storage, cairn_error *outcome) {
     storage->first = request->next;
     storage->last = request->next ? storage->last : NULL;
     storage->job = (crn_job){0};
-    crn_error_begin(NULL, &storage->error);
+    crn_error_clear(&storage->error);
     if (error.code != CAIRN_OK && request->was_dirty)
         cairn_storage_mark_dirty(storage);
     if (outcome->code == CAIRN_OK)
@@ -128,9 +128,9 @@ static bool is_cancelled(cairn_storage *storage) {
 /* These two take the first request as far as it can go, and return whether it has ended. */
 static bool advance_save(cairn_storage *storage, pace speed) {
     crn_request *request = storage->first;
-    if (request->stage == CAIRN_STORAGE_WRITING)
+    if (request->stage == CAIRN_ACTIVITY_WRITING)
         return job_is_done(storage, speed);
-    if (request->stage == CAIRN_STORAGE_WAITING && !is_cancelled(storage)) {
+    if (request->stage == CAIRN_ACTIVITY_WAITING && !is_cancelled(storage)) {
         if (!may_touch_game(storage, speed))
             return false;
         crn_collect_begin(storage);
@@ -142,7 +142,7 @@ static bool advance_save(cairn_storage *storage, pace speed) {
         return storage->error.code != CAIRN_OK;
     prepare_job(storage);
     restart_timers(storage, request);
-    request->stage = CAIRN_STORAGE_WRITING;
+    request->stage = CAIRN_ACTIVITY_WRITING;
     if (!crn_collect_capture(storage))
         return true;
     if (offer_job(storage, crn_write_job, speed))
@@ -152,8 +152,8 @@ static bool advance_save(cairn_storage *storage, pace speed) {
 }
 
 static bool advance_load(cairn_storage *storage, pace speed) {
-    if (storage->first->stage == CAIRN_STORAGE_WAITING && !is_cancelled(storage)) {
-        storage->first->stage = CAIRN_STORAGE_READING;
+    if (storage->first->stage == CAIRN_ACTIVITY_WAITING && !is_cancelled(storage)) {
+        storage->first->stage = CAIRN_ACTIVITY_READING;
         prepare_job(storage);
         if (offer_job(storage, crn_read_job, speed))
             return false;
@@ -184,7 +184,7 @@ void crn_end_requests(cairn_storage *storage) {
     cairn_error announced;
     storage->is_closing = true;
     crn_cancel_requests(storage, NULL, "storage was destroyed first");
-    advance(storage, storage->last_number, RIGHT_NOW, crn_error_begin(NULL, &announced));
+    advance(storage, storage->last_number, RIGHT_NOW, crn_error_clear(&announced));
 }
 
 /* ---- Now ---- */
@@ -198,7 +198,7 @@ static bool run_now(cairn_storage *storage, crn_request_kind kind, const char *s
     const uint64_t number = enqueue(storage, kind, slot, NULL, error);
     if (error->code != CAIRN_OK)
         return false;
-    advance(storage, number - 1, RIGHT_NOW, crn_error_begin(NULL, &earlier));
+    advance(storage, number - 1, RIGHT_NOW, crn_error_clear(&earlier));
     advance(storage, number, RIGHT_NOW, error);
     return error->code == CAIRN_OK;
 }
@@ -290,21 +290,21 @@ void cairn_storage_update(cairn_storage *storage, double seconds) {
     timers->since_save += seconds;
     timers->since_first_mark += seconds;
     timers->since_last_mark += seconds;
-    if (storage->first && storage->first->stage == CAIRN_STORAGE_COLLECTING)
+    if (storage->first && storage->first->stage == CAIRN_ACTIVITY_COLLECTING)
         storage->first->waited += seconds;
     if (!storage->first && storage->is_safe && autosave_is_due(timers, &storage->settings.options))
         start_autosave(storage);
     cairn_error announced;
-    advance(storage, storage->last_number, IN_THE_BACKGROUND, crn_error_begin(NULL, &announced));
+    advance(storage, storage->last_number, IN_THE_BACKGROUND, crn_error_clear(&announced));
 }
 
 cairn_activity cairn_storage_activity(const cairn_storage *storage) {
-    return storage->first ? storage->first->stage : CAIRN_STORAGE_IDLE;
+    return storage->first ? storage->first->stage : CAIRN_ACTIVITY_IDLE;
 }
 
 double cairn_storage_progress(const cairn_storage *storage) {
     const cairn_activity activity = cairn_storage_activity(storage);
     if (storage->task)
         return crn_task_progress(storage->task);
-    return activity == CAIRN_STORAGE_WAITING || activity == CAIRN_STORAGE_COLLECTING ? 0 : 1;
+    return activity == CAIRN_ACTIVITY_WAITING || activity == CAIRN_ACTIVITY_COLLECTING ? 0 : 1;
 }

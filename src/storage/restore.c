@@ -31,7 +31,7 @@ static bool validate(void *user, cairn_error *error) {
     const restorer *load = user;
     for (size_t i = 0; i < load->roster.count; i++) {
         cairn_error refusal;
-        tell_module(load, i, CAIRN_TOPIC_VALIDATE_STATE, crn_error_begin(NULL, &refusal));
+        tell_module(load, i, CAIRN_TOPIC_VALIDATE_STATE, crn_error_clear(&refusal));
         if (refusal.code != CAIRN_OK)
             return cairn_refuse(error, "module \"%s\" refuses it: %s", load->roster.modules[i].name,
                                 refusal.message);
@@ -78,7 +78,7 @@ static bool restore_file(restorer *load, cairn_error *error) {
     /* In a file whose checksum holds, a value that does not fit is a matter between it and this build. */
     const bool is_bad_value = crn_means_damage(error->code) || error->code == CAIRN_ERROR_NOT_FOUND;
     load->file_is_at_fault =
-        error->code == CAIRN_ERROR_DAMAGED || (is_bad_value && cairn_image_describe(file->image).edited);
+        error->code == CAIRN_ERROR_DAMAGED || (is_bad_value && cairn_image_get_info(file->image).edited);
     return false;
 }
 
@@ -109,7 +109,7 @@ static bool restore_backup(restorer *load, const crn_folder *folder, cairn_error
         if (read_and_restore(load, folder, &place, &problem)) {
             job->warning = *damage;
             crn_error_append_reason(&job->warning, "; loaded the backup %s instead", path.text);
-            crn_error_begin(NULL, damage);
+            crn_error_clear(damage);
             return true;
         }
         if (problem.code == CAIRN_ERROR_MEMORY) { /* which says nothing against this backup */
@@ -142,7 +142,7 @@ static bool recover(restorer *load, cairn_error *error) {
     crn_folder folder;
     cairn_error ignored; /* the first error is the one to tell */
     const bool recovered =
-        crn_folder_open(&folder, job->settings, CRN_FOLDER_READ, crn_error_begin(NULL, &ignored)) &&
+        crn_folder_open(&folder, job->settings, CRN_FOLDER_READ, crn_error_clear(&ignored)) &&
         (is_missing ? crn_fail_no_slot(&folder, &job->slot, error) : restore_backup(load, &folder, error));
     crn_folder_close(&folder);
     return recovered;

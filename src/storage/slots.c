@@ -6,7 +6,7 @@
 bool cairn_storage_has(cairn_storage *storage, const char *slot) {
     cairn_error ignored;
     crn_slot_name name;
-    return crn_slot_name_of(&name, slot, crn_error_begin(NULL, &ignored)) &&
+    return crn_slot_name_of(&name, slot, crn_error_clear(&ignored)) &&
            crn_file_exists(&storage->settings.host, crn_slot_path(&storage->settings, &name).text);
 }
 
@@ -138,7 +138,7 @@ bool cairn_storage_rename(cairn_storage *storage, const char *from, const char *
     cairn_error spare;
     cairn_error warning;
     error = crn_error_begin(error, &spare);
-    crn_error_begin(NULL, &warning);
+    crn_error_clear(&warning);
     slot_access source;
     crn_slot_name target;
     const bool renamed = open_slot(&source, storage, from, CRN_FOLDER_CHANGE, error) &&

@@ -99,7 +99,7 @@ static void read_without_the_game(const char *path, const cairn_load_options *op
     cairn_context *cairn = cairn_context_create(NULL);
     cairn_image *image = cairn_image_read_file(cairn, path, options, &error);
     CHECK(image && cairn_image_check(image, NULL, &error));
-    CHECK(cairn_image_describe(image).format_version == 1);
+    CHECK(cairn_image_get_info(image).format_version == 1);
     cairn_buffer value;
     CHECK(cairn_image_get(image, "Boss.at.y", &value, NULL, &error) && !strcmp((char *)value.data, "-7"));
     cairn_buffer_free(&value);

@@ -108,7 +108,7 @@ Test(edit, every_encoding_takes_the_same_edits) {
             const cairn_image *read = keep(cairn_image_read_memory(
                 context, after.data, after.size, &(cairn_load_options){.refuse_edited = true}, &error));
             cairn_buffer_free(&after);
-            cr_assert_eq(cairn_image_describe(read).format, format);
+            cr_assert_eq(cairn_image_get_info(read).format, format);
             ASSERT_TEXT(differences(expected, read), "");
         }
     }

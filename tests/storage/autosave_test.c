@@ -122,7 +122,7 @@ Test(autosave, the_games_runner_does_the_writing_and_may_come_after_storage_is_g
     begin((cairn_storage_options){.run_task = hold_task});
     cairn_storage_request_save(storage, "first");
     cr_assert(saves_in(3) == 0 && !cairn_storage_has(storage, "first"));
-    cr_assert(cairn_storage_activity(storage) == CAIRN_STORAGE_WRITING &&
+    cr_assert(cairn_storage_activity(storage) == CAIRN_ACTIVITY_WRITING &&
               cairn_storage_progress(storage) == 0);
     held_task(held_argument);
     cr_assert(cairn_storage_progress(storage) == 1 && heard.endings == 0 && saves_in(1) == 1);

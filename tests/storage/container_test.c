@@ -48,7 +48,7 @@ Test(container, every_encoding_comes_back_compressed_encrypted_or_both) {
         cr_assert(options.compression || contains(&saved, "Monster") == !options.key);
         cairn_image *image = cairn_image_read_memory(cairn, saved.data, saved.size,
                                                      &(cairn_load_options){.key = options.key}, &error);
-        const cairn_image_info info = cairn_image_describe(image);
+        const cairn_image_info info = cairn_image_get_info(image);
         cr_assert(info.format == options.format && cairn_image_has(image, "next"));
         cr_assert(info.compressed == (options.compression != 0) && info.encrypted == (options.key != NULL));
         cairn_image_destroy(image);

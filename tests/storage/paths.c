@@ -40,7 +40,7 @@ static void saves_lists_rotates_and_loads(const char *folder, cairn_format forma
         CHECK(play_to(cairn, &game, i));
         CHECK(cairn_storage_save(storage, names[i % 3], &error));
         cairn_storage_request_autosave(storage);
-        while (cairn_storage_activity(storage) != CAIRN_STORAGE_IDLE) {
+        while (cairn_storage_activity(storage) != CAIRN_ACTIVITY_IDLE) {
             cairn_storage_update(storage, 0);
             cairn_system_files()->wait(NULL, 1);
         }

@@ -194,7 +194,7 @@ Test(slots, a_name_that_is_not_a_portable_file_name_is_refused_everywhere) {
 Test(slots, generated_names_are_distinct_uuids) {
     char first[CAIRN_SLOT_NAME_SIZE];
     char second[CAIRN_SLOT_NAME_SIZE];
-    ASSERT_OK(cairn_generate_slot_name(first, &error) && cairn_generate_slot_name(second, &error));
+    ASSERT_OK(cairn_slot_generate_name(first, &error) && cairn_slot_generate_name(second, &error));
     cr_assert_str_neq(first, second);
     cr_assert_eq(
         run(NULL,

@@ -93,7 +93,7 @@ static void end(player *self) {
 }
 
 static void run_until_idle(player *self) {
-    while (cairn_storage_activity(self->storage) != CAIRN_STORAGE_IDLE) {
+    while (cairn_storage_activity(self->storage) != CAIRN_ACTIVITY_IDLE) {
         cairn_storage_update(self->storage, 0);
         const double progress = cairn_storage_progress(self->storage);
         CHECK(progress >= 0 && progress <= 1);
@@ -110,7 +110,7 @@ static void the_game_changes_while_its_snapshot_is_written(cairn_storage_options
     cairn_storage_update(self.storage, 0);
     wait_until_held();
     cairn_storage_update(self.storage, 0);
-    CHECK(cairn_storage_activity(self.storage) == CAIRN_STORAGE_WRITING && !self.endings[0]);
+    CHECK(cairn_storage_activity(self.storage) == CAIRN_ACTIVITY_WRITING && !self.endings[0]);
     CHECK(cairn_storage_progress(self.storage) < 1);
     set_gate(false);
     for (int turn = 2; !self.endings[0]; turn++) {

@@ -56,7 +56,7 @@ static void assert_save_failed(cairn_code code, const char *text) {
     ASSERT_FAILS(heard.error.code == CAIRN_OK, code, text);
     cr_assert_str_eq(heard.topics, "collect_states save_failed ");
     cr_assert_not(cairn_storage_has(storage, heard.slot));
-    cr_assert_eq(cairn_storage_activity(storage), CAIRN_STORAGE_IDLE);
+    cr_assert_eq(cairn_storage_activity(storage), CAIRN_ACTIVITY_IDLE);
 }
 
 Test(topics, a_save_and_a_load_send_their_messages_in_order) {
@@ -83,7 +83,7 @@ Test(topics, an_answer_may_come_frames_later_and_all_roots_are_captured_then) {
     cairn_bus_answer(bus, world.request + 1, "world");
     cairn_bus_answer(bus, world.request, "hero");
     cairn_storage_update(storage, 0);
-    cr_assert_eq(cairn_storage_activity(storage), CAIRN_STORAGE_COLLECTING);
+    cr_assert_eq(cairn_storage_activity(storage), CAIRN_ACTIVITY_COLLECTING);
     cr_assert(play_to(cairn, &game, 2));
     cairn_bus_answer(bus, world.request, "world");
     cairn_storage_update(storage, 1);

@@ -106,7 +106,7 @@ Test(edit, an_error_is_placed_at_the_nearest_thing_written) {
     cairn_image *image = cairn_image_read_memory(cairn, text, strlen(text), NULL, &error);
     ASSERT_OK(image);
     for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
-        crn_error_prepend_path(crn_error_begin(&error, NULL), "%s", places[i].path);
+        crn_error_prepend_path(crn_error_clear(&error), "%s", places[i].path);
         crn_text_locate(image, NULL, &error);
         cr_expect(error.line == places[i].line && error.column == places[i].column, "%s", error.message);
     }
@@ -123,7 +123,7 @@ Test(edit, the_start_of_a_file_gives_its_metadata_or_asks_for_more) {
         crn_input input = {.bytes = {(const uint8_t *)text, size},
                            .options = &(cairn_load_options){0},
                            .only = CAIRN_METADATA_PACKAGE};
-        const bool done = crn_text_read(&image, &input, crn_error_begin(&error, NULL));
+        const bool done = crn_text_read(&image, &input, crn_error_clear(&error));
         cr_assert(done == (size >= enough) && input.needs_more == !done, "%zu bytes: %s", size,
                   error.message);
         if (done) {

@@ -216,7 +216,7 @@ Test(hand_written, unknown_properties_can_be_dropped) {
     cairn_image *image = cairn_image_read_memory(
         cairn, text, strlen(text), &(cairn_load_options){.unknown = CAIRN_UNKNOWN_DROP}, &error);
     ASSERT_OK(image);
-    cr_assert(cairn_image_describe(image).hand_written);
+    cr_assert(cairn_image_get_info(image).hand_written);
     cairn_image_destroy(image);
 }
 

@@ -91,7 +91,7 @@ Test(syntax, the_image_says_what_the_file_was_like) {
     cairn_image *images[] = {cairn_image_read_memory(cairn, raw.data, raw.size, NULL, &error),
                              cairn_image_read_memory(cairn, rows, strlen(rows), NULL, &error)};
     for (int i = 0; i < 2; i++) {
-        const cairn_image_info info = cairn_image_describe(images[i]);
+        const cairn_image_info info = cairn_image_get_info(images[i]);
         cr_assert(info.format == CAIRN_FORMAT_TEXT && !info.edited && !info.hand_written);
         cr_assert_eq(info.chunks, i ? CAIRN_CHUNKS_ROWS : CAIRN_CHUNKS_RAW);
         cr_assert_str_eq(info.game, "caves");
@@ -138,7 +138,7 @@ Test(syntax, a_flipped_bit_is_an_error_or_a_warning) {
         const uint8_t original = whole.data[at];
         whole.data[at] ^= (uint8_t)(1 << next_random(&seed) % 8);
         cairn_image *image = cairn_image_read_memory(cairn, whole.data, whole.size, NULL, &error);
-        if (image ? !cairn_image_describe(image).edited : !error.line)
+        if (image ? !cairn_image_get_info(image).edited : !error.line)
             cr_assert_fail("byte %zu: %s", at, error.message);
         cairn_image_destroy(image);
         whole.data[at] = original;

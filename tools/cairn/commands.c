@@ -33,7 +33,7 @@ static cairn_document_options options_of(session *tool) {
 
 /* How to write a file like the one that an image came from. */
 static cairn_save_options options_like(const session *tool, const cairn_image *image) {
-    const cairn_image_info info = cairn_image_describe(image);
+    const cairn_image_info info = cairn_image_get_info(image);
     return (cairn_save_options){.format = info.format,
                                 .chunks = info.chunks,
                                 .compression = info.compressed ? COMPRESSION_LEVEL : 0,
@@ -72,7 +72,7 @@ static status show_info(session *tool, cairn_image *const *images, const cairn_d
 
 static status check(session *tool, cairn_image *const *images, const cairn_document_options *options) {
     const char *path = tool->arguments.operands[0];
-    if (tool->has_key && !cairn_image_describe(images[0]).encrypted) {
+    if (tool->has_key && !cairn_image_get_info(images[0]).encrypted) {
         complain("%s: a key was given, but the file is not encrypted", path);
         return STATUS_FAILED;
     }
@@ -112,7 +112,7 @@ static status convert(session *tool, cairn_image *const *images, const cairn_doc
     const cairn_save_options writing = {.format = (cairn_format)given->numbers[FLAG_TO],
                                         .chunks = given->values[FLAG_CHUNKS]
                                                       ? (cairn_chunks)given->numbers[FLAG_CHUNKS]
-                                                      : cairn_image_describe(images[0]).chunks,
+                                                      : cairn_image_get_info(images[0]).chunks,
                                         .compression = given->numbers[FLAG_COMPRESS],
                                         .key = given->values[FLAG_ENCRYPT] ? tool->key : NULL};
     return status_of(write_image(tool, images[0], given->operands[1], writing));

@@ -35,14 +35,14 @@ static void judge_dead_end(checker *job, uint32_t target, crn_span path) {
     const crn_package *package = job->document->package;
     const crn_kind kind = job->place.shape->kind;
     cairn_error cause = *error;
-    crn_error_begin(NULL, error);
+    crn_error_clear(error);
     if (job->place.value->form == CRN_FORM_INHERITED || kind == CRN_STRING || kind == CRN_BYTES ||
         cause.code == CAIRN_ERROR_POINTER)
         return;
     crn_error_in_object(&cause, package, target);
     if (kind == CRN_LIST && cause.code == CAIRN_ERROR_RANGE && job->place.wanted_index < CRN_LARGEST_SERIAL) {
         cairn_error holder;
-        crn_error_begin(NULL, &holder);
+        crn_error_clear(&holder);
         if (job->holder != CRN_NONE)
             crn_error_in_object(&holder, package, job->holder);
         crn_task_report(job->task, CAIRN_FINDING_NOTE, holder.path,

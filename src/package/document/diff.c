@@ -317,7 +317,7 @@ bool crn_first_difference(const crn_package *a, const crn_package *b, cairn_erro
     crn_document second = {0};
     crn_differ differ = {0};
     const cairn_document_options options = {.report = keep_finding, .user = where};
-    crn_error_begin(NULL, &error);
+    crn_error_clear(&error);
     if (crn_document_view(&first, a, &error) && crn_document_view(&second, b, &error) &&
         crn_differ_open(&differ, &first, &second, true)) {
         differ.options = &options;

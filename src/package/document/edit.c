@@ -130,7 +130,7 @@ static uint64_t count_faults(const crn_host *host, crn_span bytes, cairn_error *
     cairn_error note;
     crn_task task;
     crn_task_begin(&task, host,
-                   &(cairn_document_options){.report = keep_first_note, .user = crn_error_begin(NULL, &note)},
+                   &(cairn_document_options){.report = keep_first_note, .user = crn_error_clear(&note)},
                    first);
     if (!crn_check_package(&task, bytes))
         return UINT64_MAX;

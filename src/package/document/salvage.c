@@ -134,7 +134,7 @@ static size_t whole_size(const crn_task *task, crn_span bytes) {
     crn_package package;
     size_t size = 0;
     if (crn_package_open(&package, task->host, bytes, &(crn_open_options){.allow_missing_records = true},
-                         crn_error_begin(NULL, &ignored))) {
+                         crn_error_clear(&ignored))) {
         size = bytes.size - package.records.size;
         for (uint32_t i = 0; i < package.block_count; i++)
             size += package.blocks[i].size;
@@ -209,7 +209,7 @@ static void salvage_binary(crn_task *task, cairn_image *result, crn_input *input
     crn_input inner;
     crn_image_init(&damaged, task->host);
     result->info.format = CAIRN_FORMAT_BINARY;
-    if (crn_container_salvage(&damaged, input, log_damage, &log, crn_error_begin(NULL, &problem))) {
+    if (crn_container_salvage(&damaged, input, log_damage, &log, crn_error_clear(&problem))) {
         result->info = damaged.info;
         memcpy(result->game, damaged.game, sizeof result->game);
         memcpy(result->game_version, damaged.game_version, sizeof result->game_version);

@@ -170,6 +170,6 @@ void crn_give_up_package(crn_task *task, const char *name) {
     if (crn_task_ok(task) || task->error->code == CAIRN_ERROR_MEMORY)
         return;
     const cairn_error cause = *task->error;
-    crn_error_begin(NULL, task->error);
+    crn_error_clear(task->error);
     crn_task_report(task, CAIRN_FINDING_LOST, name, "the whole package: %s", cause.message);
 }

@@ -397,5 +397,5 @@ void crn_salvage_text(crn_task *task, cairn_image *result, crn_span text) {
     crn_task_report(task, CAIRN_FINDING_NOTE, "",
                     "text has one checksum, so a damaged value that still reads as one is kept");
     crn_parser_forget(&job.parser);
-    crn_parser_finish(&job.parser, NULL, crn_error_begin(NULL, &ignored));
+    crn_parser_finish(&job.parser, NULL, crn_error_clear(&ignored));
 }

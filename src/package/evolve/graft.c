@@ -35,7 +35,7 @@ void crn_give_up_value(crn_grafter *job) {
     /* A default is missed only where an object relies on it, and that has its own warning. */
     if (!job->from_zero)
         crn_warn(&job->context->host, job->error);
-    crn_error_begin(NULL, job->error);
+    crn_error_clear(job->error);
 }
 
 bool crn_check_version(crn_grafter *job, const crn_source *source, uint32_t type) {
@@ -81,8 +81,7 @@ static bool is_gone(crn_grafter *job, const crn_found *owner, crn_span path) {
     crn_step step;
     crn_view view;
     bool gone = false;
-    while (!gone && path.size &&
-           crn_path_take_step(&path, &step, &scratch, crn_error_begin(NULL, &ignored))) {
+    while (!gone && path.size && crn_path_take_step(&path, &step, &scratch, crn_error_clear(&ignored))) {
         if (step.kind == CRN_STEP_NAME && node->kind == CRN_STRUCT) {
             const crn_member *member = crn_member_called(node->target, step.name);
             cairn_scope *inner = member ? crn_model_array(&job->model, 1, sizeof *inner) : NULL;

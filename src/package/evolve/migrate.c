@@ -83,7 +83,7 @@ static bool run_step(cairn_migration *migration, uint32_t version) {
                         live->options.name, version, version + 1, live->options.version);
     /* The callback gets an error of its own, so that nothing it does can clear a failure. */
     cairn_error refusal;
-    if (!step->migrate(migration, crn_error_begin(NULL, &refusal)))
+    if (!step->migrate(migration, crn_error_clear(&refusal)))
         crn_error_set(error, refusal.code ? refusal.code : CAIRN_ERROR_REFUSED, "%s",
                       refusal.code ? refusal.reason : "it was refused");
     if (error->code != CAIRN_OK && error->code != CAIRN_ERROR_MEMORY)
@@ -316,7 +316,7 @@ crn_blob *crn_migrate(const crn_package *package, const crn_plan *plan, const ca
         crn_schema_decode(&job.schema, package->schema_bytes, host->limits.depth, error) &&
         choose_classes(&job))
         while (!(blob = attempt(&job, bytes)) && job.reshaped)
-            crn_error_begin(NULL, error);
+            crn_error_clear(error);
     if (blob && options && options->report)
         report(&job, options);
     crn_model_free(&job.model);

@@ -221,7 +221,7 @@ static bool read_section(container_reader *in, const entry *line, uint64_t numbe
         if (stored.size != line->stored_size)
             crn_error_append_reason(error, ", and section \"%.*s\" with it", CRN_SHOW(line->name));
         in->damaged(in->user, error);
-        crn_error_begin(NULL, error);
+        crn_error_clear(error);
         if (is_packed || !stored.size)
             return true;
     }

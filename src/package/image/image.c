@@ -150,7 +150,7 @@ bool crn_image_set_label(char label[CRN_LABEL_SIZE], crn_span text, cairn_error 
     return true;
 }
 
-cairn_image_info cairn_image_describe(const cairn_image *image) {
+cairn_image_info cairn_image_get_info(const cairn_image *image) {
     cairn_image_info info = image->info;
     info.game = image->game;
     info.game_version = image->game_version;

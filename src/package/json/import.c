@@ -74,7 +74,7 @@ static bool is_understood(const char *key, const json_t *node) {
 static void warn_of_leftover(const importer *in, const char *key, const json_t *node) {
     cairn_error warning;
     crn_json_expected(in->reader.tree, node, strcmp(key, "gameTime") == 0 ? "a number" : "a string",
-                      crn_error_begin(NULL, &warning));
+                      crn_error_clear(&warning));
     crn_error_append_reason(&warning, "; it is kept in the module \"" LEFTOVER_ROOT "\"");
     crn_error_prepend_path(&warning, "%s", key);
     crn_error_in_file(&warning, in->image->file);

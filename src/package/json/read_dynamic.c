@@ -17,7 +17,7 @@ static void warn_if_rounded(crn_json_reader *reader, const json_t *node, uint64_
     if (reader->warned || crn_span_equal(text, (crn_span){digits, size}))
         return;
     cairn_error warning;
-    crn_error_set(crn_error_begin(NULL, &warning), CAIRN_ERROR_RANGE,
+    crn_error_set(crn_error_clear(&warning), CAIRN_ERROR_RANGE,
                   "%.*s does not fit in a 64-bit integer, and is read as the float %.*s", CRN_SHOW(text),
                   (int)size, (const char *)digits);
     crn_json_locate_number(reader->tree, node, &warning);

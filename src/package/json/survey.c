@@ -239,7 +239,7 @@ static bool fit_member(crn_json_survey *survey, uint32_t type, const json_t *obj
         error->code == CAIRN_ERROR_LIMIT)
         return false;
     CRN_ITEMS(&seen->properties, property)[index].field = NULL;
-    crn_error_begin(NULL, error);
+    crn_error_clear(error);
     return true;
 }
 

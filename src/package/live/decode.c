@@ -13,7 +13,7 @@ bool crn_malformed(crn_decoder *decoder, const crn_frame *frame) {
 bool crn_bad_value(crn_decoder *decoder, const uint8_t *to, const crn_frame *frame) {
     cairn_error *error = decoder->error;
     if (decoder->reader.failed)
-        return crn_error_begin(NULL, error), crn_malformed(decoder, frame);
+        return crn_error_clear(error), crn_malformed(decoder, frame);
     if (error->code == CAIRN_ERROR_MEMORY || error->code == CAIRN_ERROR_LIMIT)
         return false;
     if (decoder->reads_defaults &&
@@ -21,7 +21,7 @@ bool crn_bad_value(crn_decoder *decoder, const uint8_t *to, const crn_frame *fra
         const crn_poison poison = {to, error->code,
                                    crn_arena_text(&decoder->passing.arena, crn_span_of(error->reason))};
         crn_put(&decoder->poisons, &poison, sizeof poison);
-        crn_error_begin(NULL, error);
+        crn_error_clear(error);
         return (poison.reason && !decoder->poisons.failed) || crn_fail_memory(error);
     }
     crn_fail_in_frame(decoder->context, frame, error);

@@ -55,7 +55,7 @@ static bool lose_target(crn_decoder *decoder, const crn_node *node, uint32_t ind
     const bool tolerated = !(node->member && node->member->options.required) && !decoder->rejects_unknown;
     const crn_package *package = decoder->package;
     cairn_error warning;
-    cairn_error *report = tolerated ? crn_error_begin(NULL, &warning) : decoder->error;
+    cairn_error *report = tolerated ? crn_error_clear(&warning) : decoder->error;
     crn_error_set(report, CAIRN_ERROR_UNKNOWN,
                   decoder->slots[index].type ? "it points at a %s that nothing known refers to"
                                              : "it points at a %s, a type that this build does not know",

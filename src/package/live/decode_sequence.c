@@ -166,7 +166,7 @@ static bool decode_named(crn_decoder *decoder, const crn_value_plan *plan, const
         const crn_span name = crn_take_string(&decoder->reader);
         if (!index_of_name(decoder, view, name, &frame.index)) {
             if (decoder->reads_defaults && decoder->error->code != CAIRN_ERROR_MEMORY)
-                crn_error_begin(NULL, decoder->error);
+                crn_error_clear(decoder->error);
             else if (!crn_bad_value(decoder, NULL, up))
                 return false;
             if (!crn_decoder_skip(decoder, plan->shape->element, up))

@@ -66,7 +66,7 @@ static void publish(const crn_load *load, crn_datum *drafts) {
         if (!gone || data[i]->withdrawn)
             continue;
         cairn_error warning;
-        crn_error_set(crn_error_begin(NULL, &warning), CAIRN_ERROR_NOT_FOUND,
+        crn_error_set(crn_error_clear(&warning), CAIRN_ERROR_NOT_FOUND,
                       "%s is no longer in its file; a save that points at it will not load without it",
                       data[i]->name);
         crn_warn(&context->host, &warning);

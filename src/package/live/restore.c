@@ -24,7 +24,7 @@ static bool collect_error(crn_decoder *decoder) {
         load->first_error = *decoder->error;
     else
         crn_warn(&decoder->context->host, decoder->error);
-    crn_error_begin(NULL, decoder->error);
+    crn_error_clear(decoder->error);
     return load->error_count < decoder->context->host.limits.errors;
 }
 

@@ -84,7 +84,7 @@ static void warn_of_renaming(const crn_load *load, uint32_t unknown) {
         if (load->root_in_file[i] != CRN_NONE || !has_type(load, unknown, crn_root_at(roots, i)->type))
             continue;
         cairn_error warning;
-        crn_error_set(crn_error_begin(NULL, &warning), CAIRN_ERROR_NOT_FOUND,
+        crn_error_set(crn_error_clear(&warning), CAIRN_ERROR_NOT_FOUND,
                       "the file has no root \"%s\", but has \"%.*s\" of the same type; if it was renamed, "
                       "use cairn_root_was",
                       crn_root_at(roots, i)->name, CRN_SHOW(load->package.roots[unknown].name));

@@ -440,8 +440,7 @@ static bool run(editor *edit, const cairn_image *image, const char *package, crn
         copy_rest(edit, text_start);
     const bool done = crn_parser_finish(&edit->steps, NULL, error) && crn_parser_is_clean(&edit->parser);
     cairn_error spare;
-    crn_parser_finish(&edit->parser, image->file,
-                      error->code == CAIRN_OK ? error : crn_error_begin(NULL, &spare));
+    crn_parser_finish(&edit->parser, image->file, error->code == CAIRN_OK ? error : crn_error_clear(&spare));
     crn_package_close(&edit->package);
     return done && (found || crn_fail(error, CAIRN_ERROR_NOT_FOUND, "no object \"%.*s\"", CRN_SHOW(object)));
 }
@@ -453,7 +452,7 @@ void crn_text_locate(const cairn_image *image, const char *package, cairn_error 
         return;
     editor edit = {0};
     cairn_error ignored;
-    run(&edit, image, package, object, path, crn_error_begin(NULL, &ignored));
+    run(&edit, image, package, object, path, crn_error_clear(&ignored));
     if (edit.nearest)
         crn_error_at_place(error, edit.parser.start, edit.nearest);
 }

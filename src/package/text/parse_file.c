@@ -236,8 +236,8 @@ static void check_hash(file_reader *file, const uint8_t *closing, uint64_t store
         return;
     file->image->info.edited = true;
     cairn_error warning;
-    cairn_error *report = file->input->options->refuse_edited ? crn_problem_at(parser, closing)
-                                                              : crn_error_begin(NULL, &warning);
+    cairn_error *report =
+        file->input->options->refuse_edited ? crn_problem_at(parser, closing) : crn_error_clear(&warning);
     crn_error_set(report, CAIRN_ERROR_DAMAGED,
                   "the file was edited or damaged: its closing checksum does not match");
     if (report != &warning)

@@ -156,7 +156,7 @@ static bool is_plain_path(const crn_printer *printer, crn_span path) {
     crn_buffer again = {.allocator = printer->out->allocator};
     crn_buffer scratch = again;
     cairn_error ignored;
-    crn_error_begin(NULL, &ignored);
+    crn_error_clear(&ignored);
     crn_step step;
     for (crn_span rest = path; rest.size && crn_path_take_step(&rest, &step, &scratch, &ignored) &&
                                (step.kind != CRN_STEP_NAME || crn_is_identifier(step.name));)

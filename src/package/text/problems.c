@@ -15,12 +15,12 @@ void crn_parser_init(crn_parser *parser, const crn_text_scope *scope, crn_span t
     parser->arena.allocator = parser->problems.allocator = allocator;
     parser->most_problems = 1;
     parser->problem.at = parser->start;
-    crn_error_begin(NULL, &parser->problem.error);
+    crn_error_clear(&parser->problem.error);
 }
 
 uint32_t crn_line_of(const crn_parser *parser, const uint8_t *at) {
     cairn_error place;
-    crn_error_at_place(crn_error_begin(NULL, &place), parser->start, at);
+    crn_error_at_place(crn_error_clear(&place), parser->start, at);
     return place.line;
 }
 
@@ -61,7 +61,7 @@ bool crn_parser_recover(crn_parser *parser) {
     for (; place && problems[place - 1].at > parser->problem.at; place--)
         problems[place] = problems[place - 1];
     problems[place] = parser->problem;
-    crn_error_begin(NULL, &parser->problem.error);
+    crn_error_clear(&parser->problem.error);
     return true;
 }
 
@@ -75,7 +75,7 @@ bool crn_parser_skip_problem(crn_parser *parser, const uint8_t *start) {
 bool crn_parser_forget(crn_parser *parser) {
     if (parser->problem.error.code == CAIRN_ERROR_MEMORY)
         return false;
-    crn_error_begin(NULL, &parser->problem.error);
+    crn_error_clear(&parser->problem.error);
     crn_buffer_clear(&parser->problems);
     crn_buffer_clear(&parser->nodes);
     crn_dictionary_free(&parser->aliases);

@@ -111,6 +111,6 @@ bool cairn_complete(cairn_context *context, cairn_root roots, const char *line, 
     bool done = crn_inspector_open(&inspector, context, roots, error);
     /* A path that leads nowhere simply has no completions. */
     if (done && !complete(&inspector, crn_span_of(line ? line : "")))
-        done = error->code != CAIRN_ERROR_MEMORY && crn_error_begin(NULL, error);
+        done = error->code != CAIRN_ERROR_MEMORY && crn_error_clear(error);
     return crn_inspector_close(&inspector, done, candidates);
 }
