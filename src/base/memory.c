@@ -17,15 +17,17 @@ typedef atomic_long shared_count;
 
 /* Touching fresh memory a page at a time is much of the cost of a large save or load. malloc maps a block of
  * this size by itself, so the hint ends with the block and never reaches the game's heap. */
-CRN_INLINE void *with_large_pages(void *block, size_t size) {
-    if (CRN_UNLIKELY(size >= (size_t)32 << 20) && block)
+#define LARGE_BLOCK ((size_t)32 << 20)
+
+static CRN_NOINLINE void *with_large_pages(void *block, size_t size) {
+    if (size >= LARGE_BLOCK && block)
         crn_prefer_large_pages(block, size);
     return block;
 }
 
 static void *system_allocate(void *user, size_t size) {
     (void)user;
-    return with_large_pages(malloc(size), size);
+    return CRN_UNLIKELY(size >= LARGE_BLOCK) ? with_large_pages(malloc(size), size) : malloc(size);
 }
 
 static void system_release(void *user, void *block) {

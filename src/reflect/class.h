@@ -6,6 +6,7 @@
 #include <cairn/describe.h>
 
 #include "reflect/schema.h"
+#include "reflect/shortcuts.h"
 
 typedef struct crn_class crn_class;
 typedef struct crn_member crn_member;
@@ -85,21 +86,6 @@ typedef struct crn_node {
     bool is_raw; /* its bytes are already those of a chunk's cell */
 } crn_node;
 
-/* The commonest members, which the inner loops handle without a call. */
-typedef enum crn_shortcut {
-    CRN_SHORTCUT_NONE,
-    CRN_SHORTCUT_I32,
-    CRN_SHORTCUT_U32,
-    CRN_SHORTCUT_F32,
-    CRN_SHORTCUT_STRING,  /* owned */
-    CRN_SHORTCUT_REF,     /* with no sentinels */
-    CRN_SHORTCUT_REF_LIST /* of those, behind a pointer, with a count member that nothing else uses */
-} crn_shortcut;
-
-static inline bool crn_is_word_shortcut(crn_shortcut shortcut) {
-    return shortcut >= CRN_SHORTCUT_I32 && shortcut <= CRN_SHORTCUT_F32;
-}
-
 struct crn_member {
     size_t offset;
     crn_node *node;
@@ -132,10 +118,7 @@ struct crn_class {
     uint32_t notable_count;
     crn_member *members;
     const crn_member **notable; /* the members that may have a trait */
-    /* For each member with a word shortcut, its offset; for each other, 0 and a set bit in `other_members`.
-     */
-    uint32_t *word_offsets;
-    uint64_t *other_members;
+    crn_shortcuts shortcuts;
     bool has_plain_edges; /* it is plain, and every ref in it is a member with a shortcut */
     const uint8_t *defaults;
     const uint8_t *mask; /* the described bits */

@@ -115,26 +115,6 @@ static bool settle_node(cairn_context *context, crn_member *member, crn_node *no
     return true;
 }
 
-static crn_shortcut shortcut_of(const crn_member *member) {
-    const crn_node *node = member->node;
-    if (member->options.always || member->sentinels || member->offset > UINT32_MAX)
-        return CRN_SHORTCUT_NONE;
-    if (node->form == CAIRN_I_FORM_REF)
-        return CRN_SHORTCUT_REF;
-    if (node->form == CAIRN_I_FORM_STRING && member->options.strings == CAIRN_STRINGS_OWNED)
-        return CRN_SHORTCUT_STRING;
-    if (node->form == CAIRN_I_FORM_LIST && node->kind == CRN_LIST &&
-        node->element->form == CAIRN_I_FORM_REF && node->width->number.size && !node->width->described &&
-        !node->width->shared && !node->capacity && !member->options.reserve)
-        return CRN_SHORTCUT_REF_LIST;
-    if (node->number.size != 4 || node->number.bits)
-        return CRN_SHORTCUT_NONE;
-    return node->kind == CRN_I32   ? CRN_SHORTCUT_I32
-           : node->kind == CRN_U32 ? CRN_SHORTCUT_U32
-           : node->kind == CRN_F32 ? CRN_SHORTCUT_F32
-                                   : CRN_SHORTCUT_NONE;
-}
-
 static bool settle_members(cairn_context *context, crn_class *type, cairn_error *error) {
     if (!add_fallbacks(context, type))
         return crn_fail_memory(error);
@@ -143,9 +123,7 @@ static bool settle_members(cairn_context *context, crn_class *type, cairn_error 
     type->self =
         (crn_node){.form = CAIRN_I_FORM_STRUCT, .kind = CRN_STRUCT, .size = type->size, .target = type};
     type->notable = CRN_NEW(&context->arena, const crn_member *, type->member_count);
-    type->word_offsets = CRN_NEW(&context->arena, uint32_t, type->member_count);
-    type->other_members = CRN_NEW(&context->arena, uint64_t, type->member_count / 64 + 1);
-    if (!type->notable || !type->word_offsets || !type->other_members)
+    if (!type->notable)
         return crn_fail_memory(error);
     for (crn_member *member = type->members; member != end_of_members(type); member++) {
         if (!crn_is_identifier(crn_span_of(member->options.name)))
@@ -157,17 +135,11 @@ static bool settle_members(cairn_context *context, crn_class *type, cairn_error 
             if (!settle_node(context, member, node, error))
                 return false;
         } while ((node = node->element));
-        const size_t index = (size_t)(member - type->members);
-        member->shortcut = shortcut_of(member);
-        if (crn_is_word_shortcut(member->shortcut))
-            type->word_offsets[index] = (uint32_t)member->offset;
-        else
-            type->other_members[index / 64] |= (uint64_t)1 << index % 64;
         type->has_arms |= member->is_arm;
     }
     type->reads_ahead |= type->options.baseline != NULL;
     type->plain = !type->has_arms && !type->options.vacant && !type->options.baseline;
-    return true;
+    return crn_find_shortcuts(&context->arena, type) || crn_fail_memory(error);
 }
 
 /* Copies the bytes that embedded structs give, `defaults` or `mask`, to their places in a value. */

@@ -74,6 +74,9 @@ CRN_INLINE size_t crn_identity_home(const crn_identities *table, uintptr_t addre
 /* The slot that holds the address, or the empty one where it would go. The table must have a capacity. */
 CRN_INLINE crn_identity *crn_identity_slot(const crn_identities *table, const void *address) {
     size_t at = crn_identity_home(table, (uintptr_t)address);
+    /* Collisions are too common to predict, so the first step is taken without a branch. */
+    const uintptr_t first = table->slots[at].address;
+    at = (at + ((first != (uintptr_t)address) & (first != 0))) & (table->capacity - 1);
     while (table->slots[at].address != (uintptr_t)address && table->slots[at].address)
         at = (at + 1) & (table->capacity - 1);
     return &table->slots[at];

@@ -56,7 +56,8 @@ bool crn_objects_may_overlap(crn_walk *walk, bool *overlap) {
     bool enough_memory = true;
     for (size_t i = 0; enough_memory && i < crn_walk_count(walk); i++) {
         const crn_found *found = crn_walk_at(walk, i);
-        const size_t size = crn_object_size(crn_class_at(context, found->class_id), found->address);
+        const crn_class *type = crn_class_at(context, found->class_id);
+        const size_t size = type->trailing ? crn_object_size(type, found->address) : type->size;
         const uintptr_t last = ((uintptr_t)found->address + size - 1) / 8;
         for (uintptr_t first = (uintptr_t)found->address / 8; enough_memory && first <= last;
              first = (first | 63) + 1) {

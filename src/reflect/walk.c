@@ -66,6 +66,7 @@ static CRN_NOINLINE bool reach_carefully(crn_walk *walk, const uint8_t *address,
         identity->found_as = imported ? CRN_MARK_IMPORTED : CRN_MARK_LEFT_OUT;
         return true;
     }
+    walk->has_unsure |= !real;
     return add_object(walk, identity, address, real ? real : type, flags | (real ? 0U : CRN_FOUND_UNSURE));
 }
 
@@ -74,7 +75,7 @@ CRN_INLINE bool reach(crn_walk *walk, const uint8_t *address, const crn_class *t
     const bool reached = identity->walk == walk->identities->walk;
     if (reached && identity->found_as == type->id)
         return true;
-    if (reached || type->real_type || walk->filter || walk->stop_at || walk->visitor.context->data.size)
+    if (reached || type->real_type || walk->picks_objects)
         return reach_carefully(walk, address, type, false, 0);
     if (!identity->address && !(identity = crn_identity_put(walk->identities, address)))
         return crn_fail_memory(walk->visitor.error);
@@ -113,23 +114,20 @@ static bool follow(crn_visitor *visitor, const crn_node *node, const uint8_t *ta
  * clears `followed` so that the visitor can say so. */
 CRN_INLINE bool follow_plain_edges(crn_walk *walk, const crn_class *type, const uint8_t *object,
                                    bool *followed) {
-    for (uint32_t m = 0; m < type->notable_count; m++) {
-        const crn_member *member = type->notable[m];
-        if (member->shortcut < CRN_SHORTCUT_REF)
+    const crn_edge *const end = type->shortcuts.edges + type->shortcuts.edge_count;
+    for (const crn_edge *edge = type->shortcuts.edges; edge != end; edge++) {
+        const uint8_t *pointer = crn_load_pointer(object + edge->offset);
+        if (!edge->length) {
+            if (pointer && !enqueue(walk, pointer, edge->target))
+                return false;
             continue;
-        const crn_node *node = member->node;
-        const uint8_t *slots = object + member->offset;
-        uint64_t count = 1;
-        if (member->shortcut == CRN_SHORTCUT_REF_LIST) {
-            count = crn_load_number(node->width->number, object + node->width->offset);
-            slots = crn_load_pointer(slots);
-            node = node->element;
-            if (CRN_UNLIKELY(count > (slots ? INT32_MAX : 0)))
-                return *followed = false, true;
         }
+        const uint64_t count = crn_load_number(edge->length->number, object + edge->length->offset);
+        if (CRN_UNLIKELY(count > (pointer ? INT32_MAX : 0)))
+            return *followed = false, true;
         for (size_t i = 0; i < count; i++) {
-            const uint8_t *target = crn_load_pointer(slots + i * sizeof(void *));
-            if (target && !enqueue(walk, target, node->target))
+            const uint8_t *target = crn_load_pointer(pointer + i * sizeof(void *));
+            if (target && !enqueue(walk, target, edge->target))
                 return false;
         }
     }
@@ -233,7 +231,7 @@ static bool discover(crn_walk *walk) {
 }
 
 static bool check_subtypes(const crn_walk *walk) {
-    for (size_t i = 0; i < crn_walk_count(walk); i++) {
+    for (size_t i = 0; walk->has_unsure && i < crn_walk_count(walk); i++) {
         const crn_found *found = crn_walk_at(walk, i);
         if ((found->flags & (CRN_FOUND_UNSURE | CRN_FOUND_IN_PLACE)) != CRN_FOUND_UNSURE)
             continue;
@@ -259,6 +257,7 @@ bool crn_walk_run(crn_walk *walk) {
         return crn_fail_memory(walk->visitor.error);
     if (walk->filter && walk->filter->keep_property && !crn_ask_filter(walk))
         return false;
+    walk->picks_objects = walk->filter || walk->stop_at || walk->visitor.context->data.size;
     walk->exact |= walk->roots->closure->points_inside;
     if (!discover(walk))
         return false;

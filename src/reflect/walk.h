@@ -51,6 +51,8 @@ typedef struct crn_walk {
      * do not rely on outer structs. */
     bool *stands_alone;
     bool has_unfinished;
+    bool has_unsure;
+    bool picks_objects; /* some may be mounted, or left out */
     crn_arena arena;
 } crn_walk;
 

@@ -2,6 +2,7 @@
  * and the value goes the general way, which also says what is wrong with it. */
 #include "package/live/decode_plain.h"
 
+#include "package/live/words.h"
 #include "reflect/making.h"
 
 typedef enum attempt {
@@ -9,23 +10,6 @@ typedef enum attempt {
     DONE,
     FAILED
 } attempt;
-
-CRN_INLINE bool read_word(crn_reader *reader, crn_shortcut shortcut, uint8_t *to) {
-    if (CRN_UNLIKELY(crn_left(reader) < 8))
-        return false;
-    const uint64_t bytes = crn_load_little(reader->at, 8);
-    const unsigned size = crn_lowest_bit(bytes | 0x80) + 1;
-    const uint64_t is_float = 0 - (uint64_t)(shortcut == CRN_SHORTCUT_F32);
-    const uint64_t wide =
-        ((uint32_t)bytes & is_float) | ((bytes << (64 - 8 * size)) >> (64 - 7 * size) & ~is_float);
-    if (CRN_UNLIKELY((wide >> 32) | (size > 5 ? ~is_float : 0)))
-        return false;
-    const uint32_t is_signed = shortcut == CRN_SHORTCUT_I32;
-    const uint32_t word = ((uint32_t)wide >> is_signed) ^ (0 - ((uint32_t)wide & is_signed));
-    memcpy(to, &word, sizeof word);
-    reader->at += (4 & is_float) | (size & ~is_float);
-    return true;
-}
 
 CRN_INLINE attempt make_string(crn_decoder *decoder, const crn_node *node, crn_span text, uint8_t *to) {
     uint8_t *copy = crn_make_block(&decoder->lasting, node, (uint64_t)text.size + 1);
@@ -37,6 +21,12 @@ CRN_INLINE attempt make_string(crn_decoder *decoder, const crn_node *node, crn_s
     return DONE;
 }
 
+CRN_INLINE uint8_t *make_target(crn_decoder *decoder, uint32_t index, const crn_class *type) {
+    if (index < decoder->reached || type->trailing || type->options.construct || type->options.destruct)
+        return crn_decoder_make(decoder, index) ? decoder->slots[index].address : NULL;
+    return decoder->slots[index].address = crn_make_block(&decoder->lasting, &type->self, type->size);
+}
+
 CRN_INLINE attempt read_ref(crn_decoder *decoder, crn_reader *reader, const crn_class *type, uint8_t *to) {
     const uint64_t head = crn_take_varint(reader);
     const uint32_t index = head & ~((uint64_t)UINT32_MAX << 1)
@@ -44,9 +34,10 @@ CRN_INLINE attempt read_ref(crn_decoder *decoder, crn_reader *reader, const crn_
                                : crn_package_index(decoder->package, (uint32_t)(head >> 1));
     if (index == CRN_NONE || decoder->slots[index].type != type)
         return HANDED_OVER;
-    if (!decoder->slots[index].address && !crn_decoder_make(decoder, index))
+    uint8_t *target = decoder->slots[index].address;
+    if (!target && !(target = make_target(decoder, index, type)))
         return FAILED;
-    crn_store_pointer(to, decoder->slots[index].address);
+    crn_store_pointer(to, target);
     return DONE;
 }
 
@@ -92,6 +83,18 @@ CRN_INLINE attempt read_pointer(crn_decoder *decoder, const crn_field_plan *fiel
                : HANDED_OVER;
 }
 
+/* An embedded struct, such as a position, of which the record has only a few words. */
+CRN_INLINE attempt read_inner_words(crn_decoder *decoder, const crn_struct_plan *inner, uint8_t *to,
+                                    const crn_frame *frame) {
+    crn_reader *reader = &decoder->reader;
+    if (!inner || !inner->simple || inner->owner_count || inner->file->field_count > CRN_MOST_INNER_WORDS ||
+        frame->depth >= decoder->context->host.limits.depth || !crn_left(reader) ||
+        *reader->at & ~inner->word_fields[0])
+        return HANDED_OVER;
+    const uint8_t mask = *reader->at++;
+    return crn_take_words(reader, inner->words, mask, to) ? HANDED_OVER : DONE;
+}
+
 CRN_INLINE bool read_field(crn_decoder *decoder, const crn_struct_plan *plan, const crn_field_plan *field,
                            crn_frame *frame) {
     uint8_t *to = crn_writable(frame->scope.owner) + field->offset;
@@ -101,7 +104,7 @@ CRN_INLINE bool read_field(crn_decoder *decoder, const crn_struct_plan *plan, co
         return crn_decode_unknown(decoder, plan, field, true, frame);
     const attempt result = field->member->shortcut >= CRN_SHORTCUT_STRING
                                ? read_pointer(decoder, field, to, frame)
-                               : HANDED_OVER;
+                               : read_inner_words(decoder, field->value.fields, to, frame);
     if (result != HANDED_OVER)
         return result == DONE;
     decoder->reader.at = decoder->reader.failed ? decoder->reader.at : start;
@@ -132,21 +135,20 @@ bool crn_decode_plain(crn_decoder *decoder, const crn_struct_plan *plan, const u
         uint64_t present = 0;
         for (uint32_t bit = 0; bit < 64 && first + bit < count; bit += 8)
             present |= (uint64_t)mask[(first + bit) / 8] << bit;
-        for (; present; present &= present - 1) {
-            const crn_field_plan *field = &plan->fields[first + crn_lowest_bit(present)];
-            if (!(field->shortcut && read_word(&decoder->reader, field->shortcut, to + field->offset)) &&
-                !read_field(decoder, plan, field, frame))
+        const uint64_t word_fields = plan->word_fields[first / 64];
+        while (present) {
+            /* The words up to the next other field, then that field or the word that was handed over. */
+            const uint64_t others = present & ~word_fields;
+            const uint64_t run = present & ((others & (0 - others)) - 1);
+            present ^= run ^ crn_take_words(&decoder->reader, plan->words + first, run, to);
+            if (present && !read_field(decoder, plan, &plan->fields[first + crn_lowest_bit(present)], frame))
                 return false;
+            present &= present - 1;
         }
     }
-    const crn_class *live = plan->live;
-    for (uint32_t i = 0; live->self.traits & CRN_OWNS && i < live->notable_count; i++) {
-        const crn_member *member = live->notable[i];
-        if (!(member->node->traits & CRN_OWNS))
-            continue;
-        const uint32_t field = plan->field_of_member[member - live->members];
-        if ((field == CRN_NONE || !crn_mask_has(mask, field)) && !inherit(decoder, member, frame))
+    for (const crn_owner *owner = plan->owners; owner != plan->owners + plan->owner_count; owner++)
+        if ((owner->field == CRN_NONE || !crn_mask_has(mask, owner->field)) &&
+            !inherit(decoder, owner->member, frame))
             return false;
-    }
     return true;
 }

@@ -340,8 +340,7 @@ crn_outcome crn_encode_struct(crn_encoder *encoder, const crn_class *type, const
     const uint32_t limit = encoder->context->host.limits.depth;
     if (frame.depth > limit)
         return crn_fail_too_deep(encoder->context, encoder->error), CRN_FAILED;
-    if (type->plain && !in_cell && encoder->walk && !encoder->walk->visitor.left_out && type->size >= 4 &&
-        frame.depth < limit)
+    if (type->plain && !in_cell && encoder->walk && !encoder->walk->visitor.left_out && frame.depth < limit)
         return crn_encode_plain(encoder, type, &frame);
     return encode_partial(encoder, type, &frame, in_cell);
 }

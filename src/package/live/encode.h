@@ -37,7 +37,7 @@ bool crn_encode_grid(crn_encoder *encoder, const crn_view *view, crn_frame *up);
 
 /* The member of the struct that `frame` is at. What is the same is not left in the output. */
 crn_outcome crn_encode_member(crn_encoder *encoder, const crn_member *member, crn_frame *frame);
-/* A struct of at least four bytes in which every member exists. */
+/* A struct in which every member exists, with room for one more level of depth. */
 crn_outcome crn_encode_plain(crn_encoder *encoder, const crn_class *type, crn_frame *frame);
 
 /* Adds the frame's path to the error. */

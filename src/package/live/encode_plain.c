@@ -4,21 +4,7 @@
  */
 #include "base/error.h"
 #include "package/live/encode.h"
-
-CRN_INLINE uint32_t load_word(const uint8_t *bytes) {
-    uint32_t word;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-CRN_INLINE uint8_t *store_word(uint8_t *at, crn_shortcut shortcut, uint32_t word) {
-    const uint32_t is_signed = shortcut == CRN_SHORTCUT_I32;
-    const uint64_t value = (word << is_signed) ^ (0 - (word >> 31 & is_signed));
-    const unsigned extra = (crn_highest_bit(value | 1) * 37) >> 8;
-    const uint64_t is_float = 0 - (uint64_t)(shortcut == CRN_SHORTCUT_F32);
-    crn_store_little(at, (word & is_float) | ((value * 2 + 1) << extra & ~is_float), 8);
-    return at + ((4 & is_float) | ((extra + 1) & ~is_float));
-}
+#include "package/live/words.h"
 
 /* NULL unless the target is null, or an object of just the declared type. */
 CRN_INLINE uint8_t *store_ref(uint8_t *at, const crn_walk *walk, const uint8_t *target,
@@ -88,6 +74,23 @@ CRN_INLINE crn_outcome write_pointer(pen *to, const crn_walk *walk, const crn_me
     return !end ? CRN_FAILED : pointer ? CRN_CHANGED : CRN_SAME;
 }
 
+/* An embedded struct of a few words, such as a position. */
+CRN_INLINE crn_outcome write_inner_words(pen *to, const crn_member *member, const uint8_t *value,
+                                         const uint8_t *base) {
+    if (member->node->form != CAIRN_I_FORM_STRUCT || member->options.always)
+        return CRN_FAILED;
+    const crn_shortcuts *inner = &member->node->target->shortcuts;
+    if (!inner->only_words || !make_room(to, CRN_MOST_INNER_WORDS * CRN_VARINT_ROOM))
+        return CRN_FAILED;
+    const uint64_t differ =
+        crn_words_differ(inner->groups, inner->words, value + member->offset, base + member->offset);
+    if (!differ)
+        return CRN_SAME;
+    *to->at = (uint8_t)differ;
+    to->at = crn_store_words(to->at + 1, inner->words, differ, value + member->offset);
+    return CRN_CHANGED;
+}
+
 CRN_INLINE crn_outcome write_generally(pen *to, crn_encoder *encoder, const crn_member *member,
                                        crn_frame *frame) {
     crn_buffer *out = to->out;
@@ -110,28 +113,26 @@ crn_outcome crn_encode_plain(crn_encoder *encoder, const crn_class *type, crn_fr
     to.at = to.out->data + mask_at + crn_mask_size(count);
     uint64_t any = 0;
     for (uint32_t first = 0; first < count; first += 64) {
-        const uint32_t *offsets = type->word_offsets + first;
-        const uint32_t group = count - first < 64 ? count - first : 64;
-        uint64_t present = 0;
-        for (uint32_t i = group; i-- > 0;)
-            present = present * 2 + (load_word(value + offsets[i]) != load_word(base + offsets[i]));
-        present |= type->other_members[first / 64];
-        for (uint64_t left = present; left; left &= left - 1) {
-            const crn_member *member = &type->members[first + crn_lowest_bit(left)];
-            if (crn_is_word_shortcut(member->shortcut)) {
-                to.at = store_word(to.at, member->shortcut, load_word(value + member->offset));
-                continue;
-            }
-            crn_outcome outcome =
-                member->shortcut ? write_pointer(&to, encoder->walk, member, value, base) : CRN_FAILED;
+        const crn_group *group = &type->shortcuts.groups[first / 64];
+        const crn_word *words = type->shortcuts.words + first;
+        uint64_t present = crn_words_differ(group, words, value, base);
+        uint64_t unwritten = present;
+        for (uint64_t others = group->others; others; others &= others - 1) {
+            const uint64_t bit = others & (0 - others);
+            to.at = crn_store_words(to.at, words, unwritten & (bit - 1), value);
+            unwritten &= 0 - bit;
+            const crn_member *member = &type->members[first + crn_lowest_bit(others)];
+            crn_outcome outcome = member->shortcut ? write_pointer(&to, encoder->walk, member, value, base)
+                                                   : write_inner_words(&to, member, value, base);
             if (outcome == CRN_FAILED &&
                 (outcome = write_generally(&to, encoder, member, frame)) == CRN_FAILED)
                 return CRN_FAILED;
-            present ^= outcome == CRN_SAME ? left & (0 - left) : 0;
+            present |= outcome == CRN_CHANGED ? bit : 0;
         }
+        to.at = crn_store_words(to.at, words, unwritten, value);
         any |= present;
         uint8_t *mask = to.out->data + mask_at + first / 8;
-        for (uint32_t bit = 0; bit < group; bit += 8)
+        for (uint32_t bit = 0; bit < 64 && first + bit < count; bit += 8)
             *mask++ = (uint8_t)(present >> bit);
     }
     to.out->size = (size_t)(to.at - to.out->data);

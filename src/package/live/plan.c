@@ -135,7 +135,6 @@ static void pair_field(planner *maker, crn_struct_plan *fields, uint32_t index, 
              member->options.name, crn_buffer_text(&shape));
         crn_buffer_free(&shape);
     }
-    field->shortcut = field->value.direct && !member->is_arm ? member->shortcut : CRN_SHORTCUT_NONE;
 }
 
 static void pair_fields(planner *maker, crn_struct_plan *fields) {
@@ -159,6 +158,25 @@ static void pair_fields(planner *maker, crn_struct_plan *fields) {
     }
 }
 
+static void plan_shortcuts(planner *maker, crn_struct_plan *fields) {
+    const crn_class *live = fields->live;
+    fields->words = allocate(maker, fields->file->field_count, sizeof *fields->words);
+    fields->word_fields = allocate(maker, fields->file->field_count / 64 + 1, sizeof *fields->word_fields);
+    fields->owners = allocate(maker, live->member_count, sizeof *fields->owners);
+    if (!fields->words || !fields->word_fields || !fields->owners)
+        return;
+    for (uint32_t m = 0; m < live->member_count; m++) {
+        const crn_member *member = &live->members[m];
+        const uint32_t f = fields->field_of_member[m];
+        if (member->node->traits & CRN_OWNS)
+            fields->owners[fields->owner_count++] = (crn_owner){member, f};
+        if (f != CRN_NONE && member->shortcut == CRN_SHORTCUT_WORD && fields->fields[f].value.direct) {
+            fields->words[f] = live->shortcuts.words[m];
+            fields->word_fields[f / 64] |= (uint64_t)1 << f % 64;
+        }
+    }
+}
+
 static void plan_struct(planner *maker, crn_struct_plan *fields) {
     const crn_type *file = fields->file;
     const crn_class *live = fields->live;
@@ -175,6 +193,7 @@ static void plan_struct(planner *maker, crn_struct_plan *fields) {
     for (uint32_t f = 0, offset = 0; f < file->field_count; offset += file->fields[f++].shape->packed_size)
         fields->fields[f] = (crn_field_plan){.field = &file->fields[f], .cell_offset = offset};
     pair_fields(maker, fields);
+    plan_shortcuts(maker, fields);
     /* A file has a property that it retires itself only after a migration has removed it. */
     crn_span name;
     for (const char *list = file->retired; crn_next_word(&list, &name);) {

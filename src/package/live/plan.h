@@ -25,7 +25,6 @@ typedef struct crn_value_plan {
 } crn_value_plan;
 
 typedef struct crn_field_plan {
-    crn_shortcut shortcut;
     size_t offset;
     const crn_member *member; /* NULL if the game has no such property */
     const crn_field *field;
@@ -34,6 +33,12 @@ typedef struct crn_field_plan {
     crn_value_plan value;
 } crn_field_plan;
 
+/* A member that needs its own copy of what its baseline owns, if the record omits it. */
+typedef struct crn_owner {
+    const crn_member *member;
+    uint32_t field; /* may be CRN_NONE */
+} crn_owner;
+
 struct crn_struct_plan {
     const crn_type *file;
     const crn_class *live;
@@ -41,6 +46,11 @@ struct crn_struct_plan {
     uint32_t *field_of_member; /* CRN_NONE where the file has none */
     uint32_t index;
     bool simple; /* it needs none of: arms, vacant slots, reading ahead, tables */
+    /* For the inner loop, which only a simple plan takes. */
+    crn_word *words;       /* by field */
+    uint64_t *word_fields; /* a bit for each field that can be read as its entry there says */
+    crn_owner *owners;
+    uint32_t owner_count;
 };
 
 typedef struct crn_plan {

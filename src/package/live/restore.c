@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "package/document/flatten.h"
 #include "package/evolve/migrate.h"
+#include "package/live/decode_plain.h"
 #include "package/live/encode.h"
 #include "reflect/making.h"
 
@@ -61,7 +62,7 @@ static const crn_datum *archetype_of(crn_load *load, uint32_t index) {
     return NULL;
 }
 
-static bool read_record(crn_load *load, uint32_t index) {
+CRN_INLINE bool read_record(crn_load *load, uint32_t index) {
     crn_decoder *decoder = &load->decoder;
     const crn_struct_plan *plan = decoder->plan->objects[load->package.objects[index].type];
     uint8_t *object = decoder->slots[index].address;
@@ -72,16 +73,17 @@ static bool read_record(crn_load *load, uint32_t index) {
         return false;
     const size_t saved = load->claimed.count ? crn_map_get(&load->claimed, (uintptr_t)object) : CRN_ABSENT;
     decoder->patches = saved != CRN_ABSENT && load->request->options->mode == CAIRN_LOAD_PATCH;
-    const uint8_t *base = decoder->patches ? crn_pointer_of(saved)
-                          : archetype      ? archetype->snapshot
-                                           : crn_prototype(decoder, plan);
+    const uint8_t *base = decoder->patches           ? crn_pointer_of(saved)
+                          : archetype                ? archetype->snapshot
+                          : decoder->plan->identical ? plan->live->defaults
+                                                     : crn_prototype(decoder, plan);
     if (!base)
         return false;
     if (saved == CRN_ABSENT)
         crn_start_object(plan->live, object, base);
     else
         crn_copy_described(&plan->live->self, object, base);
-    return crn_decode_struct(decoder, plan, object, base, NULL, true, NULL) &&
+    return crn_decode_record(decoder, plan, object, base) &&
            (!decoder->reader.failed || crn_malformed(decoder, NULL));
 }
 
@@ -165,6 +167,20 @@ static bool measure_trailing(crn_load *load) {
     return true;
 }
 
+/* Objects come in runs of one type. */
+static void start_slots(crn_load *load) {
+    const crn_object *const objects = load->package.objects;
+    const uint32_t count = load->package.object_count;
+    crn_slot *const slots = load->decoder.slots;
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        const crn_struct_plan *plan = load->decoder.plan->objects[objects[first].type];
+        const crn_class *type = plan ? plan->live : NULL;
+        for (; end < count && objects[end].type == objects[first].type; end++)
+            slots[end] = (crn_slot){NULL, type};
+        load->object_bytes += type ? (uint64_t)(end - first) * type->size : 0;
+    }
+}
+
 static bool prepare(crn_load *load) {
     crn_decoder *decoder = &load->decoder;
     const crn_package *package = &load->package;
@@ -178,11 +194,7 @@ static bool prepare(crn_load *load) {
         CRN_NEW(arena, const uint8_t *, CRN_LENGTH(&decoder->plan->structs, crn_struct_plan *));
     if (!decoder->slots || !decoder->imports || !decoder->prototypes)
         return crn_fail_memory(decoder->error);
-    for (uint32_t i = 0; i < package->object_count; i++) {
-        const crn_struct_plan *plan = decoder->plan->objects[package->objects[i].type];
-        decoder->slots[i] = (crn_slot){NULL, plan ? plan->live : NULL};
-        load->object_bytes += plan ? plan->live->size : 0;
-    }
+    start_slots(load);
     for (size_t i = 0; options->report && i < CRN_LENGTH(&decoder->plan->changes, cairn_change); i++)
         options->report(options->user, &CRN_ITEMS(&decoder->plan->changes, cairn_change)[i]);
     if (decoder->plan->has_trailing && !measure_trailing(load))
