@@ -1,4 +1,4 @@
-/* The harder cases, for Cairn alone. A row's name says what its columns hold where they are not a save, a
+/* The harder cases. A row's name says what its columns hold where they are not a save, a
  * load and the file's size. */
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,14 +16,14 @@ static const Recipe medium = {.side = 256, .objects = 10000};
 static const Recipe large = {.side = 1024, .objects = 1000000};
 static const cairn_save_options binary = {.format = CAIRN_FORMAT_BINARY};
 
-static void run_recipe(bool csv, const char *name, const char *size, Recipe recipe, size_t engine_count) {
-    const Engine *const engines[] = {&cairn_binary, &cairn_text};
+static void run_recipe(bool csv, const char *name, const char *size, Recipe recipe, const Engine *other) {
+    const Engine *const engines[] = {&cairn_binary, other};
     Result results[2];
     Level *level = generate_level(recipe);
-    measure(engines, engine_count, level, 3, results);
-    for (size_t e = 0; e < engine_count; e++) {
+    measure(engines, 2, level, 3, results);
+    for (size_t e = 0; e < 2; e++) {
         char row[64];
-        (void)snprintf(row, sizeof row, "%s-%s", e ? "text" : "binary", name);
+        (void)snprintf(row, sizeof row, "%s-%s", engines[e]->name, name);
         print_row(csv, row, size, results[e]);
     }
     free_level(level);
@@ -209,15 +209,19 @@ void run_cases(bool csv) {
     print_row(csv, "capture-1-of-50-levels", "M", run_capture(level, 49));
     free_level(level);
     run_large(csv);
-    run_recipe(csv, "all-changed", "L", (Recipe){large.side, large.objects, .changes_everything = true}, 2);
-    run_recipe(csv, "long-strings", "L", (Recipe){large.side, large.objects, .long_names = true}, 2);
-    run_recipe(csv, "noisy-tiles", "L", (Recipe){large.side, large.objects, .noisy_tiles = true}, 2);
+    run_recipe(csv, "all-changed", "L", (Recipe){large.side, large.objects, .changes_everything = true},
+               &cairn_text);
+    run_recipe(csv, "long-strings", "L", (Recipe){large.side, large.objects, .long_names = true},
+               &cairn_text);
+    run_recipe(csv, "noisy-tiles", "L", (Recipe){large.side, large.objects, .noisy_tiles = true},
+               &cairn_text);
     print_row(csv, "pool-game-120k-cells", "-", run_pool_game(120000, 1000));
     print_row(csv, "pool-game-1.2m-cells", "-", run_pool_game(1200000, 1000));
     print_row(csv, "pool-game-100k-interior-refs", "-", run_pool_game(10000, 100000));
     print_row(csv, "pool-game-1m-interior-refs", "-", run_pool_game(10000, 1000000));
     const Recipe tenfold = {.side = 3238, .objects = 10 * large.objects};
-    run_recipe(csv, "tenfold", "10L", tenfold, 1);
+    run_recipe(csv, "scale", "L", large, &hand_written);
+    run_recipe(csv, "scale", "10L", tenfold, &hand_written);
     level = generate_level(tenfold);
     run_memory(csv, "10L", level);
     free_level(level);

@@ -6,7 +6,7 @@
 
 static const char usage[] = "usage: scripts/bench [--csv] [--only-cairn] [S] [M] [L] [cases]\n"
                             "  S, M, L       the sizes to run; all three by default\n"
-                            "  cases         the harder cases, for Cairn alone\n"
+                            "  cases         the harder cases\n"
                             "  --only-cairn  leave out the other engines, as for a profile\n";
 
 typedef struct Size {
