@@ -4,6 +4,8 @@ uint64_t crn_take_varint_slowly(crn_reader *reader) {
     const uint64_t first = crn_take_little(reader, 1);
     if (first == 0)
         return crn_take_little(reader, 8);
+    if (first & 1)
+        return first >> 1;
     const unsigned extra = crn_lowest_bit(first);
     const uint64_t rest = crn_take_little(reader, extra);
     return reader->failed ? 0 : (rest << 8 | first) >> (extra + 1);

@@ -3,13 +3,36 @@
 #include "base/number.h"
 #include "base/text.h"
 
-static void new_line(crn_emitter *emitter) {
+/* Printable ASCII that needs no escape. */
+CRN_INLINE bool is_ordinary(uint8_t byte) {
+    return byte >= 0x20 && byte < 0x7F && byte != '"' && byte != '\\';
+}
+
+/* Enough for a comma and a new line, whose indent is written 16 spaces at a time. */
+CRN_INLINE size_t separator_room(const crn_emitter *emitter) {
+    return 2 * (size_t)emitter->depth + 18;
+}
+
+CRN_INLINE uint8_t *store_new_line(const crn_emitter *emitter, uint8_t *at) {
     const size_t indent = 2 * (size_t)emitter->depth;
-    uint8_t *room = crn_extend(emitter->out, indent + 1);
-    if (room) {
-        room[0] = '\n';
-        memset(room + 1, ' ', indent);
-    }
+    *at++ = '\n';
+    for (size_t done = 0; done < indent; done += 16)
+        memset(at + done, ' ', 16);
+    return at + indent;
+}
+
+CRN_INLINE uint8_t *store_separator(crn_emitter *emitter, uint8_t *at) {
+    const bool is_first = emitter->empty;
+    emitter->empty = false;
+    at[0] = ',';
+    at[1] = ' ';
+    return emitter->line_depth ? at + (is_first ? 0 : 2) : store_new_line(emitter, at + !is_first);
+}
+
+static void new_line(crn_emitter *emitter) {
+    crn_buffer *out = emitter->out;
+    if (crn_reserve(out, separator_room(emitter)))
+        out->size = (size_t)(store_new_line(emitter, out->data + out->size) - out->data);
 }
 
 void crn_emit_open(crn_emitter *emitter, char bracket, bool on_one_line) {
@@ -31,11 +54,9 @@ void crn_emit_close(crn_emitter *emitter, char bracket) {
 }
 
 void crn_emit_item(crn_emitter *emitter) {
-    if (!emitter->empty)
-        crn_put(emitter->out, ", ", emitter->line_depth ? 2 : 1);
-    if (!emitter->line_depth)
-        new_line(emitter);
-    emitter->empty = false;
+    crn_buffer *out = emitter->out;
+    if (crn_reserve(out, separator_room(emitter)))
+        out->size = (size_t)(store_separator(emitter, out->data + out->size) - out->data);
 }
 
 /* The length of a well-formed character that crn_printable_length leaves out, or 0. */
@@ -57,7 +78,9 @@ bool crn_json_is_utf8(crn_span text) {
     for (size_t at = 0, length; at < text.size; at += length) {
         const crn_span rest = {text.data + at, text.size - at};
         uint32_t point;
-        if (!(length = crn_printable_length(rest)) && !(length = control_length(rest, &point)))
+        if (rest.data[0] < 0x80)
+            length = 1;
+        else if (!(length = crn_printable_length(rest)) && !(length = control_length(rest, &point)))
             return false;
     }
     return true;
@@ -72,7 +95,7 @@ static void finish_string(crn_buffer *out, crn_span text) {
     size_t written = 0;
     for (size_t at = 0; at < text.size;) {
         const crn_span rest = {text.data + at, text.size - at};
-        const size_t length = crn_printable_length(rest);
+        const size_t length = is_ordinary(rest.data[0]) ? 1 : crn_printable_length(rest);
         uint32_t point = rest.data[0];
         if (length && point != '"' && point != '\\') {
             at += length;
@@ -102,7 +125,21 @@ void crn_emit_key(crn_emitter *emitter, crn_span key) {
 }
 
 void crn_emit_name(crn_emitter *emitter, const char *key) {
-    put_key(emitter, "\"", crn_span_of(key));
+    crn_buffer *out = emitter->out;
+    size_t size = 0;
+    while (is_ordinary((uint8_t)key[size]))
+        size++;
+    if (key[size] || !crn_reserve(out, separator_room(emitter) + size + 4)) {
+        put_key(emitter, "\"", crn_span_of(key));
+        return;
+    }
+    uint8_t *at = store_separator(emitter, out->data + out->size);
+    *at++ = '"';
+    at = (uint8_t *)memcpy(at, key, size) + size;
+    *at++ = '"';
+    *at++ = ':';
+    *at++ = ' ';
+    out->size = (size_t)(at - out->data);
 }
 
 void crn_emit_escaped_key(crn_emitter *emitter, crn_span key) {
