@@ -127,7 +127,8 @@ typedef struct cairn_load_options {
 
 /* Saves all that `roots` reach. The file is replaced in one step, and only once the new one is on the disk.
  * Fails on a pointer that cannot be expressed, naming its path from the root, before any file is touched.
- * CAIRN_ERROR_NOT_DURABLE is the one failure after which the new file is in place. */
+ * CAIRN_ERROR_NOT_DURABLE is the one failure after which the new file is in place. A symbolic link at `path`
+ * is replaced, not followed. */
 CAIRN_API bool cairn_save_file(cairn_context *context, const char *path, cairn_root roots,
                                const cairn_save_options *options, cairn_error *error);
 

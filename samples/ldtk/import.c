@@ -188,7 +188,7 @@ bool import_map(const char *path, Map *map, cairn_error *error) {
     (void)fclose(file);
     Importer in = {path, error, json_object(), false};
     const bool done = project ? import_project(&in, project, map)
-                              : cairn_refuse(error, "%s:%d:%d: not UTF-8 JSON: %s", path, problem.line,
+                              : cairn_refuse(error, "%s:%d:%d: broken JSON: %s", path, problem.line,
                                              problem.column, problem.text);
     json_decref(in.entity_by_iid);
     json_decref(project);

@@ -146,7 +146,7 @@ Test(check, a_path_into_an_import_can_be_parsed) {
 
 Test(check, a_path_ends_at_the_type_of_its_reference) {
     ASSERT_FAILS(cairn_image_check(CAVE("holding=Level_1.loot[1]", "holding=Level_1.depth"), NULL, &error),
-                 CAIRN_ERROR_TYPE, "Creature_2: it points at Level_1.depth, which is not a Item");
+                 CAIRN_ERROR_TYPE, "Creature_2: it points at Level_1.depth, which is not of type Item");
 }
 
 Test(check, no_section_in_text_or_json_has_a_kind_of_the_containers) {

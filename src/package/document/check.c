@@ -62,8 +62,8 @@ static void check_end(const checker *job, uint32_t target, crn_span path, uint32
         return;
     cairn_error place;
     crn_error_in_object(crn_error_begin(&place, &place), package, target);
-    crn_error_set(job->task->error, CAIRN_ERROR_TYPE, "it points at %s%.*s, which is not a %s", place.path,
-                  CRN_SHOW(path), package->schema->types[wanted].name);
+    crn_error_set(job->task->error, CAIRN_ERROR_TYPE, "it points at %s%.*s, which is not of type %s",
+                  place.path, CRN_SHOW(path), package->schema->types[wanted].name);
 }
 
 /* `shape` is NULL for a root. */

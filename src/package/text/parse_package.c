@@ -112,9 +112,9 @@ static bool choose_schema(surveyed *in) {
     cairn_error *error = crn_problem_at(parser, crn_heading_at(&in->survey, 0)->name.data);
     parser->scope.schema = input->game_types ? input->game_types(input->user, error) : NULL;
     if (!parser->scope.schema || !parser->scope.schema->type_count)
-        return crn_fail(
-            error, CAIRN_ERROR_UNKNOWN,
-            "the file declares no types, so they must come from the game or from one of its saves");
+        return crn_fail(error, CAIRN_ERROR_UNKNOWN,
+                        "the file declares no types, so they must come from the game (cairn_register) or "
+                        "from one of its saves");
     crn_put_schema(&in->schema_bytes, parser->scope.schema);
     in->reader->schema_bytes = crn_buffer_span(&in->schema_bytes);
     return crn_parse_check_room(parser, &in->schema_bytes, 0);

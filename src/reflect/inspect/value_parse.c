@@ -13,7 +13,8 @@ static bool is_word(crn_span text, const char *word) {
 static bool refuse(const crn_inspector *inspector, crn_number_result result, crn_span text,
                    const crn_node *node) {
     return crn_fail(inspector->error, result == CRN_NUMBER_RANGE ? CAIRN_ERROR_RANGE : CAIRN_ERROR_TYPE,
-                    result == CRN_NUMBER_RANGE ? "%.*s does not fit in this %s" : "\"%.*s\" is not a %s",
+                    result == CRN_NUMBER_RANGE ? "%.*s does not fit in this %s"
+                                               : "\"%.*s\" is not a valid %s",
                     CRN_SHOW(text), crn_kind_name(node->kind));
 }
 
@@ -235,7 +236,7 @@ static bool check_writable(const crn_inspector *inspector, const crn_cursor *cur
     if (cursor->read_only)
         return crn_fail(inspector->error, CAIRN_ERROR_REFUSED, "mounted data is read-only");
     if (!cursor->frame || cursor->node->kind == CRN_STRUCT || crn_has_elements(cursor->node))
-        return crn_fail(inspector->error, CAIRN_ERROR_TYPE, "it is a %s; set its parts one at a time",
+        return crn_fail(inspector->error, CAIRN_ERROR_TYPE, "set the parts of this %s one at a time",
                         crn_kind_name(cursor->node->kind));
     for (const crn_frame *frame = cursor->frame; frame->up; frame = frame->up)
         if (frame->up->sequence && crn_is_stb_map(frame->up->sequence) && frame->member &&
