@@ -162,6 +162,19 @@ Test(roots, a_replace_resets_what_the_file_omits_and_a_patch_leaves_it) {
     cairn_buffer_free(&saved);
 }
 
+Test(roots, a_patch_leaves_whole_each_root_that_the_file_lacks) {
+    start_game();
+    Creature *const first = monsters;
+    const char *const name = player.name;
+    Creature *pet = player.next = NEW(Creature, {.leader = &player, .hp = 2});
+    ASSERT_OK(transfer(
+        CAIRN_GLOBAL_ROOT(epitaph), NULL, GAME,
+        &(cairn_load_options){.mode = CAIRN_LOAD_PATCH, .default_missing_roots = true, .free_old = true}));
+    cr_assert(player.name == name && player.next == pet && pet->hp == 2 && monsters == first);
+    check_game();
+    end_game();
+}
+
 Test(roots, a_bound_object_is_loaded_at_its_live_address) {
     start_game();
     Creature *imp = monsters->next;

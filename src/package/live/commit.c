@@ -60,6 +60,16 @@ static bool list_places(const crn_load *load, crn_roots *places) {
     return !places->list.failed || crn_fail_memory(load->decoder.error);
 }
 
+/* A patch does not touch a root in place that the file lacks, so nothing in that is old. */
+static void drop_untouched(const crn_load *load, crn_roots *places) {
+    crn_live_root *roots = CRN_ITEMS(&places->list, crn_live_root);
+    size_t kept = 0;
+    for (size_t i = 0; i < crn_root_count(places); i++)
+        if (!roots[i].in_place || crn_map_get(&load->claimed, (uintptr_t)roots[i].address) != CRN_ABSENT)
+            roots[kept++] = roots[i];
+    places->list.size = kept * sizeof *roots;
+}
+
 /* A patch keeps old objects that the file says nothing about, so those that the new state reaches are spared.
  */
 static bool free_old_state(const crn_load *load) {
@@ -74,6 +84,8 @@ static bool free_old_state(const crn_load *load) {
     crn_walk_init(&old, context, &places, false, decoder->error);
     old.stop_at = options->mode == CAIRN_LOAD_PATCH ? &kept : NULL;
     bool listed = list_places(load, &places) && (!old.stop_at || crn_walk_run(&kept));
+    if (old.stop_at)
+        drop_untouched(load, &places);
     crn_swap_state(decoder, true);
     listed = listed && crn_walk_run(&old) && crn_list_owned(&old, &made);
     if (listed && options->dispose)
