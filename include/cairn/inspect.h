@@ -38,7 +38,7 @@ CAIRN_API bool cairn_get(cairn_context *context, cairn_root roots, const char *p
 
 /* Sets one number, name, string or reference; the last takes `null` or a path. An owned string that it
  * replaces is freed, and an object is not, even if that was the last pointer to it. It refuses mounted data,
- * a map's keys, and the lengths and tags that other members depend on. */
+ * a map's keys, and a change to a length, a tag or a subtype. */
 CAIRN_API bool cairn_set(cairn_context *context, cairn_root roots, const char *path, const char *value,
                          cairn_error *error);
 

@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "reflect/inspect/cursor.h"
+#include "reflect/inspect/writable.h"
 #include "reflect/maker.h"
 #include "reflect/names.h"
 
@@ -213,39 +213,6 @@ static bool parse_value(crn_inspector *inspector, crn_maker *maker, const crn_cu
     return true;
 }
 
-/* Whether the size or the meaning of some other member of its struct hangs on this one. */
-static bool is_depended_on(const crn_cursor *cursor) {
-    const crn_member *own = cursor->frame->member;
-    for (uint32_t i = 0; own && own->node->number.size && i < own->owner->member_count; i++) {
-        const crn_member *member = &own->owner->members[i];
-        const cairn_tag *tag = member->options.tag;
-        if (tag && tag->offset == own->offset &&
-            (!own->node->number.bits || tag->number.shift == own->node->number.shift))
-            return true;
-        for (const crn_node *node = member->node; node; node = node->element) {
-            const cairn_extent *const extents[] = {node->width, node->height, node->capacity};
-            for (size_t e = 0; e < CRN_COUNT(extents); e++)
-                if (extents[e] && extents[e]->number.size && extents[e]->offset == own->offset)
-                    return true;
-        }
-    }
-    return false;
-}
-
-static bool check_writable(const crn_inspector *inspector, const crn_cursor *cursor) {
-    if (cursor->read_only)
-        return crn_fail(inspector->error, CAIRN_ERROR_REFUSED, "mounted data is read-only");
-    if (!cursor->frame || cursor->node->kind == CRN_STRUCT || crn_has_elements(cursor->node))
-        return crn_fail(inspector->error, CAIRN_ERROR_TYPE, "set the parts of this %s one at a time",
-                        crn_kind_name(cursor->node->kind));
-    for (const crn_frame *frame = cursor->frame; frame->up; frame = frame->up)
-        if (frame->up->sequence && crn_is_stb_map(frame->up->sequence) && frame->member &&
-            frame->member->offset == 0)
-            return crn_fail(inspector->error, CAIRN_ERROR_REFUSED, "it is the key of a map's entry");
-    return !is_depended_on(cursor) ||
-           crn_fail(inspector->error, CAIRN_ERROR_REFUSED, "it is the length or the tag of another member");
-}
-
 static void release_old(const crn_inspector *inspector, const crn_node *node, uint8_t *old) {
     cairn_value dynamic = {0};
     crn_made block = {NULL, node};
@@ -263,29 +230,31 @@ static void release_old(const crn_inspector *inspector, const crn_node *node, ui
 }
 
 /* A null `text` takes the baseline's value. */
-static bool replace(crn_inspector *inspector, const crn_cursor *cursor, crn_span text) {
+static bool replace(crn_inspector *inspector, const crn_cursor *cursor, crn_span text, bool only_check) {
     const crn_node *node = cursor->node;
-    if (!check_writable(inspector, cursor))
+    if (!crn_check_writable(inspector, cursor))
         return false;
     crn_maker maker;
     crn_maker_init(&maker, inspector->context, NULL, inspector->error);
-    uint8_t *made = crn_arena_array(&maker.arena, 1, node->size);
+    uint8_t *made = crn_arena_array(&maker.arena, 2, node->size);
     if (made)
         memcpy(made, text.data ? cursor->value : cursor->base, node->size);
-    const bool done = made ? text.data ? parse_value(inspector, &maker, cursor, text, made)
-                                       : crn_duplicate_value(&maker, node, made, cursor->base, cursor->frame)
-                           : crn_fail_memory(inspector->error);
-    if (done) {
+    const bool parsed = made ? text.data
+                                   ? parse_value(inspector, &maker, cursor, text, made)
+                                   : crn_duplicate_value(&maker, node, made, cursor->base, cursor->frame)
+                             : crn_fail_memory(inspector->error);
+    const bool done = parsed && crn_check_callbacks(inspector, cursor, made, made + node->size);
+    if (done && !only_check) {
         release_old(inspector, node, cursor->value);
         crn_copy_described(node, cursor->value, made);
     }
-    crn_maker_close(&maker, done);
+    crn_maker_close(&maker, done && !only_check);
     return done;
 }
 
 bool crn_assign(crn_inspector *inspector, const crn_cursor *cursor, crn_span text) {
     text = crn_trimmed(text);
-    return text.size ? replace(inspector, cursor, text)
+    return text.size ? replace(inspector, cursor, text, false)
                      : crn_fail(inspector->error, CAIRN_ERROR_SYNTAX, "expected a value");
 }
 
@@ -302,8 +271,7 @@ static bool reset_parts(crn_inspector *inspector, const crn_cursor *cursor, bool
         return true;
     }
     if (!crn_has_elements(node))
-        return (only_check ? check_writable(inspector, cursor)
-                           : replace(inspector, cursor, (crn_span){NULL, 0})) ||
+        return replace(inspector, cursor, (crn_span){NULL, 0}, only_check) ||
                crn_fail_in_frame(inspector->context, cursor->frame, inspector->error);
     if (!crn_is_inline(node) || node->width)
         return crn_fail(inspector->error, CAIRN_ERROR_REFUSED,
