@@ -6,10 +6,14 @@ if [[ ! -f $sanitized/tested || -n $(find include src tests tools samples -newer
     run_sanitized_tests
 fi
 
-llvm-profdata merge -sparse "$sanitized"/profiles/*.profraw -o "$sanitized/tests.profdata"
-# The archives have every function, even one that no test links.
-llvm-cov export -summary-only -instr-profile "$sanitized/tests.profdata" \
-    "$sanitized/src/libcairn.a" -object "$sanitized/src/lua/libcairn_lua.a" "$PWD/src" >"$sanitized/coverage.json"
+# It warns about test games that give different types one name.
+quietly llvm-profdata merge -sparse "$sanitized"/profiles/*.profraw -o "$sanitized/tests.profdata"
+# One object of both archives has every function, even one that no test links. llvm-cov cannot read the archives
+# themselves, because the files for other systems are empty.
+ld -r -o "$sanitized/whole.o" --whole-archive "$sanitized/src/libcairn.a" \
+    "$sanitized/src/lua/libcairn_lua.a"
+llvm-cov export -summary-only -instr-profile "$sanitized/tests.profdata" "$sanitized/whole.o" "$PWD/src" \
+    >"$sanitized/coverage.json"
 
 jq -r --arg root "$PWD/" '
     def row(name): "\(map(.covered) | add) \(map(.count) | add) \(name)";
