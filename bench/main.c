@@ -25,19 +25,21 @@ static const Size sizes[] = {
     {"L", {.side = 1024, .objects = 1000000}, 5, 0x7ab99bff511d115fU, 94, {353, 597}},
 };
 
+/* Those that are compared take their turns close together, since a shared machine's speed drifts. */
 enum {
-    CAIRN_BINARY,
-    CAIRN_TEXT,
+    HAND_WRITTEN,
     CEREAL_BINARY,
-    CEREAL_JSON,
+    CAIRN_BINARY,
     BOOST_BINARY,
     BOOST_TEXT,
-    HAND_WRITTEN,
+    CAIRN_TEXT,
+    CEREAL_JSON,
     ENGINE_COUNT
 };
 
-static const Engine *const engines[ENGINE_COUNT] = {&cairn_binary, &cairn_text, &cereal_binary, &cereal_json,
-                                                    &boost_binary, &boost_text, &hand_written};
+static const Engine *const engines[ENGINE_COUNT] = {
+    &hand_written, &cereal_binary, &cairn_binary, &boost_binary, &boost_text, &cairn_text, &cereal_json};
+static const Engine *const cairn_engines[] = {&cairn_binary, &cairn_text};
 
 static void print_ratios(const Result *results) {
     static const size_t pairs[][2] = {{CAIRN_BINARY, CEREAL_BINARY},
@@ -54,7 +56,9 @@ static void print_ratios(const Result *results) {
     }
 }
 
-static void run_size(const Size *size, size_t engine_count, bool csv) {
+static void run_size(const Size *size, bool only_cairn, bool csv) {
+    const Engine *const *chosen = only_cairn ? cairn_engines : engines;
+    const size_t engine_count = only_cairn ? 2 : ENGINE_COUNT;
     Level *level = generate_level(size->recipe);
     const Creature *last = level->creatures[level->creature_count - 1];
     cairn_error error;
@@ -63,10 +67,10 @@ static void run_size(const Size *size, size_t engine_count, bool csv) {
                 cairn_refuse(&error, "the generator made another level for %s", size->name),
             &error);
     Result results[ENGINE_COUNT];
-    measure(engines, engine_count, level, size->rounds, results);
+    measure(chosen, engine_count, level, size->rounds, results);
     for (size_t e = 0; e < engine_count; e++)
-        print_row(csv, engines[e]->name, size->name, results[e]);
-    if (!csv && engine_count == ENGINE_COUNT)
+        print_row(csv, chosen[e]->name, size->name, results[e]);
+    if (!csv && !only_cairn)
         print_ratios(results);
     free_level(level);
 }
@@ -98,7 +102,7 @@ int main(int argc, char **argv) {
     const bool all_sizes = !given[0] && !given[1] && !given[2] && !given[CASES];
     for (size_t i = 0; i < CASES; i++)
         if (given[i] || all_sizes)
-            run_size(&sizes[i], given[ONLY_CAIRN] ? CEREAL_BINARY : ENGINE_COUNT, given[CSV]);
+            run_size(&sizes[i], given[ONLY_CAIRN], given[CSV]);
     if (given[CASES])
         run_cases(given[CSV]);
     return 0;
