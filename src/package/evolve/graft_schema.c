@@ -40,6 +40,28 @@ static bool extend_enum(crn_grafter *job, crn_enum *names, const crn_enum *kept)
     return true;
 }
 
+static bool declares(const crn_schema *schema, crn_span name) {
+    return crn_schema_find_type(schema, name) != CRN_NONE || crn_schema_find_enum(schema, name) != CRN_NONE;
+}
+
+/* Types and enums share their names. So a kept one whose name now belongs to the other sort gains
+ * underscores. NULL if out of memory. */
+static const char *usable_name(crn_grafter *job, const crn_schema *kept, const char *name,
+                               const crn_dictionary *other_sort) {
+    for (bool taken = crn_dictionary_get(other_sort, crn_span_of(name)) != CRN_ABSENT; taken;) {
+        const size_t size = strlen(name);
+        char *longer = crn_schema_grow(&job->schema, name, size, 2, 1);
+        if (!longer)
+            return NULL;
+        longer[size] = '_';
+        longer[size + 1] = '\0';
+        const crn_span text = crn_span_of(name = longer);
+        taken = crn_dictionary_get(other_sort, text) != CRN_ABSENT || declares(kept, text) ||
+                declares(&job->closure->schema, text);
+    }
+    return name;
+}
+
 static bool add_enums(crn_grafter *job, crn_source *source) {
     const crn_schema *kept = source->plan->schema;
     crn_schema *schema = &job->schema;
@@ -49,12 +71,13 @@ static bool add_enums(crn_grafter *job, crn_source *source) {
     schema->enums = all;
     for (uint32_t i = 0; i < kept->enum_count; i++) {
         const crn_enum *names = &kept->enums[i];
-        source->enums[i] = crn_schema_find_enum(schema, crn_span_of(names->name));
+        const char *name = usable_name(job, kept, names->name, &schema->type_by_name);
+        if (!name)
+            return false;
+        source->enums[i] = crn_schema_find_enum(schema, crn_span_of(name));
         if (source->enums[i] == CRN_NONE)
-            all[source->enums[i] = schema->enum_count++] = (crn_enum){.name = names->name,
-                                                                      .is_flags = names->is_flags,
-                                                                      .count = names->count,
-                                                                      .names = names->names};
+            all[source->enums[i] = schema->enum_count++] = (crn_enum){
+                .name = name, .is_flags = names->is_flags, .count = names->count, .names = names->names};
         else if (!extend_enum(job, &all[source->enums[i]], names))
             return false;
     }
@@ -71,10 +94,14 @@ static bool add_types(crn_grafter *job, crn_source *source) {
     for (uint32_t i = 0; i < kept->type_count; i++) {
         const crn_struct_plan *known = source->plan->objects[i];
         crn_type type = kept->types[i];
+        if (!known && !(type.name = usable_name(job, kept, type.name, &schema->enum_by_name)))
+            return false;
         source->types[i] = known ? crn_closure_type(job->closure, known->live)
                                  : crn_schema_find_type(schema, crn_span_of(type.name));
         if (source->types[i] != CRN_NONE)
             continue;
+        /* The build that knows a renamed type finds it by its former name. */
+        type.was = type.name == kept->types[i].name ? type.was : kept->types[i].name;
         type.base = CRN_NONE;
         type.field_count = 0;
         type.by_name = (crn_dictionary){0};
