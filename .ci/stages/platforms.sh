@@ -9,7 +9,7 @@ copy_required_headers build/headers
 # Started apart from the tests, or Wine's services would hold their output open.
 mkdir -p "$WINEPREFIX"
 wineserver --persistent >/dev/null 2>&1
-wineboot --init >/dev/null 2>&1
+setarch -R wineboot --init >/dev/null 2>&1
 
 quietly cmake --preset default
 quietly cmake --build --preset default --target exchange
@@ -25,7 +25,7 @@ done
 
 declare -A exchange=(
     [native]="build/default/tests/bin/exchange"
-    [windows]="wine build/windows/tests/bin/exchange.exe"
+    [windows]="setarch -R wine build/windows/tests/bin/exchange.exe"
     [s390x]="qemu-s390x build/s390x/tests/bin/exchange"
     [i686]="qemu-i386 build/i686/tests/bin/exchange"
 )
