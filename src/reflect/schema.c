@@ -43,6 +43,10 @@ uint32_t crn_schema_find_enum(const crn_schema *schema, crn_span name) {
     return (uint32_t)crn_dictionary_get(&schema->enum_by_name, name);
 }
 
+bool crn_schema_declares(const crn_schema *schema, crn_span name) {
+    return crn_schema_find_type(schema, name) != CRN_NONE || crn_schema_find_enum(schema, name) != CRN_NONE;
+}
+
 uint32_t crn_type_find_field(const crn_type *type, crn_span name) {
     return (uint32_t)crn_dictionary_get(&type->by_name, name);
 }

@@ -135,6 +135,9 @@ uint32_t crn_schema_find_type(const crn_schema *schema, crn_span name);
 uint32_t crn_schema_find_enum(const crn_schema *schema, crn_span name);
 uint32_t crn_type_find_field(const crn_type *type, crn_span name);
 
+/* Whether a type or an enum has the name. */
+bool crn_schema_declares(const crn_schema *schema, crn_span name);
+
 /* Whether an object of `type` may be the target of a ref to `target`, which may be CRN_NONE for any. */
 bool crn_schema_is_a(const crn_schema *schema, uint32_t type, uint32_t target);
 

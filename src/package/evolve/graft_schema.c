@@ -40,10 +40,6 @@ static bool extend_enum(crn_grafter *job, crn_enum *names, const crn_enum *kept)
     return true;
 }
 
-static bool declares(const crn_schema *schema, crn_span name) {
-    return crn_schema_find_type(schema, name) != CRN_NONE || crn_schema_find_enum(schema, name) != CRN_NONE;
-}
-
 /* Types and enums share their names. So a kept one whose name now belongs to the other sort gains
  * underscores. NULL if out of memory. */
 static const char *usable_name(crn_grafter *job, const crn_schema *kept, const char *name,
@@ -56,8 +52,8 @@ static const char *usable_name(crn_grafter *job, const crn_schema *kept, const c
         longer[size] = '_';
         longer[size + 1] = '\0';
         const crn_span text = crn_span_of(name = longer);
-        taken = crn_dictionary_get(other_sort, text) != CRN_ABSENT || declares(kept, text) ||
-                declares(&job->closure->schema, text);
+        taken = crn_dictionary_get(other_sort, text) != CRN_ABSENT || crn_schema_declares(kept, text) ||
+                crn_schema_declares(&job->closure->schema, text);
     }
     return name;
 }

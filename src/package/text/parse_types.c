@@ -149,10 +149,6 @@ static crn_kind kind_in_any_case(crn_span word) {
     return CRN_KIND_COUNT;
 }
 
-static bool is_declared(const crn_schema *schema, crn_span name) {
-    return crn_schema_find_type(schema, name) != CRN_NONE || crn_schema_find_enum(schema, name) != CRN_NONE;
-}
-
 static bool no_such_type(type_parser *in, crn_span name) {
     crn_nearest nearest = {.wanted = name};
     for (crn_kind kind = CRN_BOOL; kind < CRN_KIND_COUNT; kind++)
@@ -189,7 +185,7 @@ static bool take_named_shape(type_parser *in, crn_span name, crn_shape *shape) {
 
 static bool take_target_type(type_parser *in, crn_shape *shape) {
     const crn_span word = crn_take_word_text(in->parser);
-    if (crn_span_is(word, "any") || (crn_is_keyword(word, "any") && !is_declared(in->schema, word)))
+    if (crn_span_is(word, "any") || (crn_is_keyword(word, "any") && !crn_schema_declares(in->schema, word)))
         return true;
     in->parser->at = word.data;
     return take_type_index(in, &shape->detail);
@@ -202,9 +198,9 @@ static bool take_shape_level(type_parser *in, crn_shape *shape) {
     if (!crn_take_name(parser, &word, "a type"))
         return false;
     shape->detail = CRN_NONE;
-    shape->kind = quoted                          ? CRN_KIND_COUNT
-                  : is_declared(in->schema, word) ? crn_kind_of_word(word)
-                                                  : kind_in_any_case(word);
+    shape->kind = quoted                                  ? CRN_KIND_COUNT
+                  : crn_schema_declares(in->schema, word) ? crn_kind_of_word(word)
+                                                          : kind_in_any_case(word);
     if (shape->kind == CRN_KIND_COUNT)
         return take_named_shape(in, word, shape);
     if (shape->kind == CRN_KEY)
@@ -280,7 +276,7 @@ static bool declare(type_parser *in, block *place) {
     const char *name = NULL;
     if (!take_kept_name(in, &name, "a name"))
         return false;
-    if (is_declared(schema, crn_span_of(name)))
+    if (crn_schema_declares(schema, crn_span_of(name)))
         return crn_parse_fail(parser, place->start, CAIRN_ERROR_SYNTAX, "%s is declared twice", name);
     place->body = parser->at;
     bool added;
