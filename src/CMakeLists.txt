@@ -1,4 +1,4 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c reflect/*.c package/*.c storage/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c reflect/*.c package/*.c document/*.c storage/*.c)
 list(TRANSFORM CAIRN_LINKED_LIBRARIES PREPEND cairn_ OUTPUT_VARIABLE libraries)
 
 function(cairn_library target)

@@ -165,32 +165,32 @@ static uint8_t *store_decimal(uint8_t *out, uint64_t digits, int32_t power) {
         memcpy(out + 2 - point, text, 24);
         return out + 2 - point + count;
     }
-    const bool plain = point > 0 && point <= 16;
-    const int32_t whole = plain ? point : 1;
+    const bool positional = point > 0 && point <= 16;
+    const int32_t whole = positional ? point : 1;
     memcpy(out, text, 16);
     out[whole] = '.';
     memcpy(out + whole + 1, text + whole, 16);
-    if (plain)
+    if (positional)
         return out + (count > point ? count + 1 : point + 2);
     out += count > 1 ? count + 1 : 1;
     *out = 'e';
     return crn_store_signed(out + 1, point - 1);
 }
 
-static uint8_t *store_text(uint8_t *out, const char *text) {
+static uint8_t *store_literal(uint8_t *out, const char *text) {
     while (*text)
         *out++ = (uint8_t)*text++;
     return out;
 }
 
 static uint8_t *store_special(uint8_t *out, uint64_t fraction, uint64_t quiet) {
-    out = store_text(out, fraction ? "nan" : "inf");
+    out = store_literal(out, fraction ? "nan" : "inf");
     if (!fraction || fraction == quiet)
         return out;
-    out = store_text(out, "(0x");
+    out = store_literal(out, "(0x");
     for (unsigned left = crn_highest_bit(fraction) / 4 + 1; left-- > 0;)
         *out++ = (uint8_t) "0123456789abcdef"[fraction >> (4 * left) & 15];
-    return store_text(out, ")");
+    return store_literal(out, ")");
 }
 
 CRN_INLINE uint8_t *store_float(uint8_t *out, uint64_t bits, float_format format) {
@@ -203,7 +203,7 @@ CRN_INLINE uint8_t *store_float(uint8_t *out, uint64_t bits, float_format format
     if (CRN_UNLIKELY(biased == all_ones))
         return store_special(out, fraction, hidden / 2);
     if (!biased && !fraction)
-        return store_text(out, "0.0");
+        return store_literal(out, "0.0");
     int32_t power;
     const uint64_t digits =
         shortest_digits(biased ? fraction | hidden : fraction, format.fraction_bits + 1,

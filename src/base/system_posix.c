@@ -1,4 +1,6 @@
+#ifndef _DEFAULT_SOURCE
 #define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise */
+#endif
 #include "base/system.h"
 
 #ifndef _WIN32

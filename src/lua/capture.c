@@ -6,9 +6,9 @@
 /* The stack of the protected call. */
 enum {
     SUBJECT = 2,
-    NAMES,
-    SEEN,    /* each Lua value that has a node, to its index */
-    PENDING, /* one more than the index of each node that is still to be filled, to its table */
+    CAPTURE_NAMES,
+    SEEN,            /* each Lua value that has a node, to its index */
+    CAPTURE_PENDING, /* one more than the index of each node that is still to be filled, to its table */
     CURRENT
 };
 
@@ -70,7 +70,7 @@ static bool take_reference(crn_lua_walk *walk, lua_State *lua, int index, crn_lu
         return true;
     }
     lua_pushvalue(lua, index);
-    const bool is_named = lua_rawget(lua, NAMES) == LUA_TSTRING;
+    const bool is_named = lua_rawget(lua, CAPTURE_NAMES) == LUA_TSTRING;
     if (!is_named && !lua_istable(lua, index))
         return take_unnamed(walk, lua, index, place, value);
     if (!(is_named ? add_named(walk, lua, place, value)
@@ -81,14 +81,14 @@ static bool take_reference(crn_lua_walk *walk, lua_State *lua, int index, crn_lu
     lua_rawset(lua, SEEN);
     if (!is_named) {
         lua_pushvalue(lua, index);
-        lua_rawseti(lua, PENDING, node + 1);
+        lua_rawseti(lua, CAPTURE_PENDING, node + 1);
     }
     return true;
 }
 
 /* Text is borrowed from Lua, and a new table is left empty for later. */
-static bool take_value(crn_lua_walk *walk, lua_State *lua, int index, crn_lua_place place,
-                       cairn_value *value) {
+static bool take_lua_value(crn_lua_walk *walk, lua_State *lua, int index, crn_lua_place place,
+                           cairn_value *value) {
     const int top = lua_gettop(lua);
     const int type = lua_type(lua, index);
     bool done = true;
@@ -107,10 +107,10 @@ static bool take_value(crn_lua_walk *walk, lua_State *lua, int index, crn_lua_pl
     return done;
 }
 
-static bool fill_list(crn_lua_walk *walk, lua_State *lua, size_t node, cairn_list *list) {
+static bool capture_list(crn_lua_walk *walk, lua_State *lua, size_t node, cairn_list *list) {
     for (lua_Integer i = 1; lua_rawgeti(lua, CURRENT, i) != LUA_TNIL; i++) {
         cairn_value item;
-        if (!take_value(walk, lua, -1, (crn_lua_place){node, cairn_integer_value(i)}, &item) ||
+        if (!take_lua_value(walk, lua, -1, (crn_lua_place){node, cairn_integer_value(i)}, &item) ||
             !cairn_list_push(walk->context, list, item, walk->error))
             return false;
         lua_pop(lua, 1);
@@ -142,7 +142,7 @@ static int by_key(const void *first, const void *second) {
 static bool take_metatable(crn_lua_walk *walk, lua_State *lua, size_t node, cairn_table *table) {
     if (!lua_getmetatable(lua, CURRENT))
         return true;
-    if (lua_rawget(lua, NAMES) != LUA_TSTRING) {
+    if (lua_rawget(lua, CAPTURE_NAMES) != LUA_TSTRING) {
         crn_error_set(walk->error, CAIRN_ERROR_POINTER,
                       "this table's metatable has no registered name, so it cannot be saved");
         return crn_lua_failed_at(walk, crn_lua_node_at(walk, node).place);
@@ -151,14 +151,14 @@ static bool take_metatable(crn_lua_walk *walk, lua_State *lua, size_t node, cair
     return cairn_value_set(walk->context, &table->tag, string_at(lua, -1), walk->error);
 }
 
-static bool fill_table(crn_lua_walk *walk, lua_State *lua, size_t node, cairn_table *table) {
+static bool capture_table(crn_lua_walk *walk, lua_State *lua, size_t node, cairn_table *table) {
     if (!take_metatable(walk, lua, node, table))
         return false;
     for (lua_pushnil(lua); lua_next(lua, CURRENT); lua_pop(lua, 1)) {
         cairn_value key;
         cairn_value value;
-        if (!take_value(walk, lua, -2, (crn_lua_place){.container = node}, &key) ||
-            !take_value(walk, lua, -1, (crn_lua_place){node, key}, &value) ||
+        if (!take_lua_value(walk, lua, -2, (crn_lua_place){.container = node}, &key) ||
+            !take_lua_value(walk, lua, -1, (crn_lua_place){node, key}, &value) ||
             !cairn_table_push(walk->context, table, key, value, walk->error))
             return false;
     }
@@ -179,13 +179,13 @@ static void choose_globals(const crn_lua_walk *walk, lua_State *lua) {
         lua_rawset(lua, SUBJECT);
     }
     for (lua_pushnil(lua); !walk->names && lua_next(lua, CURRENT); lua_settop(lua, CURRENT + 1)) {
-        if (crn_lua_is_program(lua, NAMES))
+        if (crn_lua_is_program(lua, CAPTURE_NAMES))
             continue;
         lua_pushvalue(lua, -2);
         lua_insert(lua, -2);
         lua_rawset(lua, SUBJECT);
     }
-    lua_settop(lua, PENDING);
+    lua_settop(lua, CAPTURE_PENDING);
 }
 
 static int capture_all(lua_State *lua) {
@@ -196,18 +196,18 @@ static int capture_all(lua_State *lua) {
     lua_newtable(lua);
     if (walk->of_globals)
         choose_globals(walk, lua);
-    bool done = take_value(walk, lua, SUBJECT, (crn_lua_place){.container = CRN_ABSENT}, &walk->root);
+    bool done = take_lua_value(walk, lua, SUBJECT, (crn_lua_place){.container = CRN_ABSENT}, &walk->root);
     for (size_t i = 0; done && i < crn_lua_node_count(walk); i++) {
         const cairn_value container = crn_lua_node_at(walk, i).container;
-        if (lua_rawgeti(lua, PENDING, (lua_Integer)i + 1) == LUA_TTABLE)
-            done = container.kind == CAIRN_VALUE_LIST ? fill_list(walk, lua, i, container.as.list)
-                                                      : fill_table(walk, lua, i, container.as.table);
-        lua_settop(lua, PENDING);
+        if (lua_rawgeti(lua, CAPTURE_PENDING, (lua_Integer)i + 1) == LUA_TTABLE)
+            done = container.kind == CAIRN_VALUE_LIST ? capture_list(walk, lua, i, container.as.list)
+                                                      : capture_table(walk, lua, i, container.as.table);
+        lua_settop(lua, CAPTURE_PENDING);
     }
     return 0;
 }
 
-static bool capture(crn_lua_walk *walk, lua_State *lua, int index, cairn_value *value) {
+static bool capture_value(crn_lua_walk *walk, lua_State *lua, int index, cairn_value *value) {
     cairn_value owned = cairn_null_value();
     const bool done = crn_lua_protect(lua, capture_all, walk, index, 0, walk->error) &&
                       cairn_value_set(walk->context, &owned, walk->root, walk->error);
@@ -223,7 +223,7 @@ bool cairn_lua_capture(cairn_context *context, lua_State *lua, int index, cairn_
                        const cairn_lua_options *options, cairn_error *error) {
     cairn_error spare;
     crn_lua_walk walk = crn_lua_walk_start(context, options, crn_error_begin(error, &spare));
-    return index ? capture(&walk, lua, index, value)
+    return index ? capture_value(&walk, lua, index, value)
                  : crn_fail(walk.error, CAIRN_ERROR_ARGUMENT, "the Lua stack has no value at 0");
 }
 
@@ -233,5 +233,5 @@ bool cairn_lua_capture_globals(cairn_context *context, lua_State *lua, const cha
     crn_lua_walk walk = crn_lua_walk_start(context, options, crn_error_begin(error, &spare));
     walk.of_globals = true;
     walk.names = names;
-    return capture(&walk, lua, 0, value);
+    return capture_value(&walk, lua, 0, value);
 }

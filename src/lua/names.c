@@ -44,7 +44,7 @@ bool crn_lua_is_program(lua_State *lua, int names) {
 
 /* Registers the name and value that are on top of the stack, and leaves them there. The name is made to load
  * first, so that running out of memory cannot leave one that saves and does not load. */
-static void add_name(lua_State *lua, int names) {
+static void register_name(lua_State *lua, int names) {
     lua_pushvalue(lua, -2);
     lua_pushvalue(lua, -2);
     lua_rawset(lua, names);
@@ -58,7 +58,7 @@ static int register_one(lua_State *lua) {
     crn_lua_push_names(lua);
     lua_pushstring(lua, *name);
     lua_pushvalue(lua, 2);
-    add_name(lua, 3);
+    register_name(lua, 3);
     return 0;
 }
 
@@ -81,7 +81,7 @@ static int register_functions(lua_State *lua) {
     lua_pushglobaltable(lua);
     for (lua_pushnil(lua); lua_next(lua, names + 1); lua_pop(lua, 1))
         if (lua_type(lua, -2) == LUA_TSTRING && lua_isfunction(lua, -1) && !crn_lua_is_program(lua, names))
-            add_name(lua, names);
+            register_name(lua, names);
     return 0;
 }
 

@@ -8,7 +8,7 @@
 
 /* The stack of the protected call. */
 enum {
-    NAMES = 3,
+    RESTORE_NAMES = 3,
     MADE,       /* the address of each list, table and object, to its Lua value */
     METATABLES, /* each new table, to the metatable that it will get */
     RESULT,
@@ -20,10 +20,10 @@ enum {
 
 static bool push_registered(const crn_lua_walk *walk, lua_State *lua, crn_span name) {
     lua_pushlstring(lua, (const char *)name.data, name.size);
-    if (lua_rawget(lua, NAMES) != LUA_TNIL)
+    if (lua_rawget(lua, RESTORE_NAMES) != LUA_TNIL)
         return true;
     crn_nearest nearest = {.wanted = name};
-    for (; lua_next(lua, NAMES); lua_pop(lua, 1))
+    for (; lua_next(lua, RESTORE_NAMES); lua_pop(lua, 1))
         if (lua_type(lua, -2) == LUA_TSTRING)
             crn_nearest_offer(&nearest, crn_span_of(lua_tostring(lua, -2)));
     crn_error_set(walk->error, CAIRN_ERROR_UNKNOWN, "nothing is registered as \"%.*s\"", CRN_SHOW(name));
@@ -125,7 +125,7 @@ static bool push_value(crn_lua_walk *walk, lua_State *lua, const cairn_value *va
 }
 
 /* These fill the table on top of the stack. */
-static bool fill_list(crn_lua_walk *walk, lua_State *lua, size_t node, const cairn_list *list) {
+static bool restore_list(crn_lua_walk *walk, lua_State *lua, size_t node, const cairn_list *list) {
     for (size_t i = 0; i < list->count; i++) {
         const lua_Integer key = (lua_Integer)i + 1;
         if (!push_value(walk, lua, &list->items[i], (crn_lua_place){node, cairn_integer_value(key)}))
@@ -135,7 +135,7 @@ static bool fill_list(crn_lua_walk *walk, lua_State *lua, size_t node, const cai
     return true;
 }
 
-static bool fill_table(crn_lua_walk *walk, lua_State *lua, size_t node, const cairn_table *table) {
+static bool restore_table(crn_lua_walk *walk, lua_State *lua, size_t node, const cairn_table *table) {
     for (size_t i = 0; i < table->count; i++) {
         const cairn_entry *entry = &table->entries[i];
         const crn_lua_place place = {node, entry->key};
@@ -157,14 +157,14 @@ static bool fill_table(crn_lua_walk *walk, lua_State *lua, size_t node, const ca
     return true;
 }
 
-static bool build(crn_lua_walk *walk, lua_State *lua) {
+static bool build_values(crn_lua_walk *walk, lua_State *lua) {
     bool done = push_value(walk, lua, &walk->root, (crn_lua_place){.container = CRN_ABSENT});
     for (size_t i = 0; done && i < crn_lua_node_count(walk); i++) {
         const cairn_value container = crn_lua_node_at(walk, i).container;
         const bool is_list = container.kind == CAIRN_VALUE_LIST;
         lua_rawgetp(lua, MADE, is_list ? (const void *)container.as.list : (const void *)container.as.table);
-        done = is_list ? fill_list(walk, lua, i, container.as.list)
-                       : fill_table(walk, lua, i, container.as.table);
+        done = is_list ? restore_list(walk, lua, i, container.as.list)
+                       : restore_table(walk, lua, i, container.as.table);
         lua_settop(lua, RESULT);
     }
     return done;
@@ -200,8 +200,8 @@ static void copy_keys(lua_State *lua, int keys, int from, int to) {
 /* For the global on top of the stack. No save holds a function or a coroutine that has no name. */
 static bool is_state(lua_State *lua) {
     const int type = lua_type(lua, -1);
-    return !crn_lua_is_program(lua, NAMES) &&
-           (type <= LUA_TTABLE || type == LUA_TUSERDATA || has_key(lua, NAMES, -1));
+    return !crn_lua_is_program(lua, RESTORE_NAMES) &&
+           (type <= LUA_TTABLE || type == LUA_TUSERDATA || has_key(lua, RESTORE_NAMES, -1));
 }
 
 static void plan_globals(const crn_lua_walk *walk, lua_State *lua) {
@@ -252,7 +252,7 @@ static int restore_all(lua_State *lua) {
     crn_lua_push_names(lua);
     lua_newtable(lua);
     lua_newtable(lua);
-    if (!build(walk, lua))
+    if (!build_values(walk, lua))
         return 0;
     if (walk->of_globals) {
         plan_globals(walk, lua);
@@ -265,7 +265,7 @@ static int restore_all(lua_State *lua) {
     return 1;
 }
 
-static bool restore(crn_lua_walk *walk, lua_State *lua) {
+static bool restore_value(crn_lua_walk *walk, lua_State *lua) {
     const bool done = crn_lua_protect(lua, restore_all, walk, 0, !walk->of_globals, walk->error);
     crn_buffer_free(&walk->nodes);
     return done;
@@ -276,7 +276,7 @@ bool cairn_lua_restore(cairn_context *context, lua_State *lua, const cairn_value
     cairn_error spare;
     crn_lua_walk walk = crn_lua_walk_start(context, options, crn_error_begin(error, &spare));
     walk.root = *value;
-    return restore(&walk, lua);
+    return restore_value(&walk, lua);
 }
 
 bool cairn_lua_restore_globals(cairn_context *context, lua_State *lua, const char *const *names,
@@ -291,5 +291,5 @@ bool cairn_lua_restore_globals(cairn_context *context, lua_State *lua, const cha
     if (walk.root.kind != CAIRN_VALUE_TABLE || !walk.root.as.table ||
         walk.root.as.table->tag.kind != CAIRN_VALUE_NULL)
         return crn_fail(walk.error, CAIRN_ERROR_TYPE, "globals are restored from a table with no tag");
-    return restore(&walk, lua);
+    return restore_value(&walk, lua);
 }

@@ -7,7 +7,7 @@
 #include "package/json/json.h"
 #include "package/text/text.h"
 #include "package/text/types.h"
-#include "reflect/context.h"
+#include "reflect/types/context.h"
 
 typedef struct kept_cache {
     crn_attachment attachment;
@@ -36,7 +36,8 @@ static bool read_printed(cairn_image *image, crn_input *input, cairn_error *erro
 
 static bool read_any(cairn_image *image, crn_input *input, cairn_error *error) {
     if (!crn_is_container(input->bytes))
-        return input->options->key ? crn_container_refuse_plain(error) : read_printed(image, input, error);
+        return input->options->key ? crn_container_refuse_unencrypted(error)
+                                   : read_printed(image, input, error);
     crn_input enclosed;
     if (!crn_container_read(image, input, error))
         return false;

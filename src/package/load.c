@@ -8,22 +8,22 @@
 #include "package/live/restore.h"
 
 /* Bytes in memory, or a file if `path` is set. */
-typedef struct origin {
+typedef struct load_origin {
     const char *path;
     crn_span bytes;
     bool is_file;
-} origin;
+} load_origin;
 
 /* What a reader may ask about the game. */
-typedef struct game {
+typedef struct asked_game {
     cairn_context *context;
     const crn_roots *roots;   /* may be NULL */
     const cairn_image *types; /* from the options; may be NULL */
     crn_package lender;       /* the package of `types` whose schema is used, once it has been asked for */
     bool is_lent;
-} game;
+} asked_game;
 
-static const crn_schema *borrowed_types(game *asked, cairn_error *error) {
+static const crn_schema *borrowed_types(asked_game *asked, cairn_error *error) {
     const cairn_image *save = asked->types;
     /* The main package comes first, but for the metadata. */
     const char *name = cairn_image_package(save, cairn_image_has(save, CAIRN_METADATA_PACKAGE) ? 1 : 0);
@@ -39,7 +39,7 @@ static const crn_schema *borrowed_types(game *asked, cairn_error *error) {
 }
 
 static const crn_schema *game_types(void *user, cairn_error *error) {
-    game *asked = user;
+    asked_game *asked = user;
     if (asked->types)
         return borrowed_types(asked, error);
     crn_closure *closure = crn_closure_of(asked->context, asked->roots, true, error);
@@ -48,12 +48,13 @@ static const crn_schema *game_types(void *user, cairn_error *error) {
 
 static const char *type_of_import(void *user, crn_span name) {
     cairn_error ignored;
-    const crn_datum *datum = crn_datum_need(((const game *)user)->context, name, crn_error_clear(&ignored));
+    const crn_datum *datum =
+        crn_datum_need(((const asked_game *)user)->context, name, crn_error_clear(&ignored));
     return datum ? datum->type->options.name : NULL;
 }
 
 static const char *type_of_root(void *user, crn_span name) {
-    const crn_roots *roots = ((const game *)user)->roots;
+    const crn_roots *roots = ((const asked_game *)user)->roots;
     for (size_t i = 0; i < crn_root_count(roots); i++) {
         const crn_live_root *root = crn_root_at(roots, i);
         if (crn_span_is(name, root->name) || crn_has_word(root->was, name) ||
@@ -63,9 +64,9 @@ static const char *type_of_root(void *user, crn_span name) {
     return NULL;
 }
 
-static bool read_image(cairn_context *context, const crn_roots *roots, cairn_image *image, origin from,
+static bool read_image(cairn_context *context, const crn_roots *roots, cairn_image *image, load_origin from,
                        crn_blob *owner, const cairn_load_options *options, cairn_error *error) {
-    game asked = {.context = context, .roots = roots, .types = options->types};
+    asked_game asked = {.context = context, .roots = roots, .types = options->types};
     crn_input input = {.bytes = from.bytes,
                        .owner = owner,
                        .options = options,
@@ -82,13 +83,13 @@ static bool read_image(cairn_context *context, const crn_roots *roots, cairn_ima
     return done;
 }
 
-static void locate(const crn_restore_request *request, cairn_error *error) {
+static void locate_in_source(const crn_restore_request *request, cairn_error *error) {
     crn_image_locate(request->source,
                      request->options->package ? request->options->package : CAIRN_MAIN_PACKAGE, error);
 }
 
-static bool restore(cairn_context *context, const cairn_image *image, const crn_roots *roots,
-                    const cairn_load_options *options, const char *mount_as, cairn_error *error) {
+static bool restore_package(cairn_context *context, const cairn_image *image, const crn_roots *roots,
+                            const cairn_load_options *options, const char *mount_as, cairn_error *error) {
     const crn_section *section = crn_image_need(image, options->package, error);
     if (!section)
         return false;
@@ -103,8 +104,8 @@ static bool restore(cairn_context *context, const cairn_image *image, const crn_
     }
     /* A callback may replace the package in the image. */
     crn_blob *held = crn_blob_retain(section->owner);
-    const crn_restore_request request = {roots, section->bytes, options, image->info.hand_written,
-                                         false, mount_as,       locate,  image};
+    const crn_restore_request request = {roots, section->bytes, options,          image->info.hand_written,
+                                         false, mount_as,       locate_in_source, image};
     const bool done = crn_restore(context, &request, error);
     if (done && last > context->identities.last_serial)
         context->identities.last_serial = last;
@@ -112,7 +113,7 @@ static bool restore(cairn_context *context, const cairn_image *image, const crn_
     return done;
 }
 
-static bool load(cairn_context *context, origin from, cairn_root roots, const cairn_load_options *given,
+static bool load(cairn_context *context, load_origin from, cairn_root roots, const cairn_load_options *given,
                  cairn_error *error) {
     cairn_error spare;
     error = crn_error_begin(error, &spare);
@@ -122,7 +123,7 @@ static bool load(cairn_context *context, origin from, cairn_root roots, const ca
     crn_image_init_for_call(&image, context);
     const bool done = crn_roots_open(context, roots, CRN_NAMES_GIVEN, &opened, error) &&
                       read_image(context, &opened, &image, from, NULL, &options, error) &&
-                      restore(context, &image, &opened, &options, NULL, error);
+                      restore_package(context, &image, &opened, &options, NULL, error);
     crn_image_clear(&image);
     crn_buffer_free(&opened.list);
     return done;
@@ -130,12 +131,12 @@ static bool load(cairn_context *context, origin from, cairn_root roots, const ca
 
 bool cairn_load_file(cairn_context *context, const char *path, cairn_root roots,
                      const cairn_load_options *options, cairn_error *error) {
-    return load(context, (origin){.path = path, .is_file = true}, roots, options, error);
+    return load(context, (load_origin){.path = path, .is_file = true}, roots, options, error);
 }
 
 bool cairn_load_memory(cairn_context *context, const void *bytes, size_t size, cairn_root roots,
                        const cairn_load_options *options, cairn_error *error) {
-    return load(context, (origin){.bytes = {bytes, size}}, roots, options, error);
+    return load(context, (load_origin){.bytes = {bytes, size}}, roots, options, error);
 }
 
 /* Plain JSON says nothing of its types, so it is read again now that the roots are known. */
@@ -144,9 +145,9 @@ static bool restore_import(cairn_context *context, const cairn_image *image, con
     cairn_image typed;
     crn_image_init(&typed, &context->host);
     memcpy(typed.file, image->file, sizeof typed.file);
-    const bool done = read_image(context, roots, &typed, (origin){.bytes = image->source}, NULL,
+    const bool done = read_image(context, roots, &typed, (load_origin){.bytes = image->source}, NULL,
                                  &(cairn_load_options){0}, error) &&
-                      restore(context, &typed, roots, options, NULL, error);
+                      restore_package(context, &typed, roots, options, NULL, error);
     crn_image_clear(&typed);
     return done;
 }
@@ -161,12 +162,12 @@ bool cairn_restore(cairn_context *context, const cairn_image *image, cairn_root 
     crn_roots opened;
     const bool done = crn_roots_open(context, roots, CRN_NAMES_GIVEN, &opened, error) &&
                       (is_import ? restore_import(context, image, &opened, &options, error)
-                                 : restore(context, image, &opened, &options, NULL, error));
+                                 : restore_package(context, image, &opened, &options, NULL, error));
     crn_buffer_free(&opened.list);
     return done;
 }
 
-static cairn_image *read_new_image(cairn_context *context, origin from, const cairn_load_options *given,
+static cairn_image *read_new_image(cairn_context *context, load_origin from, const cairn_load_options *given,
                                    cairn_error *error) {
     cairn_error spare;
     error = crn_error_begin(error, &spare);
@@ -187,16 +188,16 @@ static cairn_image *read_new_image(cairn_context *context, origin from, const ca
 
 cairn_image *cairn_image_read_file(cairn_context *context, const char *path,
                                    const cairn_load_options *options, cairn_error *error) {
-    return read_new_image(context, (origin){.path = path, .is_file = true}, options, error);
+    return read_new_image(context, (load_origin){.path = path, .is_file = true}, options, error);
 }
 
 cairn_image *cairn_image_read_memory(cairn_context *context, const void *bytes, size_t size,
                                      const cairn_load_options *options, cairn_error *error) {
-    return read_new_image(context, (origin){.bytes = {bytes, size}}, options, error);
+    return read_new_image(context, (load_origin){.bytes = {bytes, size}}, options, error);
 }
 
-static bool mount(cairn_context *context, const char *package, origin from, const cairn_load_options *given,
-                  cairn_error *error) {
+static bool mount(cairn_context *context, const char *package, load_origin from,
+                  const cairn_load_options *given, cairn_error *error) {
     cairn_error spare;
     error = crn_error_begin(error, &spare);
     if (!crn_is_short_name(crn_span_of(package)))
@@ -216,17 +217,17 @@ static bool mount(cairn_context *context, const char *package, origin from, cons
     cairn_image image;
     crn_image_init(&image, &context->host);
     const bool done = none.closure && read_image(context, NULL, &image, from, NULL, &options, error) &&
-                      restore(context, &image, &none, &options, package, error);
+                      restore_package(context, &image, &none, &options, package, error);
     crn_image_clear(&image);
     return done;
 }
 
 bool cairn_mount_file(cairn_context *context, const char *package, const char *path,
                       const cairn_load_options *options, cairn_error *error) {
-    return mount(context, package, (origin){.path = path, .is_file = true}, options, error);
+    return mount(context, package, (load_origin){.path = path, .is_file = true}, options, error);
 }
 
 bool cairn_mount_memory(cairn_context *context, const char *package, const void *bytes, size_t size,
                         const cairn_load_options *options, cairn_error *error) {
-    return mount(context, package, (origin){.bytes = {bytes, size}}, options, error);
+    return mount(context, package, (load_origin){.bytes = {bytes, size}}, options, error);
 }

@@ -3,8 +3,8 @@
 #include "package/encoding.h"
 #include "package/live/capture.h"
 
-static bool capture(cairn_context *context, cairn_image *image, cairn_root roots,
-                    const cairn_save_options *options, cairn_error *error) {
+static bool capture_package(cairn_context *context, cairn_image *image, cairn_root roots,
+                            const cairn_save_options *options, cairn_error *error) {
     const crn_span name = crn_span_of(options && options->package ? options->package : CAIRN_MAIN_PACKAGE);
     crn_roots opened;
     crn_span bytes;
@@ -22,7 +22,7 @@ static bool capture(cairn_context *context, cairn_image *image, cairn_root roots
 bool cairn_capture(cairn_context *context, cairn_image *image, cairn_root roots,
                    const cairn_save_options *options, cairn_error *error) {
     cairn_error spare;
-    return capture(context, image, roots, options, crn_error_begin(error, &spare));
+    return capture_package(context, image, roots, options, crn_error_begin(error, &spare));
 }
 
 bool cairn_save_file(cairn_context *context, const char *path, cairn_root roots,

@@ -30,7 +30,7 @@ static subscriber *subscriber_at(const cairn_bus *bus, size_t index) {
 }
 
 /* The index of the first subscriber whose id is at least `id`. */
-static size_t place_of(const cairn_bus *bus, cairn_subscription id) {
+static size_t subscription_index(const cairn_bus *bus, cairn_subscription id) {
     size_t low = 0;
     for (size_t high = subscriber_count(bus); low < high;) {
         const size_t middle = low + (high - low) / 2;
@@ -43,7 +43,7 @@ static size_t place_of(const cairn_bus *bus, cairn_subscription id) {
 }
 
 bool crn_bus_has(const cairn_bus *bus, cairn_subscription subscription) {
-    const size_t place = place_of(bus, subscription);
+    const size_t place = subscription_index(bus, subscription);
     return place < subscriber_count(bus) && subscriber_at(bus, place)->id == subscription;
 }
 
@@ -123,14 +123,14 @@ cairn_subscription crn_bus_join_root(cairn_bus *bus, cairn_root root, cairn_erro
                                                          : crn_span_of(root.name));
     const cairn_subscription joined = cairn_bus_join(bus, name, root, NULL, NULL, error);
     if (joined)
-        subscriber_at(bus, place_of(bus, joined))->root.name_is_implied = root.name_is_implied;
+        subscriber_at(bus, subscription_index(bus, joined))->root.name_is_implied = root.name_is_implied;
     return joined;
 }
 
 void cairn_bus_unsubscribe(cairn_bus *bus, cairn_subscription subscription) {
     if (!crn_bus_has(bus, subscription))
         return;
-    const size_t place = place_of(bus, subscription);
+    const size_t place = subscription_index(bus, subscription);
     subscriber *leaving = subscriber_at(bus, place);
     crn_release(&bus->allocator, leaving->name);
     memmove(leaving, leaving + 1, (subscriber_count(bus) - place - 1) * sizeof *leaving);
@@ -177,7 +177,7 @@ void cairn_bus_publish(cairn_bus *bus, const cairn_message *message) {
             next.handler(next.user, message);
         else if (next.is_module && next.handler && concerns_module(message, next.name))
             deliver_to_module(&next, *message);
-        i = place_of(bus, next.id + 1);
+        i = subscription_index(bus, next.id + 1);
     }
 }
 

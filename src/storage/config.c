@@ -32,7 +32,7 @@ typedef struct setting {
 #define MILLISECOND 0.001
 #define YEAR 31536000.0
 
-static const setting settings[] = {
+static const setting known_settings[] = {
     {"savePath", PATH, AT(save_path), "a folder's path of 1 to 1023 bytes, in quotes", 0, 0, 0},
     {"autoSaveInterval", SECONDS, AT(autosave_interval), "a number of seconds, or 0 for none", 0, YEAR,
      CAIRN_OFF},
@@ -51,11 +51,11 @@ static const setting settings[] = {
 typedef struct configuration {
     cairn_storage_options options;
     char save_path[CAIRN_PATH_SIZE]; /* empty unless the file has one */
-    bool is_given[CRN_COUNT(settings)];
+    bool is_given[CRN_COUNT(known_settings)];
 } configuration;
 
 /* Empty unless the value is a string. */
-static crn_span text_of(const cairn_value *value) {
+static crn_span setting_text(const cairn_value *value) {
     if (value->kind != CAIRN_VALUE_STRING)
         return crn_span_of("");
     return (crn_span){(const uint8_t *)value->as.text.data, value->as.text.size};
@@ -65,12 +65,12 @@ static crn_span text_of(const cairn_value *value) {
 static int choice_of(const cairn_value *value, const char *words) {
     crn_span word;
     for (int place = 0; crn_next_word(&words, &word); place++)
-        if (crn_equal_folded(word, text_of(value)))
+        if (crn_equal_folded(word, setting_text(value)))
             return place;
     return -1;
 }
 
-static bool take_number(void *member, const setting *rule, const cairn_value *value) {
+static bool take_setting_number(void *member, const setting *rule, const cairn_value *value) {
     if (value->kind != CAIRN_VALUE_INTEGER && value->kind != CAIRN_VALUE_FLOAT)
         return false;
     const double given = value->kind == CAIRN_VALUE_FLOAT ? value->as.real : (double)value->as.integer;
@@ -85,17 +85,17 @@ static bool take_number(void *member, const setting *rule, const cairn_value *va
 }
 
 /* "C:\new" in JSON has a newline where a backslash was meant, so control characters are refused. */
-static bool take_path(char path[CAIRN_PATH_SIZE], crn_span text) {
+static bool take_setting_path(char path[CAIRN_PATH_SIZE], crn_span text) {
     crn_copy_printable(path, CAIRN_PATH_SIZE, text);
     return text.size && crn_span_is(text, path);
 }
 
-static bool take_value(configuration *config, const setting *rule, const cairn_value *value) {
+static bool take_setting_value(configuration *config, const setting *rule, const cairn_value *value) {
     void *member = (uint8_t *)&config->options + rule->offset;
     const int choice = choice_of(value, rule->kind == FORMAT ? "text binary json" : "raw rows");
     switch (rule->kind) {
     case PATH:
-        return take_path(config->save_path, text_of(value));
+        return take_setting_path(config->save_path, setting_text(value));
     case SWITCH:
         *(bool *)member = value->kind == CAIRN_VALUE_BOOL && value->as.boolean;
         return value->kind == CAIRN_VALUE_BOOL;
@@ -106,7 +106,7 @@ static bool take_value(configuration *config, const setting *rule, const cairn_v
         *(cairn_chunks *)member = (cairn_chunks)choice;
         return choice >= 0;
     default:
-        return take_number(member, rule, value);
+        return take_setting_number(member, rule, value);
     }
 }
 
@@ -119,23 +119,23 @@ static bool fail_value(const setting *rule, const cairn_value *value, cairn_erro
                                            : crn_store_signed(number, bits)) = 0;
         crn_error_append_reason(error, ", not %s", (const char *)number);
     } else if (value->kind == CAIRN_VALUE_STRING) {
-        crn_error_append_reason(error, ", not \"%.*s\"", CRN_SHOW(text_of(value)));
+        crn_error_append_reason(error, ", not \"%.*s\"", CRN_SHOW(setting_text(value)));
     }
     crn_error_prepend_path(error, "%s", rule->name);
     return false;
 }
 
 static bool take_setting(configuration *config, const cairn_entry *entry, cairn_error *error) {
-    crn_nearest nearest = {.wanted = text_of(&entry->key)};
-    for (size_t i = 0; i < CRN_COUNT(settings); i++) {
-        crn_nearest_offer(&nearest, crn_span_of(settings[i].name));
-        if (!crn_equal_folded(nearest.wanted, crn_span_of(settings[i].name)))
+    crn_nearest nearest = {.wanted = setting_text(&entry->key)};
+    for (size_t i = 0; i < CRN_COUNT(known_settings); i++) {
+        crn_nearest_offer(&nearest, crn_span_of(known_settings[i].name));
+        if (!crn_equal_folded(nearest.wanted, crn_span_of(known_settings[i].name)))
             continue;
         if (config->is_given[i])
-            return crn_fail(error, CAIRN_ERROR_SYNTAX, "\"%s\" is given twice", settings[i].name);
+            return crn_fail(error, CAIRN_ERROR_SYNTAX, "\"%s\" is given twice", known_settings[i].name);
         config->is_given[i] = true;
-        return take_value(config, &settings[i], &entry->value) ||
-               fail_value(&settings[i], &entry->value, error);
+        return take_setting_value(config, &known_settings[i], &entry->value) ||
+               fail_value(&known_settings[i], &entry->value, error);
     }
     crn_error_set(error, CAIRN_ERROR_UNKNOWN, "there is no setting \"%.*s\"", CRN_SHOW(nearest.wanted));
     crn_nearest_suggest(&nearest, error);

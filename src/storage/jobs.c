@@ -45,18 +45,18 @@ static bool place_save(crn_job *job, const crn_folder *folder, const cairn_slot_
 }
 
 /* The sync and the tidying are still to come when the last byte is written. */
-static void report_writing(void *task, double fraction) {
-    crn_task_set_progress(task, 0.1 + 0.8 * fraction);
+static void report_writing(void *worker, double fraction) {
+    crn_worker_set_progress(worker, 0.1 + 0.8 * fraction);
 }
 
 static void replace_slot(crn_job *job, const crn_folder *folder, const cairn_slot_list *earlier,
-                         crn_task *task) {
+                         crn_worker *worker) {
     crn_backups backups = {.folder = folder, .slot = job->slot, .good_files = job->good_files};
     if (!crn_backups_make(&backups, &job->error))
         return;
     cairn_save_options options = crn_write_options(job->settings);
     options.progress = report_writing;
-    options.user = task;
+    options.user = worker;
     if (cairn_image_write_file(job->file.image, job->file.info->path, &options, &job->error)) {
         if (crn_backups_trim(&backups, &job->warning) && job->file.info->is_autosave)
             remove_old_autosaves(folder, earlier, &job->warning);
@@ -65,13 +65,13 @@ static void replace_slot(crn_job *job, const crn_folder *folder, const cairn_slo
     }
 }
 
-void crn_write_job(void *argument, crn_task *task) {
+void crn_write_job(void *argument, crn_worker *worker) {
     crn_job *job = argument;
     crn_folder folder;
     cairn_slot_list earlier = {0};
     if (crn_folder_open(&folder, job->settings, CRN_FOLDER_SAVE, &job->error) &&
         crn_list_slots(&folder, &earlier, &job->error) && place_save(job, &folder, &earlier))
-        replace_slot(job, &folder, &earlier, task);
+        replace_slot(job, &folder, &earlier, worker);
     cairn_slot_list_free(&earlier);
     crn_folder_close(&folder);
     cairn_image_destroy(job->file.image); /* here, since freeing a large one takes time */
@@ -83,7 +83,7 @@ void crn_write_job(void *argument, crn_task *task) {
 /* A file layer over the host's that reads in pieces and reports how far it has come. */
 typedef struct metered_files {
     const cairn_files *inner;
-    crn_task *task;
+    crn_worker *worker;
     uint64_t size;
     uint64_t done;
 } metered_files;
@@ -106,7 +106,8 @@ static int metered_read(void *user, cairn_file *file, uint8_t *bytes, size_t siz
     const int problem =
         meter->inner->read(meter->inner->user, file, bytes, size < piece ? size : piece, moved);
     meter->done += *moved;
-    crn_task_set_progress(meter->task, 0.5 * (double)meter->done / (double)meter->size); /* then decoding */
+    crn_worker_set_progress(meter->worker,
+                            0.5 * (double)meter->done / (double)meter->size); /* then decoding */
     return problem;
 }
 
@@ -115,9 +116,9 @@ static int metered_close(void *user, cairn_file *file) {
     return inner->close(inner->user, file);
 }
 
-void crn_read_job(void *argument, crn_task *task) {
+void crn_read_job(void *argument, crn_worker *worker) {
     crn_job *job = argument;
-    metered_files meter = {.inner = &job->settings->host.files, .task = task};
+    metered_files meter = {.inner = &job->settings->host.files, .worker = worker};
     crn_host host = job->settings->host;
     host.files = (cairn_files){.open = metered_open,
                                .size = metered_size,

@@ -4,7 +4,7 @@
 
 #include "storage/backups.h"
 #include "storage/reading.h"
-#include "storage/task.h"
+#include "storage/worker.h"
 
 /* While a task runs, all of this is the worker's. */
 typedef struct crn_job {
@@ -20,10 +20,10 @@ typedef struct crn_job {
  *
  * Writes `file` to the slot. It picks the sequence, and the name if this is an autosave, and completes
  * `file.info` with them. */
-void crn_write_job(void *argument, crn_task *task);
+void crn_write_job(void *argument, crn_worker *worker);
 
 /* Fills `file` if the slot is a sound one that storage wrote. For any other it leaves `file` empty and
  * reports nothing: those may need the game's types or warnings, so the game's thread reads them itself. */
-void crn_read_job(void *argument, crn_task *task);
+void crn_read_job(void *argument, crn_worker *worker);
 
 #endif

@@ -128,7 +128,7 @@ bool crn_metadata_capture(cairn_context *context, cairn_image *image, const cair
                          &(cairn_save_options){.package = CAIRN_METADATA_PACKAGE}, error);
 }
 
-static void *allocate_in_arena(void *arena, size_t size) {
+static void *allocate_for_metadata(void *arena, size_t size) {
     return crn_arena_array(arena, 1, size);
 }
 
@@ -139,7 +139,7 @@ cairn_slot *crn_metadata_restore(cairn_context *context, const cairn_image *imag
     const cairn_load_options options = {.package = CAIRN_METADATA_PACKAGE,
                                         .unknown = CAIRN_UNKNOWN_DROP,
                                         .default_missing_roots = true,
-                                        .allocator = &(cairn_allocator){allocate_in_arena, NULL, &arena}};
+                                        .allocator = &(cairn_allocator){allocate_for_metadata, NULL, &arena}};
     crn_slot_metadata metadata = {0};
     const bool restored =
         !cairn_image_has(image, CAIRN_METADATA_PACKAGE) ||

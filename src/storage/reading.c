@@ -63,11 +63,11 @@ bool crn_read_slot_file(const crn_folder *folder, const crn_read_request *reques
         return true;
     /* An encrypted file whose start is damaged is refused as not encrypted, like a sound plain one. */
     if (key && error->code == CAIRN_ERROR_KEY) {
-        cairn_error as_plain;
-        if (read_with_key(folder, request, NULL, opened, &as_plain))
+        cairn_error without_key;
+        if (read_with_key(folder, request, NULL, opened, &without_key))
             crn_opened_close(opened);
-        else if (crn_means_damage(as_plain.code))
-            *error = as_plain;
+        else if (crn_means_damage(without_key.code))
+            *error = without_key;
     }
     return false;
 }

@@ -39,8 +39,8 @@ static void free_request(cairn_storage *storage, crn_request *request) {
 }
 
 /* Sets `error`, which need not be clear, and announces a failure itself. */
-static uint64_t enqueue(cairn_storage *storage, crn_request_kind kind, const char *slot, void *data,
-                        cairn_error *error) {
+static uint64_t enqueue_request(cairn_storage *storage, crn_request_kind kind, const char *slot, void *data,
+                                cairn_error *error) {
     const cairn_allocator *allocator = &storage->settings.host.allocator;
     crn_request made = {
         .number = ++storage->last_number, .kind = kind, .data = data, .stage = CAIRN_ACTIVITY_WAITING};
@@ -92,18 +92,18 @@ static void restart_timers(cairn_storage *storage, crn_request *request) {
 /* Returns whether the worker has taken it. */
 static bool offer_job(cairn_storage *storage, crn_work work, pace speed) {
     if (speed == IN_THE_BACKGROUND && !storage->settings.options.synchronous)
-        storage->task = crn_task_start(&storage->settings, work, &storage->job);
-    return storage->task != NULL;
+        storage->worker = crn_worker_start(&storage->settings, work, &storage->job);
+    return storage->worker != NULL;
 }
 
 void crn_wait_for_worker(cairn_storage *storage) {
-    if (storage->task)
-        crn_task_finish(storage->task);
-    storage->task = NULL;
+    if (storage->worker)
+        crn_worker_finish(storage->worker);
+    storage->worker = NULL;
 }
 
 static bool job_is_done(cairn_storage *storage, pace speed) {
-    if (storage->task && speed == IN_THE_BACKGROUND && !crn_task_is_done(storage->task))
+    if (storage->worker && speed == IN_THE_BACKGROUND && !crn_worker_is_done(storage->worker))
         return false;
     crn_wait_for_worker(storage);
     return true;
@@ -166,7 +166,7 @@ static bool advance_load(cairn_storage *storage, pace speed) {
 }
 
 /* Works on the requests up to `last_number`, so that a handler that asks again cannot keep it going. */
-static void advance(cairn_storage *storage, uint64_t last_number, pace speed, cairn_error *outcome) {
+static void advance_requests(cairn_storage *storage, uint64_t last_number, pace speed, cairn_error *outcome) {
     storage->callbacks++;
     while (storage->first && storage->first->number <= last_number &&
            (storage->first->kind == CRN_REQUEST_LOAD ? advance_load : advance_save)(storage, speed))
@@ -184,7 +184,7 @@ void crn_end_requests(cairn_storage *storage) {
     cairn_error announced;
     storage->is_closing = true;
     crn_cancel_requests(storage, NULL, "storage was destroyed first");
-    advance(storage, storage->last_number, RIGHT_NOW, crn_error_clear(&announced));
+    advance_requests(storage, storage->last_number, RIGHT_NOW, crn_error_clear(&announced));
 }
 
 /* ---- Now ---- */
@@ -195,11 +195,11 @@ static bool run_now(cairn_storage *storage, crn_request_kind kind, const char *s
     error = crn_error_begin(error, &spare);
     if (!crn_check_not_nested(storage, error))
         return false;
-    const uint64_t number = enqueue(storage, kind, slot, NULL, error);
+    const uint64_t number = enqueue_request(storage, kind, slot, NULL, error);
     if (error->code != CAIRN_OK)
         return false;
-    advance(storage, number - 1, RIGHT_NOW, crn_error_clear(&earlier));
-    advance(storage, number, RIGHT_NOW, error);
+    advance_requests(storage, number - 1, RIGHT_NOW, crn_error_clear(&earlier));
+    advance_requests(storage, number, RIGHT_NOW, error);
     return error->code == CAIRN_OK;
 }
 
@@ -215,7 +215,7 @@ bool cairn_storage_flush(cairn_storage *storage, cairn_error *error) {
     cairn_error spare;
     error = crn_error_begin(error, &spare);
     if (crn_check_not_nested(storage, error))
-        advance(storage, storage->last_number, RIGHT_NOW, error);
+        advance_requests(storage, storage->last_number, RIGHT_NOW, error);
     return error->code == CAIRN_OK;
 }
 
@@ -230,7 +230,7 @@ bool cairn_storage_shutdown(cairn_storage *storage, cairn_error *error) {
 
 static uint64_t request_later(cairn_storage *storage, crn_request_kind kind, const char *slot, void *data) {
     cairn_error announced;
-    return enqueue(storage, kind, slot, data, &announced);
+    return enqueue_request(storage, kind, slot, data, &announced);
 }
 
 void crn_on_request(void *storage, const cairn_message *message) {
@@ -295,7 +295,7 @@ void cairn_storage_update(cairn_storage *storage, double seconds) {
     if (!storage->first && storage->is_safe && autosave_is_due(timers, &storage->settings.options))
         start_autosave(storage);
     cairn_error announced;
-    advance(storage, storage->last_number, IN_THE_BACKGROUND, crn_error_clear(&announced));
+    advance_requests(storage, storage->last_number, IN_THE_BACKGROUND, crn_error_clear(&announced));
 }
 
 cairn_activity cairn_storage_activity(const cairn_storage *storage) {
@@ -304,7 +304,7 @@ cairn_activity cairn_storage_activity(const cairn_storage *storage) {
 
 double cairn_storage_progress(const cairn_storage *storage) {
     const cairn_activity activity = cairn_storage_activity(storage);
-    if (storage->task)
-        return crn_task_progress(storage->task);
+    if (storage->worker)
+        return crn_worker_progress(storage->worker);
     return activity == CAIRN_ACTIVITY_WAITING || activity == CAIRN_ACTIVITY_COLLECTING ? 0 : 1;
 }

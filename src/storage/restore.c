@@ -27,7 +27,7 @@ static void tell_modules(const restorer *load, const char *topic) {
         tell_module(load, i, topic, NULL);
 }
 
-static bool validate(void *user, cairn_error *error) {
+static bool validate_modules(void *user, cairn_error *error) {
     const restorer *load = user;
     for (size_t i = 0; i < load->roster.count; i++) {
         cairn_error refusal;
@@ -43,7 +43,7 @@ static void dispose(void *load) {
     tell_modules(load, CAIRN_TOPIC_DISPOSE_STATE);
 }
 
-static void report(void *load, const cairn_change *change) {
+static void report_change(void *load, const cairn_change *change) {
     crn_log(((const restorer *)load)->storage, "%s", change->message);
 }
 
@@ -53,10 +53,10 @@ static bool restore_file(restorer *load, cairn_error *error) {
     const crn_opened *file = &storage->job.file;
     const cairn_load_options options = {.unknown = settings->unknown,
                                         .default_missing_roots = true,
-                                        .validate = validate,
+                                        .validate = validate_modules,
                                         .dispose = dispose,
                                         .free_old = settings->free_old,
-                                        .report = settings->log ? report : NULL,
+                                        .report = settings->log ? report_change : NULL,
                                         .user = load,
                                         .post_load_user = settings->user};
     cairn_image *old_packages = storage->packages;

@@ -34,7 +34,7 @@ static bool check_writable(const crn_settings *settings, cairn_context *context,
     return writable;
 }
 
-static const char *keep_text(char *room, size_t size, const char *text) {
+static const char *copy_setting(char *room, size_t size, const char *text) {
     (void)snprintf(room, size, "%s", text ? text : "");
     return text ? room : NULL;
 }
@@ -47,11 +47,11 @@ bool crn_settings_init(crn_settings *settings, cairn_context *context, const cai
     settings->host.warn = NULL;
     if (!check_ranges(options, error) || !check_writable(settings, context, error))
         return false;
-    options->game = keep_text(settings->game, sizeof settings->game, options->game);
+    options->game = copy_setting(settings->game, sizeof settings->game, options->game);
     options->game_version =
-        keep_text(settings->game_version, sizeof settings->game_version, options->game_version);
-    options->save_path = keep_text(settings->save_path, sizeof settings->save_path,
-                                   options->save_path ? options->save_path : "data/saves/");
+        copy_setting(settings->game_version, sizeof settings->game_version, options->game_version);
+    options->save_path = copy_setting(settings->save_path, sizeof settings->save_path,
+                                      options->save_path ? options->save_path : "data/saves/");
     char *path = settings->save_path;
     for (size_t size = strlen(path); size > 1 && path[size - 1] == '/' && path[size - 2] != ':'; size--)
         path[size - 1] = '\0';

@@ -52,7 +52,7 @@ struct cairn_storage {
     uint64_t last_number;
     cairn_error error; /* of the first request; the job has its own */
     crn_job job;
-    crn_task *task; /* NULL unless the worker has the job */
+    crn_worker *worker; /* NULL unless the worker has the job */
     crn_good_files good_files;
 };
 

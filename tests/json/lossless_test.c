@@ -210,7 +210,7 @@ static void put_value(maker *make, const crn_shape *shape) {
     const crn_kind kind = shape->kind;
     const uint32_t head = below(make, 6);
     if (kind <= CRN_F64) {
-        crn_put_word(make->out, kind, any_word(make, kind));
+        crn_put_scalar(make->out, kind, any_word(make, kind));
     } else if (kind == CRN_LINK) {
         crn_put_string(make->out, crn_span_of(head ? "caves:Žába_2" : NULL));
     } else if (crn_is_stringlike(kind)) {

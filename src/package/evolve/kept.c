@@ -4,11 +4,11 @@
 #include <stdio.h>
 
 /* A blob has this, a byte for each object, a byte for each root, and the package. */
-typedef struct head {
+typedef struct kept_head {
     size_t size;
     size_t object_count;
     size_t root_count;
-} head;
+} kept_head;
 
 typedef struct neighbour {
     char package[CAIRN_NAME_SIZE];
@@ -22,7 +22,7 @@ typedef struct neighbours {
 } neighbours;
 
 crn_kept crn_kept_of(crn_blob *origin) {
-    head sizes;
+    kept_head sizes;
     memcpy(&sizes, crn_blob_bytes(origin), sizeof sizes);
     const uint8_t *objects = crn_blob_bytes(origin) + sizeof sizes;
     const uint8_t *roots = objects + sizes.object_count;
@@ -77,7 +77,7 @@ bool crn_reserve_kept(crn_load *load) {
     if (load->decoder.rejects_unknown || load->request->options->unknown == CAIRN_UNKNOWN_DROP ||
         !(load->decoder.plan->has_unknown || load->has_unknown_roots || load->has_unmade_objects))
         return true;
-    const head sizes = {load->bytes.size, package->object_count, package->root_count};
+    const kept_head sizes = {load->bytes.size, package->object_count, package->root_count};
     load->kept = crn_blob_create(&context->host.allocator,
                                  sizeof sizes + sizes.object_count + sizes.root_count + sizes.size);
     if (!load->kept)

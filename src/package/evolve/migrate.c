@@ -5,11 +5,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "package/document/baseline.h"
-#include "package/document/cells.h"
-#include "package/document/convert.h"
-#include "package/evolve/reshape.h"
 #include "package/image/schema_codec.h"
+#include "package/tree/baseline.h"
+#include "package/tree/cells.h"
+#include "package/tree/convert.h"
+#include "package/tree/reshape.h"
 
 const crn_member *crn_member_called(const crn_class *type, crn_span name) {
     for (uint32_t i = 0; type && i < type->member_count; i++)
@@ -109,14 +109,14 @@ static const crn_value *run_steps(crn_migrator *job, uint32_t type, const crn_va
     return migration.value;
 }
 
-static const crn_value *rewrite(crn_migrator *job, const crn_shape *from, const crn_value *value,
-                                const crn_shape *to);
+static const crn_value *rewrite_value(crn_migrator *job, const crn_shape *from, const crn_value *value,
+                                      const crn_shape *to);
 
 /* Members come first, so a callback sees them as the game's version of their types has them. */
 static const crn_value *rewrite_struct(crn_migrator *job, const crn_shape *shape, const crn_value *value) {
     const crn_type *from = &job->old.package->schema->types[shape->detail];
     const crn_type *to = &job->schema.types[shape->detail];
-    crn_value *result = crn_value_new(&job->model, CRN_FORM_PLAIN, to->field_count);
+    crn_value *result = crn_value_new(&job->model, CRN_FORM_DIRECT, to->field_count);
     if (!result)
         return &crn_zero;
     result->rest = value->rest;
@@ -125,7 +125,7 @@ static const crn_value *rewrite_struct(crn_migrator *job, const crn_shape *shape
         if (child || !(value->rest || from->fields[i].flags & CRN_FIELD_CONDITIONAL))
             crn_value_add(
                 result, i, CRN_NO_NAME,
-                rewrite(job, from->fields[i].shape, child ? child : &crn_zero, to->fields[i].shape));
+                rewrite_value(job, from->fields[i].shape, child ? child : &crn_zero, to->fields[i].shape));
         if (!crn_model_ok(&job->model)) {
             crn_error_in_child(&job->old.model, shape, value, i, CRN_NO_NAME);
             return &crn_zero;
@@ -148,9 +148,10 @@ static const crn_value *rewrite_grid(crn_migrator *job, const crn_shape *from, c
     for (uint32_t i = 0; cells && i < crn_cell_count(value) && crn_model_ok(&job->model); i++) {
         const crn_span bytes = {value->cells->bytes.data + i * size, size};
         const size_t earlier = size ? crn_dictionary_get(&seen, bytes) : CRN_ABSENT;
-        cells[i] = earlier != CRN_ABSENT ? cells[earlier]
-                                         : rewrite(job, from->element,
-                                                   crn_cell_at(&job->old.model, from, value, i), to->element);
+        cells[i] = earlier != CRN_ABSENT
+                       ? cells[earlier]
+                       : rewrite_value(job, from->element, crn_cell_at(&job->old.model, from, value, i),
+                                       to->element);
         if (!crn_model_ok(&job->model))
             crn_error_in_child(&job->old.model, from, value, i, CRN_NO_NAME);
         else if (size && earlier == CRN_ABSENT && !crn_dictionary_put(&seen, bytes, i))
@@ -167,8 +168,8 @@ static bool needs_rewriting(const crn_migrator *job, const crn_shape *from, cons
     return from->kind == CRN_STRUCT ? job->is_affected[from->detail] : from->kind != crn_innermost(to)->kind;
 }
 
-static const crn_value *rewrite(crn_migrator *job, const crn_shape *from, const crn_value *value,
-                                const crn_shape *to) {
+static const crn_value *rewrite_value(crn_migrator *job, const crn_shape *from, const crn_value *value,
+                                      const crn_shape *to) {
     if (value->form == CRN_FORM_INHERITED || !needs_rewriting(job, from, to))
         return value;
     if (crn_is_leaf(from))
@@ -180,7 +181,7 @@ static const crn_value *rewrite(crn_migrator *job, const crn_shape *from, const 
     crn_value *result = crn_value_copy(&job->model, from, value, 0);
     for (uint32_t i = 0; result && i < result->count; i++) {
         crn_item *item = &result->items[i];
-        item->value = rewrite(job, from->element, item->value, to->element);
+        item->value = rewrite_value(job, from->element, item->value, to->element);
         if (!crn_model_ok(&job->model)) {
             crn_error_in_child(&job->old.model, from, value, item->index, item->name);
             return &crn_zero;
@@ -188,7 +189,7 @@ static const crn_value *rewrite(crn_migrator *job, const crn_shape *from, const 
     }
     if (result && from->kind == CRN_ARRAY && result->count < from->detail)
         result->rest =
-            rewrite(job, from->element, crn_unlisted(&job->old.model, from, value, 0), to->element);
+            rewrite_value(job, from->element, crn_unlisted(&job->old.model, from, value, 0), to->element);
     return result ? result : &crn_zero;
 }
 
@@ -202,7 +203,7 @@ static bool type_is_affected(const crn_migrator *job, uint32_t type) {
     return affected;
 }
 
-/* A schema that does not settle in a few rounds is rewritten whole, which keeps the work linear. */
+/* A schema that still changes after a few rounds is rewritten whole, which keeps the work linear. */
 static void find_affected_types(crn_migrator *job) {
     const uint32_t most_rounds = 16;
     bool changed = true;
@@ -221,7 +222,8 @@ static bool rewrite_defaults(crn_migrator *job) {
         const crn_shape shape = crn_struct_shape(t);
         records[t] = crn_defaults(&job->old.model, t);
         if (job->is_affected[t])
-            records[t] = crn_subtract_zero(&job->model, &shape, rewrite(job, &shape, records[t], &shape));
+            records[t] =
+                crn_subtract_zero(&job->model, &shape, rewrite_value(job, &shape, records[t], &shape));
     }
     job->runs_callbacks = true;
     return crn_finish_defaults(&job->schema, &job->model, records);
@@ -240,7 +242,7 @@ static void rewrite_object(crn_migrator *job, uint32_t index, crn_writer *writer
     const crn_value *value = crn_own_value(&job->old, index);
     if (!crn_model_ok(&job->model))
         return;
-    value = rewrite(job, &shape, value, &shape);
+    value = rewrite_value(job, &shape, value, &shape);
     if (crn_model_ok(&job->model))
         value = crn_subtract(&job->model, &shape, value,
                              crn_own_baseline(&job->model, shape.detail, extras.archetype));
@@ -255,7 +257,7 @@ static void rewrite_object(crn_migrator *job, uint32_t index, crn_writer *writer
         crn_error_in_object(job->error, package, index);
 }
 
-static crn_blob *attempt(crn_migrator *job, crn_span *bytes) {
+static crn_blob *attempt_migration(crn_migrator *job, crn_span *bytes) {
     const crn_package *package = job->old.package;
     crn_writer writer;
     crn_writer_init(&writer, &package->host->allocator);
@@ -293,7 +295,7 @@ static bool choose_classes(crn_migrator *job) {
     return true;
 }
 
-static void report(const crn_migrator *job, const cairn_load_options *options) {
+static void report_migrations(const crn_migrator *job, const cairn_load_options *options) {
     for (uint32_t t = 0; t < job->plan->schema->type_count; t++) {
         const crn_class *live = job->classes[t];
         char message[200];
@@ -315,10 +317,10 @@ crn_blob *crn_migrate(const crn_package *package, const crn_plan *plan, const ca
     if (crn_document_view(&job.old, package, error) &&
         crn_schema_decode(&job.schema, package->schema_bytes, host->limits.depth, error) &&
         choose_classes(&job))
-        while (!(blob = attempt(&job, bytes)) && job.reshaped)
+        while (!(blob = attempt_migration(&job, bytes)) && job.reshaped)
             crn_error_clear(error);
     if (blob && options && options->report)
-        report(&job, options);
+        report_migrations(&job, options);
     crn_model_free(&job.model);
     crn_schema_free(&job.schema);
     crn_document_close(&job.old);

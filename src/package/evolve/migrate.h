@@ -10,8 +10,8 @@
 #ifndef CRN_EVOLVE_MIGRATE_H
 #define CRN_EVOLVE_MIGRATE_H
 
-#include "package/document/document.h"
-#include "package/live/plan.h"
+#include "package/evolve/plan.h"
+#include "package/tree/document.h"
 
 /* The package, which must have no local archetypes, with the game's version of each type. Objects keep their
  * order. `options` is for its report, and may be NULL. The caller releases the blob. */

@@ -3,10 +3,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "package/document/baseline.h"
-#include "package/document/cells.h"
-#include "package/document/convert.h"
 #include "package/evolve/migration.h"
+#include "package/tree/baseline.h"
+#include "package/tree/cells.h"
+#include "package/tree/convert.h"
 
 crn_route crn_migration_route(cairn_migration *migration, const char *path) {
     crn_model *model = &migration->job->model;
@@ -126,7 +126,7 @@ crn_held crn_migration_find(cairn_migration *migration, crn_route route) {
     return held;
 }
 
-static crn_held find(cairn_migration *migration, const char *path) {
+static crn_held find_held(cairn_migration *migration, const char *path) {
     return crn_migration_find(migration, crn_migration_route(migration, path));
 }
 
@@ -135,11 +135,11 @@ static bool is_not(const cairn_migration *migration, const char *path, const cha
 }
 
 bool cairn_migration_has(cairn_migration *migration, const char *path) {
-    return find(migration, path).value != NULL;
+    return find_held(migration, path).value != NULL;
 }
 
 bool cairn_migration_get_length(cairn_migration *migration, const char *path, size_t *length) {
-    const crn_held held = find(migration, path);
+    const crn_held held = find_held(migration, path);
     if (!held.value || held.value->form == CRN_FORM_PATCH)
         return false;
     const crn_kind kind = held.shape->kind;
@@ -157,7 +157,7 @@ bool cairn_migration_get_length(cairn_migration *migration, const char *path, si
 
 /* An enum counts as a number unless `by_name`. What is not a single value comes back as a reference. */
 static bool get_leaf(cairn_migration *migration, const char *path, bool by_name, crn_dynamic *leaf) {
-    const crn_held held = find(migration, path);
+    const crn_held held = find_held(migration, path);
     if (!held.value)
         return false;
     const crn_shape number = {.kind = held.shape->kind, .detail = CRN_NONE};

@@ -4,19 +4,19 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "package/document/baseline.h"
-#include "package/document/convert.h"
 #include "package/evolve/migration.h"
-#include "package/evolve/reshape.h"
+#include "package/tree/baseline.h"
+#include "package/tree/convert.h"
+#include "package/tree/reshape.h"
 
 static const crn_shape dynamic_shape = {.kind = CRN_DYNAMIC, .detail = CRN_NONE};
 
-typedef struct change {
+typedef struct migration_change {
     crn_migrator *job;
     const char *path;
     crn_route route;
     crn_held held; /* with no value, it is a removal */
-} change;
+} migration_change;
 
 /* Ends the attempt, whose trees no longer fit the schema. */
 static const crn_value *start_again(crn_migrator *job, bool changed) {
@@ -28,12 +28,12 @@ static const crn_value *start_again(crn_migrator *job, bool changed) {
     return &crn_zero;
 }
 
-static const crn_value *refuse(const change *edit, const char *reason) {
+static const crn_value *refuse_change(const migration_change *edit, const char *reason) {
     crn_error_set(edit->job->error, CAIRN_ERROR_TYPE, "%s cannot be changed: %s", edit->path, reason);
     return &crn_zero;
 }
 
-static const char *keep_text(crn_migrator *job, crn_buffer *text) {
+static const char *keep_built_text(crn_migrator *job, crn_buffer *text) {
     const char *copy = text->failed ? NULL : crn_arena_text(&job->schema.arena, crn_buffer_span(text));
     crn_buffer_free(text);
     return copy;
@@ -42,7 +42,7 @@ static const char *keep_text(crn_migrator *job, crn_buffer *text) {
 static bool retire(crn_migrator *job, crn_type *type, const char *name) {
     crn_buffer list = {.allocator = job->schema.arena.allocator};
     crn_put_format(&list, "%s%s%s", type->retired ? type->retired : "", type->retired ? " " : "", name);
-    return (type->retired = keep_text(job, &list)) != NULL;
+    return (type->retired = keep_built_text(job, &list)) != NULL;
 }
 
 static const crn_class *class_of(const crn_node *node) {
@@ -61,7 +61,7 @@ static uint32_t type_for(crn_migrator *job, const crn_class *live) {
         crn_put_text(&text, live->options.name);
     else
         crn_put_format(&text, "cairn_migrated_%" PRIu32, schema->type_count);
-    const char *name = keep_text(job, &text);
+    const char *name = keep_built_text(job, &text);
     crn_type *all = crn_schema_grow(schema, schema->types, schema->type_count, 1, sizeof *all);
     if (!name || !all)
         return CRN_NONE;
@@ -72,7 +72,7 @@ static uint32_t type_for(crn_migrator *job, const crn_class *live) {
 }
 
 /* A shape for what the steps from `depth` on lead through; NULL if out of memory. */
-static crn_shape *shape_for(const change *edit, size_t depth, const crn_node *node) {
+static crn_shape *shape_for(const migration_change *edit, size_t depth, const crn_node *node) {
     const bool is_last = depth == edit->route.count;
     crn_shape *shape =
         crn_schema_grow(&edit->job->schema, is_last ? edit->held.shape : &dynamic_shape, 1, 0, sizeof *shape);
@@ -94,7 +94,7 @@ static bool same_shape(const crn_shape *a, const crn_shape *b) {
 }
 
 /* Whether a value of this shape can take the change, whose steps from `depth` on lie inside it. */
-static bool can_take(const change *edit, size_t depth, const crn_shape *shape) {
+static bool can_take(const migration_change *edit, size_t depth, const crn_shape *shape) {
     if (depth == edit->route.count)
         return !edit->held.value || same_shape(shape, edit->held.shape) ||
                (crn_is_leaf(shape) && crn_is_leaf(edit->held.shape));
@@ -105,7 +105,7 @@ static bool can_take(const change *edit, size_t depth, const crn_shape *shape) {
                : step == CRN_STEP_INDEX && (shape->kind == CRN_ARRAY || shape->kind == CRN_LIST);
 }
 
-static bool add_field(const change *edit, size_t depth, uint32_t owner, const crn_node *node) {
+static bool add_field(const migration_change *edit, size_t depth, uint32_t owner, const crn_node *node) {
     crn_schema *schema = &edit->job->schema;
     const crn_field field = {crn_arena_text(&schema->arena, edit->route.steps[depth].name), NULL,
                              CRN_FIELD_MIGRATED, shape_for(edit, depth + 1, node)};
@@ -124,11 +124,11 @@ static bool replace_field(crn_migrator *job, crn_type *type, uint32_t index) {
     crn_buffer name = {.allocator = job->schema.arena.allocator};
     crn_put_format(&name, CRN_REPLACED_PREFIX "%" PRIu32, index);
     field->was = field->name;
-    return (field->name = keep_text(job, &name)) && retire(job, type, field->name);
+    return (field->name = keep_built_text(job, &name)) && retire(job, type, field->name);
 }
 
-static const crn_value *put(const change *edit, size_t depth, crn_shape *shape, const crn_value *value,
-                            const crn_node *node);
+static const crn_value *put(const migration_change *edit, size_t depth, crn_shape *shape,
+                            const crn_value *value, const crn_node *node);
 
 static const crn_value *with_child(crn_model *model, const crn_shape *shape, const crn_value *value,
                                    crn_item item) {
@@ -138,7 +138,7 @@ static const crn_value *with_child(crn_model *model, const crn_shape *shape, con
     return copy ? copy : &crn_zero;
 }
 
-static const crn_value *put_field(const change *edit, size_t depth, const crn_shape *shape,
+static const crn_value *put_field(const migration_change *edit, size_t depth, const crn_shape *shape,
                                   const crn_value *value, const crn_node *node) {
     crn_migrator *job = edit->job;
     crn_type *type = &job->schema.types[shape->detail];
@@ -154,7 +154,7 @@ static const crn_value *put_field(const change *edit, size_t depth, const crn_sh
     const bool is_last = depth + 1 == edit->route.count;
     if (depth == 0 && child == &crn_inherited && !can_take(edit, 1, field->shape)) {
         if (index >= job->plan->schema->types[shape->detail].field_count)
-            return refuse(edit, "a migration has already given it another shape");
+            return refuse_change(edit, "a migration has already given it another shape");
         return start_again(job, replace_field(job, type, index) && add_field(edit, 0, shape->detail, node));
     }
     if (is_last && (field->flags & CRN_FIELD_MIGRATED) != CRN_FIELD_MIGRATED) {
@@ -182,20 +182,20 @@ static const crn_value *without_element(crn_model *model, const crn_shape *shape
     return copy ? copy : &crn_zero;
 }
 
-static const crn_value *put_element(const change *edit, size_t depth, const crn_shape *shape,
+static const crn_value *put_element(const migration_change *edit, size_t depth, const crn_shape *shape,
                                     const crn_value *value, const crn_node *node) {
     static const crn_value empty_list = {.form = CRN_FORM_FILLED};
     crn_model *model = &edit->job->model;
     const crn_step *step = &edit->route.steps[depth];
     const bool is_list = shape->kind == CRN_LIST;
-    if (is_list && (value->form == CRN_FORM_PLAIN || value->form == CRN_FORM_INHERITED))
+    if (is_list && (value->form == CRN_FORM_DIRECT || value->form == CRN_FORM_INHERITED))
         value = &empty_list;
     const bool is_whole = value->form == CRN_FORM_FILLED;
     const uint64_t room = shape->kind == CRN_ARRAY ? shape->detail
                           : is_whole               ? (uint64_t)value->count + 1
                                                    : UINT32_MAX;
     if (step->kind == CRN_STEP_INDEX && step->x >= room)
-        return refuse(edit, "the index is out of range");
+        return refuse_change(edit, "the index is out of range");
     const uint32_t index = step->kind == CRN_STEP_INDEX ? (uint32_t)step->x : 0;
     if (is_whole && !edit->held.value && depth + 1 == edit->route.count)
         return without_element(model, shape, value, index);
@@ -207,7 +207,7 @@ static const crn_value *put_element(const change *edit, size_t depth, const crn_
                                  put(edit, depth + 1, shape->element, child, node ? node->element : NULL)});
 }
 
-static const crn_value *put_leaf(const change *edit, crn_shape *shape, const crn_node *node) {
+static const crn_value *set_leaf(const migration_change *edit, crn_shape *shape, const crn_node *node) {
     if (shape->kind != CRN_DYNAMIC) {
         *shape = dynamic_shape;
         return start_again(edit->job, true);
@@ -224,23 +224,23 @@ static const crn_value *put_leaf(const change *edit, crn_shape *shape, const crn
     return crn_leaf_new(&edit->job->model, leaf);
 }
 
-static const crn_value *put(const change *edit, size_t depth, crn_shape *shape, const crn_value *value,
-                            const crn_node *node) {
+static const crn_value *put(const migration_change *edit, size_t depth, crn_shape *shape,
+                            const crn_value *value, const crn_node *node) {
     if (!can_take(edit, depth, shape))
-        return refuse(edit, shape->kind == CRN_GRID
-                                ? "it is in a chunk, whose cells take their own type's migration"
-                                : "the file has a value of another shape there; remove that first");
+        return refuse_change(edit, shape->kind == CRN_GRID
+                                       ? "it is in a chunk, whose cells take their own type's migration"
+                                       : "the file has a value of another shape there; remove that first");
     if (depth < edit->route.count)
         return shape->kind == CRN_STRUCT ? put_field(edit, depth, shape, value, node)
                                          : put_element(edit, depth, shape, value, node);
     if (!edit->held.value)
         return &crn_inherited;
     return shape->kind != CRN_DYNAMIC && same_shape(shape, edit->held.shape) ? edit->held.value
-                                                                             : put_leaf(edit, shape, node);
+                                                                             : set_leaf(edit, shape, node);
 }
 
 static bool apply(cairn_migration *migration, const char *path, crn_held held) {
-    const change edit = {migration->job, path, crn_migration_route(migration, path), held};
+    const migration_change edit = {migration->job, path, crn_migration_route(migration, path), held};
     const crn_value *value =
         edit.route.count ? put(&edit, 0, &migration->shape, migration->value, &migration->live->self) : NULL;
     if (!value || !crn_model_ok(&migration->job->model))

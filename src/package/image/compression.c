@@ -28,18 +28,18 @@ static bool fail_with(size_t result, cairn_code code, const char *action, cairn_
     return crn_fail(error, code, "cannot %s: %s", action, ZSTD_getErrorName(result));
 }
 
-bool crn_compress(crn_compressor *compressor, int32_t level, crn_span plain, crn_buffer *out,
+bool crn_compress(crn_compressor *compressor, int32_t level, crn_span unpacked, crn_buffer *out,
                   cairn_error *error) {
     if (level < 1 || level > ZSTD_maxCLevel())
         return crn_fail(error, CAIRN_ERROR_ARGUMENT, "the compression level is %" PRId32 ", not from 0 to %d",
                         level, ZSTD_maxCLevel());
     if (!compressor->state)
         compressor->state = ZSTD_createCCtx_advanced(memory_of(out->allocator));
-    const size_t room = ZSTD_compressBound(plain.size);
+    const size_t room = ZSTD_compressBound(unpacked.size);
     if (!compressor->state || !crn_reserve(out, room))
         return crn_fail_memory(error);
-    const size_t size =
-        ZSTD_compressCCtx(compressor->state, out->data + out->size, room, plain.data, plain.size, level);
+    const size_t size = ZSTD_compressCCtx(compressor->state, out->data + out->size, room, unpacked.data,
+                                          unpacked.size, level);
     if (ZSTD_isError(size))
         return fail_with(size, CAIRN_ERROR_LIMIT, "compress", error);
     out->size += size;
@@ -72,15 +72,15 @@ crn_blob *crn_decompress(const cairn_allocator *allocator, crn_span frame, size_
 
 #else
 
-static bool missing(cairn_error *error) {
+static bool zstd_is_missing(cairn_error *error) {
     return crn_fail(error, CAIRN_ERROR_UNSUPPORTED,
                     "compression needs zstd, and this build of Cairn was made without it");
 }
 
-bool crn_compress(crn_compressor *compressor, int32_t level, crn_span plain, crn_buffer *out,
+bool crn_compress(crn_compressor *compressor, int32_t level, crn_span unpacked, crn_buffer *out,
                   cairn_error *error) {
-    (void)compressor, (void)level, (void)plain, (void)out;
-    return missing(error);
+    (void)compressor, (void)level, (void)unpacked, (void)out;
+    return zstd_is_missing(error);
 }
 
 void crn_compressor_free(crn_compressor *compressor) {
@@ -89,7 +89,7 @@ void crn_compressor_free(crn_compressor *compressor) {
 
 crn_blob *crn_decompress(const cairn_allocator *allocator, crn_span frame, size_t size, cairn_error *error) {
     (void)allocator, (void)frame, (void)size;
-    (void)missing(error);
+    (void)zstd_is_missing(error);
     return NULL;
 }
 

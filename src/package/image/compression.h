@@ -11,7 +11,7 @@ typedef struct crn_compressor {
     struct ZSTD_CCtx_s *state;
 } crn_compressor;
 
-bool crn_compress(crn_compressor *compressor, int32_t level, crn_span plain, crn_buffer *out,
+bool crn_compress(crn_compressor *compressor, int32_t level, crn_span unpacked, crn_buffer *out,
                   cairn_error *error);
 void crn_compressor_free(crn_compressor *compressor);
 

@@ -9,7 +9,7 @@
 #include "package/image/encryption.h"
 
 static const uint8_t magic[8] = {0x89, 'C', 'R', 'N', 0, '\r', '\n', 0x1A};
-static const crn_span nothing = {NULL, 0};
+static const crn_span null_span = {NULL, 0};
 
 enum {
     HEADER_HASH_OFFSET = 16,
@@ -20,14 +20,14 @@ enum {
 };
 
 /* A line of the directory. */
-typedef struct entry {
+typedef struct directory_entry {
     crn_span name;
     uint64_t kind;
     uint64_t flags;
     uint64_t stored_size;
-    uint64_t plain_size;
+    uint64_t content_size;
     uint64_t hash;
-} entry;
+} directory_entry;
 
 static const char *enclosed_name(cairn_format format) {
     return format == CAIRN_FORMAT_JSON ? "json" : "text";
@@ -48,7 +48,7 @@ typedef struct container_reader {
     crn_input *input;
     crn_reader file;
     crn_cipher cipher;
-    uint64_t plain_total;
+    uint64_t content_total;
     void (*damaged)(void *user, const cairn_error *problem);
     void *user;
 } container_reader;
@@ -57,7 +57,7 @@ bool crn_is_container(crn_span bytes) {
     return bytes.size >= 4 && memcmp(bytes.data, magic, 4) == 0;
 }
 
-bool crn_container_refuse_plain(cairn_error *error) {
+bool crn_container_refuse_unencrypted(cairn_error *error) {
     return crn_fail(error, CAIRN_ERROR_KEY, "a key was given, but the file is not encrypted");
 }
 
@@ -68,7 +68,7 @@ static bool cut_short(crn_input *input, cairn_error *error) {
     return false;
 }
 
-static bool malformed(cairn_error *error) {
+static bool malformed_container(cairn_error *error) {
     return crn_fail(error, CAIRN_ERROR_DAMAGED, "the directory is malformed");
 }
 
@@ -97,13 +97,13 @@ static bool read_header(container_reader *in, crn_span *directory, cairn_error *
                     in->image->info.format_version, CAIRN_FORMAT_VERSION);
 }
 
-static entry take_entry(crn_reader *directory) {
-    entry line;
+static directory_entry take_entry(crn_reader *directory) {
+    directory_entry line;
     line.name = crn_take_string(directory);
     line.kind = crn_take_varint(directory);
     line.flags = crn_take_varint(directory);
     line.stored_size = crn_take_varint(directory);
-    line.plain_size = crn_take_varint(directory);
+    line.content_size = crn_take_varint(directory);
     line.hash = crn_take_little(directory, 8);
     return line;
 }
@@ -113,13 +113,13 @@ static bool read_cipher(container_reader *in, crn_reader *rest, cairn_error *err
     const uint8_t *key = in->input->options->key;
     const uint64_t cipher = crn_left(rest) ? crn_take_varint(rest) : 0;
     if (rest->failed)
-        return malformed(error);
+        return malformed_container(error);
     if (!cipher)
-        return !key || crn_container_refuse_plain(error);
+        return !key || crn_container_refuse_unencrypted(error);
     if (cipher != CIPHER_XCHACHA)
         return crn_fail(error, CAIRN_ERROR_TOO_NEW, "the file's encryption needs a newer version of Cairn");
     if (crn_left(rest) != CRN_NONCE_SIZE + CRN_TAG_SIZE)
-        return malformed(error);
+        return malformed_container(error);
     if (!key)
         return crn_fail(error, CAIRN_ERROR_KEY, "the file is encrypted, and no key was given");
     const crn_span tag = {rest->at + CRN_NONCE_SIZE, CRN_TAG_SIZE};
@@ -134,7 +134,7 @@ static bool read_cipher(container_reader *in, crn_reader *rest, cairn_error *err
     return in->image->info.encrypted;
 }
 
-static bool check_entry(container_reader *in, const entry *line, cairn_error *error) {
+static bool check_entry(container_reader *in, const directory_entry *line, cairn_error *error) {
     cairn_image_info *info = &in->image->info;
     if (line->flags > KNOWN_FLAGS ||
         (!crn_is_known_section(line->kind) && line->flags & CRN_SECTION_REQUIRED))
@@ -144,43 +144,43 @@ static bool check_entry(container_reader *in, const entry *line, cairn_error *er
     const bool compressed = line->flags & CRN_SECTION_COMPRESSED;
     if (line->kind > UINT32_MAX || crn_image_find(in->image, line->name) ||
         info->encrypted != ((line->flags & CRN_SECTION_ENCRYPTED) != 0) || line->stored_size < overhead ||
-        (!compressed && line->plain_size != line->stored_size - overhead))
-        return malformed(error);
+        (!compressed && line->content_size != line->stored_size - overhead))
+        return malformed_container(error);
     info->compressed |= compressed;
     if (line->kind != CRN_SECTION_ENCLOSED)
         return true;
     if (info->format != CAIRN_FORMAT_BINARY)
-        return malformed(error);
+        return malformed_container(error);
     const bool is_json = crn_span_is(line->name, enclosed_name(CAIRN_FORMAT_JSON));
     info->format = is_json ? CAIRN_FORMAT_JSON : CAIRN_FORMAT_TEXT;
-    return crn_span_is(line->name, enclosed_name(info->format)) || malformed(error);
+    return crn_span_is(line->name, enclosed_name(info->format)) || malformed_container(error);
 }
 
-static bool is_wanted(const crn_input *input, const entry *line) {
+static bool is_section_wanted(const crn_input *input, const directory_entry *line) {
     if (line->kind == CRN_SECTION_ENCLOSED && input->only)
         return strcmp(input->only, CAIRN_METADATA_PACKAGE) != 0;
     return !input->only || crn_span_is(line->name, input->only);
 }
 
-static bool count_plain_bytes(container_reader *in, uint64_t size, cairn_error *error) {
+static bool count_content(container_reader *in, uint64_t size, cairn_error *error) {
     const uint64_t limit = in->image->host.limits.input_bytes;
-    if (size > limit - in->plain_total || size >= SIZE_MAX / 2)
+    if (size > limit - in->content_total || size >= SIZE_MAX / 2)
         return crn_fail(error, CAIRN_ERROR_LIMIT,
                         "the file would be over the limit of %" PRIu64 " bytes once decompressed", limit);
-    in->plain_total += size;
+    in->content_total += size;
     return true;
 }
 
 /* Decrypts and decompresses. The caller releases the blob, which has `line->plain_size` bytes. */
-static crn_blob *unpack(container_reader *in, const entry *line, uint64_t number, crn_span stored,
-                        cairn_error *error) {
+static crn_blob *unpack_section(container_reader *in, const directory_entry *line, uint64_t number,
+                                crn_span stored, cairn_error *error) {
     const cairn_allocator *allocator = &in->image->host.allocator;
     crn_blob *decrypted = NULL;
-    if (!count_plain_bytes(in, line->plain_size, error))
+    if (!count_content(in, line->content_size, error))
         return NULL;
     if (line->flags & CRN_SECTION_ENCRYPTED) {
         decrypted = crn_blob_create(allocator, stored.size - CRN_TAG_SIZE);
-        if (!decrypted || !crn_decrypt(&in->cipher, number, nothing, stored, crn_blob_bytes(decrypted))) {
+        if (!decrypted || !crn_decrypt(&in->cipher, number, null_span, stored, crn_blob_bytes(decrypted))) {
             (void)(decrypted ? crn_fail(error, CAIRN_ERROR_DAMAGED, "section \"%.*s\" is not authentic",
                                         CRN_SHOW(line->name))
                              : crn_fail_memory(error));
@@ -191,12 +191,13 @@ static crn_blob *unpack(container_reader *in, const entry *line, uint64_t number
     }
     if (!(line->flags & CRN_SECTION_COMPRESSED))
         return decrypted;
-    crn_blob *plain = crn_decompress(allocator, stored, (size_t)line->plain_size, error);
+    crn_blob *content = crn_decompress(allocator, stored, (size_t)line->content_size, error);
     crn_blob_release(decrypted);
-    return plain;
+    return content;
 }
 
-static bool check_stored(container_reader *in, const entry *line, crn_span stored, cairn_error *error) {
+static bool check_stored(container_reader *in, const directory_entry *line, crn_span stored,
+                         cairn_error *error) {
     if (stored.size != line->stored_size)
         return cut_short(in->input, error);
     if (crn_hash_matches(crn_hash(stored), line->hash))
@@ -207,13 +208,14 @@ static bool check_stored(container_reader *in, const entry *line, crn_span store
     return false;
 }
 
-static bool read_section(container_reader *in, const entry *line, uint64_t number, cairn_error *error) {
+static bool read_stored_section(container_reader *in, const directory_entry *line, uint64_t number,
+                                cairn_error *error) {
     const size_t left = crn_left(&in->file);
     const crn_span stored = {in->file.at, line->stored_size < left ? (size_t)line->stored_size : left};
     const uint64_t offset = (uint64_t)(stored.data - in->input->bytes.data);
     const bool is_packed = line->flags & (CRN_SECTION_COMPRESSED | CRN_SECTION_ENCRYPTED);
     in->file.at += stored.size;
-    if (!is_wanted(in->input, line))
+    if (!is_section_wanted(in->input, line))
         return true;
     if (!check_stored(in, line, stored, error)) {
         if (!in->damaged)
@@ -225,13 +227,14 @@ static bool read_section(container_reader *in, const entry *line, uint64_t numbe
         if (is_packed || !stored.size)
             return true;
     }
-    crn_blob *unpacked = is_packed ? unpack(in, line, number, stored, error) : NULL;
+    crn_blob *unpacked = is_packed ? unpack_section(in, line, number, stored, error) : NULL;
     if (is_packed && !unpacked) {
         crn_error_at_offset(error, offset);
         return false;
     }
-    const crn_span plain = unpacked ? (crn_span){crn_blob_bytes(unpacked), (size_t)line->plain_size} : stored;
-    crn_section *section = crn_image_put(in->image, line->name, (uint32_t)line->kind, plain,
+    const crn_span content =
+        unpacked ? (crn_span){crn_blob_bytes(unpacked), (size_t)line->content_size} : stored;
+    crn_section *section = crn_image_put(in->image, line->name, (uint32_t)line->kind, content,
                                          unpacked ? unpacked : in->input->owner, error);
     crn_blob_release(unpacked);
     if (section && !is_packed)
@@ -262,8 +265,8 @@ bool crn_container_salvage(cairn_image *image, crn_input *input,
     if (!read_cipher(&in, &rest, error))
         return false;
     for (size_t i = 0; i < count; i++) {
-        const entry line = take_entry(&directory);
-        if (!check_entry(&in, &line, error) || !read_section(&in, &line, (uint64_t)i + 1, error))
+        const directory_entry line = take_entry(&directory);
+        if (!check_entry(&in, &line, error) || !read_stored_section(&in, &line, (uint64_t)i + 1, error))
             return false;
     }
     return input->only || damaged || !crn_left(&in.file) ||
@@ -307,13 +310,13 @@ static bool packs(const cairn_save_options *options) {
     return options->compression || options->key;
 }
 
-static void advance(container_writer *out, size_t bytes) {
+static void report_written(container_writer *out, size_t bytes) {
     out->work_done += bytes;
     if (out->options->progress && out->work)
         out->options->progress(out->options->user, (double)out->work_done / (double)out->work);
 }
 
-static bool pack(container_writer *out, uint64_t number, crn_span *bytes, cairn_error *error) {
+static bool pack_section(container_writer *out, uint64_t number, crn_span *bytes, cairn_error *error) {
     const cairn_save_options *options = out->options;
     crn_buffer *packed = &out->packed;
     const size_t start = packed->size;
@@ -323,11 +326,11 @@ static bool pack(container_writer *out, uint64_t number, crn_span *bytes, cairn_
         return false;
     const size_t size = packed->size - start;
     if (options->key && crn_extend(packed, CRN_TAG_SIZE) && !packed->failed)
-        crn_encrypt(&out->cipher, number, nothing, (crn_span){packed->data + start, size},
+        crn_encrypt(&out->cipher, number, null_span, (crn_span){packed->data + start, size},
                     packed->data + start);
     if (packed->failed)
         return crn_fail_memory(error);
-    advance(out, bytes->size);
+    report_written(out, bytes->size);
     *bytes = (crn_span){packed->data + start, packed->size - start};
     return true;
 }
@@ -336,7 +339,7 @@ static bool put_entry(container_writer *out, size_t index, cairn_error *error) {
     const crn_section *section = &out->sections[index];
     crn_buffer *directory = &out->output->buffer;
     crn_span stored = section->bytes;
-    if (packs(out->options) && !pack(out, (uint64_t)index + 1, &stored, error))
+    if (packs(out->options) && !pack_section(out, (uint64_t)index + 1, &stored, error))
         return false;
     crn_put_string(directory, crn_span_of(section->name));
     crn_put_varint(directory, section->kind);
@@ -394,7 +397,7 @@ static bool put_sections(container_writer *out, cairn_error *error) {
     for (size_t i = 0; i < out->count; i++) {
         if (!crn_output_write(out->output, out->sections[i].bytes, error))
             return false;
-        advance(out, out->sections[i].bytes.size);
+        report_written(out, out->sections[i].bytes.size);
     }
     return true;
 }

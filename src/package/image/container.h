@@ -50,7 +50,7 @@ bool crn_container_salvage(cairn_image *image, crn_input *input,
 bool crn_container_take_enclosed(cairn_image *image, const crn_input *outer, crn_input *inner);
 
 /* The failure for a file that is not encrypted although a key was given. */
-bool crn_container_refuse_plain(cairn_error *error);
+bool crn_container_refuse_unencrypted(cairn_error *error);
 
 /* For both, `options` has the game's id and version filled in. `encoded` is the image in `options->format`.
  */

@@ -29,10 +29,10 @@ static crn_cipher for_message(const crn_cipher *cipher, uint64_t number) {
     return message;
 }
 
-void crn_encrypt(const crn_cipher *cipher, uint64_t number, crn_span associated, crn_span plain,
+void crn_encrypt(const crn_cipher *cipher, uint64_t number, crn_span associated, crn_span clear,
                  uint8_t *out) {
     const crn_cipher message = for_message(cipher, number);
-    (void)crypto_aead_xchacha20poly1305_ietf_encrypt(out, NULL, plain.data, plain.size, associated.data,
+    (void)crypto_aead_xchacha20poly1305_ietf_encrypt(out, NULL, clear.data, clear.size, associated.data,
                                                      associated.size, NULL, message.nonce, message.key);
 }
 
@@ -52,9 +52,9 @@ bool crn_cipher_start(crn_cipher *cipher, const uint8_t *key, const uint8_t *non
                     "encryption needs libsodium, and this build of Cairn was made without it");
 }
 
-void crn_encrypt(const crn_cipher *cipher, uint64_t number, crn_span associated, crn_span plain,
+void crn_encrypt(const crn_cipher *cipher, uint64_t number, crn_span associated, crn_span clear,
                  uint8_t *out) {
-    (void)cipher, (void)number, (void)associated, (void)plain, (void)out;
+    (void)cipher, (void)number, (void)associated, (void)clear, (void)out;
 }
 
 bool crn_decrypt(const crn_cipher *cipher, uint64_t number, crn_span associated, crn_span sealed,

@@ -19,7 +19,7 @@ typedef struct crn_cipher {
 bool crn_cipher_start(crn_cipher *cipher, const uint8_t *key, const uint8_t *nonce, cairn_error *error);
 
 /* Writes `plain.size` bytes and then a tag to `out`, which may be `plain.data`. */
-void crn_encrypt(const crn_cipher *cipher, uint64_t number, crn_span associated, crn_span plain,
+void crn_encrypt(const crn_cipher *cipher, uint64_t number, crn_span associated, crn_span clear,
                  uint8_t *out);
 
 /* Writes the bytes that come before the tag to `out`, if the message is authentic. */

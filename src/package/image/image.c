@@ -75,7 +75,7 @@ static bool comes_before(crn_span a, crn_span b) {
 }
 
 /* Where the section of that name is, or would go. */
-static size_t place_of(const cairn_image *image, crn_span name) {
+static size_t section_index(const cairn_image *image, crn_span name) {
     size_t low = 0;
     for (size_t high = crn_section_count(image); low < high;) {
         const size_t middle = low + (high - low) / 2;
@@ -88,7 +88,7 @@ static size_t place_of(const cairn_image *image, crn_span name) {
 }
 
 const crn_section *crn_image_find(const cairn_image *image, crn_span name) {
-    const size_t place = place_of(image, name);
+    const size_t place = section_index(image, name);
     const bool found =
         place < crn_section_count(image) && crn_span_is(name, crn_section_at(image, place)->name);
     return found ? crn_section_at(image, place) : NULL;
@@ -112,7 +112,7 @@ crn_section *crn_image_put(cairn_image *image, crn_span name, uint32_t kind, crn
     /* Keeps the cost of inserting in order small, whatever order a file lists its sections in. */
     const size_t most_sections = 16384;
     const size_t count = crn_section_count(image);
-    const size_t place = place_of(image, name);
+    const size_t place = section_index(image, name);
     const bool is_new = !crn_image_find(image, name);
     if (!crn_is_short_name(name)) {
         crn_error_set(error, CAIRN_ERROR_ARGUMENT,
@@ -172,7 +172,7 @@ bool cairn_image_has(const cairn_image *image, const char *package) {
 bool cairn_image_remove(cairn_image *image, const char *package) {
     if (!cairn_image_has(image, package))
         return false;
-    const size_t place = place_of(image, crn_span_of(package));
+    const size_t place = section_index(image, crn_span_of(package));
     crn_section *section = CRN_ITEMS(&image->sections, crn_section) + place;
     crn_blob_release(section->owner);
     memmove(section, section + 1, (crn_section_count(image) - place - 1) * sizeof *section);

@@ -8,7 +8,7 @@
 
 #include "base/buffer.h"
 #include "base/host.h"
-#include "reflect/schema.h"
+#include "reflect/schema/schema.h"
 
 #define CRN_SECTION_PACKAGE 1
 #define CRN_SECTION_ENCLOSED 2 /* a whole text or JSON file; only the container has these */

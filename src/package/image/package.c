@@ -7,7 +7,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "package/image/schema_codec.h"
-#include "reflect/path_syntax.h"
+#include "reflect/schema/path_syntax.h"
 
 uint32_t crn_package_search(const crn_package *package, uint32_t serial) {
     const crn_object *objects = package->objects;
@@ -105,11 +105,11 @@ typedef struct opener {
     cairn_error *error;
 } opener;
 
-static bool malformed(const opener *in, const char *part) {
+static bool malformed_package(const opener *in, const char *part) {
     return crn_fail(in->error, CAIRN_ERROR_DAMAGED, "the packageinfo's list of %s is malformed", part);
 }
 
-static void *new_array(opener *in, uint64_t count, size_t size) {
+static void *new_package_array(opener *in, uint64_t count, size_t size) {
     const uint64_t limit = in->package->host->limits.memory_bytes;
     if (count >= CRN_LARGEST_SERIAL || count * size > limit) {
         crn_error_set(in->error, CAIRN_ERROR_LIMIT,
@@ -125,7 +125,7 @@ static void *new_array(opener *in, uint64_t count, size_t size) {
 static bool take_imports(opener *in) {
     crn_package *package = in->package;
     const size_t count = crn_take_count(&in->reader);
-    package->imports = new_array(in, count, sizeof(crn_span));
+    package->imports = new_package_array(in, count, sizeof(crn_span));
     if (!package->imports)
         return false;
     package->import_count = (uint32_t)count;
@@ -138,7 +138,7 @@ static bool take_imports(opener *in) {
         valid = (colon && crn_is_short_name((crn_span){name.data, before}) &&
                  crn_is_identifier((crn_span){colon + 1, name.size - before - 1}) &&
                  crn_dictionary_get(&seen, name) == CRN_ABSENT) ||
-                malformed(in, "imports");
+                malformed_package(in, "imports");
         if (valid && count > 1)
             crn_dictionary_put(&seen, name, i);
     }
@@ -155,19 +155,19 @@ static bool index_serials(opener *in) {
     package->consecutive = span == package->object_count;
     if (package->consecutive || span / 4 > package->object_count)
         return true;
-    package->by_serial = new_array(in, span, sizeof(uint32_t));
+    package->by_serial = new_package_array(in, span, sizeof(uint32_t));
     for (uint32_t i = 0; package->by_serial && i < package->object_count; i++)
         package->by_serial[package->objects[i].serial - first] = i + 1;
     return package->by_serial != NULL;
 }
 
 /* Objects come in runs of one type with consecutive serials. */
-static bool take_objects(opener *in, uint64_t most) {
+static bool take_object_runs(opener *in, uint64_t most) {
     crn_package *package = in->package;
     const uint64_t count = crn_take_varint(&in->reader);
     if (count > most)
-        return malformed(in, "objects");
-    package->objects = new_array(in, count, sizeof(crn_object));
+        return malformed_package(in, "objects");
+    package->objects = new_package_array(in, count, sizeof(crn_object));
     if (!package->objects)
         return false;
     package->object_count = (uint32_t)count;
@@ -178,7 +178,7 @@ static bool take_objects(opener *in, uint64_t most) {
         const uint64_t type = crn_take_varint(&in->reader);
         if (in->reader.failed || !length || length > count - filled ||
             length - 1 > CRN_LARGEST_SERIAL - first || type >= package->schema->type_count)
-            return malformed(in, "objects");
+            return malformed_package(in, "objects");
         for (next = first; next < first + length; next++)
             package->objects[filled++] = (crn_object){(uint32_t)next, (uint32_t)type};
     }
@@ -191,10 +191,10 @@ static bool has_target(const crn_package *package, crn_ref ref) {
     return ref.kind != CRN_REF_IMPORT || ref.target < package->import_count;
 }
 
-static bool take_extras(opener *in) {
+static bool take_object_extras(opener *in) {
     crn_package *package = in->package;
     const size_t count = crn_take_count(&in->reader);
-    if (count && !(package->extras = new_array(in, package->object_count, sizeof(crn_extras))))
+    if (count && !(package->extras = new_package_array(in, package->object_count, sizeof(crn_extras))))
         return false;
     uint64_t next = 0;
     for (size_t i = 0; i < count; i++) {
@@ -202,7 +202,7 @@ static bool take_extras(opener *in) {
         const crn_span name = crn_take_string(&in->reader);
         const crn_ref archetype = crn_take_ref(&in->reader);
         if (in->reader.failed || archetype.text.data || !has_target(package, archetype))
-            return malformed(in, "archetypes");
+            return malformed_package(in, "archetypes");
         if (name.data && !is_free_name(package, name))
             return crn_fail(in->error, CAIRN_ERROR_DAMAGED,
                             "the object name \"%.*s\" is invalid or used twice", CRN_SHOW(name));
@@ -219,7 +219,7 @@ static bool check_archetypes(opener *in) {
     if (!package->has_local_archetypes)
         return true;
     /* Each object is stamped by the first chain that passes it, so all chains together take linear time. */
-    uint32_t *stamps = new_array(in, package->object_count, sizeof(uint32_t));
+    uint32_t *stamps = new_package_array(in, package->object_count, sizeof(uint32_t));
     for (uint32_t start = 0; stamps && start < package->object_count; start++) {
         for (uint32_t at = start; !stamps[at] && package->extras[at].archetype.kind == CRN_REF_LOCAL;) {
             stamps[at] = start + 1;
@@ -240,7 +240,7 @@ static bool check_archetypes(opener *in) {
 static bool take_roots(opener *in) {
     crn_package *package = in->package;
     const size_t count = crn_take_count(&in->reader);
-    package->roots = new_array(in, count, sizeof(crn_root));
+    package->roots = new_package_array(in, count, sizeof(crn_root));
     if (!package->roots)
         return false;
     package->root_count = (uint32_t)count;
@@ -252,7 +252,7 @@ static bool take_roots(opener *in) {
         root->ref = crn_take_ref(&in->reader);
         valid = (crn_is_short_name(root->name) && root->ref.kind != CRN_REF_SENTINEL &&
                  has_target(package, root->ref) && crn_dictionary_get(&seen, root->name) == CRN_ABSENT) ||
-                malformed(in, "roots");
+                malformed_package(in, "roots");
         if (valid && count > 1)
             crn_dictionary_put(&seen, root->name, i);
     }
@@ -260,10 +260,10 @@ static bool take_roots(opener *in) {
     return valid;
 }
 
-static bool take_blocks(opener *in, bool allow_missing) {
+static bool take_block_table(opener *in, bool allow_missing) {
     crn_package *package = in->package;
     const size_t count = crn_take_count(&in->reader);
-    package->blocks = new_array(in, count, sizeof(crn_block));
+    package->blocks = new_package_array(in, count, sizeof(crn_block));
     if (!package->blocks)
         return false;
     package->block_count = (uint32_t)count;
@@ -273,14 +273,14 @@ static bool take_blocks(opener *in, bool allow_missing) {
         const uint64_t records = crn_take_varint(&in->reader);
         const uint64_t size = crn_take_varint(&in->reader);
         if (!records || records > records_left || size > bytes_left)
-            return malformed(in, "blocks");
+            return malformed_package(in, "blocks");
         package->blocks[i] = (crn_block){(uint32_t)records, (size_t)size, crn_take_little(&in->reader, 8)};
         records_left -= records;
         bytes_left -= size;
     }
     return (!in->reader.failed && !crn_left(&in->reader) && !records_left &&
             (allow_missing || !bytes_left)) ||
-           malformed(in, "blocks");
+           malformed_package(in, "blocks");
 }
 
 static bool take_hashed(crn_reader *reader, crn_span *part, const char *name, cairn_error *error) {
@@ -310,8 +310,8 @@ bool crn_package_open(crn_package *package, const crn_host *host, crn_span bytes
     opener in = {package, crn_reader_of(info), error};
     /* A record takes at least a byte, and a block's entry of at least 10 bytes covers at most 4096. */
     const uint64_t most = given.allow_missing_records ? (uint64_t)info.size * 410 : package->records.size;
-    return take_imports(&in) && take_objects(&in, most) && take_extras(&in) && check_archetypes(&in) &&
-           take_roots(&in) && take_blocks(&in, given.allow_missing_records);
+    return take_imports(&in) && take_object_runs(&in, most) && take_object_extras(&in) &&
+           check_archetypes(&in) && take_roots(&in) && take_block_table(&in, given.allow_missing_records);
 }
 
 void crn_package_close(crn_package *package) {

@@ -12,7 +12,7 @@
 
 #include "base/host.h"
 #include "package/image/values.h"
-#include "reflect/path_syntax.h"
+#include "reflect/schema/path_syntax.h"
 
 typedef struct crn_object {
     uint32_t serial;

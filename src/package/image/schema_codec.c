@@ -64,7 +64,7 @@ void crn_put_schema(crn_buffer *out, const crn_schema *schema) {
         for (uint32_t i = 0; i < names->count; i++) {
             put_name(out, names->names[i].name);
             put_words(out, names->names[i].was);
-            crn_put_word(out, CRN_I64, names->names[i].value);
+            crn_put_scalar(out, CRN_I64, names->names[i].value);
         }
     }
     crn_put_varint(out, schema->type_count);
@@ -72,13 +72,13 @@ void crn_put_schema(crn_buffer *out, const crn_schema *schema) {
         put_type(out, &schema->types[i]);
 }
 
-typedef struct decoder {
+typedef struct schema_decoder {
     crn_reader reader;
     crn_arena *arena;
     bool out_of_memory;
-} decoder;
+} schema_decoder;
 
-static void *checked(decoder *in, void *block) {
+static void *checked_allocation(schema_decoder *in, void *block) {
     if (!block) {
         in->out_of_memory = true;
         crn_reader_fail(&in->reader);
@@ -86,40 +86,40 @@ static void *checked(decoder *in, void *block) {
     return block;
 }
 
-static uint32_t take_small(decoder *in, uint32_t largest) {
+static uint32_t take_small(schema_decoder *in, uint32_t largest) {
     const uint64_t value = crn_take_varint(&in->reader);
     if (value > largest)
         crn_reader_fail(&in->reader);
     return in->reader.failed ? 0 : (uint32_t)value;
 }
 
-static uint32_t take_index(decoder *in) {
+static uint32_t take_index(schema_decoder *in) {
     return take_small(in, UINT32_MAX) - 1;
 }
 
 /* Every item takes at least four bytes, which bounds what a small file can make this allocate. */
-static void *take_array(decoder *in, uint32_t *count, size_t size) {
+static void *take_array(schema_decoder *in, uint32_t *count, size_t size) {
     const size_t most = crn_left(&in->reader) / 4;
     const uint32_t wanted = take_small(in, most < INT32_MAX ? (uint32_t)most : INT32_MAX);
-    void *items = checked(in, crn_arena_array(in->arena, wanted, size));
+    void *items = checked_allocation(in, crn_arena_array(in->arena, wanted, size));
     *count = items ? wanted : 0;
     return items;
 }
 
-static const char *take_name(decoder *in) {
+static const char *take_schema_name(schema_decoder *in) {
     const crn_span name = crn_take_string(&in->reader);
     if (!crn_is_identifier(name))
         crn_reader_fail(&in->reader);
-    return checked(in, crn_arena_text(in->arena, name));
+    return checked_allocation(in, crn_arena_text(in->arena, name));
 }
 
-static const char *take_words(decoder *in) {
+static const char *take_name_list(schema_decoder *in) {
     crn_reader again = in->reader;
     size_t size = 0;
     for (crn_span word; (word = crn_take_string(&in->reader)).data; size += word.size + 1)
         if (!crn_is_identifier(word))
             crn_reader_fail(&in->reader);
-    char *list = size && !in->reader.failed ? checked(in, CRN_NEW(in->arena, char, size)) : NULL;
+    char *list = size && !in->reader.failed ? checked_allocation(in, CRN_NEW(in->arena, char, size)) : NULL;
     for (size_t used = 0; list && used < size;) {
         const crn_span word = crn_take_string(&again);
         if (word.data)
@@ -130,48 +130,48 @@ static const char *take_words(decoder *in) {
     return list;
 }
 
-static void take_shape(decoder *in, crn_shape **place) {
+static void take_schema_shape(schema_decoder *in, crn_shape **place) {
     for (;;) {
-        crn_shape *shape = *place = checked(in, CRN_NEW(in->arena, crn_shape, 1));
+        crn_shape *shape = *place = checked_allocation(in, CRN_NEW(in->arena, crn_shape, 1));
         if (!shape)
             return;
         shape->kind = (crn_kind)take_small(in, CRN_KIND_COUNT - 1);
         shape->detail = has_detail(shape->kind) ? take_index(in) : CRN_NONE;
         if (shape->kind == CRN_KEY)
-            shape->table = take_name(in);
+            shape->table = take_schema_name(in);
         if (!crn_is_sequence(shape->kind))
             return;
         place = &shape->element;
     }
 }
 
-static void take_type(decoder *in, crn_type *type) {
-    type->name = take_name(in);
-    type->was = take_words(in);
-    type->retired = take_words(in);
+static void take_type(schema_decoder *in, crn_type *type) {
+    type->name = take_schema_name(in);
+    type->was = take_name_list(in);
+    type->retired = take_name_list(in);
     type->version = take_small(in, UINT32_MAX);
     type->flags = take_small(in, CRN_TYPE_INSTANCED);
     type->base = take_index(in);
     type->fields = take_array(in, &type->field_count, sizeof(crn_field));
     for (uint32_t i = 0; i < type->field_count && !in->reader.failed; i++) {
         crn_field *field = &type->fields[i];
-        field->name = take_name(in);
-        field->was = take_words(in);
+        field->name = take_schema_name(in);
+        field->was = take_name_list(in);
         field->flags = take_small(in, CRN_FIELD_FOLLOWS | CRN_FIELD_ALWAYS | CRN_FIELD_CONDITIONAL);
-        take_shape(in, &field->shape);
+        take_schema_shape(in, &field->shape);
     }
     const crn_span defaults = crn_take_string(&in->reader);
-    type->defaults = (crn_span){checked(in, crn_arena_text(in->arena, defaults)), defaults.size};
+    type->defaults = (crn_span){checked_allocation(in, crn_arena_text(in->arena, defaults)), defaults.size};
 }
 
-static void take_enum(decoder *in, crn_enum *names) {
-    names->name = take_name(in);
+static void take_enum_definition(schema_decoder *in, crn_enum *names) {
+    names->name = take_schema_name(in);
     names->is_flags = take_small(in, 1);
     names->names = take_array(in, &names->count, sizeof(crn_enum_name));
     for (uint32_t i = 0; i < names->count && !in->reader.failed; i++) {
-        names->names[i].name = take_name(in);
-        names->names[i].was = take_words(in);
-        names->names[i].value = crn_take_word(&in->reader, CRN_I64);
+        names->names[i].name = take_schema_name(in);
+        names->names[i].was = take_name_list(in);
+        names->names[i].value = crn_take_scalar(&in->reader, CRN_I64);
     }
 }
 
@@ -183,10 +183,10 @@ static bool refuse_reference(void *user, const crn_shape *shape, crn_ref ref) {
 }
 
 bool crn_schema_decode(crn_schema *schema, crn_span bytes, uint32_t depth_limit, cairn_error *error) {
-    decoder in = {crn_reader_of(bytes), &schema->arena, false};
+    schema_decoder in = {crn_reader_of(bytes), &schema->arena, false};
     schema->enums = take_array(&in, &schema->enum_count, sizeof(crn_enum));
     for (uint32_t i = 0; i < schema->enum_count && !in.reader.failed; i++)
-        take_enum(&in, &schema->enums[i]);
+        take_enum_definition(&in, &schema->enums[i]);
     schema->types = take_array(&in, &schema->type_count, sizeof(crn_type));
     for (uint32_t i = 0; i < schema->type_count && !in.reader.failed; i++)
         take_type(&in, &schema->types[i]);

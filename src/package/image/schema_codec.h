@@ -2,7 +2,7 @@
 #ifndef CRN_IMAGE_SCHEMA_CODEC_H
 #define CRN_IMAGE_SCHEMA_CODEC_H
 
-#include "reflect/schema.h"
+#include "reflect/schema/schema.h"
 
 /* A type whose `defaults` is empty is written with all of them zero. */
 void crn_put_schema(crn_buffer *out, const crn_schema *schema);

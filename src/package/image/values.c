@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "reflect/path_syntax.h"
+#include "reflect/schema/path_syntax.h"
 
 enum {
     REF_INTO = 1,
@@ -26,11 +26,11 @@ crn_ref crn_finish_ref(crn_reader *reader, uint64_t head) {
     crn_ref ref = {CRN_REF_SENTINEL, 0, {NULL, 0}};
     bool valid = true;
     if (head != REF_SENTINEL) {
-        const uint64_t plain = head == REF_INTO ? crn_take_varint(reader) : head;
-        ref.kind = plain & 1 ? CRN_REF_IMPORT : CRN_REF_LOCAL;
-        const uint64_t target = (plain & 1 ? plain - REF_FIRST_IMPORT : plain) / 2;
+        const uint64_t target_head = head == REF_INTO ? crn_take_varint(reader) : head;
+        ref.kind = target_head & 1 ? CRN_REF_IMPORT : CRN_REF_LOCAL;
+        const uint64_t target = (target_head & 1 ? target_head - REF_FIRST_IMPORT : target_head) / 2;
         ref.target = (uint32_t)target;
-        valid = plain && target < UINT32_MAX;
+        valid = target_head && target < UINT32_MAX;
     }
     if (head < REF_FIRST_IMPORT) {
         ref.text = crn_take_string(reader);
@@ -53,7 +53,7 @@ void crn_put_dynamic(crn_buffer *out, const crn_dynamic *value) {
     else if (value->kind >= CRN_DYNAMIC_STRING)
         crn_put_string(out, value->text);
     else if (value->kind != CRN_DYNAMIC_NULL)
-        crn_put_word(out, word_kind(value->kind), value->word);
+        crn_put_scalar(out, word_kind(value->kind), value->word);
 }
 
 crn_dynamic crn_take_dynamic(crn_reader *reader) {
@@ -67,7 +67,7 @@ crn_dynamic crn_take_dynamic(crn_reader *reader) {
         value.text = crn_take_string(reader);
         valid = value.text.data != NULL;
     } else if (value.kind != CRN_DYNAMIC_NULL) {
-        value.word = crn_take_word(reader, word_kind(value.kind));
+        value.word = crn_take_scalar(reader, word_kind(value.kind));
         valid = value.kind != CRN_DYNAMIC_BOOL || value.word <= 1;
     }
     if (!valid)
@@ -116,7 +116,7 @@ bool crn_skipper_explain(const crn_skipper *skipper, cairn_error *error) {
     return skipper->out_of_memory || skipper->too_deep || skipper->fault;
 }
 
-static void refuse(crn_skipper *skipper, crn_reader *reader, const char *fault) {
+static void refuse_value(crn_skipper *skipper, crn_reader *reader, const char *fault) {
     skipper->fault = reader->failed ? skipper->fault : fault;
     crn_reader_fail(reader);
 }
@@ -138,7 +138,7 @@ static void skip_entries(crn_skipper *skipper, crn_reader *reader, const crn_sha
     for (size_t left = crn_take_count(reader); left && !reader->failed; left--) {
         crn_take_index(reader, &next, limit);
         if (checks_masks && sets_packed_field(*reader, &skipper->schema->types[element->detail]))
-            refuse(skipper, reader, "a cell's entry sets a property that the cell itself holds");
+            refuse_value(skipper, reader, "a cell's entry sets a property that the cell itself holds");
         crn_skip_value(skipper, reader, element);
     }
 }
@@ -186,7 +186,7 @@ static void skip_map(crn_skipper *skipper, crn_reader *reader, const crn_shape *
             skipper->out_of_memory = true;
             crn_reader_fail(reader);
         } else if (checks_names && seen.count == i) {
-            refuse(skipper, reader, "a map has one name twice");
+            refuse_value(skipper, reader, "a map has one name twice");
         }
         crn_skip_value(skipper, reader, element);
     }
@@ -210,7 +210,7 @@ static void skip_sequence(crn_skipper *skipper, crn_reader *reader, const crn_sh
     }
 }
 
-static bool descend(crn_skipper *skipper, crn_reader *reader) {
+static bool skip_deeper(crn_skipper *skipper, crn_reader *reader) {
     if (!skipper->depth_left) {
         skipper->too_deep = true;
         crn_reader_fail(reader);
@@ -222,7 +222,7 @@ static bool descend(crn_skipper *skipper, crn_reader *reader) {
 
 bool crn_skip_struct(crn_skipper *skipper, crn_reader *reader, const crn_type *type) {
     const uint8_t *mask = crn_take_mask(reader, type->field_count);
-    if (!mask || !descend(skipper, reader))
+    if (!mask || !skip_deeper(skipper, reader))
         return false;
     for (size_t byte = 0; byte * 8 < type->field_count; byte++)
         for (unsigned bits = mask[byte]; bits; bits &= bits - 1)
@@ -234,19 +234,19 @@ bool crn_skip_struct(crn_skipper *skipper, crn_reader *reader, const crn_type *t
 bool crn_skip_value(crn_skipper *skipper, crn_reader *reader, const crn_shape *shape) {
     const crn_kind kind = shape->kind;
     if (kind <= CRN_F64) {
-        if (!crn_kind_holds(kind, crn_take_word(reader, kind)))
+        if (!crn_kind_holds(kind, crn_take_scalar(reader, kind)))
             crn_reader_fail(reader);
     } else if (crn_is_stringlike(kind)) {
         const crn_span text = crn_take_string(reader);
         if (kind == CRN_LINK && skipper->strict && text.data && !crn_is_link(text))
-            refuse(skipper, reader, "a link is not of the form package:object");
+            refuse_value(skipper, reader, "a link is not of the form package:object");
     } else if (kind == CRN_STRUCT) {
         crn_skip_struct(skipper, reader, &skipper->schema->types[shape->detail]);
     } else if (!crn_is_sequence(kind)) {
         const crn_ref ref = kind == CRN_DYNAMIC ? crn_take_dynamic(reader).ref : crn_take_ref(reader);
         if (ref.kind != CRN_REF_NULL && skipper->see_ref && !skipper->see_ref(skipper->user, shape, ref))
             crn_reader_fail(reader);
-    } else if (descend(skipper, reader)) {
+    } else if (skip_deeper(skipper, reader)) {
         skip_sequence(skipper, reader, shape);
         skipper->depth_left++;
     }

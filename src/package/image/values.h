@@ -14,7 +14,7 @@
 #ifndef CRN_IMAGE_VALUES_H
 #define CRN_IMAGE_VALUES_H
 
-#include "reflect/schema.h"
+#include "reflect/schema/schema.h"
 
 enum {
     CRN_LIST_NULL = 0,
@@ -23,14 +23,14 @@ enum {
 };
 
 /* A bool or a number as a word: integers sign-extended, floats as their bits. */
-CRN_INLINE uint64_t crn_take_word(crn_reader *reader, crn_kind kind) {
+CRN_INLINE uint64_t crn_take_scalar(crn_reader *reader, crn_kind kind) {
     if (crn_is_float(kind))
         return kind == CRN_F32 ? crn_take_little(reader, 4) : crn_take_little(reader, 8);
     const uint64_t word = crn_take_varint(reader);
     return crn_is_signed(kind) ? (uint64_t)crn_unzigzag(word) : word;
 }
 
-CRN_INLINE void crn_put_word(crn_buffer *out, crn_kind kind, uint64_t word) {
+CRN_INLINE void crn_put_scalar(crn_buffer *out, crn_kind kind, uint64_t word) {
     if (kind == CRN_F32)
         crn_put_little(out, word, 4);
     else if (kind == CRN_F64)

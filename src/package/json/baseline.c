@@ -3,7 +3,7 @@
 crn_span crn_json_take_value(const crn_schema *schema, crn_reader *reader, const crn_shape *shape) {
     const uint8_t *start = reader->at;
     if (shape->kind <= CRN_F64)
-        crn_take_word(reader, shape->kind);
+        crn_take_scalar(reader, shape->kind);
     else
         crn_skip_value(&(crn_skipper){.schema = schema, .depth_left = UINT32_MAX}, reader, shape);
     return (crn_span){start, (size_t)(reader->at - start)};

@@ -14,7 +14,7 @@ static const definition definitions[] = {{CRN_VALUE_TYPE, {"value", NULL}, CRN_D
                                          {CRN_TABLE_TYPE, {"entries", "tag"}, CRN_LIST, CRN_STRUCT},
                                          {CRN_ENTRY_TYPE, {"key", "value"}, CRN_DYNAMIC, CRN_DYNAMIC}};
 
-static uint32_t find(const crn_schema *schema, const definition *usual, uint32_t entry) {
+static uint32_t find_builtin(const crn_schema *schema, const definition *usual, uint32_t entry) {
     const uint32_t index = crn_schema_find_type(schema, crn_span_of(usual->name));
     const crn_type *type = index == CRN_NONE ? NULL : &schema->types[index];
     if (!type || type->was || type->retired || type->version || type->flags || type->base != CRN_NONE ||
@@ -34,9 +34,10 @@ static uint32_t find(const crn_schema *schema, const definition *usual, uint32_t
 }
 
 crn_json_builtins crn_json_find_builtins(const crn_schema *schema) {
-    const uint32_t entry = find(schema, &definitions[3], CRN_NONE);
-    return (crn_json_builtins){find(schema, &definitions[0], entry), find(schema, &definitions[1], entry),
-                               find(schema, &definitions[2], entry), entry};
+    const uint32_t entry = find_builtin(schema, &definitions[3], CRN_NONE);
+    return (crn_json_builtins){find_builtin(schema, &definitions[0], entry),
+                               find_builtin(schema, &definitions[1], entry),
+                               find_builtin(schema, &definitions[2], entry), entry};
 }
 
 bool crn_json_define_builtin(crn_schema *schema, crn_type *type, uint32_t entry, cairn_error *error) {

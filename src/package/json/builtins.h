@@ -3,7 +3,7 @@
 #ifndef CRN_JSON_BUILTINS_H
 #define CRN_JSON_BUILTINS_H
 
-#include "reflect/schema.h"
+#include "reflect/schema/schema.h"
 
 /* The index of each in a schema that has it in exactly its usual form, or CRN_NONE. */
 typedef struct crn_json_builtins {

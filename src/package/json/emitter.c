@@ -198,7 +198,7 @@ static void put_double(crn_emitter *emitter, uint64_t bits) {
         crn_put_f64(emitter->out, bits);
 }
 
-void crn_emit_word(crn_emitter *emitter, crn_kind kind, uint64_t word) {
+void crn_emit_scalar(crn_emitter *emitter, crn_kind kind, uint64_t word) {
     crn_buffer *out = emitter->out;
     const size_t quotes = !emitter->plain && !crn_json_is_exact(kind, word);
     crn_put(out, "\"", quotes);
@@ -229,13 +229,13 @@ static void put_flags(crn_emitter *emitter, const crn_enum *names, crn_kind kind
     }
     if (rest) {
         crn_emit_item(emitter);
-        crn_emit_word(emitter, kind, crn_kind_holds(kind, rest) ? rest : word);
+        crn_emit_scalar(emitter, kind, crn_kind_holds(kind, rest) ? rest : word);
     }
     crn_emit_close(emitter, ']');
 }
 
-void crn_emit_named_word(crn_emitter *emitter, const crn_schema *schema, const crn_shape *shape,
-                         uint64_t word) {
+void crn_emit_named_scalar(crn_emitter *emitter, const crn_schema *schema, const crn_shape *shape,
+                           uint64_t word) {
     const crn_enum *names =
         crn_is_integer(shape->kind) && shape->detail != CRN_NONE ? &schema->enums[shape->detail] : NULL;
     const size_t index = names ? crn_map_get(&names->by_value, word) : CRN_ABSENT;
@@ -244,5 +244,5 @@ void crn_emit_named_word(crn_emitter *emitter, const crn_schema *schema, const c
     else if (index != CRN_ABSENT)
         crn_emit_string(emitter, crn_span_of(names->names[index].name));
     else
-        crn_emit_word(emitter, shape->kind, word);
+        crn_emit_scalar(emitter, shape->kind, word);
 }

@@ -3,7 +3,7 @@
 #ifndef CRN_JSON_EMITTER_H
 #define CRN_JSON_EMITTER_H
 
-#include "reflect/schema.h"
+#include "reflect/schema/schema.h"
 
 /* Start from `{.out = ...}`. */
 typedef struct crn_emitter {
@@ -29,10 +29,10 @@ void crn_emit_string(crn_emitter *emitter, crn_span text);
 void crn_emit_hex(crn_emitter *emitter, const char *key, crn_span bytes);
 
 /* A bool or a number; one that crn_json_is_exact denies is quoted. */
-void crn_emit_word(crn_emitter *emitter, crn_kind kind, uint64_t word);
+void crn_emit_scalar(crn_emitter *emitter, crn_kind kind, uint64_t word);
 /* The same, but an enum by its name and flags as an array of names. */
-void crn_emit_named_word(crn_emitter *emitter, const crn_schema *schema, const crn_shape *shape,
-                         uint64_t word);
+void crn_emit_named_scalar(crn_emitter *emitter, const crn_schema *schema, const crn_shape *shape,
+                           uint64_t word);
 
 /* Writes a double in CRN_NUMBER_ROOM bytes, and returns the size. From 2^63 to 1e21 it has no exponent: such
  * a whole number still reads back as a float, and was most likely imported so. */

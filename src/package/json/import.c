@@ -1,5 +1,5 @@
 /* JSON that Cairn did not write: an envelope of modules, or any other document as the root `data`. */
-#include "package/json/survey.h"
+#include "package/json/infer_schema.h"
 
 #include <inttypes.h>
 
@@ -11,23 +11,23 @@
 #define LEFTOVER_ROOT "envelope" /* holds the envelope's keys that mean nothing to Cairn */
 #define METADATA_TYPE "SlotMetadata"
 
-typedef struct module {
+typedef struct imported_module {
     const char *name;
     json_t *state;
     uint32_t type; /* CRN_NONE for a null pointer */
-} module;
+} imported_module;
 
 typedef struct importer {
     cairn_image *image;
     const crn_input *input;
     crn_json_reader reader;
-    crn_json_survey survey;
+    crn_json_inference inference;
     crn_buffer modules;
     crn_dictionary names;
     bool has_lone_module;
 } importer;
 
-static const char *type_of_root(const importer *in, const char *name) {
+static const char *type_of_imported_root(const importer *in, const char *name) {
     return in->input->type_of_root ? in->input->type_of_root(in->input->user, crn_span_of(name)) : NULL;
 }
 
@@ -41,18 +41,18 @@ static bool wrap_global(importer *in, const crn_type *type, json_t **state) {
 }
 
 static bool add_module(importer *in, const char *key, json_t *state) {
-    const crn_schema *game = in->survey.game;
-    module added = {crn_json_make_name(&in->reader.arena, key, &in->names), state, CRN_NONE};
+    const crn_schema *game = in->inference.game;
+    imported_module added = {crn_json_make_name(&in->reader.arena, key, &in->names), state, CRN_NONE};
     if (!added.name || !crn_dictionary_put(&in->names, crn_span_of(added.name), 0))
         return crn_fail_memory(in->reader.error);
-    const char *wanted = type_of_root(in, added.name);
+    const char *wanted = type_of_imported_root(in, added.name);
     /* A lone root whose name is implied loads a lone module of any name, as it does a document. */
-    wanted = !wanted && in->has_lone_module ? type_of_root(in, DOCUMENT_ROOT) : wanted;
+    wanted = !wanted && in->has_lone_module ? type_of_imported_root(in, DOCUMENT_ROOT) : wanted;
     const uint32_t type = crn_schema_find_type(game, crn_span_of(wanted));
     const bool is_typed = type != CRN_NONE && strcmp(game->types[type].name, CRN_VALUE_TYPE) != 0;
     if (!is_typed || !json_is_null(state))
         if ((is_typed && !wrap_global(in, &game->types[type], &added.state)) ||
-            !crn_json_survey_root(&in->survey, added.state, type, &added.type))
+            !crn_json_infer_root(&in->inference, added.state, type, &added.type))
             return false;
     crn_put(&in->modules, &added, sizeof added);
     return !in->modules.failed || crn_fail_memory(in->reader.error);
@@ -109,7 +109,7 @@ static bool add_envelope(importer *in, json_t *top) {
 }
 
 static bool add_document(importer *in, json_t *top) {
-    const char *wanted = type_of_root(in, DOCUMENT_ROOT);
+    const char *wanted = type_of_imported_root(in, DOCUMENT_ROOT);
     const bool has_modules = json_is_object(json_object_get(top, "modules"));
     if (in->input->type_of_root && (!wanted || (has_modules && strcmp(wanted, CRN_VALUE_TYPE) != 0)))
         return crn_fail(in->reader.error, CAIRN_ERROR_SYNTAX, "the save has no %s",
@@ -123,10 +123,10 @@ static bool add_document(importer *in, json_t *top) {
 }
 
 static bool build_main(importer *in) {
-    if (!crn_json_survey_finish(&in->survey))
+    if (!crn_json_infer_finish(&in->inference))
         return false;
-    for (size_t i = 0; i < CRN_LENGTH(&in->modules, module); i++) {
-        const module *added = CRN_ITEMS(&in->modules, module) + i;
+    for (size_t i = 0; i < CRN_LENGTH(&in->modules, imported_module); i++) {
+        const imported_module *added = CRN_ITEMS(&in->modules, imported_module) + i;
         crn_ref ref = {CRN_REF_NULL, 0, {NULL, 0}};
         if (added->type != CRN_NONE && !crn_json_add_object(&in->reader, added->state, added->type, &ref))
             return false;
@@ -147,10 +147,10 @@ static bool import_main(cairn_image *image, const crn_input *input, const crn_js
                    .modules = {.allocator = allocator},
                    .names = {.allocator = allocator}};
     crn_json_reader_init(&in.reader, tree, &image->host, error);
-    const bool done = crn_json_survey_start(&in.survey, &in.reader, game) &&
+    const bool done = crn_json_infer_start(&in.inference, &in.reader, game) &&
                       (is_envelope ? add_envelope(&in, tree->root) : add_document(&in, tree->root)) &&
                       build_main(&in);
-    crn_json_survey_free(&in.survey);
+    crn_json_infer_free(&in.inference);
     crn_json_reader_free(&in.reader);
     crn_buffer_free(&in.modules);
     crn_dictionary_free(&in.names);
@@ -197,7 +197,7 @@ static bool import_label(const crn_json_tree *tree, const char *key, char label[
         label, json_is_integer(node) ? crn_json_number(tree, node) : crn_json_text(node), error);
 }
 
-static bool is_wanted(const crn_input *input, const char *package) {
+static bool is_import_wanted(const crn_input *input, const char *package) {
     return !input->only || strcmp(input->only, package) == 0;
 }
 
@@ -208,11 +208,12 @@ bool crn_json_import(cairn_image *image, const crn_input *input, const crn_json_
     if (tree->depth > image->host.limits.depth)
         return crn_fail(error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep",
                         image->host.limits.depth);
-    if (is_envelope && (!import_label(tree, "version", image->game_version, error) ||
-                        !import_label(tree, "game", image->game, error) ||
-                        (is_wanted(input, CAIRN_METADATA_PACKAGE) && !import_metadata(image, tree, error))))
+    if (is_envelope &&
+        (!import_label(tree, "version", image->game_version, error) ||
+         !import_label(tree, "game", image->game, error) ||
+         (is_import_wanted(input, CAIRN_METADATA_PACKAGE) && !import_metadata(image, tree, error))))
         return false;
-    if (!is_wanted(input, CAIRN_MAIN_PACKAGE))
+    if (!is_import_wanted(input, CAIRN_MAIN_PACKAGE))
         return true;
     /* With no roots to match yet, the modules are dynamic values, and a restore imports the text again. */
     if (!input->type_of_root) {

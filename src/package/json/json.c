@@ -28,14 +28,14 @@ bool crn_is_json(crn_span bytes) {
 
 #ifndef CAIRN_WITH_JANSSON
 
-static bool missing(cairn_error *error) {
+static bool jansson_is_missing(cairn_error *error) {
     return crn_fail(error, CAIRN_ERROR_UNSUPPORTED, "JSON needs a build with Jansson (CAIRN_WITH_JANSSON)");
 }
 
 bool crn_json_read(cairn_image *image, crn_input *input, cairn_error *error) {
     (void)image;
     (void)input;
-    return missing(error);
+    return jansson_is_missing(error);
 }
 
 bool crn_json_write(const cairn_image *image, crn_output *output, const cairn_save_options *options,
@@ -43,14 +43,14 @@ bool crn_json_write(const cairn_image *image, crn_output *output, const cairn_sa
     (void)image;
     (void)output;
     (void)options;
-    return missing(error);
+    return jansson_is_missing(error);
 }
 
 bool cairn_image_write_plain_json(const cairn_image *image, cairn_buffer *saved, cairn_error *error) {
     cairn_error spare;
     (void)image;
     *saved = (cairn_buffer){0};
-    return missing(crn_error_begin(error, &spare));
+    return jansson_is_missing(crn_error_begin(error, &spare));
 }
 
 #endif

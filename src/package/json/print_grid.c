@@ -32,7 +32,7 @@ static uint64_t palette_index(grid_printer *columns, const crn_shape *shape, uin
     if (shape->kind == CRN_KEY)
         crn_put_text(&columns->palette_text, "null");
     else
-        crn_emit_named_word(&columns->palette, columns->printer->package.schema, shape, word);
+        crn_emit_named_scalar(&columns->palette, columns->printer->package.schema, shape, word);
     columns->palette_text.failed |= !crn_map_put(&columns->by_word, word, columns->palette_count);
     return columns->palette_count++;
 }
@@ -51,8 +51,8 @@ static bool print_column(grid_printer *columns, const crn_shape *shape, size_t o
             crn_put_byte(emitter->out, ',');
         else
             crn_emit_item(emitter);
-        crn_emit_word(emitter, is_key || looked_up ? CRN_U64 : shape->kind,
-                      looked_up ? palette_index(columns, shape, word) : word);
+        crn_emit_scalar(emitter, is_key || looked_up ? CRN_U64 : shape->kind,
+                        looked_up ? palette_index(columns, shape, word) : word);
         if (!crn_json_printer_proceed(printer, 0) ||
             (crn_is_float(shape->kind) && !crn_json_is_exact(shape->kind, word) &&
              !crn_json_printer_allow(printer, "a NaN or an infinity")))
@@ -85,7 +85,7 @@ static bool print_columns(grid_printer *columns, const crn_shape *shape, size_t 
     return true;
 }
 
-static bool print_cells(crn_json_printer *printer, const crn_grid *grid, const crn_shape *element) {
+static bool print_grid_cells(crn_json_printer *printer, const crn_grid *grid, const crn_shape *element) {
     const cairn_allocator *allocator = &printer->package.host->allocator;
     grid_printer columns = {.printer = printer,
                             .grid = *grid,
@@ -116,10 +116,10 @@ bool crn_json_print_grid(crn_json_printer *printer, crn_reader *reader, const cr
     }
     crn_emit_open(emitter, '{', false);
     crn_emit_name(emitter, "width");
-    crn_emit_word(emitter, CRN_U32, grid.width);
+    crn_emit_scalar(emitter, CRN_U32, grid.width);
     crn_emit_name(emitter, "height");
-    crn_emit_word(emitter, CRN_U32, grid.height);
-    if (grid.cells.size && !print_cells(printer, &grid, element))
+    crn_emit_scalar(emitter, CRN_U32, grid.height);
+    if (grid.cells.size && !print_grid_cells(printer, &grid, element))
         return false;
     if (!element->packed_size) {
         crn_emit_name(emitter, "rest");

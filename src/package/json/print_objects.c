@@ -32,8 +32,8 @@ static bool is_canonical(const crn_json_printer *printer, bool present, bool is_
     return printer->emitter->plain || !present || !is_empty;
 }
 
-static bool take_length(const crn_json_printer *printer, crn_reader *reader, uint64_t mask,
-                        uint64_t *length) {
+static bool take_item_count(const crn_json_printer *printer, crn_reader *reader, uint64_t mask,
+                            uint64_t *length) {
     const bool present = mask & CRN_JSON_HAS_CONTENT;
     const uint64_t head = present ? crn_take_varint(reader) : CRN_LIST_NULL;
     *length = head < CRN_LIST_FIRST_COUNT ? 0 : head - CRN_LIST_FIRST_COUNT;
@@ -43,7 +43,7 @@ static bool take_length(const crn_json_printer *printer, crn_reader *reader, uin
 static bool table_is_bare(const crn_json_printer *printer, crn_reader *reader, uint64_t mask) {
     crn_dictionary seen = {.allocator = &printer->package.host->allocator};
     uint64_t left;
-    bool bare = take_length(printer, reader, mask, &left);
+    bool bare = take_item_count(printer, reader, mask, &left);
     for (; bare && left; left--) {
         const uint64_t parts = crn_take_little(reader, 1);
         const crn_dynamic key = take_if(reader, parts & CRN_JSON_HAS_KEY);
@@ -69,13 +69,13 @@ static bool can_be_bare(const crn_json_printer *printer, uint32_t index) {
     if (type == printer->builtins.value)
         return is_canonical(printer, mask, take_if(&reader, mask).kind == CRN_DYNAMIC_NULL);
     if (type == printer->builtins.list)
-        return take_length(printer, &reader, mask, &length);
+        return take_item_count(printer, &reader, mask, &length);
     return type == printer->builtins.table && table_is_bare(printer, &reader, mask);
 }
 
 static bool print_items(crn_json_printer *printer, crn_reader reader) {
     uint64_t length;
-    take_length(printer, &reader, crn_take_little(&reader, 1), &length);
+    take_item_count(printer, &reader, crn_take_little(&reader, 1), &length);
     crn_reader ahead = reader;
     bool only_scalars = true;
     for (uint64_t i = 0; only_scalars && i < length; i++)
@@ -95,7 +95,7 @@ static bool print_items(crn_json_printer *printer, crn_reader reader) {
 static bool print_table_members(crn_json_printer *printer, crn_reader reader) {
     const uint64_t mask = crn_take_little(&reader, 1);
     uint64_t left;
-    for (take_length(printer, &reader, mask, &left); left; left--) {
+    for (take_item_count(printer, &reader, mask, &left); left; left--) {
         const uint64_t parts = crn_take_little(&reader, 1);
         const crn_span key = crn_take_dynamic(&reader).text;
         crn_emit_escaped_key(printer->emitter, key);
@@ -112,7 +112,7 @@ static bool print_table_members(crn_json_printer *printer, crn_reader reader) {
     return crn_json_printer_allow(printer, "a table's tag") && crn_json_print_dynamic(printer, tag);
 }
 
-static void print_target(const crn_json_printer *printer, crn_ref ref) {
+static void print_json_target(const crn_json_printer *printer, crn_ref ref) {
     const crn_package *package = &printer->package;
     crn_buffer *out = printer->emitter->out;
     if (ref.kind == CRN_REF_IMPORT) {
@@ -130,14 +130,14 @@ static void print_target(const crn_json_printer *printer, crn_ref ref) {
 static void print_identity(const crn_json_printer *printer, uint32_t index) {
     const crn_extras extras = extras_of(printer, index);
     crn_emit_name(printer->emitter, "$id");
-    print_target(printer, (crn_ref){CRN_REF_LOCAL, printer->package.objects[index].serial, {NULL, 0}});
+    print_json_target(printer, (crn_ref){CRN_REF_LOCAL, printer->package.objects[index].serial, {NULL, 0}});
     if (extras.name.data) {
         crn_emit_name(printer->emitter, "$name");
         crn_emit_string(printer->emitter, extras.name);
     }
     if (extras.archetype.kind != CRN_REF_NULL) {
         crn_emit_name(printer->emitter, "$from");
-        print_target(printer, extras.archetype);
+        print_json_target(printer, extras.archetype);
     }
 }
 
@@ -207,7 +207,7 @@ static bool print_pointer(crn_json_printer *printer, crn_ref ref) {
     crn_emit_open(emitter, '{', true);
     if (ref.kind != CRN_REF_SENTINEL) {
         crn_emit_name(emitter, "$ref");
-        print_target(printer, ref);
+        print_json_target(printer, ref);
     }
     if (ref.text.data) {
         crn_emit_name(emitter, ref.kind == CRN_REF_SENTINEL ? "$sentinel" : "$path");
@@ -254,12 +254,12 @@ bool crn_json_print_root(crn_json_printer *printer, const crn_root *root) {
 static bool print_number(crn_json_printer *printer, crn_kind kind, uint64_t word) {
     crn_emitter *emitter = printer->emitter;
     if (crn_json_is_exact(kind, word) || (emitter->plain && kind == CRN_I64)) {
-        crn_emit_word(emitter, kind, word);
+        crn_emit_scalar(emitter, kind, word);
         return true;
     }
     crn_emit_open(emitter, '{', true);
     crn_emit_name(emitter, kind == CRN_I64 ? "$integer" : "$float");
-    crn_emit_word(emitter, kind, word);
+    crn_emit_scalar(emitter, kind, word);
     crn_emit_close(emitter, '}');
     return crn_json_printer_allow(printer, "a NaN or an infinity");
 }

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-static void print_text(crn_emitter *emitter, const char *key, const char *text) {
+static void print_text_member(crn_emitter *emitter, const char *key, const char *text) {
     if (!text)
         return;
     crn_emit_name(emitter, key);
@@ -14,10 +14,10 @@ static void print_flag(crn_emitter *emitter, const char *key, bool is_set) {
     if (!is_set)
         return;
     crn_emit_name(emitter, key);
-    crn_emit_word(emitter, CRN_BOOL, true);
+    crn_emit_scalar(emitter, CRN_BOOL, true);
 }
 
-static void print_enum(crn_emitter *emitter, const crn_enum *names) {
+static void print_json_enum(crn_emitter *emitter, const crn_enum *names) {
     crn_emit_name(emitter, names->name);
     crn_emit_open(emitter, '{', true);
     print_flag(emitter, "$flags", names->is_flags);
@@ -27,8 +27,8 @@ static void print_enum(crn_emitter *emitter, const crn_enum *names) {
             crn_emit_open(emitter, '{', true);
             crn_emit_name(emitter, "value");
         }
-        crn_emit_word(emitter, CRN_I64, name->value);
-        print_text(emitter, "was", name->was);
+        crn_emit_scalar(emitter, CRN_I64, name->value);
+        print_text_member(emitter, "was", name->was);
         if (name->was)
             crn_emit_close(emitter, '}');
     }
@@ -36,7 +36,7 @@ static void print_enum(crn_emitter *emitter, const crn_enum *names) {
 }
 
 /* Each kind is spelled out, so that a type may be called `list` or `key`. */
-static void print_shape(crn_buffer *out, const crn_schema *schema, const crn_shape *shape) {
+static void print_json_shape(crn_buffer *out, const crn_schema *schema, const crn_shape *shape) {
     crn_put_byte(out, '"');
     for (;; shape = shape->element) {
         crn_put_text(out, crn_kind_name(shape->kind));
@@ -55,46 +55,46 @@ static void print_shape(crn_buffer *out, const crn_schema *schema, const crn_sha
     crn_put_byte(out, '"');
 }
 
-static void print_field(crn_emitter *emitter, const crn_schema *schema, const crn_field *field) {
+static void print_field_definition(crn_emitter *emitter, const crn_schema *schema, const crn_field *field) {
     crn_emit_name(emitter, field->name);
     if (!field->was && !field->flags) {
-        print_shape(emitter->out, schema, field->shape);
+        print_json_shape(emitter->out, schema, field->shape);
         return;
     }
     crn_emit_open(emitter, '{', true);
     crn_emit_name(emitter, "type");
-    print_shape(emitter->out, schema, field->shape);
-    print_text(emitter, "was", field->was);
+    print_json_shape(emitter->out, schema, field->shape);
+    print_text_member(emitter, "was", field->was);
     print_flag(emitter, "follows", field->flags & CRN_FIELD_FOLLOWS);
     print_flag(emitter, "always", field->flags & CRN_FIELD_ALWAYS);
     print_flag(emitter, "conditional", field->flags & CRN_FIELD_CONDITIONAL);
     crn_emit_close(emitter, '}');
 }
 
-static bool print_type(crn_json_printer *printer, const crn_type *type) {
+static bool print_json_type(crn_json_printer *printer, const crn_type *type) {
     const crn_schema *schema = printer->package.schema;
     crn_emitter *emitter = printer->emitter;
     const crn_json_builtins builtins = printer->builtins;
     const uint32_t index = (uint32_t)(type - schema->types);
     if (index == builtins.value || index == builtins.list || index == builtins.table ||
         index == builtins.entry) {
-        print_text(emitter, type->name, "builtin");
+        print_text_member(emitter, type->name, "builtin");
         return true;
     }
     crn_emit_name(emitter, type->name);
     crn_emit_open(emitter, '{', false);
     if (type->version) {
         crn_emit_name(emitter, "version");
-        crn_emit_word(emitter, CRN_U32, type->version);
+        crn_emit_scalar(emitter, CRN_U32, type->version);
     }
-    print_text(emitter, "was", type->was);
-    print_text(emitter, "retired", type->retired);
-    print_text(emitter, "base", type->base == CRN_NONE ? NULL : schema->types[type->base].name);
+    print_text_member(emitter, "was", type->was);
+    print_text_member(emitter, "retired", type->retired);
+    print_text_member(emitter, "base", type->base == CRN_NONE ? NULL : schema->types[type->base].name);
     print_flag(emitter, "instanced", type->flags & CRN_TYPE_INSTANCED);
     crn_emit_name(emitter, "properties");
     crn_emit_open(emitter, '{', false);
     for (uint32_t i = 0; i < type->field_count; i++)
-        print_field(emitter, schema, &type->fields[i]);
+        print_field_definition(emitter, schema, &type->fields[i]);
     crn_emit_close(emitter, '}');
     if (type->defaults.size > crn_mask_size(type->field_count)) {
         crn_reader defaults = crn_reader_of(type->defaults);
@@ -115,14 +115,14 @@ bool crn_json_print_schema(crn_json_printer *printer) {
         crn_emit_name(emitter, "enums");
         crn_emit_open(emitter, '{', false);
         for (uint32_t i = 0; i < schema->enum_count; i++)
-            print_enum(emitter, &schema->enums[i]);
+            print_json_enum(emitter, &schema->enums[i]);
         crn_emit_close(emitter, '}');
     }
     printer->in_defaults = true;
     crn_emit_name(emitter, "types");
     crn_emit_open(emitter, '{', false);
     for (uint32_t i = 0; i < schema->type_count; i++)
-        if (!print_type(printer, &schema->types[i]))
+        if (!print_json_type(printer, &schema->types[i]))
             return false;
     crn_emit_close(emitter, '}');
     return true;

@@ -19,8 +19,8 @@ static bool fits_a_line(const crn_shape *element) {
     return element->kind <= CRN_LINK;
 }
 
-static bool print_struct(crn_json_printer *printer, crn_reader *reader, const crn_shape *shape,
-                         crn_json_baseline baseline) {
+static bool print_json_struct(crn_json_printer *printer, crn_reader *reader, const crn_shape *shape,
+                              crn_json_baseline baseline) {
     const crn_type *type = &printer->package.schema->types[shape->detail];
     crn_emit_open(printer->emitter, '{', type->flat && type->field_count <= 4);
     if (!crn_json_print_fields(printer, reader, type, baseline))
@@ -33,7 +33,7 @@ static bool print_implied(crn_json_printer *printer, const crn_shape *shape, crn
     const uint64_t cost = IMPLIED_COST + (shape->kind < CRN_STRUCT ? baseline.bytes.size : 0);
     printer->implied_left -= cost < printer->implied_left ? cost : printer->implied_left;
     if (shape->kind == CRN_STRUCT)
-        return print_struct(printer, NULL, shape, baseline);
+        return print_json_struct(printer, NULL, shape, baseline);
     crn_reader reader = crn_reader_of(crn_json_implied(shape, baseline));
     return crn_json_print_value(printer, &reader, shape, baseline);
 }
@@ -52,8 +52,8 @@ static void print_explicit(crn_json_printer *printer, size_t first) {
     printer->explicit.size = first * sizeof(const char *);
 }
 
-static bool print_field(crn_json_printer *printer, crn_reader *reader, const crn_field *field,
-                        crn_json_baseline baseline) {
+static bool print_json_field(crn_json_printer *printer, crn_reader *reader, const crn_field *field,
+                             crn_json_baseline baseline) {
     const crn_shape *shape = field->shape;
     const bool can_imply = crn_json_can_imply(shape, field->flags, baseline);
     if (!reader) {
@@ -80,8 +80,8 @@ bool crn_json_print_fields(crn_json_printer *printer, crn_reader *reader, const 
     const uint8_t *mask = reader ? crn_take_mask(reader, type->field_count) : NULL;
     const size_t first_explicit = CRN_LENGTH(&printer->explicit, const char *);
     for (uint32_t i = 0; i < type->field_count; i++) {
-        if (!print_field(printer, mask && crn_mask_has(mask, i) ? reader : NULL, &type->fields[i],
-                         crn_json_next_field(&members, type, i))) {
+        if (!print_json_field(printer, mask && crn_mask_has(mask, i) ? reader : NULL, &type->fields[i],
+                              crn_json_next_field(&members, type, i))) {
             crn_error_prepend_path(printer->error, ".%s", type->fields[i].name);
             return false;
         }
@@ -90,7 +90,7 @@ bool crn_json_print_fields(crn_json_printer *printer, crn_reader *reader, const 
     return true;
 }
 
-static bool failed_at(crn_json_printer *printer, uint64_t index) {
+static bool failed_at_index(crn_json_printer *printer, uint64_t index) {
     crn_error_prepend_path(printer->error, "[%" PRIu64 "]", index);
     return false;
 }
@@ -104,7 +104,7 @@ bool crn_json_print_entries(crn_json_printer *printer, crn_reader *reader, const
         crn_emit_key(printer->emitter,
                      (crn_span){digits, (size_t)(crn_store_unsigned(digits, index) - digits)});
         if (!crn_json_print_value(printer, reader, element, crn_json_baseline_of(CRN_JSON_UNKNOWN)))
-            return failed_at(printer, index);
+            return failed_at_index(printer, index);
     }
     crn_emit_close(printer->emitter, '}');
     return true;
@@ -150,7 +150,7 @@ static bool print_array(crn_json_printer *printer, crn_reader *reader, const crn
         crn_emit_item(printer->emitter);
         if (!(i == entry ? crn_json_print_value(printer, reader, shape->element, own)
                          : print_implied(printer, shape->element, own)))
-            return failed_at(printer, i);
+            return failed_at_index(printer, i);
         if (i == entry && --left)
             entry = crn_take_index(reader, &next, shape->detail);
     }
@@ -158,7 +158,7 @@ static bool print_array(crn_json_printer *printer, crn_reader *reader, const crn
     return true;
 }
 
-static bool print_list(crn_json_printer *printer, crn_reader *reader, const crn_shape *element) {
+static bool print_json_list(crn_json_printer *printer, crn_reader *reader, const crn_shape *element) {
     const uint64_t head = crn_take_varint(reader);
     if (head == CRN_LIST_PATCH)
         return crn_json_print_entries(printer, reader, element);
@@ -170,7 +170,7 @@ static bool print_list(crn_json_printer *printer, crn_reader *reader, const crn_
     for (uint64_t i = 0; i < head - CRN_LIST_FIRST_COUNT; i++) {
         crn_emit_item(printer->emitter);
         if (!crn_json_print_value(printer, reader, element, fresh(printer)))
-            return failed_at(printer, i);
+            return failed_at_index(printer, i);
     }
     crn_emit_close(printer->emitter, ']');
     return true;
@@ -219,7 +219,7 @@ static bool print_map(crn_json_printer *printer, crn_reader *reader, const crn_s
     return true;
 }
 
-static bool print_text(crn_json_printer *printer, crn_kind kind, crn_span text) {
+static bool print_json_text(crn_json_printer *printer, crn_kind kind, crn_span text) {
     if (printer->emitter->plain && !crn_json_is_utf8(text))
         return crn_json_printer_allow(printer, "bytes that are not UTF-8");
     if (kind == CRN_BYTES && text.data && !printer->emitter->plain)
@@ -235,8 +235,8 @@ bool crn_json_print_value(crn_json_printer *printer, crn_reader *reader, const c
     if (!crn_json_printer_proceed(printer, 0))
         return false;
     if (kind <= CRN_F64) {
-        const uint64_t word = crn_take_word(reader, kind);
-        crn_emit_named_word(printer->emitter, printer->package.schema, shape, word);
+        const uint64_t word = crn_take_scalar(reader, kind);
+        crn_emit_named_scalar(printer->emitter, printer->package.schema, shape, word);
         return !crn_is_float(kind) || crn_json_is_exact(kind, word) ||
                crn_json_printer_allow(printer, "a NaN or an infinity");
     }
@@ -247,16 +247,16 @@ bool crn_json_print_value(crn_json_printer *printer, crn_reader *reader, const c
     case CRN_DYNAMIC:
         return crn_json_print_dynamic(printer, crn_take_dynamic(reader));
     case CRN_STRUCT:
-        return print_struct(printer, reader, shape, baseline);
+        return print_json_struct(printer, reader, shape, baseline);
     case CRN_ARRAY:
         return print_array(printer, reader, shape, baseline);
     case CRN_LIST:
-        return print_list(printer, reader, shape->element);
+        return print_json_list(printer, reader, shape->element);
     case CRN_MAP:
         return print_map(printer, reader, shape->element, baseline);
     case CRN_GRID:
         return crn_json_print_grid(printer, reader, shape->element);
     default:
-        return print_text(printer, kind, crn_take_string(reader));
+        return print_json_text(printer, kind, crn_take_string(reader));
     }
 }

@@ -21,7 +21,7 @@ static bool count_reference(void *user, const crn_shape *shape, crn_ref ref) {
     return true;
 }
 
-static void enqueue(crn_json_printer *printer, uint32_t index) {
+static void enqueue_to_print(crn_json_printer *printer, uint32_t index) {
     if (index == CRN_NONE || printer->places[index].queued)
         return;
     printer->places[index].queued = true;
@@ -31,7 +31,7 @@ static void enqueue(crn_json_printer *printer, uint32_t index) {
 
 static bool claim_target(void *user, const crn_shape *shape, crn_ref ref) {
     if (shape->kind != CRN_WEAK && !ref.text.data)
-        enqueue(user, target_of(user, ref));
+        enqueue_to_print(user, target_of(user, ref));
     return true;
 }
 
@@ -56,11 +56,11 @@ static void place_objects(crn_json_printer *printer) {
     }
     for (uint32_t i = 0; i < package->root_count; i++) {
         count_reference(printer, NULL, package->roots[i].ref);
-        enqueue(printer, target_of(printer, package->roots[i].ref));
+        enqueue_to_print(printer, target_of(printer, package->roots[i].ref));
     }
     for (uint32_t done = 0, unreached = 0; done < package->object_count; done++) {
         while (done == CRN_LENGTH(&printer->queue, uint32_t))
-            enqueue(printer, unreached++);
+            enqueue_to_print(printer, unreached++);
         printer->current = CRN_ITEMS(&printer->queue, uint32_t)[done];
         walk_record(printer, printer->current, claim_target);
         printer->current = CRN_NONE;

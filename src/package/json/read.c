@@ -7,11 +7,11 @@
 
 #ifdef CAIRN_WITH_JANSSON
 
-typedef struct file_reader {
+typedef struct json_file_reader {
     cairn_image *image;
     const crn_input *input;
     crn_json_reader scalars; /* for what is outside any package */
-} file_reader;
+} json_file_reader;
 
 static bool read_imports(crn_json_reader *reader) {
     const json_t *imports = json_object_get(reader->package, "imports");
@@ -71,16 +71,16 @@ static bool read_objects(crn_json_reader *reader) {
 }
 
 /* Whether the section is wanted. Fails only by setting the error. */
-static bool is_wanted(const file_reader *file, const char *name) {
+static bool is_package_wanted(const json_file_reader *file, const char *name) {
     if (crn_image_find(file->image, crn_span_of(name)))
         return crn_fail(file->scalars.error, CAIRN_ERROR_SYNTAX, "there are two sections called \"%s\"",
                         name);
     return !file->input->only || strcmp(file->input->only, name) == 0;
 }
 
-static bool read_package(file_reader *file, const char *name, json_t *package, json_t *roots) {
+static bool read_package(json_file_reader *file, const char *name, json_t *package, json_t *roots) {
     cairn_error *error = file->scalars.error;
-    if (!is_wanted(file, name))
+    if (!is_package_wanted(file, name))
         return error->code == CAIRN_OK;
     crn_schema schema = crn_schema_empty(&file->image->host.allocator);
     crn_json_reader reader;
@@ -99,11 +99,11 @@ static bool read_package(file_reader *file, const char *name, json_t *package, j
     return done;
 }
 
-static bool read_section(file_reader *file, const char *name, const json_t *node) {
+static bool read_json_section(json_file_reader *file, const char *name, const json_t *node) {
     crn_json_reader *reader = &file->scalars;
     uint32_t kind;
     crn_span content;
-    if (!is_wanted(file, name))
+    if (!is_package_wanted(file, name))
         return reader->error->code == CAIRN_OK;
     if (!crn_json_read_unsigned(reader, json_object_get(node, "kind"), &kind) ||
         !crn_json_read_text(reader, json_object_get(node, "content"), &content))
@@ -125,7 +125,8 @@ static bool read_section(file_reader *file, const char *name, const json_t *node
     return done;
 }
 
-static bool read_label(file_reader *file, const json_t *top, const char *key, char label[CRN_LABEL_SIZE]) {
+static bool read_label(json_file_reader *file, const json_t *top, const char *key,
+                       char label[CRN_LABEL_SIZE]) {
     json_t *node = json_object_get(top, key);
     crn_span text;
     if (!node || (crn_json_read_text(&file->scalars, node, &text) &&
@@ -135,7 +136,7 @@ static bool read_label(file_reader *file, const json_t *top, const char *key, ch
     return false;
 }
 
-static bool read_head(file_reader *file, const json_t *top) {
+static bool read_head(json_file_reader *file, const json_t *top) {
     cairn_image *image = file->image;
     cairn_error *error = file->scalars.error;
     if (!crn_json_read_unsigned(&file->scalars, json_object_get(top, "$cairn"),
@@ -154,7 +155,7 @@ static bool read_head(file_reader *file, const json_t *top) {
            read_label(file, top, "game", image->game);
 }
 
-static bool read_envelope(file_reader *file, const json_t *top) {
+static bool read_envelope(json_file_reader *file, const json_t *top) {
     json_t *metadata = json_object_get(top, CAIRN_METADATA_PACKAGE);
     json_t *modules = json_object_get(top, "modules");
     json_t *packages = json_object_get(top, "packages");
@@ -173,7 +174,7 @@ static bool read_envelope(file_reader *file, const json_t *top) {
             return false;
     }
     json_object_foreach(sections, name, member) {
-        if (!read_section(file, name, member)) {
+        if (!read_json_section(file, name, member)) {
             crn_error_prepend_path(file->scalars.error, "sections.%s", name);
             return false;
         }
@@ -186,7 +187,7 @@ bool crn_json_read(cairn_image *image, crn_input *input, cairn_error *error) {
     image->info.format = CAIRN_FORMAT_JSON;
     bool done = crn_json_parse(&tree, &image->host, input, error);
     if (done && json_object_get(tree.root, "$cairn")) {
-        file_reader file = {.image = image, .input = input};
+        json_file_reader file = {.image = image, .input = input};
         crn_json_reader_init(&file.scalars, &tree, &image->host, error);
         done = read_envelope(&file, tree.root);
         crn_json_reader_free(&file.scalars);

@@ -25,7 +25,7 @@ static void warn_if_rounded(crn_json_reader *reader, const json_t *node, uint64_
     reader->warned = true;
 }
 
-static bool read_number(crn_json_reader *reader, const json_t *node, crn_dynamic *value) {
+static bool read_dynamic_number(crn_json_reader *reader, const json_t *node, crn_dynamic *value) {
     const crn_span text = crn_json_number(reader->tree, node);
     const bool whole = crn_json_is_whole(text) && !crn_span_is(text, "-0");
     int64_t integer;
@@ -34,7 +34,7 @@ static bool read_number(crn_json_reader *reader, const json_t *node, crn_dynamic
         return true;
     }
     value->kind = CRN_DYNAMIC_FLOAT;
-    if (!crn_json_read_word(reader, node, &float_shape, &value->word)) {
+    if (!crn_json_read_scalar(reader, node, &float_shape, &value->word)) {
         crn_json_locate_number(reader->tree, node, reader->error);
         return false;
     }
@@ -48,8 +48,8 @@ static bool read_container(crn_json_reader *reader, json_t *node, crn_dynamic *v
         !reader->keys && json_object_size(node) == 1 ? json_object_iter_key(json_object_iter(node)) : "";
     if (strcmp(key, "$integer") == 0 || strcmp(key, "$float") == 0) {
         value->kind = key[1] == 'i' ? CRN_DYNAMIC_INTEGER : CRN_DYNAMIC_FLOAT;
-        return crn_json_read_word(reader, json_object_get(node, key),
-                                  key[1] == 'i' ? &integer_shape : &float_shape, &value->word);
+        return crn_json_read_scalar(reader, json_object_get(node, key),
+                                    key[1] == 'i' ? &integer_shape : &float_shape, &value->word);
     }
     if (strcmp(key, "$string") == 0 || strcmp(key, "$bytes") == 0) {
         value->kind = key[1] == 's' ? CRN_DYNAMIC_STRING : CRN_DYNAMIC_BYTES;
@@ -69,7 +69,7 @@ bool crn_json_read_dynamic(crn_json_reader *reader, json_t *node) {
         value = (crn_dynamic){.kind = CRN_DYNAMIC_BOOL, .word = json_is_true(node)};
     else if (json_is_string(node))
         value = (crn_dynamic){.kind = CRN_DYNAMIC_STRING, .text = crn_json_text(node)};
-    else if (json_is_integer(node) ? !read_number(reader, node, &value)
+    else if (json_is_integer(node) ? !read_dynamic_number(reader, node, &value)
                                    : !json_is_null(node) && !read_container(reader, node, &value))
         return false;
     crn_put_dynamic(&reader->out, &value);

@@ -5,10 +5,10 @@
 
 #ifdef CAIRN_WITH_JANSSON
 
-typedef struct column {
+typedef struct json_column {
     const json_t *numbers;
     const crn_shape *shape;
-} column;
+} json_column;
 
 typedef struct grid_reader {
     crn_json_reader *reader;
@@ -26,7 +26,7 @@ typedef struct grid_reader {
 
 static bool read_scalar(grid_reader *in, json_t *node, const crn_shape *shape, uint64_t *word) {
     if (shape->kind != CRN_KEY)
-        return crn_json_read_word(in->reader, node, shape, word);
+        return crn_json_read_scalar(in->reader, node, shape, word);
     crn_span key;
     if (!crn_json_read_text(in->reader, node, &key) || !crn_json_charge(in->reader, key.size))
         return false;
@@ -57,7 +57,7 @@ static bool look_up(grid_reader *in, size_t column_index, const json_t *node, ui
     if (!name)
         return crn_fail(in->reader->error, CAIRN_ERROR_RANGE, "the palette has no entry %" PRIu32, index);
     if (!crn_json_charge(in->reader, json_array_size(name) + json_string_length(name)) ||
-        !read_scalar(in, name, CRN_ITEMS(&in->columns, column)[column_index].shape, word))
+        !read_scalar(in, name, CRN_ITEMS(&in->columns, json_column)[column_index].shape, word))
         return false;
     crn_put(&in->words, word, sizeof *word);
     return (!in->words.failed && crn_map_put(&in->looked_up, key, CRN_LENGTH(&in->words, uint64_t) - 1)) ||
@@ -109,7 +109,7 @@ static bool add_column(grid_reader *in, json_t *node, const crn_shape *shape, si
     if (json_array_size(node) != in->count)
         return crn_fail(in->reader->error, CAIRN_ERROR_RANGE, "there are %zu numbers for %zu cells",
                         json_array_size(node), in->count);
-    crn_put(&in->columns, &(column){node, shape}, sizeof(column));
+    crn_put(&in->columns, &(json_column){node, shape}, sizeof(json_column));
     return !in->columns.failed || crn_fail_memory(in->reader->error);
 }
 
@@ -132,8 +132,8 @@ static bool read_columns(grid_reader *in, json_t *node) {
         return false;
     uint8_t *at = in->cells;
     for (size_t cell = 0; cell < in->count; cell++) {
-        for (size_t i = 0; i < CRN_LENGTH(&in->columns, column); i++) {
-            const column part = CRN_ITEMS(&in->columns, column)[i];
+        for (size_t i = 0; i < CRN_LENGTH(&in->columns, json_column); i++) {
+            const json_column part = CRN_ITEMS(&in->columns, json_column)[i];
             const crn_kind kind = part.shape->kind;
             json_t *number = json_array_get(part.numbers, cell);
             const bool is_named = kind == CRN_KEY || (crn_is_integer(kind) && part.shape->detail != CRN_NONE);

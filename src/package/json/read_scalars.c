@@ -99,7 +99,8 @@ static size_t find_imported_name(const crn_enum *names, const char *text) {
     return alike == 1 ? found : CRN_ABSENT;
 }
 
-static bool read_name(crn_json_reader *reader, const json_t *node, const crn_shape *shape, uint64_t *word) {
+static bool read_enum_name(crn_json_reader *reader, const json_t *node, const crn_shape *shape,
+                           uint64_t *word) {
     const crn_enum *names = &reader->schema->enums[shape->detail];
     crn_nearest nearest = {.wanted = crn_json_text(node)};
     if (!nearest.wanted.data || crn_json_is_whole(nearest.wanted))
@@ -126,7 +127,7 @@ static bool read_flags(crn_json_reader *reader, const json_t *node, const crn_sh
     *word = 0;
     for (size_t i = 0; i < (is_array ? json_array_size(node) : 1); i++) {
         uint64_t mask;
-        if (!read_name(reader, is_array ? json_array_get(node, i) : node, shape, &mask))
+        if (!read_enum_name(reader, is_array ? json_array_get(node, i) : node, shape, &mask))
             return false;
         *word |= mask;
     }
@@ -134,7 +135,8 @@ static bool read_flags(crn_json_reader *reader, const json_t *node, const crn_sh
            out_of_range(reader, crn_span_of("this set of flags"), shape->kind);
 }
 
-bool crn_json_read_word(crn_json_reader *reader, const json_t *node, const crn_shape *shape, uint64_t *word) {
+bool crn_json_read_scalar(crn_json_reader *reader, const json_t *node, const crn_shape *shape,
+                          uint64_t *word) {
     if (shape->kind == CRN_BOOL) {
         *word = json_is_true(node);
         return json_is_boolean(node) || crn_json_wrong(reader, node, "true or false");
@@ -144,7 +146,7 @@ bool crn_json_read_word(crn_json_reader *reader, const json_t *node, const crn_s
     if (shape->detail == CRN_NONE)
         return read_integer(reader, node, shape->kind, word);
     return reader->schema->enums[shape->detail].is_flags ? read_flags(reader, node, shape, word)
-                                                         : read_name(reader, node, shape, word);
+                                                         : read_enum_name(reader, node, shape, word);
 }
 
 bool crn_json_read_text(crn_json_reader *reader, json_t *node, crn_span *text) {

@@ -6,7 +6,7 @@
 
 #ifdef CAIRN_WITH_JANSSON
 
-static void *new_array(crn_json_reader *reader, crn_schema *schema, size_t count, size_t size) {
+static void *new_schema_array(crn_json_reader *reader, crn_schema *schema, size_t count, size_t size) {
     void *items = count < INT32_MAX ? crn_arena_array(&schema->arena, count, size) : NULL;
     if (!items)
         (void)crn_fail_memory(reader->error);
@@ -31,7 +31,7 @@ static bool read_enum(crn_json_reader *reader, crn_schema *schema, json_t *node,
     if (!json_is_object(node))
         return crn_json_wrong(reader, node, "an object");
     names->is_flags = flag_if(node, "$flags", 1);
-    names->names = new_array(reader, schema, json_object_size(node), sizeof(crn_enum_name));
+    names->names = new_schema_array(reader, schema, json_object_size(node), sizeof(crn_enum_name));
     if (!names->names)
         return false;
     json_object_foreach(node, key, member) {
@@ -40,8 +40,8 @@ static bool read_enum(crn_json_reader *reader, crn_schema *schema, json_t *node,
         crn_enum_name *name = &names->names[names->count++];
         name->name = key;
         if (!read_optional_text(reader, member, "was", &name->was) ||
-            !crn_json_read_word(reader, json_is_object(member) ? json_object_get(member, "value") : member,
-                                &value_shape, &name->value))
+            !crn_json_read_scalar(reader, json_is_object(member) ? json_object_get(member, "value") : member,
+                                  &value_shape, &name->value))
             return crn_json_failed_in(reader, key);
     }
     return true;
@@ -64,7 +64,7 @@ static bool read_detail(crn_json_reader *reader, crn_schema *schema, crn_shape *
 
 static bool read_shape(crn_json_reader *reader, crn_schema *schema, const char *words, crn_shape **place) {
     for (crn_span word; crn_next_word(&words, &word); place = &(*place)->element) {
-        crn_shape *shape = *place = new_array(reader, schema, 1, sizeof *shape);
+        crn_shape *shape = *place = new_schema_array(reader, schema, 1, sizeof *shape);
         uint64_t length;
         if (!shape || !crn_json_charge(reader, sizeof *shape))
             return false;
@@ -86,7 +86,8 @@ static bool read_shape(crn_json_reader *reader, crn_schema *schema, const char *
     return false;
 }
 
-static bool read_field(crn_json_reader *reader, crn_schema *schema, const json_t *node, crn_field *field) {
+static bool read_field_definition(crn_json_reader *reader, crn_schema *schema, const json_t *node,
+                                  crn_field *field) {
     const json_t *shape = json_is_object(node) ? json_object_get(node, "type") : node;
     field->flags = flag_if(node, "follows", CRN_FIELD_FOLLOWS) | flag_if(node, "always", CRN_FIELD_ALWAYS) |
                    flag_if(node, "conditional", CRN_FIELD_CONDITIONAL);
@@ -113,13 +114,13 @@ static bool read_type(crn_json_reader *reader, crn_schema *schema, const json_t 
         return false;
     type->flags = flag_if(node, "instanced", CRN_TYPE_INSTANCED);
     type->base = base ? crn_schema_find_type(schema, crn_span_of(base)) : CRN_NONE;
-    type->fields = new_array(reader, schema, json_object_size(properties), sizeof(crn_field));
+    type->fields = new_schema_array(reader, schema, json_object_size(properties), sizeof(crn_field));
     if (!type->fields || (base && !known(reader, type->base, "type", crn_span_of(base))))
         return false;
     json_object_foreach(properties, key, member) {
         crn_field *field = &type->fields[type->field_count++];
         field->name = key;
-        if (!read_field(reader, schema, member, field))
+        if (!read_field_definition(reader, schema, member, field))
             return crn_json_failed_in(reader, key);
     }
     return true;
@@ -143,14 +144,14 @@ static bool failed_in_declaration(const crn_json_reader *reader, const char *nam
 }
 
 /* Names every enum and type first, since they mention each other in any order. */
-static bool declare(crn_json_reader *reader, crn_schema *schema, json_t *enums, json_t *types) {
+static bool declare_definitions(crn_json_reader *reader, crn_schema *schema, json_t *enums, json_t *types) {
     const char *key;
     json_t *member;
     if ((enums && !json_is_object(enums)) || !json_is_object(types))
         return crn_fail(reader->error, CAIRN_ERROR_TYPE,
                         "a package's \"types\" and \"enums\" must be objects");
-    schema->enums = new_array(reader, schema, json_object_size(enums), sizeof(crn_enum));
-    schema->types = new_array(reader, schema, json_object_size(types), sizeof(crn_type));
+    schema->enums = new_schema_array(reader, schema, json_object_size(enums), sizeof(crn_enum));
+    schema->types = new_schema_array(reader, schema, json_object_size(types), sizeof(crn_type));
     if (!schema->enums || !schema->types)
         return false;
     json_object_foreach(enums, key, member) {
@@ -168,7 +169,7 @@ bool crn_json_read_schema(crn_json_reader *reader, json_t *package, crn_schema *
     json_t *types = json_object_get(package, "types");
     reader->schema = schema;
     reader->builtins = CRN_JSON_NO_BUILTINS;
-    if (!declare(reader, schema, json_object_get(package, "enums"), types))
+    if (!declare_definitions(reader, schema, json_object_get(package, "enums"), types))
         return false;
     for (crn_type *type = schema->types; type != schema->types + schema->type_count; type++)
         if (!read_type(reader, schema, json_object_get(types, type->name), type))

@@ -10,20 +10,20 @@
 #ifdef CAIRN_WITH_JANSSON
 
 /* A field of a struct, or an entry of a sequence. */
-typedef struct slot {
+typedef struct element_slot {
     json_t *node;
     uint64_t index;
     bool is_explicit;
-} slot;
+} element_slot;
 
 /* The stack may move whenever a value is read. */
-static slot *slot_at(const crn_json_reader *reader, size_t place) {
-    return CRN_ITEMS(&reader->slots, slot) + place;
+static element_slot *slot_at(const crn_json_reader *reader, size_t place) {
+    return CRN_ITEMS(&reader->slots, element_slot) + place;
 }
 
 static bool push_slots(crn_json_reader *reader, size_t count, size_t *first) {
-    *first = CRN_LENGTH(&reader->slots, slot);
-    slot *slots = crn_extend(&reader->slots, count * sizeof *slots);
+    *first = CRN_LENGTH(&reader->slots, element_slot);
+    element_slot *slots = crn_extend(&reader->slots, count * sizeof *slots);
     if (slots)
         memset(slots, 0, count * sizeof *slots);
     return crn_json_charge(reader, count);
@@ -110,7 +110,7 @@ bool crn_json_read_struct(crn_json_reader *reader, json_t *node, uint32_t type_i
     for (uint32_t i = 0; i < type->field_count; i++) {
         const crn_field *field = &type->fields[i];
         const crn_json_baseline own = crn_json_next_field(&members, type, i);
-        const slot member = *slot_at(reader, first + i);
+        const element_slot member = *slot_at(reader, first + i);
         const size_t start = out->size;
         if (!member.node)
             continue;
@@ -121,13 +121,13 @@ bool crn_json_read_struct(crn_json_reader *reader, json_t *node, uint32_t type_i
         else
             out->data[mask + i / 8] |= (uint8_t)(1U << i % 8);
     }
-    reader->slots.size = first * sizeof(slot);
+    reader->slots.size = first * sizeof(element_slot);
     return true;
 }
 
 static int by_index(const void *a, const void *b) {
-    const uint64_t first = ((const slot *)a)->index;
-    const uint64_t second = ((const slot *)b)->index;
+    const uint64_t first = ((const element_slot *)a)->index;
+    const uint64_t second = ((const element_slot *)b)->index;
     return (first > second) - (first < second);
 }
 
@@ -138,7 +138,7 @@ bool crn_json_read_entries(crn_json_reader *reader, json_t *node, const crn_shap
     size_t first;
     if (!push_slots(reader, count, &first))
         return false;
-    slot *entry = slot_at(reader, first);
+    element_slot *entry = slot_at(reader, first);
     json_object_foreach(node, key, member) {
         if (crn_parse_unsigned(crn_span_of(key), &entry->index) != CRN_NUMBER_OK)
             return crn_json_wrong(reader, node, "an array");
@@ -147,11 +147,11 @@ bool crn_json_read_entries(crn_json_reader *reader, json_t *node, const crn_shap
                             limit);
         entry++->node = member;
     }
-    qsort(slot_at(reader, first), count, sizeof(slot), by_index);
+    qsort(slot_at(reader, first), count, sizeof(element_slot), by_index);
     crn_put_varint(&reader->out, count);
     uint64_t next = 0;
     for (size_t i = 0; i < count; i++) {
-        const slot sorted = *slot_at(reader, first + i);
+        const element_slot sorted = *slot_at(reader, first + i);
         if (sorted.index < next)
             return crn_fail(reader->error, CAIRN_ERROR_SYNTAX, "the index %" PRIu64 " is given twice",
                             sorted.index);
@@ -160,7 +160,7 @@ bool crn_json_read_entries(crn_json_reader *reader, json_t *node, const crn_shap
             return crn_json_failed_at(reader, sorted.index);
         next = sorted.index + 1;
     }
-    reader->slots.size = first * sizeof(slot);
+    reader->slots.size = first * sizeof(element_slot);
     return true;
 }
 
@@ -202,7 +202,7 @@ static bool read_array(crn_json_reader *reader, json_t *node, const crn_shape *s
     return true;
 }
 
-static bool read_list(crn_json_reader *reader, json_t *node, const crn_shape *element) {
+static bool read_json_list(crn_json_reader *reader, json_t *node, const crn_shape *element) {
     if (reader->keys && json_is_object(node) && !(node = crn_json_as_pairs(reader, node)))
         return false;
     if (json_is_object(node)) {
@@ -252,7 +252,7 @@ static bool read_nested(crn_json_reader *reader, json_t *node, const crn_shape *
     case CRN_ARRAY:
         return read_array(reader, node, shape, baseline);
     case CRN_LIST:
-        return read_list(reader, node, shape->element);
+        return read_json_list(reader, node, shape->element);
     case CRN_MAP:
         return read_map(reader, node, shape->element, crn_json_map_baseline(baseline));
     case CRN_GRID:
@@ -274,7 +274,7 @@ static bool read_byte_array(crn_json_reader *reader, const json_t *node) {
     crn_put_varint(&reader->out, (uint64_t)json_array_size(node) + 1);
     for (size_t i = 0; i < json_array_size(node); i++) {
         uint64_t byte;
-        if (!crn_json_read_word(reader, json_array_get(node, i), &byte_shape, &byte))
+        if (!crn_json_read_scalar(reader, json_array_get(node, i), &byte_shape, &byte))
             return crn_json_failed_at(reader, i);
         crn_put_byte(&reader->out, (uint8_t)byte);
     }
@@ -287,8 +287,8 @@ static bool read_leaf(crn_json_reader *reader, json_t *node, const crn_shape *sh
     crn_ref ref;
     if (shape->kind == CRN_BYTES && json_is_array(node))
         return read_byte_array(reader, node);
-    if (shape->kind <= CRN_F64 && crn_json_read_word(reader, node, shape, &word))
-        crn_put_word(&reader->out, shape->kind, word);
+    if (shape->kind <= CRN_F64 && crn_json_read_scalar(reader, node, shape, &word))
+        crn_put_scalar(&reader->out, shape->kind, word);
     else if (crn_is_stringlike(shape->kind) && crn_json_read_text(reader, node, &text))
         crn_put_string(&reader->out, text);
     else if (crn_is_reference(shape->kind) && crn_json_read_ref(reader, node, shape->detail, &ref))

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "package/image/schema_codec.h"
-#include "reflect/path_syntax.h"
+#include "reflect/schema/path_syntax.h"
 
 #ifdef CAIRN_WITH_JANSSON
 
@@ -140,7 +140,7 @@ static bool read_id(crn_json_reader *reader, const json_t *node, crn_object *obj
                                                 "the package declares no type \"%.*s\"", CRN_SHOW(name));
 }
 
-static bool enqueue(crn_json_reader *reader, queued entry, crn_ref *ref) {
+static bool enqueue_to_read(crn_json_reader *reader, queued entry, crn_ref *ref) {
     crn_put(&reader->queue, &entry, sizeof entry);
     *ref = (crn_ref){CRN_REF_LOCAL, entry.object.serial, {NULL, 0}};
     return crn_json_charge(reader, sizeof entry);
@@ -150,7 +150,7 @@ bool crn_json_add_object(crn_json_reader *reader, json_t *node, uint32_t type, c
     queued entry = {.node = node, .object = {0, type}};
     if (type == CRN_NONE)
         return crn_json_wrong(reader, node, "an object with an \"$id\" or a \"$ref\"");
-    return take_serial(reader, &entry.object.serial) && enqueue(reader, entry, ref);
+    return take_serial(reader, &entry.object.serial) && enqueue_to_read(reader, entry, ref);
 }
 
 static bool read_target(crn_json_reader *reader, const json_t *node, crn_ref *ref) {
@@ -166,7 +166,7 @@ static bool read_target(crn_json_reader *reader, const json_t *node, crn_ref *re
     return true;
 }
 
-static bool read_pointer(crn_json_reader *reader, json_t *node, const json_t *target, crn_ref *ref) {
+static bool read_json_pointer(crn_json_reader *reader, json_t *node, const json_t *target, crn_ref *ref) {
     json_t *text = json_object_get(node, target ? "$path" : "$sentinel");
     ref->kind = CRN_REF_SENTINEL;
     if (json_object_size(node) != (size_t)(target != NULL) + (text != NULL))
@@ -190,16 +190,16 @@ bool crn_json_read_ref(crn_json_reader *reader, json_t *node, uint32_t type, crn
     const json_t *target = json_object_get(node, "$ref");
     const json_t *id = json_object_get(node, "$id");
     if (target || json_object_get(node, "$sentinel"))
-        return read_pointer(reader, node, target, ref);
+        return read_json_pointer(reader, node, target, ref);
     queued entry = {.node = node, .has_id = true};
     if (id)
-        return read_id(reader, id, &entry.object) && enqueue(reader, entry, ref);
+        return read_id(reader, id, &entry.object) && enqueue_to_read(reader, entry, ref);
     if (!json_is_object(node) && !(json_is_array(node) && type == reader->builtins.list))
         return crn_json_wrong(reader, node, "an object or null");
     return crn_json_add_object(reader, node, type, ref);
 }
 
-static bool read_record(crn_json_reader *reader, queued entry) {
+static bool read_json_record(crn_json_reader *reader, queued entry) {
     const uint32_t type = entry.object.type;
     const bool has_archetype = entry.has_id && json_object_get(entry.node, "$from");
     const crn_json_baseline baseline =
@@ -228,7 +228,7 @@ static bool read_queue(crn_json_reader *reader) {
     for (size_t i = 0; i < CRN_LENGTH(&reader->queue, queued); i++) {
         const queued entry = CRN_ITEMS(&reader->queue, queued)[i];
         const size_t offset = reader->out.size;
-        if (!read_record(reader, entry) || !crn_json_charge(reader, 0))
+        if (!read_json_record(reader, entry) || !crn_json_charge(reader, 0))
             return failed_in_object(reader, entry.object);
         CRN_ITEMS(&reader->queue, queued)[i].offset = offset;
         CRN_ITEMS(&reader->queue, queued)[i].size = reader->out.size - offset;

@@ -62,7 +62,8 @@ bool crn_json_failed_in(const crn_json_reader *reader, const char *key);
 bool crn_json_failed_at(const crn_json_reader *reader, uint64_t index);
 
 /* read_scalars.c */
-bool crn_json_read_word(crn_json_reader *reader, const json_t *node, const crn_shape *shape, uint64_t *word);
+bool crn_json_read_scalar(crn_json_reader *reader, const json_t *node, const crn_shape *shape,
+                          uint64_t *word);
 bool crn_json_read_unsigned(crn_json_reader *reader, const json_t *node, uint32_t *number);
 /* A string, bytes or null. The text lasts as long as the reader. */
 bool crn_json_read_text(crn_json_reader *reader, json_t *node, crn_span *text);

@@ -15,7 +15,7 @@ enum {
     SCALAR_COST = 64
 };
 
-typedef struct scanner {
+typedef struct number_scanner {
     crn_span text;
     uint8_t *masked;
     size_t end;         /* how much of `masked` Jansson is given */
@@ -26,9 +26,9 @@ typedef struct scanner {
     crn_span string, key; /* the last of each at the top level */
     unsigned labels;      /* how many of "$cairn", "version" and "game" have been passed */
     cairn_error stop;     /* why the scan ended early */
-} scanner;
+} number_scanner;
 
-static void locate(crn_span text, size_t offset, cairn_error *error) {
+static void locate_offset(crn_span text, size_t offset, cairn_error *error) {
     uint32_t line = 1;
     uint32_t column = 1;
     for (size_t i = 0; i < offset; i++) {
@@ -46,7 +46,7 @@ static crn_span number_at(crn_span text, size_t start) {
     return (crn_span){text.data + start, end - start};
 }
 
-static bool accept(crn_reader *reader, const char *choices) {
+static bool accept_one_of(crn_reader *reader, const char *choices) {
     const bool found = crn_left(reader) && strchr(choices, *reader->at);
     if (found)
         reader->at++;
@@ -62,18 +62,18 @@ static bool accept_digits(crn_reader *reader) {
 
 static bool is_number(crn_span text) {
     crn_reader reader = crn_reader_of(text);
-    accept(&reader, "-");
-    if ((!accept(&reader, "0") && !accept_digits(&reader)) ||
-        (accept(&reader, ".") && !accept_digits(&reader)))
+    accept_one_of(&reader, "-");
+    if ((!accept_one_of(&reader, "0") && !accept_digits(&reader)) ||
+        (accept_one_of(&reader, ".") && !accept_digits(&reader)))
         return false;
-    if (!accept(&reader, "eE"))
+    if (!accept_one_of(&reader, "eE"))
         return !crn_left(&reader);
-    accept(&reader, "+-");
+    accept_one_of(&reader, "+-");
     return accept_digits(&reader) && !crn_left(&reader);
 }
 
 /* Each of these returns where the next token starts. */
-static size_t scan_number(scanner *scan, size_t at) {
+static size_t scan_number(number_scanner *scan, size_t at) {
     const crn_span number = number_at(scan->text, at);
     if (!is_number(number)) {
         crn_error_set(&scan->stop, CAIRN_ERROR_SYNTAX, "\"%.*s\" is not a JSON number", CRN_SHOW(number));
@@ -86,7 +86,7 @@ static size_t scan_number(scanner *scan, size_t at) {
     return at + number.size;
 }
 
-static size_t scan_string(scanner *scan, size_t start) {
+static size_t scan_string(number_scanner *scan, size_t start) {
     size_t at = start + 1;
     while (at < scan->end && scan->text.data[at] != '"')
         at += scan->text.data[at] == '\\' ? 2 : 1;
@@ -96,7 +96,7 @@ static size_t scan_string(scanner *scan, size_t start) {
     return at + 1;
 }
 
-static size_t scan_other(scanner *scan, size_t at) {
+static size_t scan_other(number_scanner *scan, size_t at) {
     const uint8_t byte = scan->text.data[at];
     if (byte == '{' || byte == '[') {
         scan->cost += byte == '{' ? OBJECT_COST : ARRAY_COST;
@@ -134,7 +134,7 @@ static void attach_numbers(json_t *node, crn_reader *offsets) {
         attach_numbers(json_object_iter_value(member), offsets);
 }
 
-static bool report(const scanner *scan, const json_error_t *problem, cairn_error *error) {
+static bool report_syntax_error(const number_scanner *scan, const json_error_t *problem, cairn_error *error) {
     const enum json_error_code code = json_error_code(problem);
     if (!problem->text[0] || code == json_error_out_of_memory)
         return crn_fail_memory(error);
@@ -150,18 +150,18 @@ static bool report(const scanner *scan, const json_error_t *problem, cairn_error
     return false;
 }
 
-static bool parse_masked(crn_json_tree *tree, const scanner *scan, cairn_error *error) {
+static bool parse_masked(crn_json_tree *tree, const number_scanner *scan, cairn_error *error) {
     json_error_t problem = {0};
     tree->root = json_loadb((const char *)scan->masked, scan->end,
                             JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &problem);
     if (scan->stop.code != CAIRN_OK &&
         (tree->root || json_error_code(&problem) == json_error_premature_end_of_input)) {
         crn_error_set(error, scan->stop.code, "%s", scan->stop.reason);
-        locate(scan->text, scan->end, error);
+        locate_offset(scan->text, scan->end, error);
         return false;
     }
     if (!tree->root)
-        return report(scan, &problem, error);
+        return report_syntax_error(scan, &problem, error);
     crn_reader offsets = crn_reader_of(crn_buffer_span(&scan->numbers));
     attach_numbers(tree->root, &offsets);
     return true;
@@ -169,12 +169,12 @@ static bool parse_masked(crn_json_tree *tree, const scanner *scan, cairn_error *
 
 bool crn_json_parse(crn_json_tree *tree, const crn_host *host, crn_input *input, cairn_error *error) {
     const crn_span text = crn_json_without_mark(input->bytes);
-    scanner scan = {.text = text,
-                    .masked = (uint8_t *)crn_duplicate(&host->allocator, text),
-                    .end = text.size,
-                    .numbers = {.allocator = &host->allocator},
-                    .depth_limit = host->limits.depth,
-                    .wants_metadata = input->only && strcmp(input->only, CAIRN_METADATA_PACKAGE) == 0};
+    number_scanner scan = {.text = text,
+                           .masked = (uint8_t *)crn_duplicate(&host->allocator, text),
+                           .end = text.size,
+                           .numbers = {.allocator = &host->allocator},
+                           .depth_limit = host->limits.depth,
+                           .wants_metadata = input->only && strcmp(input->only, CAIRN_METADATA_PACKAGE) == 0};
     for (size_t at = 0; scan.masked && at < scan.end;) {
         const uint8_t byte = text.data[at];
         at = byte == '"'                         ? scan_string(&scan, at)
@@ -199,12 +199,12 @@ crn_span crn_json_number(const crn_json_tree *tree, const json_t *node) {
 }
 
 void crn_json_locate_number(const crn_json_tree *tree, const json_t *node, cairn_error *error) {
-    locate(tree->text, (size_t)json_integer_value(node), error);
+    locate_offset(tree->text, (size_t)json_integer_value(node), error);
 }
 
 bool crn_json_is_whole(crn_span number) {
     crn_reader reader = crn_reader_of(number);
-    accept(&reader, "-");
+    accept_one_of(&reader, "-");
     return accept_digits(&reader) && !crn_left(&reader);
 }
 

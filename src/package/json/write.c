@@ -103,7 +103,7 @@ static bool print_rest(crn_json_printer *printer) {
     return true;
 }
 
-static bool print_package(file_writer *file, crn_json_printer *printer) {
+static bool print_json_package(file_writer *file, crn_json_printer *printer) {
     crn_emit_open(&file->emitter, '{', false);
     return print_roots(printer, "roots") && print_rest(printer);
 }
@@ -112,7 +112,7 @@ static bool print_metadata(file_writer *file, crn_json_printer *printer) {
     if (!print_times(file, printer))
         return false;
     crn_emit_name(&file->emitter, CAIRN_METADATA_PACKAGE);
-    return print_package(file, printer);
+    return print_json_package(file, printer);
 }
 
 static void open_packages(file_writer *file) {
@@ -148,7 +148,7 @@ static bool print_packages(file_writer *file) {
         const crn_section *section = crn_section_at(file->image, i);
         if (is_other_package(section)) {
             crn_emit_name(&file->emitter, section->name);
-            if (!with_package(file, section, print_package))
+            if (!with_package(file, section, print_json_package))
                 return false;
         }
         if (file->options->progress)
@@ -173,7 +173,7 @@ static void print_unknown_sections(file_writer *file) {
         crn_emit_name(emitter, section->name);
         crn_emit_open(emitter, '{', true);
         crn_emit_name(emitter, "kind");
-        crn_emit_word(emitter, CRN_U32, section->kind);
+        crn_emit_scalar(emitter, CRN_U32, section->kind);
         crn_emit_name(emitter, "content");
         crn_emit_hex(emitter, "$bytes", section->bytes);
         crn_emit_close(emitter, '}');
@@ -188,7 +188,7 @@ bool crn_json_write(const cairn_image *image, crn_output *output, const cairn_sa
     const crn_section *metadata = find_package(image, CAIRN_METADATA_PACKAGE);
     crn_emit_open(&file.emitter, '{', false);
     crn_emit_name(&file.emitter, "$cairn");
-    crn_emit_word(&file.emitter, CRN_U32, CAIRN_FORMAT_VERSION);
+    crn_emit_scalar(&file.emitter, CRN_U32, CAIRN_FORMAT_VERSION);
     print_labels(&file, options->game_version, options->game);
     if ((metadata && !with_package(&file, metadata, print_metadata)) || !print_packages(&file))
         return false;

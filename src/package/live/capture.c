@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "base/sort.h"
-#include "package/evolve/graft.h"
+#include "package/evolve/writeback.h"
 #include "package/live/encode.h"
-#include "reflect/prefetch.h"
+#include "reflect/walk/prefetch.h"
 
 static bool give_serial(crn_walk *walk, crn_found *found, uint32_t serial) {
     crn_identity_slot(walk->identities, found->address)->serial = found->serial = serial;
@@ -47,7 +47,7 @@ static bool number_objects(crn_walk *walk, bool anonymous) {
             give_serial(walk, found, own);
         *last = own > *last ? own : *last;
     }
-    for (bool settled = false; !settled;) {
+    for (bool all_distinct = false; !all_distinct;) {
         bool fits = true;
         bool ascending = true;
         for (size_t i = 0; fits && i < count; i++) {
@@ -65,7 +65,7 @@ static bool number_objects(crn_walk *walk, bool anonymous) {
         if (!crn_sort(walk->objects.allocator, walk->objects.data, count, sizeof(crn_found),
                       offsetof(crn_found, serial), true))
             return crn_fail_memory(walk->visitor.error);
-        settled = !drop_duplicates(walk);
+        all_distinct = !drop_duplicates(walk);
     }
     return true;
 }
@@ -168,7 +168,7 @@ crn_blob *crn_capture(cairn_context *context, const crn_roots *roots, const cair
         write_roots(&encoder, roots))
         blob = crn_writer_finish(&kept->writer, crn_buffer_span(&roots->closure->schema_bytes), bytes, error);
     if (blob && !anonymous)
-        blob = crn_graft_unknown(&walk, options ? options->package : NULL, blob, bytes);
+        blob = crn_write_back_unknown(&walk, options ? options->package : NULL, blob, bytes);
     crn_buffer_free(&encoder.path);
     crn_walk_free(&walk);
     if (context->attachments[CRN_ATTACHED_WRITER])

@@ -4,7 +4,7 @@
 
 #include <cairn/save.h>
 
-#include "reflect/closure.h"
+#include "reflect/types/closure.h"
 
 /* Returns the package's bytes in a blob that the caller releases. An `anonymous` capture neither uses nor
  * changes what the context remembers: its serials are the order of discovery. `options` may be NULL. */

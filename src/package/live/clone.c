@@ -1,6 +1,6 @@
 /* Cloning and comparing go through a package, so they cover every shape exactly as a save does. */
 #include "base/error.h"
-#include "package/document/diff.h"
+#include "document/diff/diff.h"
 #include "package/live/capture.h"
 #include "package/live/restore.h"
 

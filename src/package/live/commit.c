@@ -1,7 +1,7 @@
 /* The end of a load: the last checks, then the steps that cannot fail. */
 #include "base/error.h"
 #include "package/evolve/kept.h"
-#include "reflect/release.h"
+#include "reflect/memory/release.h"
 
 void crn_swap_state(const crn_decoder *decoder, bool to_old) {
     const size_t count = CRN_LENGTH(&decoder->undo, crn_undo);
@@ -29,7 +29,7 @@ static bool validate_object(const crn_load *load, crn_slot slot) {
            crn_fail(error, CAIRN_ERROR_REFUSED, "its type's validator refused it");
 }
 
-static bool validate(crn_load *load) {
+static bool validate_load(crn_load *load) {
     crn_decoder *decoder = &load->decoder;
     const cairn_load_options *options = load->request->options;
     for (decoder->object = 0; decoder->plan->has_validators && decoder->object < load->package.object_count;
@@ -162,7 +162,7 @@ bool crn_commit(crn_load *load) {
     const cairn_load_options *options = request->options;
     const bool remembers = !request->anonymous && !request->mount_as;
     const crn_slot *defaulted = CRN_ITEMS(&load->defaulted, crn_slot);
-    if (!validate(load) || (remembers && !reserve_identities(load) && !crn_fail_memory(decoder->error)))
+    if (!validate_load(load) || (remembers && !reserve_identities(load) && !crn_fail_memory(decoder->error)))
         return false;
     if ((request->mount_as && !crn_commit_mount(load)) || (options->free_old && !free_old_state(load)))
         return false;

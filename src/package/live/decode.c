@@ -1,6 +1,6 @@
 /* Structs, and the choice of decoder for a value. */
 #include "package/live/decode.h"
-#include "package/live/decode_plain.h"
+#include "package/live/decode_uniform.h"
 
 #include "base/error.h"
 #include "base/text.h"
@@ -72,7 +72,7 @@ static bool decode_zero(crn_decoder *decoder, const crn_value_plan *plan, uint8_
     const bool convertible = plan->element || (kind < CRN_STRUCT && plan->node->kind < CRN_STRUCT);
     if (!convertible || plan->node->form == CAIRN_I_FORM_TRAILING ||
         plan->node->form == CAIRN_I_FORM_TABLE_STATE)
-        return crn_duplicate_value(decoder->maker, plan->node, to, base, frame);
+        return crn_duplicate_value(decoder->allocations, plan->node, to, base, frame);
     const crn_reader outer = decoder->reader;
     decoder->reader =
         crn_reader_of(crn_is_float(kind) ? (crn_span){float_zero, 8} : (crn_span){varint_zero, 1});
@@ -94,7 +94,7 @@ bool crn_decode_absent(crn_decoder *decoder, const crn_value_plan *plan, const c
     }
     if (node->form == CAIRN_I_FORM_TABLE_STATE)
         return decoder->reads_defaults || decoder->patches || crn_decode_table(decoder, NULL, node, frame);
-    return crn_duplicate_value(decoder->maker, node, to, base, frame);
+    return crn_duplicate_value(decoder->allocations, node, to, base, frame);
 }
 
 bool crn_decode_unknown(crn_decoder *decoder, const crn_struct_plan *plan, const crn_field_plan *field,
@@ -123,11 +123,12 @@ static bool read_ahead(crn_decoder *decoder, const crn_struct_plan *plan, const 
     for (uint32_t i = 0; i < last; i++) {
         const crn_field_plan *field = &plan->fields[i];
         const crn_member *member = frame->member = field->member;
-        const bool plain =
+        const bool is_number =
             member && !member->is_arm && !(member->node->traits & (CRN_FOLLOWS | CRN_POINTS | CRN_OWNS));
-        if (crn_mask_has(mask, i) && !(plain ? crn_decode_value(decoder, &field->value, to + field->offset,
-                                                                base + field->offset, frame)
-                                             : crn_decoder_skip(decoder, field->field->shape, frame)))
+        if (crn_mask_has(mask, i) &&
+            !(is_number
+                  ? crn_decode_value(decoder, &field->value, to + field->offset, base + field->offset, frame)
+                  : crn_decoder_skip(decoder, field->field->shape, frame)))
             return false;
     }
     decoder->reader = start;
@@ -142,8 +143,8 @@ static bool follows(const crn_decoder *decoder, const crn_field_plan *field) {
 
 static bool postpone_arm(crn_decoder *decoder, const crn_member *member, const uint8_t *source,
                          crn_frame *frame) {
-    const crn_pending_arm arm = {member, crn_keep_scope(decoder->maker, frame), source, frame->base.owner,
-                                 decoder->object};
+    const crn_pending_arm arm = {member, crn_keep_scope(decoder->allocations, frame), source,
+                                 frame->base.owner, decoder->object};
     crn_put(&decoder->arms, &arm, sizeof arm);
     return (arm.scope && !decoder->arms.failed) || crn_fail_memory(decoder->error);
 }
@@ -170,10 +171,10 @@ static bool finish_arm(crn_decoder *decoder, const crn_member *member, const crn
     if (!source || member->options.when)
         return source && postpone_arm(decoder, member, source, frame);
     crn_copy_described(member->node, to, source);
-    return crn_duplicate_value(decoder->maker, member->node, to, source, frame);
+    return crn_duplicate_value(decoder->allocations, member->node, to, source, frame);
 }
 
-bool crn_settle_arms(crn_decoder *decoder) {
+bool crn_check_arms(crn_decoder *decoder) {
     for (size_t i = 0; i < CRN_LENGTH(&decoder->arms, crn_pending_arm); i++) {
         const crn_pending_arm *arm = &CRN_ITEMS(&decoder->arms, crn_pending_arm)[i];
         crn_frame frame = {.scope = *arm->scope,
@@ -183,13 +184,13 @@ bool crn_settle_arms(crn_decoder *decoder) {
                            .kept = arm->scope};
         uint8_t *to = crn_writable(arm->scope->owner) + arm->member->offset;
         const bool active = crn_arm_is_active(arm->member, arm->scope);
-        decoder->object = decoder->maker->object = arm->object;
+        decoder->object = decoder->allocations->object = arm->object;
         if (!active && !arm->source)
             return wrong_arm(decoder) || crn_fail_in_frame(decoder->context, &frame, decoder->error);
         if (!active || !arm->source)
             continue;
         crn_copy_described(arm->member->node, to, arm->source);
-        if (!crn_duplicate_value(decoder->maker, arm->member->node, to, arm->source, &frame))
+        if (!crn_duplicate_value(decoder->allocations, arm->member->node, to, arm->source, &frame))
             return false;
     }
     return true;
@@ -311,6 +312,6 @@ bool crn_decode_struct(crn_decoder *decoder, const crn_struct_plan *plan, uint8_
     if (in_file && !mask)
         return crn_malformed(decoder, up);
     if (plan->simple && mask && !cell && !decoder->reads_defaults && !decoder->poisons.size)
-        return crn_decode_plain(decoder, plan, mask, &frame);
+        return crn_decode_uniform(decoder, plan, mask, &frame);
     return decode_general(decoder, plan, mask, cell, &frame);
 }

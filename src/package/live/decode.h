@@ -9,9 +9,9 @@
 #ifndef CRN_LIVE_DECODE_H
 #define CRN_LIVE_DECODE_H
 
+#include "package/evolve/plan.h"
 #include "package/image/package.h"
-#include "package/live/plan.h"
-#include "reflect/maker.h"
+#include "reflect/memory/make.h"
 
 /* One per object of the package. */
 typedef struct crn_slot {
@@ -56,9 +56,9 @@ typedef struct crn_decoder {
     const crn_package *package;
     const crn_plan *plan;
     crn_reader reader;
-    crn_maker *maker; /* `lasting`, or `passing` while a prototype is made */
-    crn_maker lasting;
-    crn_maker passing;
+    crn_allocation_log *allocations; /* `lasting`, or `passing` while a prototype is made */
+    crn_allocation_log lasting;
+    crn_allocation_log passing;
     crn_slot *slots;
     const crn_datum **imports;
     size_t *trailing_counts;
@@ -126,7 +126,7 @@ const crn_datum *crn_decoder_import(crn_decoder *decoder, uint32_t index);
 /* Sets the pointers that were left for later: first the whole objects, then, in two rounds, the parts. */
 bool crn_apply_fixups(crn_decoder *decoder, bool interior, bool avoid_callbacks);
 /* Checks or fills the arms that were left for later. */
-bool crn_settle_arms(crn_decoder *decoder);
+bool crn_check_arms(crn_decoder *decoder);
 
 /* After an error in a value that has been read: says where, and returns whether to carry on regardless. */
 bool crn_bad_value(crn_decoder *decoder, const uint8_t *to, const crn_frame *frame);

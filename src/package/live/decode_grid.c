@@ -9,25 +9,26 @@ bool crn_is_copied(const crn_value_plan *plan) {
     return plan->raw && plan->node->kind != CRN_BOOL && !plan->node->member->is_arm;
 }
 
-static bool unpack(crn_buffer *out, const crn_schema *schema, const crn_shape *shape, const crn_cell *cell,
-                   size_t offset) {
+static bool unpack_to_value(crn_buffer *out, const crn_schema *schema, const crn_shape *shape,
+                            const crn_cell *cell, size_t offset) {
     bool valid = true;
     if (shape->kind == CRN_STRUCT) {
         const crn_type *type = &schema->types[shape->detail];
         for (uint32_t left = type->field_count; left; left -= left < 8 ? left : 8)
             crn_put_byte(out, (uint8_t)(left < 8 ? (1U << left) - 1 : 255));
         for (uint32_t i = 0; valid && i < type->field_count; offset += type->fields[i++].shape->packed_size)
-            valid = unpack(out, schema, type->fields[i].shape, cell, offset);
+            valid = unpack_to_value(out, schema, type->fields[i].shape, cell, offset);
     } else if (shape->kind == CRN_ARRAY) {
         crn_put_varint(out, shape->detail);
         for (size_t i = 0; valid && i < shape->detail; i++) {
             crn_put_varint(out, 0);
-            valid = unpack(out, schema, shape->element, cell, offset + i * shape->element->packed_size);
+            valid =
+                unpack_to_value(out, schema, shape->element, cell, offset + i * shape->element->packed_size);
         }
     } else {
         const uint64_t word = crn_load_packed(cell->bytes + offset, shape->kind);
         if (shape->kind != CRN_KEY)
-            crn_put_word(out, shape->kind, word);
+            crn_put_scalar(out, shape->kind, word);
         else if ((valid = word <= cell->palette_count))
             crn_put_string(out, word ? cell->palette[word - 1] : (crn_span){NULL, 0});
     }
@@ -41,7 +42,7 @@ bool crn_decode_packed(crn_decoder *decoder, const crn_value_plan *plan, const c
     decoder->cell = (crn_buffer){.allocator = bytes.allocator};
     crn_buffer_clear(&bytes);
     const crn_reader outer = decoder->reader;
-    bool decoded = (unpack(&bytes, decoder->package->schema, plan->shape, cell, offset) ||
+    bool decoded = (unpack_to_value(&bytes, decoder->package->schema, plan->shape, cell, offset) ||
                     crn_malformed(decoder, frame)) &&
                    (!bytes.failed || crn_fail_memory(decoder->error));
     decoder->reader = crn_reader_of(crn_buffer_span(&bytes));
@@ -53,7 +54,7 @@ bool crn_decode_packed(crn_decoder *decoder, const crn_value_plan *plan, const c
     return decoded;
 }
 
-typedef struct chunk {
+typedef struct decoded_chunk {
     const crn_value_plan *element;
     crn_grid grid;
     size_t cell_size;
@@ -64,9 +65,9 @@ typedef struct chunk {
     const uint8_t *blank;
     bool copies_whole_cells;
     bool needs_each_cell;
-} chunk;
+} decoded_chunk;
 
-static void choose_method(const crn_decoder *decoder, chunk *tiles) {
+static void choose_method(const crn_decoder *decoder, decoded_chunk *tiles) {
     const crn_struct_plan *fields = tiles->element->fields;
     if (!fields) {
         tiles->copies_whole_cells = crn_is_copied(tiles->element);
@@ -83,7 +84,7 @@ static void choose_method(const crn_decoder *decoder, chunk *tiles) {
     }
 }
 
-static void copy_row(const chunk *tiles, const uint8_t *from, size_t first) {
+static void copy_row(const decoded_chunk *tiles, const uint8_t *from, size_t first) {
     const crn_view *view = &tiles->view;
     const crn_struct_plan *fields = tiles->element->fields;
     if (tiles->copies_whole_cells && crn_view_run(view) >= tiles->width) {
@@ -103,8 +104,8 @@ static void copy_row(const chunk *tiles, const uint8_t *from, size_t first) {
     }
 }
 
-static bool decode_cell(crn_decoder *decoder, const chunk *tiles, const crn_cell *cell, bool has_entry,
-                        crn_frame *frame) {
+static bool decode_cell(crn_decoder *decoder, const decoded_chunk *tiles, const crn_cell *cell,
+                        bool has_entry, crn_frame *frame) {
     const crn_value_plan *element = tiles->element;
     uint8_t *to = crn_view_at(&tiles->view, frame->index);
     if (element->fields)
@@ -117,14 +118,15 @@ static bool decode_cell(crn_decoder *decoder, const chunk *tiles, const crn_cell
                      : crn_decode_absent(decoder, element, element->node, to, tiles->blank, frame);
 }
 
-static bool too_large(crn_decoder *decoder, const chunk *tiles, const crn_frame *frame) {
+static bool too_large(crn_decoder *decoder, const decoded_chunk *tiles, const crn_frame *frame) {
     crn_error_set(decoder->error, CAIRN_ERROR_RANGE,
                   "its %" PRIu32 " by %" PRIu32 " cells do not fit in %zu by %zu", tiles->grid.width,
                   tiles->grid.height, tiles->view.width, tiles->view.height);
     return crn_fail_in_frame(decoder->context, frame, decoder->error);
 }
 
-static bool decode_cells(crn_decoder *decoder, const chunk *tiles, const crn_span *palette, crn_frame *up) {
+static bool decode_cells(crn_decoder *decoder, const decoded_chunk *tiles, const crn_span *palette,
+                         crn_frame *up) {
     const uint64_t count = (uint64_t)tiles->grid.width * tiles->grid.height;
     size_t left = tiles->element->shape->packed_size ? 0 : crn_take_count(&decoder->reader);
     uint64_t next = 0;
@@ -147,7 +149,7 @@ static bool decode_cells(crn_decoder *decoder, const chunk *tiles, const crn_spa
 
 /* An array of fixed size may be larger or smaller than the file's. Cells may be cut off only if they are
  * zero. */
-static bool fit(crn_decoder *decoder, chunk *tiles, crn_frame *up) {
+static bool fit(crn_decoder *decoder, decoded_chunk *tiles, crn_frame *up) {
     const crn_view *view = &tiles->view;
     const crn_grid *grid = &tiles->grid;
     const bool by_coordinates = view->node->form == CAIRN_I_FORM_TILES || view->height == grid->height;
@@ -173,8 +175,8 @@ static bool fit(crn_decoder *decoder, chunk *tiles, crn_frame *up) {
             continue;
         const crn_node *element = view->node->element;
         crn_start_element(view, crn_view_at(view, frame.index), element->blank);
-        if (!crn_duplicate_value(decoder->maker, element, crn_view_at(view, frame.index), element->blank,
-                                 &frame))
+        if (!crn_duplicate_value(decoder->allocations, element, crn_view_at(view, frame.index),
+                                 element->blank, &frame))
             return false;
     }
     return true;
@@ -183,13 +185,13 @@ static bool fit(crn_decoder *decoder, chunk *tiles, crn_frame *up) {
 bool crn_decode_grid(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, crn_frame *frame) {
     const crn_node *node = plan->node;
     const bool fixed = crn_is_inline(node) && node->form != CAIRN_I_FORM_COUNTED;
-    chunk tiles = {.element = plan->element,
-                   .cell_size = crn_cell_size(decoder->package->schema, plan->shape->element)};
+    decoded_chunk tiles = {.element = plan->element,
+                           .cell_size = crn_cell_size(decoder->package->schema, plan->shape->element)};
     tiles.grid = crn_take_grid(&decoder->reader, (uint32_t)tiles.cell_size);
     if (decoder->reader.failed)
         return crn_malformed(decoder, frame);
     if (tiles.grid.is_null && !fixed)
-        return crn_make_null_sequence(decoder->maker, node, to, frame) ||
+        return crn_make_null_sequence(decoder->allocations, node, to, frame) ||
                crn_fail_in_frame(decoder->context, frame, decoder->error);
     /* A list takes the rows one after another. */
     const uint64_t width = fixed          ? 0
@@ -197,7 +199,7 @@ bool crn_decode_grid(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *
                                           : (uint64_t)tiles.grid.width * tiles.grid.height;
     if (!(tiles.blank = crn_blank(decoder, plan->element)))
         return false;
-    if (!crn_make_sequence(decoder->maker, node, to, frame, width, node->height ? tiles.grid.height : 1,
+    if (!crn_make_sequence(decoder->allocations, node, to, frame, width, node->height ? tiles.grid.height : 1,
                            &tiles.view))
         return crn_fail_in_frame(decoder->context, frame, decoder->error);
     if (!fit(decoder, &tiles, frame))

@@ -1,8 +1,8 @@
 /* References, and the objects that they bring into being. */
 #include "base/error.h"
 #include "package/live/decode.h"
-#include "reflect/names.h"
-#include "reflect/resolve.h"
+#include "reflect/types/names.h"
+#include "reflect/walk/resolve.h"
 
 const uint8_t *crn_decoder_claim(crn_decoder *decoder, uint8_t *address, const crn_class *type) {
     const size_t size = type ? type->size : sizeof(void *);
@@ -71,7 +71,7 @@ static bool lose_target(crn_decoder *decoder, const crn_node *node, uint32_t ind
     return true;
 }
 
-static bool check_type(const crn_decoder *decoder, const crn_node *node, const crn_class *type) {
+static bool check_target_type(const crn_decoder *decoder, const crn_node *node, const crn_class *type) {
     if (node->kind == CRN_DYNAMIC ? type->function != NULL : node->target && crn_is_a(type, node->target))
         return true;
     return crn_fail(decoder->error, CAIRN_ERROR_TYPE, "it points at a %s, not a %s", type->options.name,
@@ -104,7 +104,7 @@ static bool set_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref,
         target = decoder->slots[index];
     if (!target.type)
         return lose_target(decoder, node, index, frame);
-    if (!ref.text.data && !check_type(decoder, node, target.type))
+    if (!ref.text.data && !check_target_type(decoder, node, target.type))
         return false;
     if (!target.address && node->kind != CRN_WEAK) {
         if (!crn_decoder_make(decoder, index))

@@ -6,7 +6,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "package/live/decode.h"
-#include "reflect/names.h"
+#include "reflect/types/names.h"
 
 /* A value between the file and the game. Strings of every sort have the kind CRN_STRING or CRN_BYTES, and a
  * dynamic value that is null has CRN_DYNAMIC. */
@@ -188,7 +188,7 @@ static bool store_text(crn_decoder *decoder, const crn_node *node, crn_span text
     if (terminated && text.size && memchr(text.data, 0, text.size))
         return crn_fail(decoder->error, CAIRN_ERROR_RANGE, "a C string cannot hold a NUL");
     if (node->form == CAIRN_I_FORM_STRING)
-        return crn_make_string(decoder->maker, node, to, text, frame);
+        return crn_make_string(decoder->allocations, node, to, text, frame);
     if (node->kind == CRN_KEY)
         return store_name(decoder, node, text, to);
     if (node->form == CAIRN_I_FORM_LINK) {
@@ -223,7 +223,7 @@ static bool store_dynamic(crn_decoder *decoder, const crn_node *node, scalar val
     } else if (value.text.data) {
         made.kind = value.kind == CRN_BYTES ? CAIRN_VALUE_BYTES : CAIRN_VALUE_STRING;
         made.as.text.size = value.text.size;
-        if (!(made.as.text.data = crn_make_text(decoder->maker, node, value.text)))
+        if (!(made.as.text.data = crn_make_text(decoder->allocations, node, value.text)))
             return false;
     }
     memcpy(to, &made, sizeof made);
@@ -231,15 +231,15 @@ static bool store_dynamic(crn_decoder *decoder, const crn_node *node, scalar val
 }
 
 static bool store_coded(crn_decoder *decoder, const crn_node *node, scalar value, uint8_t *to) {
-    cairn_plain plain = {.text = (const char *)value.text.data, .size = value.text.size};
+    cairn_plain coded = {.text = (const char *)value.text.data, .size = value.text.size};
     uint64_t bits = 0;
     const bool fits = node->kind == CRN_F64 ? to_float(value, CRN_F64, &bits)
                       : node->kind == CRN_I64
                           ? to_integer(&value) && (is_negative(value) || !(value.word >> 63))
                           : value.kind > CRN_F64;
-    plain.integer = node->kind == CRN_I64 ? (int64_t)value.word : 0;
-    memcpy(&plain.real, &bits, sizeof bits);
-    return fits ? crn_make_coded(decoder->maker, node, to, &plain) : loses(decoder, value, "its codec");
+    coded.integer = node->kind == CRN_I64 ? (int64_t)value.word : 0;
+    memcpy(&coded.real, &bits, sizeof bits);
+    return fits ? crn_make_coded(decoder->allocations, node, to, &coded) : loses(decoder, value, "its codec");
 }
 
 static bool store(crn_decoder *decoder, const crn_value_plan *plan, scalar value, uint8_t *to,
@@ -281,7 +281,7 @@ bool crn_decode_scalar(crn_decoder *decoder, const crn_value_plan *plan, uint8_t
     if (value.kind >= CRN_STRUCT || node->kind >= CRN_STRUCT)
         return crn_mismatched(decoder, plan, frame);
     if (value.kind <= CRN_F64) {
-        value.word = crn_take_word(&decoder->reader, value.kind);
+        value.word = crn_take_scalar(&decoder->reader, value.kind);
     } else if (crn_is_stringlike(value.kind)) {
         value.text = crn_take_string(&decoder->reader);
     } else if (value.kind == CRN_DYNAMIC) {

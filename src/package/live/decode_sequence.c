@@ -4,9 +4,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "package/live/decode.h"
-#include "reflect/names.h"
+#include "reflect/types/names.h"
 
-static bool failed_at(crn_decoder *decoder, const crn_frame *frame) {
+static bool failed_at_element(crn_decoder *decoder, const crn_frame *frame) {
     return crn_fail_in_frame(decoder->context, frame, decoder->error);
 }
 
@@ -26,7 +26,7 @@ static bool decode_bitset(crn_decoder *decoder, const crn_value_plan *plan, uint
         if (bit / 8 >= plan->node->size)
             return crn_fail(decoder->error, CAIRN_ERROR_RANGE, "flag %" PRIu32 " does not fit in %zu bytes",
                             bit, plan->node->size) ||
-                   failed_at(decoder, frame);
+                   failed_at_element(decoder, frame);
         to[bit / 8] |= (uint8_t)(1U << bit % 8);
     }
     return true;
@@ -37,8 +37,8 @@ static bool decode_list(crn_decoder *decoder, const crn_value_plan *plan, size_t
     const crn_node *node = plan->node;
     const uint8_t *blank = crn_blank(decoder, plan->element);
     crn_view view;
-    if (!blank || !crn_make_sequence(decoder->maker, node, to, up, count, 1, &view))
-        return blank && failed_at(decoder, up);
+    if (!blank || !crn_make_sequence(decoder->allocations, node, to, up, count, 1, &view))
+        return blank && failed_at_element(decoder, up);
     const bool holds_pointers =
         crn_is_reference(plan->shape->element->kind) && crn_is_reference(node->element->kind);
     crn_frame frame = crn_sequence_frame(up, node, view.width);
@@ -52,7 +52,7 @@ static bool decode_list(crn_decoder *decoder, const crn_value_plan *plan, size_t
             return false;
     }
     for (; frame.index < view.count; frame.index++)
-        if (!crn_duplicate_value(decoder->maker, node->element, crn_view_at(&view, frame.index),
+        if (!crn_duplicate_value(decoder->allocations, node->element, crn_view_at(&view, frame.index),
                                  base + frame.index * view.stride, &frame))
             return false;
     return true;
@@ -104,12 +104,12 @@ static bool decode_entries(crn_decoder *decoder, const crn_value_plan *plan, uin
     const bool has_base =
         node->form != CAIRN_I_FORM_TRAILING || base != node->member->owner->defaults + node->member->offset;
     if (has_base && !crn_view_of(decoder->context, node, base, &up->base, &inherited, decoder->error))
-        return failed_at(decoder, up);
+        return failed_at_element(decoder, up);
     uint64_t length = is_array ? plan->shape->detail : inherited.count;
     if (!is_array && !measure_patch(decoder, plan, &length, up))
         return false;
-    if (!crn_make_sequence(decoder->maker, node, to, up, has_fixed_length(node) ? 0 : length, 1, &view))
-        return failed_at(decoder, up);
+    if (!crn_make_sequence(decoder->allocations, node, to, up, has_fixed_length(node) ? 0 : length, 1, &view))
+        return failed_at_element(decoder, up);
     const bool visits_all = !crn_is_inline(node) || view.count > inherited.count ||
                             node->element->traits & CRN_OWNS || decoder->reads_defaults ||
                             decoder->poisons.size;
@@ -129,7 +129,7 @@ static bool decode_entries(crn_decoder *decoder, const crn_value_plan *plan, uin
         if (index >= view.count && !decoder->reads_defaults)
             return crn_fail(decoder->error, CAIRN_ERROR_RANGE, "the index is out of range for %zu elements",
                             view.count) ||
-                   failed_at(decoder, &frame);
+                   failed_at_element(decoder, &frame);
         if (!(index < view.count ? decode_element(decoder, plan, &view, &inherited, true, true, &frame)
                                  : crn_decoder_skip(decoder, plan->shape->element, &frame)))
             return false;
@@ -175,7 +175,7 @@ static bool decode_named(crn_decoder *decoder, const crn_value_plan *plan, const
         }
         if (!bases[frame.index])
             return crn_fail(decoder->error, CAIRN_ERROR_DAMAGED, "it is given twice") ||
-                   failed_at(decoder, &frame);
+                   failed_at_element(decoder, &frame);
         if (!crn_decode_value(decoder, plan->element, crn_view_at(view, frame.index), bases[frame.index],
                               &frame))
             return false;
@@ -193,7 +193,7 @@ static bool decode_map(crn_decoder *decoder, const crn_value_plan *plan, const c
                        const uint8_t *base, crn_frame *up) {
     crn_view view;
     if (!crn_view_of(decoder->context, node, to, &up->scope, &view, decoder->error))
-        return failed_at(decoder, up);
+        return failed_at_element(decoder, up);
     const uint8_t **bases = crn_allocate_array(&decoder->context->host.allocator, view.count, sizeof *bases);
     bool done = bases || crn_fail_memory(decoder->error);
     for (size_t i = 0; done && i < view.count; i++) {
@@ -240,7 +240,8 @@ bool crn_decode_sequence(crn_decoder *decoder, const crn_value_plan *plan, uint8
     if (head == CRN_LIST_PATCH)
         return decode_entries(decoder, plan, to, base, frame);
     if (head == CRN_LIST_NULL && !has_fixed_length(node))
-        return crn_make_null_sequence(decoder->maker, node, to, frame) || failed_at(decoder, frame);
+        return crn_make_null_sequence(decoder->allocations, node, to, frame) ||
+               failed_at_element(decoder, frame);
     const uint64_t count = head == CRN_LIST_NULL ? 0 : head - CRN_LIST_FIRST_COUNT;
     return count <= crn_left(&decoder->reader) ? decode_list(decoder, plan, (size_t)count, to, base, frame)
                                                : crn_malformed(decoder, frame);

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "package/image/schema_codec.h"
-#include "reflect/names.h"
+#include "reflect/types/names.h"
 
 crn_outcome crn_encode_failed(const crn_encoder *encoder, const crn_frame *frame) {
     crn_fail_in_frame(encoder->context, frame, encoder->error);
@@ -14,22 +14,22 @@ static crn_outcome changed_if(bool differs) {
 }
 
 static bool run_codec(const crn_encoder *encoder, const crn_node *node, const uint8_t *value,
-                      cairn_plain *plain) {
-    *plain = (cairn_plain){0};
+                      cairn_plain *coded) {
+    *coded = (cairn_plain){0};
     return crn_is_zero(value, node->size) ||
-           node->codec->encode(node->codec->user, value, plain, encoder->error) ||
+           node->codec->encode(node->codec->user, value, coded, encoder->error) ||
            crn_fail(encoder->error, CAIRN_ERROR_REFUSED, "its codec refused the value");
 }
 
-bool crn_read_word(const crn_encoder *encoder, const crn_node *node, const uint8_t *value, uint64_t *word) {
+bool crn_read_scalar(const crn_encoder *encoder, const crn_node *node, const uint8_t *value, uint64_t *word) {
     if (node->form != CAIRN_I_FORM_CODEC) {
         *word = crn_load_number(node->number, value);
         *word = node->kind == CRN_BOOL ? *word != 0 : *word;
         return true;
     }
-    cairn_plain plain;
-    const bool done = run_codec(encoder, node, value, &plain);
-    memcpy(word, node->kind == CRN_F64 ? (const void *)&plain.real : (const void *)&plain.integer,
+    cairn_plain coded;
+    const bool done = run_codec(encoder, node, value, &coded);
+    memcpy(word, node->kind == CRN_F64 ? (const void *)&coded.real : (const void *)&coded.integer,
            sizeof *word);
     return done;
 }
@@ -71,7 +71,7 @@ static bool read_link(crn_encoder *encoder, const uint8_t *value, crn_span *text
 
 bool crn_read_text(crn_encoder *encoder, const crn_node *node, const uint8_t *value, crn_span *text) {
     *text = (crn_span){NULL, 0};
-    cairn_plain plain;
+    cairn_plain coded;
     const uint8_t *end;
     switch (node->form) {
     case CAIRN_I_FORM_STRING:
@@ -88,9 +88,9 @@ bool crn_read_text(crn_encoder *encoder, const crn_node *node, const uint8_t *va
             text->size--;
         return true;
     case CAIRN_I_FORM_CODEC:
-        if (!run_codec(encoder, node, value, &plain))
+        if (!run_codec(encoder, node, value, &coded))
             return false;
-        *text = (crn_span){(const uint8_t *)plain.text, plain.text ? plain.size : 0};
+        *text = (crn_span){(const uint8_t *)coded.text, coded.text ? coded.size : 0};
         return true;
     case CAIRN_I_FORM_LINK:
         return read_link(encoder, value, text);
@@ -123,9 +123,9 @@ static crn_outcome encode_word(const crn_encoder *encoder, const crn_node *node,
                                const uint8_t *base, const crn_frame *frame) {
     uint64_t word;
     uint64_t inherited;
-    if (!crn_read_word(encoder, node, value, &word) || !crn_read_word(encoder, node, base, &inherited))
+    if (!crn_read_scalar(encoder, node, value, &word) || !crn_read_scalar(encoder, node, base, &inherited))
         return crn_encode_failed(encoder, frame);
-    crn_put_word(encoder->out, node->kind, word);
+    crn_put_scalar(encoder->out, node->kind, word);
     return changed_if(word != inherited);
 }
 
@@ -255,7 +255,7 @@ static crn_outcome encode_bitset(const crn_encoder *encoder, const crn_node *nod
     crn_put_byte(encoder->out, 0);
     for (size_t byte = 0; byte < node->size; byte++)
         for (unsigned bits = value[byte]; bits; bits &= bits - 1, count++)
-            crn_put_word(encoder->out, CRN_I32, byte * 8 + crn_lowest_bit(bits));
+            crn_put_scalar(encoder->out, CRN_I32, byte * 8 + crn_lowest_bit(bits));
     crn_patch_varint(encoder->out, position, CRN_LIST_FIRST_COUNT + count);
     return changed_if(memcmp(value, base, node->size) != 0);
 }
@@ -340,8 +340,9 @@ crn_outcome crn_encode_struct(crn_encoder *encoder, const crn_class *type, const
     const uint32_t limit = encoder->context->host.limits.depth;
     if (frame.depth > limit)
         return crn_fail_too_deep(encoder->context, encoder->error), CRN_FAILED;
-    if (type->plain && !in_cell && encoder->walk && !encoder->walk->visitor.left_out && frame.depth < limit)
-        return crn_encode_plain(encoder, type, &frame);
+    if (type->is_uniform && !in_cell && encoder->walk && !encoder->walk->visitor.left_out &&
+        frame.depth < limit)
+        return crn_encode_uniform(encoder, type, &frame);
     return encode_partial(encoder, type, &frame, in_cell);
 }
 

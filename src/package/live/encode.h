@@ -6,7 +6,7 @@
 #define CRN_LIVE_ENCODE_H
 
 #include "package/image/writer.h"
-#include "reflect/walk.h"
+#include "reflect/walk/walk.h"
 
 typedef struct crn_encoder {
     cairn_context *context;
@@ -38,13 +38,13 @@ bool crn_encode_grid(crn_encoder *encoder, const crn_view *view, crn_frame *up);
 /* The member of the struct that `frame` is at. What is the same is not left in the output. */
 crn_outcome crn_encode_member(crn_encoder *encoder, const crn_member *member, crn_frame *frame);
 /* A struct in which every member exists, with room for one more level of depth. */
-crn_outcome crn_encode_plain(crn_encoder *encoder, const crn_class *type, crn_frame *frame);
+crn_outcome crn_encode_uniform(crn_encoder *encoder, const crn_class *type, crn_frame *frame);
 
 /* Adds the frame's path to the error. */
 crn_outcome crn_encode_failed(const crn_encoder *encoder, const crn_frame *frame);
 
 /* What a value of a number's or a string's kind holds. The text may be the codec's, or in `encoder->path`. */
-bool crn_read_word(const crn_encoder *encoder, const crn_node *node, const uint8_t *value, uint64_t *word);
+bool crn_read_scalar(const crn_encoder *encoder, const crn_node *node, const uint8_t *value, uint64_t *word);
 bool crn_read_text(crn_encoder *encoder, const crn_node *node, const uint8_t *value, crn_span *text);
 
 /* How a file names the `type` (for NULL, the number of `size` bytes) at an address. The result is null if the

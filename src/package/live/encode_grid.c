@@ -54,7 +54,7 @@ static bool pack_value(packer *pack, const crn_node *node, const uint8_t *value)
     } else {
         uint64_t word;
         if (!(node->kind == CRN_KEY ? pack_key(pack, node, value, &word)
-                                    : crn_read_word(pack->encoder, node, value, &word)))
+                                    : crn_read_scalar(pack->encoder, node, value, &word)))
             return false;
         crn_put_little(&pack->cells, word, crn_kind_size(node->kind));
     }

@@ -33,7 +33,7 @@ bool crn_bind_mount(crn_load *load) {
     return bound;
 }
 
-static bool is_in_package(const crn_datum *datum, const char *package) {
+static bool is_datum_in_package(const crn_datum *datum, const char *package) {
     const size_t size = strlen(package);
     return strncmp(datum->name, package, size) == 0 && datum->name[size] == ':';
 }
@@ -61,7 +61,7 @@ static void publish(const crn_load *load, crn_datum *drafts) {
     crn_datum **data = CRN_ITEMS(&context->data, crn_datum *);
     const size_t known_count = CRN_LENGTH(&context->data, crn_datum *);
     for (size_t i = 0; i < known_count; i++) {
-        const bool gone = is_in_package(data[i], load->request->mount_as) &&
+        const bool gone = is_datum_in_package(data[i], load->request->mount_as) &&
                           crn_map_get(&load->claimed, (uintptr_t)data[i]->address) == CRN_ABSENT;
         if (!gone || data[i]->withdrawn)
             continue;
@@ -109,7 +109,7 @@ bool crn_commit_mount(crn_load *load) {
     return ready || crn_fail_memory(load->decoder.error);
 }
 
-static bool has_type(const cairn_context *context, const crn_datum *datum, cairn_type type) {
+static bool datum_has_type(const cairn_context *context, const crn_datum *datum, cairn_type type) {
     const crn_class *wanted = type ? crn_find_class(context, type) : NULL;
     return !type || (wanted && crn_is_a(datum->type, wanted));
 }
@@ -118,7 +118,7 @@ const void *cairn_data_find(cairn_context *context, const char *name, cairn_type
     cairn_error spare;
     error = crn_error_begin(error, &spare);
     const crn_datum *datum = crn_datum_need(context, crn_span_of(name), error);
-    if (!datum || has_type(context, datum, type))
+    if (!datum || datum_has_type(context, datum, type))
         return datum ? datum->address : NULL;
     crn_error_set(error, CAIRN_ERROR_TYPE, "%s is a %s, which is not the type that was asked for",
                   datum->name, datum->type->options.name);
@@ -128,8 +128,8 @@ const void *cairn_data_find(cairn_context *context, const char *name, cairn_type
 const void *cairn_data_at(cairn_context *context, const char *package, cairn_type type, size_t index) {
     for (size_t i = 0; i < CRN_LENGTH(&context->data, crn_datum *); i++) {
         const crn_datum *datum = crn_datum_of(context, i);
-        if (!datum->withdrawn && (!package || is_in_package(datum, package)) &&
-            has_type(context, datum, type) && index-- == 0)
+        if (!datum->withdrawn && (!package || is_datum_in_package(datum, package)) &&
+            datum_has_type(context, datum, type) && index-- == 0)
             return datum->address;
     }
     return NULL;

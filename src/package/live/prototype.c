@@ -5,7 +5,7 @@
 /* Reads the file's idea of a value's default over the game's: from `record`, or all zero for a null one. */
 static const uint8_t *make_prototype(crn_decoder *decoder, const crn_value_plan *plan, crn_span record) {
     const crn_node *node = plan->node;
-    uint8_t *block = crn_maker_spend(&decoder->passing, node->size)
+    uint8_t *block = crn_allocations_spend(&decoder->passing, node->size)
                          ? crn_arena_array(&decoder->passing.arena, 1, node->size)
                          : NULL;
     if (!block)
@@ -13,7 +13,7 @@ static const uint8_t *make_prototype(crn_decoder *decoder, const crn_value_plan 
     const crn_reader reader = decoder->reader;
     const bool patches = decoder->patches;
     decoder->reader = crn_reader_of(record);
-    decoder->maker = &decoder->passing;
+    decoder->allocations = &decoder->passing;
     decoder->prototype = (crn_span){memcpy(block, node->blank, node->size), node->size};
     decoder->reads_defaults = true;
     decoder->patches = false;
@@ -24,7 +24,7 @@ static const uint8_t *make_prototype(crn_decoder *decoder, const crn_value_plan 
     if (!made && plan->fields)
         crn_error_prepend_path(decoder->error, " (defaults of %s)", plan->fields->file->name);
     decoder->reader = reader;
-    decoder->maker = &decoder->lasting;
+    decoder->allocations = &decoder->lasting;
     decoder->reads_defaults = false;
     decoder->patches = patches;
     return made ? block : NULL;
@@ -45,7 +45,7 @@ const uint8_t *crn_prototype(crn_decoder *decoder, const crn_struct_plan *plan) 
 static const uint8_t *repeat_blank(crn_decoder *decoder, const crn_value_plan *plan) {
     const crn_node *node = plan->node;
     const uint8_t *element = crn_blank(decoder, plan->element);
-    uint8_t *block = element && crn_maker_spend(&decoder->passing, node->size)
+    uint8_t *block = element && crn_allocations_spend(&decoder->passing, node->size)
                          ? crn_arena_array(&decoder->passing.arena, 1, node->size)
                          : NULL;
     if (!block)

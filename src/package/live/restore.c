@@ -1,11 +1,11 @@
 #include "package/live/restore.h"
 
 #include "base/error.h"
-#include "package/document/flatten.h"
 #include "package/evolve/migrate.h"
-#include "package/live/decode_plain.h"
+#include "package/live/decode_uniform.h"
 #include "package/live/encode.h"
-#include "reflect/making.h"
+#include "package/tree/flatten.h"
+#include "reflect/memory/allocate.h"
 
 /* Completes the current error with its object, file and line. */
 static void place_error(const crn_load *load) {
@@ -186,7 +186,7 @@ static bool prepare(crn_load *load) {
     const crn_package *package = &load->package;
     crn_arena *arena = &decoder->passing.arena;
     const cairn_load_options *options = load->request->options;
-    if (!crn_maker_spend(&decoder->lasting, (uint64_t)package->object_count * sizeof(crn_slot)))
+    if (!crn_allocations_spend(&decoder->lasting, (uint64_t)package->object_count * sizeof(crn_slot)))
         return false;
     decoder->slots = crn_extend(&load->slots, package->object_count * sizeof(crn_slot));
     decoder->imports = CRN_NEW(arena, const crn_datum *, package->import_count);
@@ -224,13 +224,13 @@ static bool check_lengths(crn_decoder *decoder, bool computed) {
 
 /* Each step uses only what the steps before it have checked. The game's callbacks are asked as late as
  * possible, since they may look at any part of the new state. */
-static bool connect(crn_load *load) {
+static bool connect_objects(crn_load *load) {
     crn_decoder *decoder = &load->decoder;
     if (!crn_apply_fixups(decoder, false, true) || !check_lengths(decoder, false) ||
         !crn_apply_fixups(decoder, true, true) || load->error_count)
         return false;
     crn_store_roots(load);
-    if (!crn_settle_arms(decoder) || (decoder->arms.size && !check_lengths(decoder, false)) ||
+    if (!crn_check_arms(decoder) || (decoder->arms.size && !check_lengths(decoder, false)) ||
         !check_lengths(decoder, true))
         return false;
     if (!crn_apply_fixups(decoder, true, false) || load->error_count || !crn_check_roots(load))
@@ -241,11 +241,11 @@ static bool connect(crn_load *load) {
     return indexed;
 }
 
-static bool run(crn_load *load) {
+static bool run_load(crn_load *load) {
     crn_decoder *decoder = &load->decoder;
     const bool done = prepare(load) &&
                       (load->request->mount_as ? crn_bind_mount(load) : crn_bind_roots(load)) &&
-                      check_budget(load) && read_records(load) && connect(load) && crn_commit(load);
+                      check_budget(load) && read_records(load) && connect_objects(load) && crn_commit(load);
     if (!done && decoder->error->code != CAIRN_OK) {
         place_error(load);
         if (load->error_count)
@@ -266,7 +266,7 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
                              .error = error,
                              .package = &load->package,
                              .plan = plan,
-                             .maker = &decoder->lasting,
+                             .allocations = &decoder->lasting,
                              .object = CRN_NONE,
                              .late = empty,
                              .undo = empty,
@@ -279,22 +279,22 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
                              .rejects_unknown = options->unknown == CAIRN_UNKNOWN_REJECT ||
                                                 (options->unknown == CAIRN_UNKNOWN_DEFAULT && hand_written),
                              .collect = hand_written ? collect_error : NULL};
-    crn_maker_init(&decoder->lasting, context, options->allocator, error);
-    crn_maker_init(&decoder->passing, context, NULL, error);
+    crn_allocations_init(&decoder->lasting, context, options->allocator, error);
+    crn_allocations_init(&decoder->passing, context, NULL, error);
     decoder->lasting.ignores_allocators = load->request->mount_as != NULL;
     decoder->passing.ignores_allocators = true;
     load->claimed = decoder->blanks;
     load->defaulted = empty;
     load->slots = crn_borrow_scratch(context, CRN_SCRATCH_OBJECTS);
-    const bool done = run(load);
+    const bool done = run_load(load);
     /* Containers in the game's own structs are released before those structs get their old bytes back. */
     if (!done) {
-        crn_maker_close(&decoder->lasting, false);
+        crn_allocations_close(&decoder->lasting, false);
         crn_swap_state(decoder, true);
     }
-    crn_maker_close(&decoder->passing, false);
+    crn_allocations_close(&decoder->passing, false);
     if (done)
-        crn_maker_close(&decoder->lasting, true);
+        crn_allocations_close(&decoder->lasting, true);
     crn_buffer *const buffers[] = {&decoder->late,    &decoder->undo, &decoder->fixups, &decoder->arms,
                                    &decoder->poisons, &decoder->cell, &load->defaulted};
     for (size_t i = 0; i < CRN_COUNT(buffers); i++)

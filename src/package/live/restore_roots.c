@@ -17,7 +17,7 @@ static bool fail_at_root(const crn_load *load, const char *name) {
     return false;
 }
 
-static void report(const crn_load *load, cairn_change_kind kind, crn_span name, const char *what) {
+static void report_root(const crn_load *load, cairn_change_kind kind, crn_span name, const char *what) {
     const cairn_load_options *options = load->request->options;
     char root[CAIRN_NAME_SIZE];
     char message[CAIRN_NAME_SIZE + 64];
@@ -33,7 +33,7 @@ static uint32_t whole_object(const crn_package *package, uint32_t root) {
     return ref.kind == CRN_REF_LOCAL && !ref.text.data ? crn_package_index(package, ref.target) : CRN_NONE;
 }
 
-static bool has_type(const crn_load *load, uint32_t root, const crn_class *type) {
+static bool root_has_type(const crn_load *load, uint32_t root, const crn_class *type) {
     const uint32_t object = whole_object(&load->package, root);
     return object != CRN_NONE && crn_is_a(load->decoder.slots[object].type, type);
 }
@@ -54,7 +54,7 @@ static uint32_t find_renamed_root(const crn_load *load, const crn_live_root *roo
             return find_root(&load->package, name);
     /* Where a root may be missing, one of another type is some other root. */
     const bool is_lone = root->name_is_implied && crn_root_count(roots) == 1 && load->package.root_count == 1;
-    return is_lone && (!load->request->options->default_missing_roots || has_type(load, 0, root->type))
+    return is_lone && (!load->request->options->default_missing_roots || root_has_type(load, 0, root->type))
                ? 0
                : CRN_NONE;
 }
@@ -65,7 +65,7 @@ static bool match_root(crn_load *load, size_t index) {
     uint32_t found = find_root(package, crn_span_of(root->name));
     if (found == CRN_NONE && (found = find_renamed_root(load, root)) != CRN_NONE &&
         crn_has_word(root->was, package->roots[found].name))
-        report(load, CAIRN_CHANGE_RENAMED, crn_span_of(root->name), "in the file under a former name");
+        report_root(load, CAIRN_CHANGE_RENAMED, crn_span_of(root->name), "in the file under a former name");
     load->root_in_file[index] = found;
     if (found != CRN_NONE || load->request->options->default_missing_roots)
         return true;
@@ -81,7 +81,7 @@ static bool match_root(crn_load *load, size_t index) {
 static void warn_of_renaming(const crn_load *load, uint32_t unknown) {
     const crn_roots *roots = load->request->roots;
     for (size_t i = 0; i < crn_root_count(roots); i++) {
-        if (load->root_in_file[i] != CRN_NONE || !has_type(load, unknown, crn_root_at(roots, i)->type))
+        if (load->root_in_file[i] != CRN_NONE || !root_has_type(load, unknown, crn_root_at(roots, i)->type))
             continue;
         cairn_error warning;
         crn_error_set(crn_error_clear(&warning), CAIRN_ERROR_NOT_FOUND,
@@ -102,7 +102,7 @@ static bool check_unknown_roots(crn_load *load) {
         if (wanted)
             continue;
         load->has_unknown_roots = true;
-        report(load, CAIRN_CHANGE_UNKNOWN, nearest.wanted, "not known to this load");
+        report_root(load, CAIRN_CHANGE_UNKNOWN, nearest.wanted, "not known to this load");
         warn_of_renaming(load, found);
         if (!load->decoder.rejects_unknown)
             continue;
@@ -136,7 +136,7 @@ static bool give_defaults(crn_load *load, size_t index) {
     crn_decoder *decoder = &load->decoder;
     const crn_live_root *root = crn_root_at(load->request->roots, index);
     const crn_class *type = root->type;
-    report(load, CAIRN_CHANGE_DEFAULTED, crn_span_of(root->name), "not in the file");
+    report_root(load, CAIRN_CHANGE_DEFAULTED, crn_span_of(root->name), "not in the file");
     load->root_values[index] = root->in_place ? root->address : crn_load_pointer(root->address);
     if (load->request->options->mode == CAIRN_LOAD_PATCH && load->root_values[index])
         return true;

@@ -4,7 +4,7 @@
 #define CRN_LIVE_WORDS_H
 
 #include "base/wire.h"
-#include "reflect/shortcuts.h"
+#include "reflect/types/shortcuts.h"
 
 #if defined(__SSE2__) || defined(_M_X64)
 #include <emmintrin.h>

@@ -59,7 +59,7 @@ bool crn_cell_unpack(const crn_schema *schema, const crn_shape *shape, const uin
     }
     const uint64_t word = crn_load_packed(cell, shape->kind);
     if (shape->kind != CRN_KEY)
-        crn_put_word(out, shape->kind, word);
+        crn_put_scalar(out, shape->kind, word);
     else if (word <= CRN_LENGTH(&palette->keys, crn_span))
         crn_put_string(out, word ? CRN_ITEMS(&palette->keys, crn_span)[word - 1] : (crn_span){NULL, 0});
     else
@@ -98,7 +98,7 @@ bool crn_cell_pack(const crn_schema *schema, const crn_shape *shape, crn_reader 
         return true;
     }
     const uint64_t word = shape->kind == CRN_KEY ? number_of_key(palette, crn_take_string(value))
-                                                 : crn_take_word(value, shape->kind);
+                                                 : crn_take_scalar(value, shape->kind);
     crn_store_little(cell, word, crn_kind_size(shape->kind));
     return true;
 }
@@ -132,11 +132,11 @@ static void list_spots(const crn_schema *schema, const crn_shape *shape, size_t 
             list_spots(schema, type->fields[i].shape, offset, spots);
 }
 
-bool crn_cells_settle(const crn_schema *schema, const crn_shape *shape, crn_buffer *cells,
-                      crn_palette *palette) {
+bool crn_cells_renumber_keys(const crn_schema *schema, const crn_shape *shape, crn_buffer *cells,
+                             crn_palette *palette) {
     const size_t cell_size = crn_cell_size(schema, shape);
     const size_t key_count = CRN_LENGTH(&palette->keys, crn_span);
-    crn_palette settled = crn_palette_empty(cells->allocator);
+    crn_palette renumbered = crn_palette_empty(cells->allocator);
     crn_buffer spots = {.allocator = cells->allocator};
     if (cells->size)
         list_spots(schema, shape, 0, &spots);
@@ -148,13 +148,13 @@ bool crn_cells_settle(const crn_schema *schema, const crn_shape *shape, crn_buff
             const size_t word = (size_t)crn_load_packed(bytes, place.kind);
             valid = word <= (place.kind == CRN_BOOL ? 1 : key_count);
             if (valid && word && place.kind == CRN_KEY)
-                crn_store_little(bytes,
-                                 number_of_key(&settled, CRN_ITEMS(&palette->keys, crn_span)[word - 1]), 2);
+                crn_store_little(
+                    bytes, number_of_key(&renumbered, CRN_ITEMS(&palette->keys, crn_span)[word - 1]), 2);
         }
     }
-    settled.keys.failed |= spots.failed || palette->keys.failed;
+    renumbered.keys.failed |= spots.failed || palette->keys.failed;
     crn_buffer_free(&spots);
     crn_palette_free(palette);
-    *palette = settled;
+    *palette = renumbered;
     return valid;
 }

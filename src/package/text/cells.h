@@ -30,7 +30,7 @@ void crn_cell_pack_defaults(const crn_schema *schema, const crn_shape *shape, cr
 
 /* Drops unused keys and numbers the rest in the order of first use. False if a cell's key is not in the
  * palette or its bool is not 0 or 1. */
-bool crn_cells_settle(const crn_schema *schema, const crn_shape *shape, crn_buffer *cells,
-                      crn_palette *palette);
+bool crn_cells_renumber_keys(const crn_schema *schema, const crn_shape *shape, crn_buffer *cells,
+                             crn_palette *palette);
 
 #endif

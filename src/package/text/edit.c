@@ -2,7 +2,7 @@
 #include "package/text/chunk.h"
 #include "package/text/package_text.h"
 #include "package/text/printer.h"
-#include "reflect/path_syntax.h"
+#include "reflect/schema/path_syntax.h"
 
 typedef struct editor {
     crn_parser parser; /* over the source */
@@ -52,7 +52,7 @@ static bool starts_line(const editor *edit, const uint8_t *at) {
     return at == edit->parser.start || at[-1] == '\n';
 }
 
-static void put_value(editor *edit, bool with_equals) {
+static void put_new_value(editor *edit, bool with_equals) {
     if (with_equals && !(edit->value.size && edit->value.data[0] == ':'))
         crn_put_byte(edit->out, '=');
     crn_put(edit->out, edit->value.data, edit->value.size);
@@ -63,7 +63,7 @@ static void put_value(editor *edit, bool with_equals) {
 static void put_statement(editor *edit, const uint8_t *step) {
     step += *step == '.';
     crn_put(edit->out, step, (size_t)(edit->steps.end - step));
-    put_value(edit, true);
+    put_new_value(edit, true);
 }
 
 /* Drops the statement from `start` to the cursor, and its line if nothing else is on it. */
@@ -119,7 +119,7 @@ static bool visit_statement(editor *edit, const crn_shape *shape, const crn_grid
         } else {
             const bool done = crn_skip_value_text(parser);
             cut(edit, path_end, parser->at);
-            put_value(edit, true);
+            put_new_value(edit, true);
             return done;
         }
     }
@@ -254,7 +254,7 @@ static void rewrite_row(editor *edit, const crn_chunk *chunk, size_t index) {
 
 static void rewrite_raw(editor *edit, crn_chunk *chunk) {
     crn_printer printer = printer_for(edit, crn_problem_at(&edit->parser, chunk->opening));
-    if (!crn_cells_settle(edit->parser.scope.schema, chunk->element, &chunk->cells, &chunk->palette))
+    if (!crn_cells_renumber_keys(edit->parser.scope.schema, chunk->element, &chunk->cells, &chunk->palette))
         crn_error_set(printer.error, CAIRN_ERROR_DAMAGED, "the chunk's cells are malformed");
     cut(edit, chunk->head.raw_start, chunk->cells_end);
     crn_print_raw(&printer, crn_buffer_span(&chunk->cells), &chunk->palette);
@@ -341,7 +341,7 @@ static bool visit_value(editor *edit, const crn_shape *shape, const uint8_t *ste
         return false;
     if (step == edit->steps.end && edit->out) {
         cut(edit, start, parser->at);
-        put_value(edit, false);
+        put_new_value(edit, false);
     }
     return true;
 }
@@ -379,16 +379,17 @@ static const uint8_t *find_link(crn_parser *parser, const crn_buffer *places, cr
 static bool visit_object(editor *edit, crn_span name) {
     crn_parser *parser = &edit->parser;
     const uint32_t index = crn_package_find(&edit->package, name);
-    crn_survey survey;
+    crn_text_index text_index;
     crn_heading found = {0};
-    const bool surveyed = crn_survey_package(&survey, parser) && crn_survey_number(&survey);
-    for (uint32_t i = 0; surveyed && index != CRN_NONE && i < crn_heading_count(&survey); i++)
-        if (crn_heading_at(&survey, i)->serial == edit->package.objects[index].serial)
-            found = *crn_heading_at(&survey, i);
-    edit->nearest = found.body ? found.name.data : find_link(parser, &survey.roots, name);
+    const bool indexed_package =
+        crn_index_package(&text_index, parser) && crn_index_number_objects(&text_index);
+    for (uint32_t i = 0; indexed_package && index != CRN_NONE && i < crn_heading_count(&text_index); i++)
+        if (crn_heading_at(&text_index, i)->serial == edit->package.objects[index].serial)
+            found = *crn_heading_at(&text_index, i);
+    edit->nearest = found.body ? found.name.data : find_link(parser, &text_index.roots, name);
     if (!edit->nearest)
-        edit->nearest = find_link(parser, &survey.imports, name);
-    crn_survey_free(&survey);
+        edit->nearest = find_link(parser, &text_index.imports, name);
+    crn_index_free(&text_index);
     if (!found.body)
         return crn_parse_fail(parser, parser->start, CAIRN_ERROR_NOT_FOUND, "no object \"%.*s\"",
                               CRN_SHOW(name));
@@ -418,8 +419,8 @@ static void copy_rest(editor *edit, size_t text_start) {
     cut(edit, parser->end, parser->end);
 }
 
-static bool run(editor *edit, const cairn_image *image, const char *package, crn_span object, crn_span path,
-                cairn_error *error) {
+static bool run_edit(editor *edit, const cairn_image *image, const char *package, crn_span object,
+                     crn_span path, cairn_error *error) {
     const crn_section *section = crn_image_need(image, package, error);
     if (!section)
         return false;
@@ -452,7 +453,7 @@ void crn_text_locate(const cairn_image *image, const char *package, cairn_error 
         return;
     editor edit = {0};
     cairn_error ignored;
-    run(&edit, image, package, object, path, crn_error_clear(&ignored));
+    run_edit(&edit, image, package, object, path, crn_error_clear(&ignored));
     if (edit.nearest)
         crn_error_at_place(error, edit.parser.start, edit.nearest);
 }
@@ -465,5 +466,5 @@ bool crn_text_edit(const cairn_image *image, const char *package, crn_span objec
     editor edit = {.out = out,
                    .value = value,
                    .newline = newline && newline > image->source.data && newline[-1] == '\r' ? "\r\n" : "\n"};
-    return run(&edit, image, package, object, path, error) && (!out->failed || crn_fail_memory(error));
+    return run_edit(&edit, image, package, object, path, error) && (!out->failed || crn_fail_memory(error));
 }

@@ -11,39 +11,39 @@ typedef enum alias_tier {
     TIER_FORMER
 } alias_tier;
 
-crn_names crn_names_of_types(const crn_schema *schema) {
-    return (crn_names){"type",
-                       schema->types,
-                       sizeof(crn_type),
-                       offsetof(crn_type, was),
-                       schema->type_count,
-                       &schema->type_by_name,
-                       NULL};
+crn_name_list crn_names_of_types(const crn_schema *schema) {
+    return (crn_name_list){"type",
+                           schema->types,
+                           sizeof(crn_type),
+                           offsetof(crn_type, was),
+                           schema->type_count,
+                           &schema->type_by_name,
+                           NULL};
 }
 
-crn_names crn_names_of_enums(const crn_schema *schema) {
-    return (crn_names){"enum", schema->enums, sizeof(crn_enum), 0, schema->enum_count, &schema->enum_by_name,
-                       NULL};
+crn_name_list crn_names_of_enums(const crn_schema *schema) {
+    return (crn_name_list){
+        "enum", schema->enums, sizeof(crn_enum), 0, schema->enum_count, &schema->enum_by_name, NULL};
 }
 
-crn_names crn_names_of_fields(const crn_type *type) {
-    return (crn_names){"property",        type->fields,   sizeof(crn_field), offsetof(crn_field, was),
-                       type->field_count, &type->by_name, type->retired};
+crn_name_list crn_names_of_fields(const crn_type *type) {
+    return (crn_name_list){"property",        type->fields,   sizeof(crn_field), offsetof(crn_field, was),
+                           type->field_count, &type->by_name, type->retired};
 }
 
-crn_names crn_names_of_values(const crn_enum *names) {
-    return (crn_names){
+crn_name_list crn_names_of_values(const crn_enum *names) {
+    return (crn_name_list){
         "name",          names->names, sizeof(crn_enum_name), offsetof(crn_enum_name, was), names->count,
         &names->by_name, NULL};
 }
 
-static const char *text_at(const crn_names *names, uint32_t index, size_t offset) {
+static const char *text_at(const crn_name_list *names, uint32_t index, size_t offset) {
     const char *text;
     memcpy((void *)&text, (const uint8_t *)names->items + index * names->item_size + offset, sizeof text);
     return text;
 }
 
-static crn_span alias_key(crn_buffer *key, const crn_names *names, alias_tier tier, crn_span name) {
+static crn_span alias_key(crn_buffer *key, const crn_name_list *names, alias_tier tier, crn_span name) {
     key->size = 0;
     crn_put(key, (const void *)&names->exact, sizeof names->exact);
     crn_put_byte(key, (uint8_t)tier);
@@ -60,7 +60,7 @@ static bool add_alias(crn_parser *parser, crn_span key, size_t index) {
                                           known == CRN_ABSENT || known == index ? index : AMBIGUOUS);
 }
 
-static bool index_aliases(crn_parser *parser, const crn_names *names, crn_buffer *key) {
+static bool index_aliases(crn_parser *parser, const crn_name_list *names, crn_buffer *key) {
     const crn_span mark = alias_key(key, names, TIER_INDEXED, (crn_span){NULL, 0});
     if (crn_dictionary_get(&parser->aliases, mark) != CRN_ABSENT)
         return true;
@@ -77,7 +77,7 @@ static bool index_aliases(crn_parser *parser, const crn_names *names, crn_buffer
     return done;
 }
 
-static size_t find_alias(crn_parser *parser, const crn_names *names, crn_span name) {
+static size_t find_alias(crn_parser *parser, const crn_name_list *names, crn_span name) {
     crn_buffer key = {.allocator = parser->arena.allocator};
     const bool indexed = index_aliases(parser, names, &key);
     size_t index = crn_dictionary_get(&parser->aliases, alias_key(&key, names, TIER_FOLDED, name));
@@ -91,18 +91,18 @@ static size_t find_alias(crn_parser *parser, const crn_names *names, crn_span na
     return index;
 }
 
-uint32_t crn_find_name(crn_parser *parser, const crn_names *names, crn_span name) {
+uint32_t crn_find_name(crn_parser *parser, const crn_name_list *names, crn_span name) {
     size_t index = crn_dictionary_get(names->exact, name);
     if (index == CRN_ABSENT)
         index = find_alias(parser, names, name);
     return index < names->count ? (uint32_t)index : CRN_NONE;
 }
 
-bool crn_is_retired(crn_parser *parser, const crn_names *names, crn_span name) {
+bool crn_is_retired(crn_parser *parser, const crn_name_list *names, crn_span name) {
     return find_alias(parser, names, name) == RETIRED;
 }
 
-static CRN_NOINLINE void explain_miss(crn_parser *parser, const crn_names *names, crn_span name,
+static CRN_NOINLINE void explain_miss(crn_parser *parser, const crn_name_list *names, crn_span name,
                                       const char *owner) {
     const bool ambiguous = find_alias(parser, names, name) == AMBIGUOUS;
     if (parser->problem.error.code != CAIRN_OK)
@@ -128,7 +128,7 @@ static CRN_NOINLINE void explain_miss(crn_parser *parser, const crn_names *names
     crn_nearest_suggest(&nearest, error);
 }
 
-uint32_t crn_need_name(crn_parser *parser, const crn_names *names, crn_span name, const char *owner) {
+uint32_t crn_need_name(crn_parser *parser, const crn_name_list *names, crn_span name, const char *owner) {
     const uint32_t index = crn_find_name(parser, names, name);
     if (index == CRN_NONE)
         explain_miss(parser, names, name, owner);

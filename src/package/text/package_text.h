@@ -1,18 +1,18 @@
 /* Reading one package from text.
  *
  * Text whose blocks are in the printer's order is read in one pass, and its objects are found by the serials
- * in their names. Anything else, including any text with a problem, is surveyed first: every block is located
+ * in their names. Anything else, including any text with a problem, is indexed first: every block is located
  * and every object numbered, and then the blocks are read in the order that the binary form needs. */
 #ifndef CRN_TEXT_PACKAGE_TEXT_H
 #define CRN_TEXT_PACKAGE_TEXT_H
 
 #include "package/text/parser.h"
 
-/* ---- survey.c ---- */
+/* ---- index.c ---- */
 
 /* An object as the packageinfo and its own first line describe it. The spans may be null. */
 typedef struct crn_heading {
-    const char *text; /* the name, terminated; set by the survey */
+    const char *text; /* the name, terminated; set by the index */
     crn_span name;
     crn_span type_name;
     crn_span from;
@@ -27,7 +27,7 @@ typedef struct crn_heading {
 /* From the name to the end of the line. */
 bool crn_take_heading(crn_parser *parser, crn_heading *heading);
 
-/* The name to store for a heading whose type and serial are settled; null if Cairn would make that very name.
+/* The name to store for a heading whose type and serial are known; null if Cairn would make that very name.
  */
 crn_span crn_given_name(const crn_schema *schema, const crn_heading *heading);
 
@@ -37,7 +37,7 @@ bool crn_at_package_end(crn_parser *parser);
 /* If an `enum`, `flags` or `type` block starts here, passes it and adds its place to `blocks`. */
 bool crn_note_type_block(crn_parser *parser, crn_buffer *blocks, bool *found);
 
-typedef struct crn_survey {
+typedef struct crn_text_index {
     crn_parser *parser;
     crn_buffer
         type_blocks; /* these three hold places in the text: a block's start, and what follows a keyword */
@@ -45,23 +45,23 @@ typedef struct crn_survey {
     crn_buffer roots;
     crn_buffer headings;
     crn_dictionary by_name;
-} crn_survey;
+} crn_text_index;
 
-/* Runs to the end of the package. Follow it with crn_survey_free whatever happens. */
-bool crn_survey_package(crn_survey *survey, crn_parser *parser);
+/* Runs to the end of the package. Follow it with crn_index_free whatever happens. */
+bool crn_index_package(crn_text_index *text_index, crn_parser *parser);
 /* Gives each heading a serial of its own. It needs the parser's schema. */
-bool crn_survey_number(crn_survey *survey);
-void crn_survey_free(crn_survey *survey);
+bool crn_index_number_objects(crn_text_index *text_index);
+void crn_index_free(crn_text_index *text_index);
 
-static inline crn_heading *crn_heading_at(const crn_survey *survey, size_t index) {
-    return &CRN_ITEMS(&survey->headings, crn_heading)[index];
+static inline crn_heading *crn_heading_at(const crn_text_index *text_index, size_t index) {
+    return &CRN_ITEMS(&text_index->headings, crn_heading)[index];
 }
 
-static inline uint32_t crn_heading_count(const crn_survey *survey) {
-    return (uint32_t)CRN_LENGTH(&survey->headings, crn_heading);
+static inline uint32_t crn_heading_count(const crn_text_index *text_index) {
+    return (uint32_t)CRN_LENGTH(&text_index->headings, crn_heading);
 }
 
-crn_names crn_names_of_objects(const crn_survey *survey);
+crn_name_list crn_names_of_objects(const crn_text_index *text_index);
 
 /* ---- parse_printed.c and parse_package.c ---- */
 

@@ -7,7 +7,7 @@
 
 #include "package/text/parser.h"
 
-typedef struct node {
+typedef struct block_part {
     uint64_t key;
     const uint8_t *at; /* the statement that made it */
     size_t start;      /* a leaf's bytes */
@@ -18,18 +18,18 @@ typedef struct node {
     bool is_leaf;
     bool assigned; /* a statement's path ends here */
     bool unsorted;
-} node;
+} block_part;
 
-static node *node_at(const crn_parser *parser, uint32_t index) {
-    return &CRN_ITEMS(&parser->nodes, node)[index];
+static block_part *node_at(const crn_parser *parser, uint32_t index) {
+    return &CRN_ITEMS(&parser->nodes, block_part)[index];
 }
 
-static bool add_node(crn_parser *parser, uint64_t key, const uint8_t *at, uint32_t *index) {
-    *index = (uint32_t)CRN_LENGTH(&parser->nodes, node);
-    node *made = *index < UINT32_MAX ? CRN_PUSH(&parser->nodes, node) : NULL;
+static bool add_part(crn_parser *parser, uint64_t key, const uint8_t *at, uint32_t *index) {
+    *index = (uint32_t)CRN_LENGTH(&parser->nodes, block_part);
+    block_part *made = *index < UINT32_MAX ? CRN_PUSH(&parser->nodes, block_part) : NULL;
     if (!made)
         return crn_parse_out_of_memory(parser);
-    *made = (node){.key = key, .at = at};
+    *made = (block_part){.key = key, .at = at};
     return *index % 1024 != 1023 || crn_parse_check_room(parser, &parser->nodes, 0);
 }
 
@@ -41,9 +41,9 @@ static bool enter_child(crn_parser *parser, uint32_t *index, uint64_t key, const
         *index = last;
         return true;
     }
-    if (!add_node(parser, key, at, index))
+    if (!add_part(parser, key, at, index))
         return false;
-    node *parent = node_at(parser, outer);
+    block_part *parent = node_at(parser, outer);
     node_at(parser, *index)->assigned = assigned;
     parent->unsorted |= last && node_at(parser, last)->key >= key;
     *(last ? &node_at(parser, last)->next : &parent->first) = *index;
@@ -51,9 +51,9 @@ static bool enter_child(crn_parser *parser, uint32_t *index, uint64_t key, const
     return true;
 }
 
-static bool take_field(crn_parser *parser, const crn_shape **shape, uint64_t *key) {
+static bool take_field_step(crn_parser *parser, const crn_shape **shape, uint64_t *key) {
     const crn_type *type = &parser->scope.schema->types[(*shape)->detail];
-    const crn_names fields = crn_names_of_fields(type);
+    const crn_name_list fields = crn_names_of_fields(type);
     crn_span name;
     if (!crn_take_name(parser, &name, "the name of a property"))
         return false;
@@ -89,7 +89,8 @@ static bool take_map_key(crn_parser *parser, uint64_t *key) {
     return number_map_key(parser, name, key) && (!bracketed || crn_expect(parser, ']'));
 }
 
-static bool take_subscript(crn_parser *parser, const crn_shape *shape, const crn_grid *grid, uint64_t *key) {
+static bool take_element_step(crn_parser *parser, const crn_shape *shape, const crn_grid *grid,
+                              uint64_t *key) {
     const uint8_t *start = parser->at;
     uint64_t limit = shape->kind == CRN_ARRAY ? shape->detail : UINT32_MAX;
     if (!crn_expect(parser, '[') || !crn_take_unsigned(parser, UINT32_MAX - 1, key, "an index"))
@@ -124,9 +125,9 @@ bool crn_take_step(crn_parser *parser, const crn_shape **shape, const crn_grid *
     if (outer->kind == CRN_STRUCT || outer->kind == CRN_MAP)
         crn_accept(parser, '.');
     if (outer->kind == CRN_STRUCT)
-        return take_field(parser, shape, key);
+        return take_field_step(parser, shape, key);
     *shape = outer->element;
-    return outer->kind == CRN_MAP ? take_map_key(parser, key) : take_subscript(parser, outer, grid, key);
+    return outer->kind == CRN_MAP ? take_map_key(parser, key) : take_element_step(parser, outer, grid, key);
 }
 
 bool crn_next_item(crn_parser *parser, const uint8_t *opening, uint8_t closer, size_t *count) {
@@ -144,7 +145,7 @@ bool crn_next_item(crn_parser *parser, const uint8_t *opening, uint8_t closer, s
     return true;
 }
 
-static bool descend(crn_parser *parser) {
+static bool parse_deeper(crn_parser *parser) {
     if (!parser->depth_left)
         return crn_parse_too_deep(parser);
     parser->depth_left--;
@@ -198,7 +199,7 @@ static bool opens_block(const crn_parser *parser, const crn_shape *shape) {
 
 static bool parse_into(crn_parser *parser, crn_buffer *out, uint32_t index, const crn_shape *shape) {
     if (opens_block(parser, shape)) {
-        if (!descend(parser))
+        if (!parse_deeper(parser))
             return false;
         const bool done = crn_peek(parser) == '{'
                               ? parse_statements(parser, out, index, shape, NULL, parser->at++)
@@ -208,7 +209,7 @@ static bool parse_into(crn_parser *parser, crn_buffer *out, uint32_t index, cons
     }
     const size_t start = out->size;
     const bool done = crn_parse_value(parser, out, shape);
-    node *leaf = node_at(parser, index);
+    block_part *leaf = node_at(parser, index);
     leaf->start = start;
     leaf->size = out->size - start;
     leaf->is_leaf = true;
@@ -241,7 +242,7 @@ static bool parse_statement(crn_parser *parser, crn_buffer *out, uint32_t index,
     bool done = true;
     for (bool more = true; done && more; grid = NULL) {
         uint64_t key = 0;
-        done = (!path.size || descend(parser)) && crn_take_step(parser, &shape, grid, &key);
+        done = (!path.size || parse_deeper(parser)) && crn_take_step(parser, &shape, grid, &key);
         if (!done || !shape)
             break;
         path = crn_span_between(path.data, parser->at);
@@ -283,20 +284,21 @@ static uint32_t sort_nodes(const crn_parser *parser, uint32_t *list, size_t coun
     return head;
 }
 
-static size_t count_children(const crn_parser *parser, const node *parent) {
+static size_t count_children(const crn_parser *parser, const block_part *parent) {
     size_t count = 0;
     for (uint32_t child = parent->first; child; child = node_at(parser, child)->next)
         count++;
     return count;
 }
 
-static void sort_children(const crn_parser *parser, node *parent, bool by_place) {
+static void sort_children(const crn_parser *parser, block_part *parent, bool by_place) {
     uint32_t list = parent->first;
     if (list)
         parent->first = sort_nodes(parser, &list, count_children(parser, parent), by_place);
 }
 
-static CRN_NOINLINE bool report_repeat(crn_parser *parser, const node *first, const node *second) {
+static CRN_NOINLINE bool report_repeat(crn_parser *parser, const block_part *first,
+                                       const block_part *second) {
     const uint8_t *end = second->at;
     while (end < parser->end && *end != '=' && *end != ':' && *end != '\n')
         end++;
@@ -309,10 +311,10 @@ static CRN_NOINLINE bool report_repeat(crn_parser *parser, const node *first, co
     return crn_parser_recover(parser);
 }
 
-static bool merge_children(crn_parser *parser, node *parent) {
+static bool merge_children(crn_parser *parser, block_part *parent) {
     sort_children(parser, parent, false);
-    for (node *kept = node_at(parser, parent->first); kept->next;) {
-        node *other = node_at(parser, kept->next);
+    for (block_part *kept = node_at(parser, parent->first); kept->next;) {
+        block_part *other = node_at(parser, kept->next);
         if (other->key != kept->key) {
             kept = other;
             continue;
@@ -331,7 +333,8 @@ static bool merge_children(crn_parser *parser, node *parent) {
     return true;
 }
 
-static bool write_head(crn_parser *parser, crn_buffer *out, const node *parent, const crn_shape *shape) {
+static bool write_head(crn_parser *parser, crn_buffer *out, const block_part *parent,
+                       const crn_shape *shape) {
     if (shape->kind != CRN_STRUCT) {
         if (shape->kind == CRN_LIST)
             crn_put_varint(out, CRN_LIST_PATCH);
@@ -348,7 +351,7 @@ static bool write_head(crn_parser *parser, crn_buffer *out, const node *parent, 
     return crn_parse_check_room(parser, out, 0);
 }
 
-static bool write_node(crn_parser *parser, crn_buffer *out, node *parent, const crn_shape *shape) {
+static bool write_node(crn_parser *parser, crn_buffer *out, block_part *parent, const crn_shape *shape) {
     if (parent->is_leaf) {
         if (crn_reserve(out, parent->size))
             crn_put(out, out->data + parent->start, parent->size);
@@ -361,7 +364,7 @@ static bool write_node(crn_parser *parser, crn_buffer *out, node *parent, const 
     bool done = write_head(parser, out, parent, shape);
     uint64_t next = 0;
     for (uint32_t index = parent->first; done && index; index = node_at(parser, index)->next) {
-        node *child = node_at(parser, index);
+        block_part *child = node_at(parser, index);
         const crn_shape *inner = shape->element;
         if (shape->kind == CRN_STRUCT)
             inner = parser->scope.schema->types[shape->detail].fields[child->key].shape;
@@ -386,7 +389,7 @@ static bool close_tree(crn_parser *parser, crn_buffer *out, size_t start, uint32
         memmove(out->data + start, out->data + leaves_end, out->size - leaves_end);
         out->size -= leaves_end - start;
     }
-    parser->nodes.size = root * sizeof(node);
+    parser->nodes.size = root * sizeof(block_part);
     return done;
 }
 
@@ -407,11 +410,11 @@ bool crn_parse_composite(crn_parser *parser, crn_buffer *out, const crn_shape *s
     const size_t start = out->size;
     uint32_t root;
     if (opens_block(parser, shape))
-        return add_node(parser, 0, parser->at, &root) &&
+        return add_part(parser, 0, parser->at, &root) &&
                close_tree(parser, out, start, root, shape, parse_into(parser, out, root, shape));
     if (kind != CRN_LIST && kind != CRN_GRID)
         return crn_parse_expected(parser, kind == CRN_ARRAY ? "[elements]" : "{name=value, ...}");
-    if (!descend(parser))
+    if (!parse_deeper(parser))
         return false;
     bool done = true;
     if (kind == CRN_LIST && crn_peek(parser) == '[')
@@ -429,7 +432,7 @@ bool crn_parse_cell_entries(crn_parser *parser, crn_buffer *out, const crn_shape
                             const uint8_t *opening) {
     const size_t start = out->size;
     uint32_t root;
-    return add_node(parser, 0, parser->at, &root) &&
+    return add_part(parser, 0, parser->at, &root) &&
            close_tree(parser, out, start, root, shape,
                       parse_statements(parser, out, root, shape, grid, opening));
 }
@@ -453,7 +456,7 @@ bool crn_parse_body(crn_parser *parser, crn_buffer *out, uint32_t type) {
     const crn_shape shape = {.kind = CRN_STRUCT, .detail = type};
     const size_t start = out->size;
     uint32_t root;
-    if (!add_node(parser, 0, parser->at, &root) || !descend(parser))
+    if (!add_part(parser, 0, parser->at, &root) || !parse_deeper(parser))
         return false;
     const bool done = close_tree(parser, out, start, root, &shape, parse_lines(parser, out, root, &shape));
     parser->depth_left++;

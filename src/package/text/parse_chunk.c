@@ -21,7 +21,7 @@ static bool check_palette(crn_parser *parser, const crn_chunk *chunk) {
                            "a chunk holds at most %d different keys", CRN_LARGEST_PALETTE));
 }
 
-static bool make_blank(crn_parser *parser, crn_chunk *chunk) {
+static bool make_blank_cell(crn_parser *parser, crn_chunk *chunk) {
     uint8_t *cell = crn_extend(&chunk->blank, chunk->cell_size);
     if (!cell)
         return crn_parse_out_of_memory(parser);
@@ -37,7 +37,7 @@ bool crn_chunk_take_cell(crn_parser *parser, crn_chunk *chunk, crn_buffer *cells
         return crn_parse_fail(parser, start, CAIRN_ERROR_TYPE,
                               "these cells have nothing flat to put in rows; write [x,y]=value");
     crn_buffer_clear(&chunk->value);
-    if ((!chunk->blank.size && !make_blank(parser, chunk)) ||
+    if ((!chunk->blank.size && !make_blank_cell(parser, chunk)) ||
         !crn_parse_value(parser, &chunk->value, chunk->element))
         return false;
     crn_put(cells, chunk->blank.data, chunk->cell_size);
@@ -229,7 +229,7 @@ bool crn_chunk_read(crn_parser *parser, crn_chunk *chunk, const crn_shape *eleme
 
 static bool write_chunk(crn_parser *parser, crn_buffer *out, crn_chunk *chunk, const crn_shape *shape) {
     if (!chunk->head.raw.data && chunk->palette.keys.size)
-        crn_cells_settle(parser->scope.schema, chunk->element, &chunk->cells, &chunk->palette);
+        crn_cells_renumber_keys(parser->scope.schema, chunk->element, &chunk->cells, &chunk->palette);
     const size_t key_count = CRN_LENGTH(&chunk->palette.keys, crn_span);
     crn_buffer_clear(&chunk->value);
     for (size_t i = 0; i < key_count; i++)

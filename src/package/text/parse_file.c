@@ -4,13 +4,13 @@
 #include "base/hash.h"
 #include "package/text/package_text.h"
 
-typedef struct file_reader {
+typedef struct text_file_reader {
     crn_parser parser;
     cairn_image *image;
     crn_input *input;
     crn_text_cache *cache;
     bool found_wanted; /* nothing more is needed for `input->only` */
-} file_reader;
+} text_file_reader;
 
 crn_span crn_text_proper(crn_span bytes) {
     if (bytes.size >= 3 && memcmp(bytes.data, "\xEF\xBB\xBF", 3) == 0)
@@ -55,7 +55,7 @@ uint64_t crn_hash_without_returns(crn_span text) {
     return crn_hasher_result(&hasher);
 }
 
-static bool check_encoding(crn_parser *parser) {
+static bool check_file_encoding(crn_parser *parser) {
     const uint8_t *start = parser->start;
     const size_t size = (size_t)(parser->end - start);
     if (!size)
@@ -77,7 +77,7 @@ static bool take_label(crn_parser *parser, char label[CRN_LABEL_SIZE]) {
     return crn_take_quoted(parser, &text) && crn_image_set_label(label, text, crn_problem_at(parser, start));
 }
 
-static bool take_header(file_reader *file) {
+static bool take_header(text_file_reader *file) {
     crn_parser *parser = &file->parser;
     cairn_image *image = file->image;
     crn_skip_space(parser);
@@ -104,7 +104,7 @@ static bool take_header(file_reader *file) {
            crn_expect_line_end(parser);
 }
 
-static bool take_section_name(file_reader *file, crn_span *name) {
+static bool take_section_name(text_file_reader *file, crn_span *name) {
     crn_parser *parser = &file->parser;
     if (!crn_take_name(parser, name, "a name"))
         return false;
@@ -113,7 +113,7 @@ static bool take_section_name(file_reader *file, crn_span *name) {
                           CRN_SHOW(*name));
 }
 
-static bool take_section(file_reader *file) {
+static bool take_section(text_file_reader *file) {
     crn_parser *parser = &file->parser;
     crn_span name;
     crn_span bytes;
@@ -142,13 +142,13 @@ static bool take_section(file_reader *file) {
 }
 
 static bool skip_package(crn_parser *parser) {
-    crn_survey survey;
-    const bool done = crn_survey_package(&survey, parser);
-    crn_survey_free(&survey);
+    crn_text_index text_index;
+    const bool done = crn_index_package(&text_index, parser);
+    crn_index_free(&text_index);
     return done;
 }
 
-static bool take_package(file_reader *file, crn_span name) {
+static bool take_package(text_file_reader *file, crn_span name) {
     crn_parser *parser = &file->parser;
     const char *only = file->input->only;
     if (only && !crn_span_is(name, only)) {
@@ -162,7 +162,7 @@ static bool take_package(file_reader *file, crn_span name) {
     return done;
 }
 
-static bool take_packages(file_reader *file) {
+static bool take_packages(text_file_reader *file) {
     crn_parser *parser = &file->parser;
     const bool any = crn_skip_space(parser);
     if ((any ? !crn_at_package_end(parser) : file->image->info.hand_written) &&
@@ -206,7 +206,7 @@ bool crn_seek_package(crn_parser *parser, crn_span name) {
 
 /* A file that does not end in its closing line is cut short, whatever else seems wrong with its last lines,
  * unless a merge or an editor has put something after that line. */
-static void explain_missing_end(file_reader *file) {
+static void explain_missing_end(text_file_reader *file) {
     crn_parser *parser = &file->parser;
     if (parser->problem.error.code == CAIRN_ERROR_TOO_NEW || !crn_parser_forget(parser))
         return;
@@ -229,7 +229,7 @@ static void explain_missing_end(file_reader *file) {
                   "is written by hand leaves out its \"cairn\" line too)");
 }
 
-static void check_hash(file_reader *file, const uint8_t *closing, uint64_t stored) {
+static void check_hash(text_file_reader *file, const uint8_t *closing, uint64_t stored) {
     crn_parser *parser = &file->parser;
     const crn_span text = crn_span_between(parser->start, closing);
     if (crn_hash_matches(crn_hash(text), stored) || crn_hash_without_returns(text) == stored)
@@ -251,7 +251,7 @@ static void check_hash(file_reader *file, const uint8_t *closing, uint64_t store
 static bool is_foreign(crn_parser *parser) {
     crn_skip_space(parser);
     const uint8_t *start = parser->at;
-    const crn_span word = crn_take_word_text(parser);
+    const crn_span word = crn_take_word(parser);
     crn_nearest nearest = {.wanted = word};
     const char *keywords = CRN_LINE_KEYWORDS;
     for (crn_span keyword; crn_next_word(&keywords, &keyword);)
@@ -261,13 +261,13 @@ static bool is_foreign(crn_parser *parser) {
            !crn_looks_at(parser, "\xC2\xA0");
 }
 
-static void read_file(file_reader *file) {
+static void read_file(text_file_reader *file) {
     crn_parser *parser = &file->parser;
     const cairn_image_info *info = &file->image->info;
     uint64_t hash = 0;
     const uint8_t *digits;
     const uint8_t *closing = crn_find_closing_line(parser, &hash, &digits);
-    if (!check_encoding(parser))
+    if (!check_file_encoding(parser))
         return;
     bool done = take_header(file);
     if (done && info->hand_written && is_foreign(parser)) {
@@ -293,7 +293,7 @@ static void read_file(file_reader *file) {
 
 bool crn_text_read(cairn_image *image, crn_input *input, cairn_error *error) {
     crn_text_cache own = {.allocator = &image->host.allocator};
-    file_reader file;
+    text_file_reader file;
     file.image = image;
     file.input = input;
     file.cache = image->text_cache ? image->text_cache : &own;

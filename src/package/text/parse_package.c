@@ -91,25 +91,25 @@ const crn_text_types *crn_read_types(crn_package_reader *reader, const crn_buffe
     return types;
 }
 
-typedef struct surveyed {
+typedef struct indexed_package {
     crn_package_reader *reader;
     crn_parser *parser;
-    crn_survey survey;
+    crn_text_index text_index;
     crn_buffer schema_bytes;
     crn_buffer order; /* for each heading, its serial above its index */
-} surveyed;
+} indexed_package;
 
-static bool choose_schema(surveyed *in) {
+static bool choose_schema(indexed_package *in) {
     crn_parser *parser = in->parser;
     const crn_input *input = in->reader->input;
-    if (in->survey.type_blocks.size || !crn_heading_count(&in->survey)) {
+    if (in->text_index.type_blocks.size || !crn_heading_count(&in->text_index)) {
         const crn_text_types *types =
-            crn_read_types(in->reader, &in->survey.type_blocks, (crn_span){NULL, 0});
+            crn_read_types(in->reader, &in->text_index.type_blocks, (crn_span){NULL, 0});
         if (types)
             in->reader->schema_bytes = crn_buffer_span(&types->bytes);
         return types != NULL;
     }
-    cairn_error *error = crn_problem_at(parser, crn_heading_at(&in->survey, 0)->name.data);
+    cairn_error *error = crn_problem_at(parser, crn_heading_at(&in->text_index, 0)->name.data);
     parser->scope.schema = input->game_types ? input->game_types(input->user, error) : NULL;
     if (!parser->scope.schema || !parser->scope.schema->type_count)
         return crn_fail(error, CAIRN_ERROR_UNKNOWN,
@@ -129,11 +129,11 @@ static uint32_t type_called(const crn_parser *parser, const char *name) {
 }
 
 /* Finds the type as far as the heading itself tells, and a local archetype. */
-static bool resolve_heading(surveyed *in, crn_heading *heading) {
+static bool resolve_heading(indexed_package *in, crn_heading *heading) {
     crn_parser *parser = in->parser;
     const crn_input *input = in->reader->input;
-    const crn_names types = crn_names_of_types(parser->scope.schema);
-    const crn_names objects = crn_names_of_objects(&in->survey);
+    const crn_name_list types = crn_names_of_types(parser->scope.schema);
+    const crn_name_list objects = crn_names_of_objects(&in->text_index);
     if (!heading->body)
         return crn_parse_fail(parser, heading->name.data, CAIRN_ERROR_NOT_FOUND,
                               "the packageinfo lists this object, but no \"object\" block has its name");
@@ -156,23 +156,23 @@ static bool resolve_heading(surveyed *in, crn_heading *heading) {
 }
 
 /* A root's object needs no type= if the game says what it expects there. */
-static void type_root(surveyed *in, const uint8_t *place) {
+static void type_root(indexed_package *in, const uint8_t *place) {
     crn_parser *parser = in->parser;
     const crn_input *input = in->reader->input;
-    const crn_names objects = crn_names_of_objects(&in->survey);
+    const crn_name_list objects = crn_names_of_objects(&in->text_index);
     parser->at = place;
-    const crn_span root = crn_take_word_text(parser);
+    const crn_span root = crn_take_word(parser);
     const uint32_t index =
         crn_accept(parser, '=') ? crn_find_name(parser, &objects, crn_take_target(parser)) : CRN_NONE;
-    crn_heading *heading = index == CRN_NONE ? NULL : crn_heading_at(&in->survey, index);
+    crn_heading *heading = index == CRN_NONE ? NULL : crn_heading_at(&in->text_index, index);
     if (heading && heading->type == CRN_NONE && !heading->from.size && crn_at_line_end(parser))
         heading->type = type_called(parser, input->type_of_root(input->user, root));
 }
 
-static bool inherit_type(surveyed *in, crn_heading *heading) {
+static bool inherit_type(indexed_package *in, crn_heading *heading) {
     const crn_type *types = in->parser->scope.schema->types;
     const uint32_t inherited =
-        heading->parent == CRN_NONE ? CRN_NONE : crn_heading_at(&in->survey, heading->parent)->type;
+        heading->parent == CRN_NONE ? CRN_NONE : crn_heading_at(&in->text_index, heading->parent)->type;
     if (heading->type == CRN_NONE)
         heading->type = inherited;
     if (heading->type == CRN_NONE && heading->complete && !heading->from.size)
@@ -184,20 +184,20 @@ static bool inherit_type(surveyed *in, crn_heading *heading) {
                           CRN_SHOW(heading->from), types[inherited].name);
 }
 
-static bool report_cycle(surveyed *in, crn_heading *heading) {
+static bool report_cycle(indexed_package *in, crn_heading *heading) {
     cairn_error *error = crn_problem_at(in->parser, heading->from.data);
     in->parser->object = heading->name;
     crn_error_set(error, CAIRN_ERROR_TYPE, "its archetypes form a cycle: %s", heading->text);
     const crn_heading *at = heading;
     for (int shown = 0; shown < 8 && (!shown || at != heading); shown++)
-        crn_error_append_reason(error, " from %s", (at = crn_heading_at(&in->survey, at->parent))->text);
+        crn_error_append_reason(error, " from %s", (at = crn_heading_at(&in->text_index, at->parent))->text);
     heading->parent = CRN_NONE;
     return crn_parser_recover(in->parser);
 }
 
 /* Climbs each chain of archetypes to where an earlier one passed, then hands the type down it. */
-static bool follow_archetypes(surveyed *in) {
-    const uint32_t count = crn_heading_count(&in->survey);
+static bool follow_archetypes(indexed_package *in) {
+    const uint32_t count = crn_heading_count(&in->text_index);
     uint32_t *stamps = CRN_NEW(&in->parser->arena, uint32_t, count);
     uint32_t *chain = CRN_NEW(&in->parser->arena, uint32_t, count);
     if (!stamps || !chain)
@@ -205,14 +205,15 @@ static bool follow_archetypes(surveyed *in) {
     for (uint32_t start = 0; start < count; start++) {
         uint32_t length = 0;
         uint32_t at = start;
-        for (; at != CRN_NONE && !stamps[at]; at = crn_heading_at(&in->survey, at)->parent) {
+        for (; at != CRN_NONE && !stamps[at]; at = crn_heading_at(&in->text_index, at)->parent) {
             stamps[at] = start + 1;
             chain[length++] = at;
         }
-        if (at != CRN_NONE && stamps[at] == start + 1 && !report_cycle(in, crn_heading_at(&in->survey, at)))
+        if (at != CRN_NONE && stamps[at] == start + 1 &&
+            !report_cycle(in, crn_heading_at(&in->text_index, at)))
             return false;
         while (length) {
-            crn_heading *heading = crn_heading_at(&in->survey, chain[--length]);
+            crn_heading *heading = crn_heading_at(&in->text_index, chain[--length]);
             in->parser->object = heading->name;
             if (!inherit_type(in, heading) && !crn_parser_recover(in->parser))
                 return false;
@@ -221,18 +222,18 @@ static bool follow_archetypes(surveyed *in) {
     return true;
 }
 
-static bool resolve_types(surveyed *in) {
-    for (uint32_t i = 0; i < crn_heading_count(&in->survey); i++) {
-        crn_heading *heading = crn_heading_at(&in->survey, i);
+static bool resolve_types(indexed_package *in) {
+    for (uint32_t i = 0; i < crn_heading_count(&in->text_index); i++) {
+        crn_heading *heading = crn_heading_at(&in->text_index, i);
         in->parser->object = heading->name;
         if (!resolve_heading(in, heading))
             heading->complete = false;
         if (!crn_parser_recover(in->parser))
             return false;
     }
-    for (size_t i = 0; in->reader->input->type_of_root && i < CRN_LENGTH(&in->survey.roots, const uint8_t *);
-         i++)
-        type_root(in, CRN_ITEMS(&in->survey.roots, const uint8_t *)[i]);
+    for (size_t i = 0;
+         in->reader->input->type_of_root && i < CRN_LENGTH(&in->text_index.roots, const uint8_t *); i++)
+        type_root(in, CRN_ITEMS(&in->text_index.roots, const uint8_t *)[i]);
     return crn_parser_recover(in->parser) && follow_archetypes(in);
 }
 
@@ -240,17 +241,17 @@ static int compare_words(const void *a, const void *b) {
     return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-static const crn_heading *heading_in_order(const surveyed *in, uint32_t place) {
-    return crn_heading_at(&in->survey, (uint32_t)CRN_ITEMS(&in->order, uint64_t)[place]);
+static const crn_heading *heading_in_order(const indexed_package *in, uint32_t place) {
+    return crn_heading_at(&in->text_index, (uint32_t)CRN_ITEMS(&in->order, uint64_t)[place]);
 }
 
-static bool order_objects(surveyed *in) {
-    const uint32_t count = crn_heading_count(&in->survey);
+static bool order_objects(indexed_package *in) {
+    const uint32_t count = crn_heading_count(&in->text_index);
     uint64_t *order = crn_extend(&in->order, count * sizeof(uint64_t));
     if (!order)
         return crn_parse_out_of_memory(in->parser);
     for (uint32_t i = 0; i < count; i++)
-        order[i] = (uint64_t)crn_heading_at(&in->survey, i)->serial << 32 | i;
+        order[i] = (uint64_t)crn_heading_at(&in->text_index, i)->serial << 32 | i;
     qsort(order, count, sizeof *order, compare_words);
     for (uint32_t i = 0; i < count; i++)
         crn_put(&in->reader->objects,
@@ -261,18 +262,18 @@ static bool order_objects(surveyed *in) {
 }
 
 static bool find_object(void *user, crn_span name, crn_ref *ref, cairn_error *error) {
-    const crn_survey *survey = user;
-    const crn_names objects = crn_names_of_objects(survey);
-    const uint32_t index = crn_need_name(survey->parser, &objects, name, NULL);
+    const crn_text_index *text_index = user;
+    const crn_name_list objects = crn_names_of_objects(text_index);
+    const uint32_t index = crn_need_name(text_index->parser, &objects, name, NULL);
     if (index == CRN_NONE) {
         error->code = error->code == CAIRN_ERROR_UNKNOWN ? CAIRN_ERROR_NOT_FOUND : error->code;
         return false;
     }
-    *ref = (crn_ref){CRN_REF_LOCAL, crn_heading_at(survey, index)->serial, {NULL, 0}};
+    *ref = (crn_ref){CRN_REF_LOCAL, crn_heading_at(text_index, index)->serial, {NULL, 0}};
     return true;
 }
 
-static bool read_object(surveyed *in, const crn_heading *heading) {
+static bool read_object(indexed_package *in, const crn_heading *heading) {
     crn_parser *parser = in->parser;
     parser->object = heading->name;
     if (!heading->complete || heading->type == CRN_NONE)
@@ -290,17 +291,18 @@ static bool read_object(surveyed *in, const crn_heading *heading) {
     return true;
 }
 
-static bool read_surveyed(surveyed *in) {
+static bool read_indexed(indexed_package *in) {
     crn_parser *parser = in->parser;
-    if (!crn_survey_package(&in->survey, parser))
+    if (!crn_index_package(&in->text_index, parser))
         return false;
     const uint8_t *after = parser->at;
     parser->scope.find_name = find_object;
-    parser->scope.user = &in->survey;
-    if (!choose_schema(in) || !crn_survey_number(&in->survey) || !resolve_types(in) || !order_objects(in) ||
-        !crn_add_imports(in->reader, &in->survey.imports) || !crn_add_roots(in->reader, &in->survey.roots))
+    parser->scope.user = &in->text_index;
+    if (!choose_schema(in) || !crn_index_number_objects(&in->text_index) || !resolve_types(in) ||
+        !order_objects(in) || !crn_add_imports(in->reader, &in->text_index.imports) ||
+        !crn_add_roots(in->reader, &in->text_index.roots))
         return false;
-    for (uint32_t i = 0; i < crn_heading_count(&in->survey); i++)
+    for (uint32_t i = 0; i < crn_heading_count(&in->text_index); i++)
         if (!read_object(in, heading_in_order(in, i)) && !crn_parser_recover(parser))
             return false;
     parser->object = (crn_span){NULL, 0};
@@ -321,12 +323,12 @@ static bool add_package(crn_package_reader *reader, cairn_image *image, crn_span
 
 static bool read_in_any_order(crn_package_reader *reader, cairn_image *image, crn_span name) {
     const crn_buffer empty = {.allocator = reader->objects.allocator};
-    surveyed in = {.reader = reader, .parser = reader->parser, .schema_bytes = empty, .order = empty};
+    indexed_package in = {.reader = reader, .parser = reader->parser, .schema_bytes = empty, .order = empty};
     reader->parser->plans = NULL;
     crn_writer_reset(&reader->writer);
     crn_buffer_clear(&reader->objects);
-    const bool done = read_surveyed(&in) && add_package(reader, image, name);
-    crn_survey_free(&in.survey);
+    const bool done = read_indexed(&in) && add_package(reader, image, name);
+    crn_index_free(&in.text_index);
     crn_buffer_free(&in.schema_bytes);
     crn_buffer_free(&in.order);
     return done;

@@ -28,7 +28,7 @@ static const crn_text_types *take_types(crn_package_reader *reader) {
 }
 
 /* Takes `Creature_3 type=Creature` for that type. */
-CRN_INLINE bool take_numbered_heading(crn_parser *parser, const crn_type_plan *plan, uint32_t *serial) {
+CRN_INLINE bool take_numbered_heading(crn_parser *parser, const crn_text_type *plan, uint32_t *serial) {
     const uint8_t *at = crn_read_numbered(parser->at, parser->end, plan->stem, serial);
     if (!at || !crn_has_label(at, parser->end, plan->tail) || crn_is_name_byte(at[plan->tail.size]))
         return false;
@@ -49,7 +49,7 @@ static CRN_NOINLINE bool take_listed_object(crn_package_reader *reader, crn_obje
         parser->at = heading.name.data;
         return take_numbered_heading(parser, &parser->plans[object->type], &object->serial);
     }
-    /* The shortcuts would take a given name such as Creature_3 for a serial, so that is left to the survey.
+    /* The shortcuts would take a given name such as Creature_3 for a serial, so that is left to the index.
      */
     return crn_is_object_name(heading.name) &&
            crn_schema_find_type(parser->scope.schema, crn_stem_of(heading.name)) == CRN_NONE &&
@@ -58,7 +58,7 @@ static CRN_NOINLINE bool take_listed_object(crn_package_reader *reader, crn_obje
                               CRN_LENGTH(&reader->objects, crn_object));
 }
 
-static bool take_objects(crn_package_reader *reader) {
+static bool take_printed_objects(crn_package_reader *reader) {
     crn_parser *parser = reader->parser;
     crn_object object = {0, 0};
     while (parser->scope.schema->type_count && crn_looks_at(parser, "\n  ") &&
@@ -90,7 +90,7 @@ static bool take_links(crn_package_reader *reader, const char *opening,
 }
 
 /* The next field, from `field` on, whose label stands at `at`; `last` if there is none. */
-CRN_INLINE const crn_field_plan *find_label(const crn_field_plan *field, const crn_field_plan *last,
+CRN_INLINE const crn_text_field *find_label(const crn_text_field *field, const crn_text_field *last,
                                             const uint8_t *at, const uint8_t *end) {
     const uint64_t head = crn_load_little(at, 8);
     while (field != last && ((head & field->head_mask) != field->head ||
@@ -106,7 +106,7 @@ CRN_INLINE bool at_path(const crn_parser *parser, crn_span path) {
     return crn_has_label(parser->at, parser->end, path);
 }
 
-CRN_INLINE bool take_value(crn_parser *parser, crn_buffer *out, const crn_field_plan *field) {
+CRN_INLINE bool take_printed_value(crn_parser *parser, crn_buffer *out, const crn_text_field *field) {
     if (field->shortcut == CRN_TEXT_SHORTCUT_INTEGER &&
         crn_parse_short_integer(parser, out, field->shape->kind))
         return true;
@@ -118,7 +118,8 @@ CRN_INLINE bool take_value(crn_parser *parser, crn_buffer *out, const crn_field_
 }
 
 /* Takes the lines that start with `path`, as long as they set the struct's fields in order. */
-static bool take_fields(crn_parser *parser, crn_buffer *out, const crn_type_plan *plan, crn_span path) {
+static bool take_printed_fields(crn_parser *parser, crn_buffer *out, const crn_text_type *plan,
+                                crn_span path) {
     const size_t mask = out->size;
     const size_t mask_size = crn_mask_size(plan->field_count);
     if (!parser->depth_left || !crn_reserve(out, mask_size + 8))
@@ -127,8 +128,8 @@ static bool take_fields(crn_parser *parser, crn_buffer *out, const crn_type_plan
         crn_store_little(out->data + mask + i, 0, 8);
     out->size += mask_size;
     parser->depth_left--;
-    const crn_field_plan *const last = plan->fields + plan->field_count;
-    for (const crn_field_plan *field = plan->fields; at_path(parser, path); field++) {
+    const crn_text_field *const last = plan->fields + plan->field_count;
+    for (const crn_text_field *field = plan->fields; at_path(parser, path); field++) {
         const uint8_t *line = parser->at;
         field = find_label(field, last, line + path.size, parser->end);
         if (field == last)
@@ -137,14 +138,14 @@ static bool take_fields(crn_parser *parser, crn_buffer *out, const crn_type_plan
         const crn_shape *shape = field->shape;
         out->data[mask + index / 8] |= (uint8_t)(1 << index % 8);
         if (field->shortcut == CRN_TEXT_SHORTCUT_STRUCT) {
-            if (!take_fields(parser, out, &parser->plans[shape->detail],
-                             (crn_span){line, path.size + field->label.size}) ||
+            if (!take_printed_fields(parser, out, &parser->plans[shape->detail],
+                                     (crn_span){line, path.size + field->label.size}) ||
                 parser->at == line)
                 return false;
             continue;
         }
         parser->at = line + path.size + field->label.size;
-        if (!take_value(parser, out, field) || !crn_accept_exactly(parser, "\n"))
+        if (!take_printed_value(parser, out, field) || !crn_accept_exactly(parser, "\n"))
             return false;
     }
     parser->depth_left++;
@@ -157,7 +158,7 @@ CRN_INLINE bool take_body(crn_parser *parser, crn_buffer *out, uint32_t type) {
     const size_t size = out->size;
     const uint32_t depth_left = parser->depth_left;
     if (crn_accept_exactly(parser, "\n") &&
-        take_fields(parser, out, &parser->plans[type], (crn_span){indent, 2}) &&
+        take_printed_fields(parser, out, &parser->plans[type], (crn_span){indent, 2}) &&
         crn_accept_exactly(parser, "end\n"))
         return true;
     parser->at = start;
@@ -166,8 +167,8 @@ CRN_INLINE bool take_body(crn_parser *parser, crn_buffer *out, uint32_t type) {
     return crn_parser_is_clean(parser) && crn_parse_body(parser, out, type);
 }
 
-/* A heading with a given name or an archetype. Local archetypes are left to the survey, which checks them. */
-static CRN_NOINLINE bool take_extras(crn_package_reader *reader, uint32_t index, crn_extras *extras) {
+/* A heading with a given name or an archetype. Local archetypes are left to the index, which checks them. */
+static CRN_NOINLINE bool take_printed_extras(crn_package_reader *reader, uint32_t index, crn_extras *extras) {
     crn_parser *parser = reader->parser;
     const crn_object object = reader->listing.objects[index];
     crn_heading heading;
@@ -193,7 +194,7 @@ static CRN_NOINLINE bool take_extras(crn_package_reader *reader, uint32_t index,
     return imported;
 }
 
-static bool take_blocks(crn_package_reader *reader) {
+static bool take_printed_blocks(crn_package_reader *reader) {
     crn_parser *parser = reader->parser;
     crn_buffer *out = &reader->writer.records;
     const uint64_t limit = parser->scope.host->limits.memory_bytes;
@@ -206,17 +207,17 @@ static bool take_blocks(crn_package_reader *reader) {
         const uint8_t *start = parser->at;
         uint32_t serial = 0;
         crn_extras extras;
-        const bool plain = take_numbered_heading(parser, &parser->plans[object.type], &serial) &&
-                           serial == object.serial && crn_peek(parser) == '\n';
-        if (!plain) {
+        const bool is_numbered = take_numbered_heading(parser, &parser->plans[object.type], &serial) &&
+                                 serial == object.serial && crn_peek(parser) == '\n';
+        if (!is_numbered) {
             parser->at = start;
-            if (!take_extras(reader, i, &extras))
+            if (!take_printed_extras(reader, i, &extras))
                 return false;
             named += extras.name.data != NULL;
         }
         if (!take_body(parser, out, object.type) || out->size > limit)
             return false;
-        crn_writer_end_object(&reader->writer, object, plain ? NULL : &extras);
+        crn_writer_end_object(&reader->writer, object, is_numbered ? NULL : &extras);
     }
     return named == reader->listing.by_name.count && (!crn_skip_space(parser) || crn_at_package_end(parser));
 }
@@ -233,6 +234,6 @@ bool crn_read_printed_package(crn_package_reader *reader) {
     const size_t left = (size_t)(parser->end - parser->at);
     crn_reserve(&reader->writer.records, left < 32768 ? left : 32768 + left / 4);
     return crn_accept_exactly(parser, "packageinfo") && take_links(reader, "\n  import ", crn_add_imports) &&
-           take_objects(reader) && take_links(reader, "\n  root ", crn_add_roots) &&
-           crn_accept_exactly(parser, "\nend\n") && take_blocks(reader);
+           take_printed_objects(reader) && take_links(reader, "\n  root ", crn_add_roots) &&
+           crn_accept_exactly(parser, "\nend\n") && take_printed_blocks(reader);
 }

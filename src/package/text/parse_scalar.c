@@ -1,7 +1,7 @@
 /* Values that hold no others: numbers, names, strings and references. */
 #include "base/number.h"
 #include "package/text/shortcuts.h"
-#include "reflect/path_syntax.h"
+#include "reflect/schema/path_syntax.h"
 
 static CRN_NOINLINE bool bad_number(crn_parser *parser, crn_span text, crn_kind kind,
                                     crn_number_result result) {
@@ -42,9 +42,9 @@ static bool take_enum_part(crn_parser *parser, const crn_enum *names, crn_kind k
     crn_span name;
     if (crn_is_digit(first) || first == '-' || first == '+')
         return take_number(parser, names->is_flags && first != '-' ? CRN_U64 : kind, word);
-    if (!(name = crn_take_word_text(parser)).size)
+    if (!(name = crn_take_word(parser)).size)
         return crn_parse_expected(parser, "a name");
-    const crn_names values = crn_names_of_values(names);
+    const crn_name_list values = crn_names_of_values(names);
     const uint32_t index = crn_need_name(parser, &values, name, names->name);
     *word = index == CRN_NONE ? 0 : names->names[index].value;
     return index != CRN_NONE;
@@ -118,7 +118,7 @@ static bool find_local(crn_parser *parser, crn_span name, crn_ref *ref) {
     if (index != CRN_NONE) {
         const crn_object object = package->objects[index];
         *ref = (crn_ref){CRN_REF_LOCAL, object.serial, {NULL, 0}};
-        /* In a file, a reserved name must be some heading's, and only the survey knows those. */
+        /* In a file, a reserved name must be some heading's, and only the index knows those. */
         if (crn_dictionary_get(&package->by_name, name) != CRN_ABSENT ||
             (!parser->writer && crn_is_reserved_name(name)) ||
             crn_is_keyword(crn_stem_of(name), parser->scope.schema->types[object.type].name))
@@ -240,7 +240,7 @@ static CRN_NOINLINE bool parse_word(crn_parser *parser, crn_buffer *out, const c
         valid = take_enum(parser, shape, &word);
     else
         valid = take_number(parser, kind, &word);
-    crn_put_word(out, kind, word);
+    crn_put_scalar(out, kind, word);
     return valid;
 }
 

@@ -4,13 +4,13 @@
 #include "package/image/schema_codec.h"
 #include "package/text/parser.h"
 
-typedef struct block {
+typedef struct type_block {
     const uint8_t *start;
     const uint8_t *body;
     crn_enum *names; /* one of these two is set */
     crn_type *type;
     const uint8_t **defaults; /* for each field, where its default is, or NULL */
-} block;
+} type_block;
 
 typedef struct type_parser {
     crn_parser *parser;
@@ -21,13 +21,13 @@ typedef struct type_parser {
 } type_parser;
 
 /* What the remarks in parentheses may set; NULL for what they may not. */
-typedef struct notes {
+typedef struct parsed_notes {
     const char **was;
     uint32_t *field_flags;
     crn_type *type;
-} notes;
+} parsed_notes;
 
-static const void *keep(type_parser *in, const crn_buffer *items) {
+static const void *keep_items(type_parser *in, const crn_buffer *items) {
     void *copy = items->failed ? NULL : crn_arena_array(&in->schema->arena, 1, items->size + 1);
     if (!copy)
         (void)crn_parse_out_of_memory(in->parser);
@@ -44,7 +44,7 @@ static bool take_kept_name(type_parser *in, const char **kept, const char *what)
     return *kept || crn_parse_out_of_memory(in->parser);
 }
 
-static bool take_words(type_parser *in, const char **list) {
+static bool take_former_names(type_parser *in, const char **list) {
     if (*list)
         return crn_parse_fail(in->parser, in->parser->at, CAIRN_ERROR_SYNTAX,
                               "this note is repeated; list the names after one keyword");
@@ -56,11 +56,11 @@ static bool take_words(type_parser *in, const char **list) {
         crn_put_text(&in->words, in->words.size ? " " : "");
         crn_put(&in->words, name.data, name.size);
     } while (crn_is_name_byte(crn_skip_blanks(in->parser)));
-    return (*list = keep(in, &in->words)) != NULL;
+    return (*list = keep_items(in, &in->words)) != NULL;
 }
 
 static bool take_type_index(type_parser *in, uint32_t *index) {
-    const crn_names types = crn_names_of_types(in->schema);
+    const crn_name_list types = crn_names_of_types(in->schema);
     crn_span name;
     return crn_take_name(in->parser, &name, "the name of a type") &&
            (*index = crn_need_name(in->parser, &types, name, NULL)) != CRN_NONE;
@@ -69,7 +69,7 @@ static bool take_type_index(type_parser *in, uint32_t *index) {
 static bool take_type_note(type_parser *in, crn_type *type) {
     crn_parser *parser = in->parser;
     if (crn_accept_keyword(parser, "retired"))
-        return take_words(in, &type->retired);
+        return take_former_names(in, &type->retired);
     if (crn_accept_keyword(parser, "base"))
         return take_type_index(in, &type->base);
     if (crn_accept_keyword(parser, "instanced")) {
@@ -84,10 +84,10 @@ static bool take_type_note(type_parser *in, crn_type *type) {
     return done;
 }
 
-static bool take_note(type_parser *in, notes target) {
+static bool take_note(type_parser *in, parsed_notes target) {
     crn_parser *parser = in->parser;
     if (crn_accept_keyword(parser, "was"))
-        return take_words(in, target.was);
+        return take_former_names(in, target.was);
     if (target.type)
         return take_type_note(in, target.type);
     if (!target.field_flags)
@@ -103,7 +103,7 @@ static bool take_note(type_parser *in, notes target) {
     return true;
 }
 
-static bool take_notes(type_parser *in, notes target) {
+static bool take_notes(type_parser *in, parsed_notes target) {
     if (!crn_accept(in->parser, '('))
         return true;
     do {
@@ -133,13 +133,13 @@ static bool take_enum_names(type_parser *in, crn_enum *names) {
             *name = (crn_enum_name){.value = crn_implied_value(names, names->count)};
             if (!take_kept_name(in, &name->name, "a name") ||
                 (crn_accept(parser, '=') && !take_enum_value(parser, &name->value)) ||
-                !take_notes(in, (notes){.was = &name->was}))
+                !take_notes(in, (parsed_notes){.was = &name->was}))
                 return false;
             names->count++;
             crn_accept(parser, ',');
         } while (!crn_at_line_end(parser));
     }
-    return (names->names = (crn_enum_name *)keep(in, &in->members)) != NULL;
+    return (names->names = (crn_enum_name *)keep_items(in, &in->members)) != NULL;
 }
 
 static crn_kind kind_in_any_case(crn_span word) {
@@ -165,8 +165,8 @@ static bool no_such_type(type_parser *in, crn_span name) {
 
 static bool take_named_shape(type_parser *in, crn_span name, crn_shape *shape) {
     crn_parser *parser = in->parser;
-    const crn_names types = crn_names_of_types(in->schema);
-    const crn_names enums = crn_names_of_enums(in->schema);
+    const crn_name_list types = crn_names_of_types(in->schema);
+    const crn_name_list enums = crn_names_of_enums(in->schema);
     shape->kind = CRN_STRUCT;
     if (crn_schema_find_enum(in->schema, name) == CRN_NONE &&
         (shape->detail = crn_find_name(parser, &types, name)) != CRN_NONE)
@@ -176,7 +176,7 @@ static bool take_named_shape(type_parser *in, crn_span name, crn_shape *shape) {
     shape->kind = in->schema->enums[shape->detail].is_flags ? CRN_U32 : CRN_I32;
     if (!crn_accept_keyword(parser, "as"))
         return true;
-    const crn_span width = crn_take_word_text(parser);
+    const crn_span width = crn_take_word(parser);
     if (crn_is_integer(shape->kind = kind_in_any_case(width)))
         return true;
     parser->at = width.data;
@@ -184,7 +184,7 @@ static bool take_named_shape(type_parser *in, crn_span name, crn_shape *shape) {
 }
 
 static bool take_target_type(type_parser *in, crn_shape *shape) {
-    const crn_span word = crn_take_word_text(in->parser);
+    const crn_span word = crn_take_word(in->parser);
     if (crn_span_is(word, "any") || (crn_is_keyword(word, "any") && !crn_schema_declares(in->schema, word)))
         return true;
     in->parser->at = word.data;
@@ -228,7 +228,7 @@ static bool take_shape(type_parser *in, crn_shape **place) {
     return crn_parse_too_deep(in->parser);
 }
 
-static bool take_field(type_parser *in) {
+static bool take_field_definition(type_parser *in) {
     crn_parser *parser = in->parser;
     crn_field field = {0};
     const uint8_t *value = NULL;
@@ -244,35 +244,35 @@ static bool take_field(type_parser *in) {
     if (parser->end - parser->at > 1 && parser->at[0] == ',' && crn_is_digit(parser->at[1]))
         return crn_parse_fail(parser, parser->at, CAIRN_ERROR_SYNTAX,
                               "this number has a decimal comma; write a point, as in 1.5");
-    if (!take_notes(in, (notes){.was = &field.was, .field_flags = &field.flags}))
+    if (!take_notes(in, (parsed_notes){.was = &field.was, .field_flags = &field.flags}))
         return false;
     crn_put(&in->members, &field, sizeof field);
     crn_put(&in->defaults, (const void *)&value, sizeof value);
     return true;
 }
 
-static bool take_fields(type_parser *in, block *place) {
+static bool take_field_definitions(type_parser *in, type_block *place) {
     crn_parser *parser = in->parser;
     crn_type *type = place->type;
     crn_buffer_clear(&in->defaults);
     while (crn_skip_space(parser) && !crn_accept_end(parser)) {
         const uint8_t *start = parser->at;
-        const bool taken =
-            *start == '(' ? take_notes(in, (notes){.was = &type->was, .type = type}) : take_field(in);
+        const bool taken = *start == '(' ? take_notes(in, (parsed_notes){.was = &type->was, .type = type})
+                                         : take_field_definition(in);
         if (!(taken && crn_expect_line_end(parser)) && !crn_parser_skip_problem(parser, start))
             return false;
     }
-    type->fields = (crn_field *)keep(in, &in->members);
+    type->fields = (crn_field *)keep_items(in, &in->members);
     type->field_count = type->fields ? (uint32_t)CRN_LENGTH(&in->members, crn_field) : 0;
-    place->defaults = (const uint8_t **)keep(in, &in->defaults);
+    place->defaults = (const uint8_t **)keep_items(in, &in->defaults);
     return type->fields && place->defaults;
 }
 
-static bool declare(type_parser *in, block *place) {
+static bool declare_type_block(type_parser *in, type_block *place) {
     crn_parser *parser = in->parser;
     crn_schema *schema = in->schema;
     parser->at = place->start;
-    const crn_span keyword = crn_take_word_text(parser);
+    const crn_span keyword = crn_take_word(parser);
     const char *name = NULL;
     if (!take_kept_name(in, &name, "a name"))
         return false;
@@ -291,15 +291,15 @@ static bool declare(type_parser *in, block *place) {
     return added || crn_parse_out_of_memory(parser);
 }
 
-static bool take_members(type_parser *in, block *place) {
+static bool take_members(type_parser *in, type_block *place) {
     in->parser->at = place->body;
     in->parser->object = crn_span_of(place->type ? place->type->name : place->names->name);
     crn_buffer_clear(&in->members);
-    return (place->type ? take_fields(in, place) : take_enum_names(in, place->names)) ||
+    return (place->type ? take_field_definitions(in, place) : take_enum_names(in, place->names)) ||
            crn_parser_recover(in->parser);
 }
 
-static bool finish_schema(type_parser *in, const block *blocks, size_t count) {
+static bool finish_schema(type_parser *in, const type_block *blocks, size_t count) {
     crn_parser *parser = in->parser;
     parser->object = (crn_span){NULL, 0};
     crn_dictionary_free(&parser->aliases);
@@ -313,7 +313,7 @@ static bool finish_schema(type_parser *in, const block *blocks, size_t count) {
     return false;
 }
 
-static bool take_defaults(type_parser *in, const block *place) {
+static bool take_defaults(type_parser *in, const type_block *place) {
     crn_parser *parser = in->parser;
     crn_type *type = place->type;
     crn_buffer *out = &in->members;
@@ -333,7 +333,7 @@ static bool take_defaults(type_parser *in, const block *place) {
         if (!crn_parser_recover(parser))
             return false;
     }
-    type->defaults = (crn_span){keep(in, out), out->size};
+    type->defaults = (crn_span){keep_items(in, out), out->size};
     return type->defaults.data != NULL;
 }
 
@@ -343,16 +343,16 @@ static bool take_all(type_parser *in, const crn_buffer *starts) {
     const size_t count = CRN_LENGTH(starts, const uint8_t *);
     const size_t known_problems = parser->problems.size;
     if (!crn_parse_check_room(parser, starts,
-                              (uint64_t)count * (sizeof(block) + sizeof(crn_type) + sizeof(crn_enum))))
+                              (uint64_t)count * (sizeof(type_block) + sizeof(crn_type) + sizeof(crn_enum))))
         return false;
-    block *blocks = CRN_NEW(&parser->arena, block, count);
+    type_block *blocks = CRN_NEW(&parser->arena, type_block, count);
     schema->types = CRN_NEW(&schema->arena, crn_type, count);
     schema->enums = CRN_NEW(&schema->arena, crn_enum, count);
     schema->type_by_name.allocator = schema->enum_by_name.allocator = schema->arena.allocator;
     bool done = (blocks && schema->types && schema->enums) || crn_parse_out_of_memory(parser);
     for (size_t i = 0; done && i < count; i++) {
         blocks[i].start = CRN_ITEMS(starts, const uint8_t *)[i];
-        done = declare(in, &blocks[i]);
+        done = declare_type_block(in, &blocks[i]);
     }
     for (size_t i = 0; done && i < count; i++)
         done = take_members(in, &blocks[i]);

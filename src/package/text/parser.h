@@ -22,7 +22,7 @@ typedef struct crn_parser {
     const uint8_t *at;
     const uint8_t *end;
     crn_text_scope scope;
-    const crn_type_plan *plans; /* set only while names like Creature_3 are sure to hold their serials */
+    const crn_text_type *plans; /* set only while names like Creature_3 are sure to hold their serials */
     crn_writer *writer;         /* takes imports, when a file is read */
     crn_span object;            /* the name of what is being parsed, for problems */
     uint32_t depth_left;
@@ -125,7 +125,7 @@ bool crn_expect_line_end(crn_parser *parser);
 bool crn_expect(crn_parser *parser, uint8_t byte);
 
 /* Name bytes after any blanks; there may be none. */
-crn_span crn_take_word_text(crn_parser *parser);
+crn_span crn_take_word(crn_parser *parser);
 bool crn_accept_keyword(crn_parser *parser, const char *keyword);
 /* An identifier, which may be in quotes. `what` is for the message. */
 bool crn_take_name(crn_parser *parser, crn_span *name, const char *what);
@@ -164,7 +164,7 @@ bool crn_skip_block(crn_parser *parser, const uint8_t *start, bool holds_bare_na
 /* ---- names.c ---- */
 
 /* Names among which one is looked for in any letter case, or by a former name. */
-typedef struct crn_names {
+typedef struct crn_name_list {
     const char *noun;
     const void *items; /* structs that start with `const char *name` */
     size_t item_size;
@@ -172,18 +172,18 @@ typedef struct crn_names {
     uint32_t count;
     const crn_dictionary *exact;
     const char *retired; /* a list of words, or NULL */
-} crn_names;
+} crn_name_list;
 
-crn_names crn_names_of_types(const crn_schema *schema);
-crn_names crn_names_of_enums(const crn_schema *schema);
-crn_names crn_names_of_fields(const crn_type *type);
-crn_names crn_names_of_values(const crn_enum *names);
+crn_name_list crn_names_of_types(const crn_schema *schema);
+crn_name_list crn_names_of_enums(const crn_schema *schema);
+crn_name_list crn_names_of_fields(const crn_type *type);
+crn_name_list crn_names_of_values(const crn_enum *names);
 
 /* An index is CRN_NONE if there is no such name. crn_need_name then fails with the nearest; `owner` may be
  * NULL. */
-uint32_t crn_find_name(crn_parser *parser, const crn_names *names, crn_span name);
-bool crn_is_retired(crn_parser *parser, const crn_names *names, crn_span name);
-uint32_t crn_need_name(crn_parser *parser, const crn_names *names, crn_span name, const char *owner);
+uint32_t crn_find_name(crn_parser *parser, const crn_name_list *names, crn_span name);
+bool crn_is_retired(crn_parser *parser, const crn_name_list *names, crn_span name);
+uint32_t crn_need_name(crn_parser *parser, const crn_name_list *names, crn_span name, const char *owner);
 
 /* ---- parse_scalar.c, parse_block.c, parse_chunk.c. Each appends the binary form of what it takes. ---- */
 

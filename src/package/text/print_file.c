@@ -70,7 +70,7 @@ static const crn_text_types *types_of(file_printer *file, crn_span package) {
 /* `Creature_1 type=Creature` after `opening`, which is a literal of up to eight bytes. */
 CRN_INLINE void print_heading(crn_printer *printer, const char *opening, crn_object object, crn_span name) {
     crn_buffer *out = printer->out;
-    const crn_type_plan *plan = &printer->plans[object.type];
+    const crn_text_type *plan = &printer->plans[object.type];
     if (CRN_UNLIKELY(name.data)) {
         crn_put_text(out, opening);
         crn_print_unless_word(out, name, CRN_LINE_KEYWORDS);

@@ -9,14 +9,14 @@ enum {
 };
 
 /* The remarks in parentheses after a name. */
-typedef struct notes {
+typedef struct printed_notes {
     crn_buffer *out;
     const char *opening;
     bool any;
-} notes;
+} printed_notes;
 
 /* `words` may be NULL. */
-static void add_note(notes *list, const char *keyword, const char *words) {
+static void add_note(printed_notes *list, const char *keyword, const char *words) {
     crn_put_text(list->out, list->any ? ", " : list->opening);
     crn_put_text(list->out, keyword);
     list->any = true;
@@ -26,7 +26,7 @@ static void add_note(notes *list, const char *keyword, const char *words) {
     }
 }
 
-static void print_enum(crn_buffer *out, const crn_enum *names) {
+static void print_enum_block(crn_buffer *out, const crn_enum *names) {
     crn_put_text(out, names->is_flags ? "flags " : "enum ");
     crn_put_text(out, names->name);
     size_t line = 0;
@@ -43,7 +43,7 @@ static void print_enum(crn_buffer *out, const crn_enum *names) {
         if (like_end || name->value != crn_implied_value(names, i))
             crn_put_format(out, names->is_flags ? "=0x%" PRIx64 : "=%" PRId64, name->value);
         if (name->was) {
-            add_note(&(notes){out, " (", false}, "was", name->was);
+            add_note(&(printed_notes){out, " (", false}, "was", name->was);
             crn_put_byte(out, ')');
         }
     }
@@ -83,7 +83,7 @@ static void print_shape(crn_buffer *out, const crn_schema *schema, const crn_sha
 }
 
 static void print_type_notes(crn_buffer *out, const crn_schema *schema, const crn_type *type) {
-    notes list = {out, "\n  (", false};
+    printed_notes list = {out, "\n  (", false};
     if (type->version) {
         add_note(&list, "version ", NULL);
         crn_put_unsigned(out, type->version);
@@ -100,7 +100,7 @@ static void print_type_notes(crn_buffer *out, const crn_schema *schema, const cr
 }
 
 static void print_field_notes(crn_buffer *out, const crn_field *field) {
-    notes list = {out, " (", false};
+    printed_notes list = {out, " (", false};
     if (field->flags & CRN_FIELD_FOLLOWS)
         add_note(&list, "follows", NULL);
     if (field->flags & CRN_FIELD_ALWAYS)
@@ -112,7 +112,7 @@ static void print_field_notes(crn_buffer *out, const crn_field *field) {
     crn_put_text(out, list.any ? ")" : "");
 }
 
-static void print_type(crn_printer *printer, const crn_type *type) {
+static void print_type_block(crn_printer *printer, const crn_type *type) {
     crn_buffer *out = printer->out;
     crn_put_text(out, "type ");
     crn_put_text(out, type->name);
@@ -137,7 +137,7 @@ static void print_type(crn_printer *printer, const crn_type *type) {
 void crn_print_types(crn_printer *printer) {
     const crn_schema *schema = printer->scope.schema;
     for (uint32_t i = 0; i < schema->enum_count; i++)
-        print_enum(printer->out, &schema->enums[i]);
+        print_enum_block(printer->out, &schema->enums[i]);
     for (uint32_t i = 0; i < schema->type_count && !printer->in.failed; i++)
-        print_type(printer, &schema->types[i]);
+        print_type_block(printer, &schema->types[i]);
 }

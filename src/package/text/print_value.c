@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "package/text/printer.h"
-#include "reflect/path_syntax.h"
+#include "reflect/schema/path_syntax.h"
 
 enum {
     LONGEST_INLINE_LIST = 8,
@@ -28,7 +28,7 @@ void crn_print_new_line(crn_printer *printer) {
     memset(room + 1, ' ', printer->indent);
 }
 
-static bool is_word(crn_span name, const char *words) {
+static bool is_among_words(crn_span name, const char *words) {
     crn_span word;
     while (crn_next_word(&words, &word))
         if (crn_equal_folded(name, word))
@@ -37,7 +37,7 @@ static bool is_word(crn_span name, const char *words) {
 }
 
 void crn_print_unless_word(crn_buffer *out, crn_span name, const char *words) {
-    if (is_word(name, words))
+    if (is_among_words(name, words))
         crn_put_quoted(out, name);
     else
         crn_put(out, name.data, name.size);
@@ -54,26 +54,26 @@ static void print_string(crn_buffer *out, crn_span text) {
     if (!crn_reserve(out, text.size + 2))
         return;
     uint8_t *room = out->data + out->size;
-    bool plain = true;
+    bool bare = true;
     for (size_t i = 0; i < text.size; i++) {
         const uint8_t byte = room[i + 1] = text.data[i];
-        plain &= (byte >= ' ') & (byte <= '~') & (byte != '"') & (byte != '\\');
+        bare &= (byte >= ' ') & (byte <= '~') & (byte != '"') & (byte != '\\');
     }
     room[0] = room[text.size + 1] = '"';
-    if (plain)
+    if (bare)
         out->size += text.size + 2;
     else
         crn_put_quoted(out, text);
 }
 
-static bool is_plain_link(crn_span link) {
+static bool is_bare_link(crn_span link) {
     crn_span rest = link;
     return crn_path_take_start(&rest).size && !rest.size && memchr(link.data, ':', link.size) &&
            crn_is_identifier((crn_span){link.data, 1}) && link.data[link.size - 1] != ':';
 }
 
 static void print_text(crn_buffer *out, crn_kind kind, crn_span text) {
-    bool bare = kind == CRN_LINK && text.data && is_plain_link(text);
+    bool bare = kind == CRN_LINK && text.data && is_bare_link(text);
     for (size_t i = 0; bare && i < text.size; i++)
         bare = text.data[i] < 0x80;
     if (!text.data)
@@ -101,7 +101,7 @@ static CRN_NOINLINE void print_flags(crn_buffer *out, const crn_enum *names, uin
         crn_put_format(out, "%s0x%" PRIx64, separator, word);
 }
 
-static bool print_enum(crn_buffer *out, const crn_enum *names, uint64_t word) {
+static bool print_enum_value(crn_buffer *out, const crn_enum *names, uint64_t word) {
     const size_t index = word < names->count && names->names[word].value == word
                              ? (size_t)word
                              : crn_map_get(&names->by_value, word);
@@ -152,7 +152,7 @@ static void print_target(crn_printer *printer, crn_ref ref) {
 }
 
 /* Whether a path is spelled just as crn_put_step would, and so can follow a name without quotes. */
-static bool is_plain_path(const crn_printer *printer, crn_span path) {
+static bool is_bare_path(const crn_printer *printer, crn_span path) {
     crn_buffer again = {.allocator = printer->out->allocator};
     crn_buffer scratch = again;
     cairn_error ignored;
@@ -161,15 +161,15 @@ static bool is_plain_path(const crn_printer *printer, crn_span path) {
     for (crn_span rest = path; rest.size && crn_path_take_step(&rest, &step, &scratch, &ignored) &&
                                (step.kind != CRN_STEP_NAME || crn_is_identifier(step.name));)
         crn_put_step(&again, &step);
-    const bool plain = crn_span_equal(crn_buffer_span(&again), path);
+    const bool bare = crn_span_equal(crn_buffer_span(&again), path);
     printer->out->failed |= again.failed || scratch.failed;
     crn_buffer_free(&again);
     crn_buffer_free(&scratch);
-    return plain;
+    return bare;
 }
 
 static CRN_NOINLINE void print_ref_text(crn_printer *printer, crn_ref ref) {
-    if (ref.kind != CRN_REF_SENTINEL && is_plain_path(printer, ref.text)) {
+    if (ref.kind != CRN_REF_SENTINEL && is_bare_path(printer, ref.text)) {
         crn_put(printer->out, ref.text.data, ref.text.size);
         return;
     }
@@ -197,8 +197,8 @@ CRN_INLINE void print_reference(crn_printer *printer, crn_buffer *out) {
     const crn_package *package = printer->scope.package;
     const uint8_t *start = printer->in.at;
     const uint64_t head = crn_take_varint(&printer->in);
-    const bool plain = printer->plans && head % 2 == 0 && head <= UINT32_MAX;
-    const uint32_t index = plain ? crn_package_index(package, (uint32_t)(head / 2)) : CRN_NONE;
+    const bool bare = printer->plans && head % 2 == 0 && head <= UINT32_MAX;
+    const uint32_t index = bare ? crn_package_index(package, (uint32_t)(head / 2)) : CRN_NONE;
     if (CRN_UNLIKELY(index == CRN_NONE || (package->extras && package->extras[index].name.data))) {
         print_any_reference(printer, start);
         return;
@@ -214,7 +214,7 @@ static void print_dynamic_ref(crn_printer *printer, crn_ref ref) {
     const size_t start = out->size;
     crn_print_ref(printer, ref);
     if (out->failed ||
-        !is_word((crn_span){out->data + start, out->size - start}, "true false inf infinity nan") ||
+        !is_among_words((crn_span){out->data + start, out->size - start}, "true false inf infinity nan") ||
         !crn_extend(out, 1))
         return;
     memmove(out->data + start + 1, out->data + start, out->size - start - 1);
@@ -235,7 +235,7 @@ static CRN_NOINLINE void print_dynamic(crn_printer *printer) {
         print_word(printer->out, value.kind == CRN_DYNAMIC_BOOL ? CRN_BOOL : CRN_I64, value.word);
 }
 
-static bool descend(crn_printer *printer) {
+static bool print_deeper(crn_printer *printer) {
     if (printer->depth_left) {
         printer->depth_left--;
         return true;
@@ -248,8 +248,8 @@ static bool descend(crn_printer *printer) {
 
 /* Takes the index or key of the next entry of a sequence, and spells it. `grid` is NULL except for a chunk.
  */
-static void take_subscript(crn_printer *printer, const crn_shape *shape, const crn_grid *grid, uint64_t *next,
-                           crn_buffer *out) {
+static void print_subscript(crn_printer *printer, const crn_shape *shape, const crn_grid *grid,
+                            uint64_t *next, crn_buffer *out) {
     crn_step step = {.kind = CRN_STEP_INDEX};
     if (shape->kind == CRN_MAP) {
         step = (crn_step){.kind = CRN_STEP_KEY, .name = crn_take_string(&printer->in)};
@@ -300,7 +300,7 @@ static void print_entries(crn_printer *printer, const crn_shape *shape) {
             crn_take_index(&printer->in, &next, count);
             crn_print_value(printer, shape->element);
         } else {
-            take_subscript(printer, shape, NULL, &next, printer->out);
+            print_subscript(printer, shape, NULL, &next, printer->out);
             print_assignment(printer, shape->element);
         }
     }
@@ -328,7 +328,7 @@ static void print_list(crn_printer *printer, const crn_shape *element, uint64_t 
 }
 
 static CRN_NOINLINE void print_composite(crn_printer *printer, const crn_shape *shape) {
-    if (!descend(printer))
+    if (!print_deeper(printer))
         return;
     const uint64_t head = shape->kind == CRN_LIST ? crn_take_varint(&printer->in) : CRN_LIST_PATCH;
     if (shape->kind == CRN_STRUCT)
@@ -349,11 +349,11 @@ void crn_print_value(crn_printer *printer, const crn_shape *shape) {
     if (crn_is_reference(kind)) {
         print_reference(printer, printer->out);
     } else if (kind <= CRN_F64) {
-        const uint64_t word = crn_take_word(&printer->in, kind);
+        const uint64_t word = crn_take_scalar(&printer->in, kind);
         if (kind == CRN_BOOL && word > 1)
             crn_reader_fail(&printer->in);
         if (!crn_is_integer(kind) || shape->detail == CRN_NONE ||
-            !print_enum(printer->out, &printer->scope.schema->enums[shape->detail], word))
+            !print_enum_value(printer->out, &printer->scope.schema->enums[shape->detail], word))
             print_word(printer->out, kind, word);
     } else if (crn_is_stringlike(kind)) {
         print_text(printer->out, kind, crn_take_string(&printer->in));
@@ -383,7 +383,7 @@ static void print_entry_lines(crn_printer *printer, const crn_shape *shape, cons
     const size_t outer = printer->path.size;
     uint64_t next = 0;
     for (size_t left = crn_take_count(&printer->in); left && !printer->in.failed; left--) {
-        take_subscript(printer, shape, grid, &next, &printer->path);
+        print_subscript(printer, shape, grid, &next, &printer->path);
         print_lines(printer, shape->element);
         printer->path.size = outer;
         crn_printer_pace(printer);
@@ -399,7 +399,7 @@ static void print_lines(crn_printer *printer, const crn_shape *shape) {
     } else if (shape->kind == CRN_STRUCT) {
         crn_put_byte(&printer->path, '.');
         crn_print_fields(printer, &printer->plans[shape->detail]);
-    } else if (descend(printer)) {
+    } else if (print_deeper(printer)) {
         if (shape->kind == CRN_LIST)
             crn_take_varint(&printer->in);
         print_entry_lines(printer, shape, NULL);
@@ -417,7 +417,7 @@ void crn_print_cell_entries(crn_printer *printer, const crn_shape *shape, const 
     printer->path = outer;
 }
 
-static CRN_NOINLINE void print_any_field(crn_printer *printer, const crn_field_plan *field) {
+static CRN_NOINLINE void print_any_field(crn_printer *printer, const crn_text_field *field) {
     crn_buffer *out = printer->out;
     const crn_span path = {printer->path.data, printer->path.size};
     const crn_kind kind = field->shape->kind;
@@ -443,7 +443,7 @@ static CRN_NOINLINE void print_any_field(crn_printer *printer, const crn_field_p
     printer->path.size = path.size;
 }
 
-CRN_INLINE void print_field(crn_printer *printer, crn_buffer *out, const crn_field_plan *field) {
+CRN_INLINE void print_field(crn_printer *printer, crn_buffer *out, const crn_text_field *field) {
     const crn_span path = {printer->path.data, printer->path.size};
     const crn_span label = field->label;
     if (!crn_reserve(out, path.size + label.size + CRN_NUMBER_ROOM + 2)) {
@@ -471,9 +471,9 @@ CRN_INLINE void print_field(crn_printer *printer, crn_buffer *out, const crn_fie
     out->size = (size_t)(at + 1 - start);
 }
 
-void crn_print_fields(crn_printer *printer, const crn_type_plan *plan) {
+void crn_print_fields(crn_printer *printer, const crn_text_type *plan) {
     const uint8_t *mask = crn_take_mask(&printer->in, plan->field_count);
-    if (!mask || !crn_reserve(&printer->path, CRN_LABEL_PADDING) || !descend(printer))
+    if (!mask || !crn_reserve(&printer->path, CRN_LABEL_PADDING) || !print_deeper(printer))
         return;
     for (size_t first = 0; first < plan->field_count; first += 16) {
         const unsigned high = first + 8 < plan->field_count ? mask[first / 8 + 1] : 0U;

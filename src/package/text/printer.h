@@ -20,7 +20,7 @@ typedef struct crn_text_sink {
 
 typedef struct crn_printer {
     crn_text_scope scope;
-    const crn_type_plan *plans; /* NULL when a lone value is printed */
+    const crn_text_type *plans; /* NULL when a lone value is printed */
     crn_reader in;
     crn_buffer *out;
     crn_text_sink *sink; /* NULL unless `out` is its buffer */
@@ -63,7 +63,7 @@ void crn_print_ref(crn_printer *printer, crn_ref ref);
 
 /* These take a value from `in`. The second prints a line for each thing that a struct holds. */
 void crn_print_value(crn_printer *printer, const crn_shape *shape);
-void crn_print_fields(crn_printer *printer, const crn_type_plan *plan);
+void crn_print_fields(crn_printer *printer, const crn_text_type *plan);
 void crn_print_chunk(crn_printer *printer, const crn_shape *shape);
 /* The lines `[x,y].name=value` of what is not flat in a chunk's cells. */
 void crn_print_cell_entries(crn_printer *printer, const crn_shape *shape, const crn_grid *grid);

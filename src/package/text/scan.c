@@ -35,7 +35,7 @@ bool crn_expect(crn_parser *parser, uint8_t byte) {
     return crn_accept(parser, byte) || crn_parse_expected(parser, quoted);
 }
 
-crn_span crn_take_word_text(crn_parser *parser) {
+crn_span crn_take_word(crn_parser *parser) {
     crn_skip_blanks(parser);
     const uint8_t *start = parser->at;
     const uint8_t *at = start;
@@ -46,7 +46,7 @@ crn_span crn_take_word_text(crn_parser *parser) {
 }
 
 bool crn_accept_keyword(crn_parser *parser, const char *keyword) {
-    const crn_span word = crn_take_word_text(parser);
+    const crn_span word = crn_take_word(parser);
     if (crn_is_keyword(word, keyword))
         return true;
     parser->at = word.data;
@@ -55,7 +55,7 @@ bool crn_accept_keyword(crn_parser *parser, const char *keyword) {
 
 bool crn_take_name(crn_parser *parser, crn_span *name, const char *what) {
     const bool quoted = crn_accept(parser, '"');
-    *name = crn_take_word_text(parser);
+    *name = crn_take_word(parser);
     if (crn_is_identifier(*name))
         return !quoted || crn_expect(parser, '"');
     parser->at = name->data;
@@ -63,11 +63,11 @@ bool crn_take_name(crn_parser *parser, crn_span *name, const char *what) {
 }
 
 crn_span crn_take_target(crn_parser *parser) {
-    const crn_span first = crn_take_word_text(parser);
+    const crn_span first = crn_take_word(parser);
     if (first.size && parser->end - parser->at > 1 && parser->at[0] == ':' &&
         crn_is_name_byte(parser->at[1])) {
         parser->at++;
-        crn_take_word_text(parser);
+        crn_take_word(parser);
     }
     return crn_span_between(first.data, parser->at);
 }
@@ -103,7 +103,7 @@ bool crn_take_unsigned(crn_parser *parser, uint64_t largest, uint64_t *value, co
 }
 
 bool crn_take_hash(crn_parser *parser, uint64_t *hash) {
-    const crn_span digits = crn_take_word_text(parser);
+    const crn_span digits = crn_take_word(parser);
     bool valid = digits.size == 16;
     *hash = 0;
     for (size_t i = 0; valid && i < digits.size; i++) {
@@ -125,7 +125,7 @@ static bool skip_quoted(crn_parser *parser) {
     return false;
 }
 
-static bool check_encoding(crn_parser *parser, crn_span text) {
+static bool check_string_encoding(crn_parser *parser, crn_span text) {
     for (size_t at = 0; at < text.size; at++) {
         const uint8_t lead = text.data[at];
         if (lead < 0x80)
@@ -158,7 +158,7 @@ static CRN_NOINLINE bool take_escaped(crn_parser *parser, crn_span *text) {
         return crn_parse_fail(parser, start, CAIRN_ERROR_SYNTAX,
                               "this string has an escape other than \\\" \\\\ \\n \\r \\t and \\xNN");
     *text = crn_buffer_span(&parser->scratch);
-    return check_encoding(parser, quoted) && crn_parse_check_room(parser, &parser->scratch, 0);
+    return check_string_encoding(parser, quoted) && crn_parse_check_room(parser, &parser->scratch, 0);
 }
 
 bool crn_take_quoted(crn_parser *parser, crn_span *text) {
@@ -194,7 +194,7 @@ bool crn_accept_end(crn_parser *parser) {
 
 bool crn_at_block_start(crn_parser *parser) {
     const uint8_t *start = parser->at;
-    const crn_span word = crn_take_word_text(parser);
+    const crn_span word = crn_take_word(parser);
     const uint8_t next = crn_skip_blanks(parser);
     parser->at = start;
     if (!crn_is_name_byte(next) && next != '"')
@@ -216,9 +216,8 @@ static bool take_extent(crn_parser *parser, uint32_t *extent) {
 static bool take_raw(crn_parser *parser, crn_chunk_head *head) {
     uint64_t size = 0;
     uint64_t hash = 0;
-    if (crn_parse_unsigned(crn_take_word_text(parser), &size) == CRN_NUMBER_OK &&
-        crn_take_hash(parser, &hash) && crn_peek(parser) == 0 &&
-        size < (uint64_t)(parser->end - parser->at)) {
+    if (crn_parse_unsigned(crn_take_word(parser), &size) == CRN_NUMBER_OK && crn_take_hash(parser, &hash) &&
+        crn_peek(parser) == 0 && size < (uint64_t)(parser->end - parser->at)) {
         head->raw = (crn_span){parser->at + 1, (size_t)size};
         parser->at = head->raw.data + head->raw.size;
         if (crn_hash_matches(crn_hash(head->raw), hash))

@@ -31,7 +31,7 @@ static bool join(crn_arena *arena, const char *first, const char *second, crn_sp
     return true;
 }
 
-static crn_text_shortcut shortcut_of(const crn_shape *shape) {
+static crn_text_shortcut text_shortcut_of(const crn_shape *shape) {
     if (crn_is_integer(shape->kind) && shape->detail == CRN_NONE)
         return CRN_TEXT_SHORTCUT_INTEGER;
     return crn_is_reference(shape->kind) ? CRN_TEXT_SHORTCUT_REFERENCE
@@ -39,14 +39,14 @@ static crn_text_shortcut shortcut_of(const crn_shape *shape) {
                                          : CRN_TEXT_SHORTCUT_NONE;
 }
 
-static bool plan_type(crn_arena *arena, const crn_type *type, crn_type_plan *plan) {
+static bool plan_type(crn_arena *arena, const crn_type *type, crn_text_type *plan) {
     plan->field_count = type->field_count;
-    plan->fields = CRN_NEW(arena, crn_field_plan, type->field_count);
+    plan->fields = CRN_NEW(arena, crn_text_field, type->field_count);
     if (!plan->fields || !join(arena, type->name, "_", &plan->stem) ||
         !join(arena, " type=", type->name, &plan->tail))
         return false;
     for (uint32_t i = 0; i < type->field_count; i++) {
-        crn_field_plan *field = &plan->fields[i];
+        crn_text_field *field = &plan->fields[i];
         field->shape = type->fields[i].shape;
         const crn_kind kind = field->shape->kind;
         if (!join(arena, type->fields[i].name,
@@ -55,7 +55,7 @@ static bool plan_type(crn_arena *arena, const crn_type *type, crn_type_plan *pla
                                      : "=",
                   &field->label))
             return false;
-        field->shortcut = shortcut_of(field->shape);
+        field->shortcut = text_shortcut_of(field->shape);
         field->head = crn_load_little(field->label.data, 8);
         field->head_mask = field->label.size < 8 ? ((uint64_t)1 << (8 * field->label.size)) - 1 : UINT64_MAX;
     }
@@ -64,7 +64,7 @@ static bool plan_type(crn_arena *arena, const crn_type *type, crn_type_plan *pla
 
 bool crn_text_types_plan(crn_text_types *types, cairn_error *error) {
     crn_schema *schema = &types->schema;
-    types->plans = CRN_NEW(&schema->arena, crn_type_plan, schema->type_count);
+    types->plans = CRN_NEW(&schema->arena, crn_text_type, schema->type_count);
     bool done = types->plans && !types->bytes.failed && !types->text.failed;
     for (uint32_t i = 0; done && i < schema->type_count; i++)
         done = plan_type(&schema->arena, &schema->types[i], &types->plans[i]);

@@ -4,7 +4,7 @@
 #define CRN_TEXT_TYPES_H
 
 #include "base/host.h"
-#include "reflect/schema.h"
+#include "reflect/schema/schema.h"
 
 /* Every span in a plan is followed by this many zeros. */
 #define CRN_LABEL_PADDING ((size_t)16)
@@ -17,27 +17,27 @@ typedef enum crn_text_shortcut {
     CRN_TEXT_SHORTCUT_NONE
 } crn_text_shortcut;
 
-typedef struct crn_field_plan {
+typedef struct crn_text_field {
     uint64_t head; /* the label's first eight bytes, and which of them count */
     uint64_t head_mask;
     crn_span label; /* `hp=`, `pos.` for a struct, or `tiles:` for a chunk */
     const crn_shape *shape;
     crn_text_shortcut shortcut;
-} crn_field_plan;
+} crn_text_field;
 
-typedef struct crn_type_plan {
+typedef struct crn_text_type {
     crn_span stem; /* `Creature_` */
     crn_span tail; /* ` type=Creature` */
     uint32_t field_count;
-    crn_field_plan *fields;
-} crn_type_plan;
+    crn_text_field *fields;
+} crn_text_type;
 
 typedef struct crn_text_types {
     crn_schema schema;
     crn_buffer bytes; /* the binary form */
     crn_buffer text;  /* the `enum` and `type` blocks */
     bool printed;     /* `text` is what the printer gives, and not just something that parses to `bytes` */
-    crn_type_plan *plans;
+    crn_text_type *plans;
 } crn_text_types;
 
 /* NULL if out of memory. `allocator` must outlive the result. */

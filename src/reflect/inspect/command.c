@@ -54,9 +54,9 @@ static bool run_describe(crn_console *console, crn_span argument) {
         crn_frame frame = crn_struct_frame(NULL, type->defaults, type->defaults);
         const crn_cursor initial = {member->node, crn_writable(type->defaults + member->offset),
                                     type->defaults + member->offset, &frame, true};
-        const bool is_plain = !member->is_arm && member->node->kind <= CRN_LINK;
-        crn_put_text(&inspector->out, is_plain ? " = " : "");
-        if (is_plain && !crn_show_cursor(inspector, &inspector->out, &initial))
+        const bool has_short_default = !member->is_arm && member->node->kind <= CRN_LINK;
+        crn_put_text(&inspector->out, has_short_default ? " = " : "");
+        if (has_short_default && !crn_show_cursor(inspector, &inspector->out, &initial))
             return false;
         crn_put_byte(&inspector->out, '\n');
     }

@@ -11,7 +11,7 @@ typedef struct completion {
     crn_span typed; /* the rest, which a candidate must begin with */
 } completion;
 
-static void offer(const completion *line, crn_span candidate) {
+static void offer_completion(const completion *line, crn_span candidate) {
     if (candidate.size < line->typed.size ||
         !crn_equal_folded((crn_span){candidate.data, line->typed.size}, line->typed))
         return;
@@ -25,25 +25,25 @@ static void offer_step(const completion *line, crn_step step) {
     crn_buffer *text = &line->inspector->scratch;
     crn_buffer_clear(text);
     crn_put_step(text, &step);
-    offer(line, crn_buffer_span(text));
+    offer_completion(line, crn_buffer_span(text));
 }
 
 static bool offer_starts(const completion *line) {
     crn_inspector *inspector = line->inspector;
     for (size_t i = 0; i < crn_root_count(&inspector->roots); i++)
-        offer(line, crn_span_of(crn_root_at(&inspector->roots, i)->name));
+        offer_completion(line, crn_span_of(crn_root_at(&inspector->roots, i)->name));
     /* There can be a million objects, so they are offered only when no root fits. */
     if (inspector->out.size)
         return true;
     for (size_t i = 0; i < CRN_LENGTH(&inspector->context->data, crn_datum *); i++)
-        offer(line, crn_span_of(crn_datum_of(inspector->context, i)->name));
+        offer_completion(line, crn_span_of(crn_datum_of(inspector->context, i)->name));
     bool walked = crn_inspector_walk(inspector);
     for (size_t i = 0; walked && i < crn_walk_count(&inspector->walk); i++) {
         const crn_found *found = crn_walk_at(&inspector->walk, i);
         crn_buffer_clear(&inspector->scratch);
         walked = crn_show_object_name(inspector, &inspector->scratch,
                                       crn_class_at(inspector->context, found->class_id), found->address);
-        offer(line, crn_buffer_span(&inspector->scratch));
+        offer_completion(line, crn_buffer_span(&inspector->scratch));
     }
     return walked;
 }
@@ -75,7 +75,7 @@ static bool offer_steps(const completion *line, crn_span path) {
     return true;
 }
 
-static bool complete(crn_inspector *inspector, crn_span whole) {
+static bool complete_line(crn_inspector *inspector, crn_span whole) {
     crn_span rest = whole;
     const crn_span verb = crn_take_verb(&rest);
     const crn_span word = rest.size ? crn_take_verb(&rest) : verb;
@@ -83,7 +83,7 @@ static bool complete(crn_inspector *inspector, crn_span whole) {
     crn_argument argument = CRN_TAKES_NOTHING;
     for (size_t i = 0; crn_verb_at(i); i++) {
         if (word.data == verb.data)
-            offer(&line, crn_span_of(crn_verb_at(i)->name));
+            offer_completion(&line, crn_span_of(crn_verb_at(i)->name));
         else if (!rest.size && crn_equal_folded(verb, crn_span_of(crn_verb_at(i)->name)))
             argument = crn_verb_at(i)->argument;
     }
@@ -92,7 +92,7 @@ static bool complete(crn_inspector *inspector, crn_span whole) {
             ? crn_closure_of(inspector->context, &inspector->roots, true, inspector->error)
             : NULL;
     for (uint32_t i = 0; closure && i < closure->schema.type_count; i++)
-        offer(&line, crn_span_of(closure->schema.types[i].name));
+        offer_completion(&line, crn_span_of(closure->schema.types[i].name));
     if (argument != CRN_TAKES_PATH)
         return inspector->error->code == CAIRN_OK;
     size_t last_step = word.size;
@@ -110,7 +110,7 @@ bool cairn_complete(cairn_context *context, cairn_root roots, const char *line, 
     crn_inspector inspector;
     bool done = crn_inspector_open(&inspector, context, roots, error);
     /* A path that leads nowhere simply has no completions. */
-    if (done && !complete(&inspector, crn_span_of(line ? line : "")))
+    if (done && !complete_line(&inspector, crn_span_of(line ? line : "")))
         done = error->code != CAIRN_ERROR_MEMORY && crn_error_clear(error);
     return crn_inspector_close(&inspector, done, candidates);
 }

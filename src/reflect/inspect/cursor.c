@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "reflect/names.h"
-#include "reflect/resolve.h"
-#include "reflect/search.h"
+#include "reflect/types/names.h"
+#include "reflect/walk/resolve.h"
+#include "reflect/walk/search.h"
 
 bool crn_inspector_open(crn_inspector *inspector, cairn_context *context, cairn_root roots,
                         cairn_error *error) {
@@ -107,8 +107,8 @@ static bool step_to_element(crn_inspector *inspector, crn_cursor *cursor, const 
 /* A target that is part of something is reached again from its owner, so that callbacks get their scope. */
 static bool step_along(crn_inspector *inspector, crn_cursor *cursor, crn_span path, bool enters);
 
-static bool follow(crn_inspector *inspector, crn_cursor *cursor, const uint8_t *target,
-                   const crn_class *type) {
+static bool follow_pointer(crn_inspector *inspector, crn_cursor *cursor, const uint8_t *target,
+                           const crn_class *type) {
     const crn_node *node = cursor->node;
     const crn_names *sentinels = node->member->sentinels;
     if (!target || (sentinels && crn_names_by_value(sentinels, (uintptr_t)target)))
@@ -146,7 +146,7 @@ static bool is_wrapper(const crn_cursor *cursor) {
            (type->member_count == 1 || type->members[1].node->is_fallback);
 }
 
-static bool enter(crn_inspector *inspector, crn_cursor *cursor, const crn_step *next) {
+static bool enter_target(crn_inspector *inspector, crn_cursor *cursor, const crn_step *next) {
     for (uint32_t hops = 0; hops < inspector->context->host.limits.depth; hops++) {
         cairn_value dynamic = {0};
         cairn_type type = NULL;
@@ -160,9 +160,9 @@ static bool enter(crn_inspector *inspector, crn_cursor *cursor, const crn_step *
         if (target)
             moved = (crn_find_class(inspector->context, type) ||
                      crn_fail(inspector->error, CAIRN_ERROR_POINTER, "its type is not registered")) &&
-                    follow(inspector, cursor, target, crn_find_class(inspector->context, type));
+                    follow_pointer(inspector, cursor, target, crn_find_class(inspector->context, type));
         else if (crn_is_reference(cursor->node->kind))
-            moved = follow(inspector, cursor, crn_load_pointer(cursor->value), cursor->node->target);
+            moved = follow_pointer(inspector, cursor, crn_load_pointer(cursor->value), cursor->node->target);
         else if ((is_wrapper(cursor) && !is_named) || crn_is_class(cursor, cairn_type_of_cairn_list))
             moved = step_to_member(inspector, cursor, cursor->node->target->members);
         else
@@ -174,7 +174,7 @@ static bool enter(crn_inspector *inspector, crn_cursor *cursor, const crn_step *
 }
 
 bool crn_cursor_enter(crn_inspector *inspector, crn_cursor *cursor) {
-    return enter(inspector, cursor, NULL);
+    return enter_target(inspector, cursor, NULL);
 }
 
 static bool step_to_entry(crn_inspector *inspector, crn_cursor *cursor, const crn_step *step) {
@@ -241,7 +241,8 @@ static bool step_along(crn_inspector *inspector, crn_cursor *cursor, crn_span pa
     bool moved = true;
     for (crn_step step; moved && path.size;)
         moved = crn_path_take_step(&path, &step, &key, inspector->error) &&
-                (!enters || enter(inspector, cursor, &step)) && take_step(inspector, cursor, &step, enters);
+                (!enters || enter_target(inspector, cursor, &step)) &&
+                take_step(inspector, cursor, &step, enters);
     crn_buffer_free(&key);
     return moved;
 }

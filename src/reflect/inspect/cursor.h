@@ -2,7 +2,7 @@
 #ifndef CRN_INSPECT_CURSOR_H
 #define CRN_INSPECT_CURSOR_H
 
-#include "reflect/walk.h"
+#include "reflect/walk/walk.h"
 
 /* One call's view of a graph. It must not move. */
 typedef struct crn_inspector {

@@ -3,15 +3,15 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "reflect/inspect/writable.h"
-#include "reflect/maker.h"
-#include "reflect/names.h"
+#include "reflect/memory/make.h"
+#include "reflect/types/names.h"
 
 static bool is_word(crn_span text, const char *word) {
     return crn_equal_folded(text, crn_span_of(word));
 }
 
-static bool refuse(const crn_inspector *inspector, crn_number_result result, crn_span text,
-                   const crn_node *node) {
+static bool refuse_number(const crn_inspector *inspector, crn_number_result result, crn_span text,
+                          const crn_node *node) {
     return crn_fail(inspector->error, result == CRN_NUMBER_RANGE ? CAIRN_ERROR_RANGE : CAIRN_ERROR_TYPE,
                     result == CRN_NUMBER_RANGE ? "%.*s does not fit in this %s"
                                                : "\"%.*s\" is not a valid %s",
@@ -41,7 +41,7 @@ static bool parse_integer(const crn_inspector *inspector, const crn_node *node, 
     if (result == CRN_NUMBER_OK && node->number.size &&
         !crn_number_holds(node->number, *word, below_zero < 0))
         result = CRN_NUMBER_RANGE;
-    return result == CRN_NUMBER_OK || refuse(inspector, result, text, node);
+    return result == CRN_NUMBER_OK || refuse_number(inspector, result, text, node);
 }
 
 static bool parse_number(const crn_inspector *inspector, const crn_node *node, crn_span text,
@@ -50,14 +50,14 @@ static bool parse_number(const crn_inspector *inspector, const crn_node *node, c
     if (node->kind == CRN_BOOL) {
         *word = is_word(text, "true") || is_word(text, "1");
         return *word || is_word(text, "false") || is_word(text, "0") ||
-               refuse(inspector, CRN_NUMBER_INVALID, text, node);
+               refuse_number(inspector, CRN_NUMBER_INVALID, text, node);
     }
     if (crn_is_float(node->kind)) {
         uint32_t half = 0;
         const crn_number_result result =
             node->kind == CRN_F32 ? crn_parse_f32(text, &half) : crn_parse_f64(text, word);
         *word |= half;
-        return result == CRN_NUMBER_OK || refuse(inspector, result, text, node);
+        return result == CRN_NUMBER_OK || refuse_number(inspector, result, text, node);
     }
     if (!node->names || node->names->kind != CAIRN_I_FLAG_NAMES)
         return parse_integer(inspector, node, text, word);
@@ -68,7 +68,7 @@ static bool parse_number(const crn_inspector *inspector, const crn_node *node, c
 }
 
 /* Quotes are optional. */
-static bool parse_text(crn_inspector *inspector, crn_span text, crn_span *parsed) {
+static bool parse_live_text(crn_inspector *inspector, crn_span text, crn_span *parsed) {
     *parsed = is_word(text, "null") ? (crn_span){NULL, 0} : text;
     if (text.data[0] != '"')
         return true;
@@ -89,7 +89,7 @@ static bool parse_bitset(const crn_inspector *inspector, const crn_node *node, c
         const crn_span part = take_part(&list, ',');
         uint64_t bit = 0;
         if (!parse_integer(inspector, node->element, part, &bit) ||
-            (bit / 8 >= node->size && !refuse(inspector, CRN_NUMBER_RANGE, part, node)))
+            (bit / 8 >= node->size && !refuse_number(inspector, CRN_NUMBER_RANGE, part, node)))
             return false;
         to[bit / 8] |= (uint8_t)(1U << bit % 8);
     }
@@ -102,7 +102,7 @@ static bool parse_pointer(crn_inspector *inspector, const crn_node *node, crn_sp
     if (text.size > 1 && text.data[0] == '@' && node->member->sentinels) {
         text = (crn_span){text.data + 1, text.size - 1};
         const crn_enum_name *sentinel =
-            parse_text(inspector, text, &name)
+            parse_live_text(inspector, text, &name)
                 ? crn_names_need(node->member->sentinels, name, true, inspector->error)
                 : NULL;
         crn_store_pointer(to, sentinel ? crn_pointer_of(sentinel->value) : NULL);
@@ -121,8 +121,8 @@ static bool parse_pointer(crn_inspector *inspector, const crn_node *node, crn_sp
                             node->target ? node->target->options.name : "number of that size");
 }
 
-static bool parse_dynamic(crn_inspector *inspector, crn_maker *maker, const crn_node *node, crn_span text,
-                          uint8_t *to) {
+static bool parse_live_dynamic(crn_inspector *inspector, crn_allocation_log *allocations,
+                               const crn_node *node, crn_span text, uint8_t *to) {
     cairn_value value = {CAIRN_VALUE_NULL, {.integer = 0}};
     const bool is_bytes = text.size > 1 && text.data[0] == 'b' && text.data[1] == '"';
     uint64_t bits;
@@ -133,11 +133,11 @@ static bool parse_dynamic(crn_inspector *inspector, crn_maker *maker, const crn_
         value.kind = CAIRN_VALUE_INTEGER;
     } else if (crn_parse_f64(text, &bits) == CRN_NUMBER_OK) {
         value = (cairn_value){CAIRN_VALUE_FLOAT, {.integer = (int64_t)bits}};
-    } else if (!parse_text(inspector, (crn_span){text.data + is_bytes, text.size - is_bytes}, &parsed)) {
+    } else if (!parse_live_text(inspector, (crn_span){text.data + is_bytes, text.size - is_bytes}, &parsed)) {
         return false;
     } else if (parsed.data) {
         value = (cairn_value){is_bytes ? CAIRN_VALUE_BYTES : CAIRN_VALUE_STRING,
-                              {.text = {crn_make_text(maker, node, parsed), parsed.size}}};
+                              {.text = {crn_make_text(allocations, node, parsed), parsed.size}}};
     }
     memcpy(to, &value, sizeof value);
     return inspector->error->code == CAIRN_OK;
@@ -160,19 +160,19 @@ static bool parse_key(const crn_inspector *inspector, const crn_node *node, crn_
            crn_fail(inspector->error, CAIRN_ERROR_UNKNOWN, "no registered type \"%.*s\"", CRN_SHOW(name));
 }
 
-static bool parse_string(crn_inspector *inspector, crn_maker *maker, const crn_cursor *cursor, crn_span text,
-                         uint8_t *to) {
+static bool parse_string(crn_inspector *inspector, crn_allocation_log *allocations, const crn_cursor *cursor,
+                         crn_span text, uint8_t *to) {
     const crn_node *node = cursor->node;
     const bool terminated = node->form == CAIRN_I_FORM_STRING || node->form == CAIRN_I_FORM_TEXT;
     cairn_link link;
-    if (!parse_text(inspector, text, &text))
+    if (!parse_live_text(inspector, text, &text))
         return false;
     if (terminated && text.size && memchr(text.data, 0, text.size))
         return crn_fail(inspector->error, CAIRN_ERROR_RANGE, "a C string cannot hold a NUL");
     if (node->form == CAIRN_I_FORM_STRING)
-        return crn_make_string(maker, node, to, text, cursor->frame);
+        return crn_make_string(allocations, node, to, text, cursor->frame);
     if (node->form == CAIRN_I_FORM_CODEC)
-        return crn_make_coded(maker, node, to,
+        return crn_make_coded(allocations, node, to,
                               &(cairn_plain){.text = (const char *)text.data, .size = text.size});
     if (node->kind == CRN_KEY)
         return parse_key(inspector, node, text, to);
@@ -190,24 +190,24 @@ static bool parse_string(crn_inspector *inspector, crn_maker *maker, const crn_c
     return true;
 }
 
-static bool parse_value(crn_inspector *inspector, crn_maker *maker, const crn_cursor *cursor, crn_span text,
-                        uint8_t *to) {
+static bool parse_value(crn_inspector *inspector, crn_allocation_log *allocations, const crn_cursor *cursor,
+                        crn_span text, uint8_t *to) {
     const crn_node *node = cursor->node;
     uint64_t word;
     if (crn_is_stringlike(node->kind))
-        return parse_string(inspector, maker, cursor, text, to);
+        return parse_string(inspector, allocations, cursor, text, to);
     if (crn_is_reference(node->kind))
         return parse_pointer(inspector, node, text, to);
     if (node->kind == CRN_DYNAMIC)
-        return parse_dynamic(inspector, maker, node, text, to);
+        return parse_live_dynamic(inspector, allocations, node, text, to);
     if (node->form == CAIRN_I_FORM_BITSET)
         return parse_bitset(inspector, node, text, to);
     if (!parse_number(inspector, node, text, &word))
         return false;
     if (node->form == CAIRN_I_FORM_CODEC) {
-        cairn_plain plain = {0};
-        memcpy(node->kind == CRN_F64 ? (void *)&plain.real : (void *)&plain.integer, &word, sizeof word);
-        return crn_make_coded(maker, node, to, &plain);
+        cairn_plain coded = {0};
+        memcpy(node->kind == CRN_F64 ? (void *)&coded.real : (void *)&coded.integer, &word, sizeof word);
+        return crn_make_coded(allocations, node, to, &coded);
     }
     crn_store_number(node->number, to, word);
     return true;
@@ -234,21 +234,21 @@ static bool replace(crn_inspector *inspector, const crn_cursor *cursor, crn_span
     const crn_node *node = cursor->node;
     if (!crn_check_writable(inspector, cursor))
         return false;
-    crn_maker maker;
-    crn_maker_init(&maker, inspector->context, NULL, inspector->error);
-    uint8_t *made = crn_arena_array(&maker.arena, 2, node->size);
+    crn_allocation_log allocations;
+    crn_allocations_init(&allocations, inspector->context, NULL, inspector->error);
+    uint8_t *made = crn_arena_array(&allocations.arena, 2, node->size);
     if (made)
         memcpy(made, text.data ? cursor->value : cursor->base, node->size);
-    const bool parsed = made ? text.data
-                                   ? parse_value(inspector, &maker, cursor, text, made)
-                                   : crn_duplicate_value(&maker, node, made, cursor->base, cursor->frame)
-                             : crn_fail_memory(inspector->error);
+    const bool parsed =
+        made ? text.data ? parse_value(inspector, &allocations, cursor, text, made)
+                         : crn_duplicate_value(&allocations, node, made, cursor->base, cursor->frame)
+             : crn_fail_memory(inspector->error);
     const bool done = parsed && crn_check_callbacks(inspector, cursor, made, made + node->size);
     if (done && !only_check) {
         release_old(inspector, node, cursor->value);
         crn_copy_described(node, cursor->value, made);
     }
-    crn_maker_close(&maker, done && !only_check);
+    crn_allocations_close(&allocations, done && !only_check);
     return done;
 }
 

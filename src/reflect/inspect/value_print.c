@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "reflect/inspect/cursor.h"
-#include "reflect/names.h"
+#include "reflect/types/names.h"
 
 bool crn_show_object_name(crn_inspector *inspector, crn_buffer *out, const crn_class *type,
                           const void *object) {
@@ -17,8 +17,8 @@ bool crn_show_object_name(crn_inspector *inspector, crn_buffer *out, const crn_c
     return true;
 }
 
-static bool print_target(crn_inspector *inspector, crn_buffer *out, const crn_node *node,
-                         const uint8_t *target, const crn_class *type) {
+static bool print_live_target(crn_inspector *inspector, crn_buffer *out, const crn_node *node,
+                              const uint8_t *target, const crn_class *type) {
     const crn_enum_name *sentinel =
         node->member->sentinels ? crn_names_by_value(node->member->sentinels, (uintptr_t)target) : NULL;
     if (target && sentinel) {
@@ -47,7 +47,7 @@ static bool print_target(crn_inspector *inspector, crn_buffer *out, const crn_no
     return true;
 }
 
-static void print_text(crn_buffer *out, crn_span text) {
+static void print_live_text(crn_buffer *out, crn_span text) {
     if (text.data)
         crn_put_quoted(out, text);
     else
@@ -77,23 +77,23 @@ static void print_integer(crn_buffer *out, const crn_node *node, uint64_t word) 
 
 static bool print_coded(const crn_inspector *inspector, crn_buffer *out, const crn_node *node,
                         const uint8_t *value) {
-    cairn_plain plain = {0};
+    cairn_plain coded = {0};
     uint64_t bits;
     if (!crn_is_zero(value, node->size) &&
-        !node->codec->encode(node->codec->user, value, &plain, inspector->error))
+        !node->codec->encode(node->codec->user, value, &coded, inspector->error))
         return crn_fail(inspector->error, CAIRN_ERROR_REFUSED, "its codec refused the value");
-    memcpy(&bits, &plain.real, sizeof bits);
+    memcpy(&bits, &coded.real, sizeof bits);
     if (node->kind == CRN_I64)
-        crn_put_signed(out, plain.integer);
+        crn_put_signed(out, coded.integer);
     else if (node->kind == CRN_F64)
         crn_put_f64(out, bits);
     else
-        print_text(out, (crn_span){(const uint8_t *)plain.text, plain.size});
+        print_live_text(out, (crn_span){(const uint8_t *)coded.text, coded.size});
     return true;
 }
 
-static bool print_dynamic(crn_inspector *inspector, crn_buffer *out, const crn_node *node,
-                          const uint8_t *bytes) {
+static bool print_live_dynamic(crn_inspector *inspector, crn_buffer *out, const crn_node *node,
+                               const uint8_t *bytes) {
     cairn_value value;
     cairn_type type;
     memcpy(&value, bytes, sizeof value);
@@ -108,8 +108,8 @@ static bool print_dynamic(crn_inspector *inspector, crn_buffer *out, const crn_n
         crn_put_quoted(out, (crn_span){(const uint8_t *)value.as.text.data, value.as.text.size});
     } else {
         const uint8_t *target = crn_value_target(&value, &type);
-        return print_target(inspector, out, node, target,
-                            target ? crn_find_class(inspector->context, type) : NULL);
+        return print_live_target(inspector, out, node, target,
+                                 target ? crn_find_class(inspector->context, type) : NULL);
     }
     return true;
 }
@@ -127,7 +127,7 @@ static bool print_key(const crn_inspector *inspector, crn_buffer *out, const crn
     if (crn_is_object_name(name))
         crn_put(out, name.data, name.size);
     else
-        print_text(out, name);
+        print_live_text(out, name);
     return name.data || !address ||
            crn_fail(inspector->error, CAIRN_ERROR_POINTER, "it points at something that has no name");
 }
@@ -156,7 +156,7 @@ static void print_link(crn_buffer *out, const uint8_t *value) {
     crn_put_format(out, "%s%s", link.package[0] ? ":" : "", text);
 }
 
-static bool print_struct(crn_inspector *inspector, crn_buffer *out, const crn_cursor *cursor) {
+static bool print_live_struct(crn_inspector *inspector, crn_buffer *out, const crn_cursor *cursor) {
     const crn_class *type = cursor->node->target;
     const char *separator = "";
     crn_put_byte(out, '{');
@@ -227,7 +227,7 @@ bool crn_show_cursor(crn_inspector *inspector, crn_buffer *out, const crn_cursor
             crn_put_f64(out, crn_load_number(node->number, value));
         return true;
     case CAIRN_I_FORM_STRING:
-        print_text(out, crn_span_of((const char *)crn_load_pointer(value)));
+        print_live_text(out, crn_span_of((const char *)crn_load_pointer(value)));
         return true;
     case CAIRN_I_FORM_TEXT:
     case CAIRN_I_FORM_BYTES:
@@ -240,16 +240,16 @@ bool crn_show_cursor(crn_inspector *inspector, crn_buffer *out, const crn_cursor
         print_link(out, value);
         return true;
     case CAIRN_I_FORM_STRUCT:
-        return print_struct(inspector, out, cursor);
+        return print_live_struct(inspector, out, cursor);
     case CAIRN_I_FORM_REF:
     case CAIRN_I_FORM_WEAK:
     case CAIRN_I_FORM_INNER:
-        return print_target(inspector, out, node, crn_load_pointer(value), node->target);
+        return print_live_target(inspector, out, node, crn_load_pointer(value), node->target);
     case CAIRN_I_FORM_KEY:
     case CAIRN_I_FORM_TYPE:
         return print_key(inspector, out, node, value);
     case CAIRN_I_FORM_DYNAMIC:
-        return print_dynamic(inspector, out, node, value);
+        return print_live_dynamic(inspector, out, node, value);
     case CAIRN_I_FORM_CODEC:
         return print_coded(inspector, out, node, value);
     default:

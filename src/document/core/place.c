@@ -1,0 +1,341 @@
+#include "document/core/place.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "package/tree/baseline.h"
+#include "package/tree/cells.h"
+#include "package/tree/dynamic.h"
+
+void crn_place_init(crn_place *place, crn_document *document, const cairn_allocator *allocator) {
+    *place = (crn_place){.document = document,
+                         .shape = &place->object_shape,
+                         .value = &crn_zero,
+                         .hops = {.allocator = allocator},
+                         .scratch = {.allocator = allocator}};
+}
+
+void crn_place_free(crn_place *place) {
+    crn_buffer_free(&place->hops);
+    crn_buffer_free(&place->scratch);
+}
+
+void crn_place_start(crn_place *place, uint32_t object, const crn_value *value) {
+    place->object = object;
+    place->object_shape = crn_object_shape(place->document, object);
+    place->shape = &place->object_shape;
+    place->value = value;
+    place->hops.size = 0;
+}
+
+void crn_put_hops(crn_buffer *out, const crn_place *place) {
+    for (size_t i = 0; i < CRN_LENGTH(&place->hops, crn_hop); i++) {
+        const crn_hop *hop = &CRN_ITEMS(&place->hops, crn_hop)[i];
+        crn_put_child_step(out, place->document->package->schema, hop->shape, hop->parent, hop->index,
+                           hop->name);
+    }
+}
+
+static cairn_error *error_of(const crn_place *place) {
+    return place->document->model.error;
+}
+
+bool crn_fail_inherited(const crn_place *place) {
+    crn_ref archetype;
+    crn_flat_record(place->document, place->object, &archetype);
+    if (archetype.kind == CRN_REF_IMPORT)
+        return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND,
+                        "the value is not in the file: it comes from the archetype %.*s",
+                        CRN_SHOW(place->document->package->imports[archetype.target]));
+    return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND,
+                    "the value is not in the file: it comes from a table of the game's");
+}
+
+static bool hop(crn_place *place, uint32_t index, crn_span name) {
+    crn_model *model = &place->document->model;
+    const crn_hop step = {place->shape, place->value, index, crn_model_text(model, name)};
+    crn_put(&place->hops, &step, sizeof step);
+    place->value = step.shape->kind == CRN_GRID ? crn_cell_at(model, step.shape, step.parent, index)
+                                                : crn_child(model, step.shape, step.parent, index, name);
+    place->shape = crn_child_shape(model->schema, step.shape, index);
+    return place->hops.failed ? crn_fail_memory(model->error) : crn_model_ok(model);
+}
+
+static bool wrong_step(const crn_place *place, const char *advice) {
+    crn_buffer type = {.allocator = place->hops.allocator};
+    crn_put_shape(&type, place->document->package->schema, place->shape);
+    crn_error_set(error_of(place), CAIRN_ERROR_TYPE, "it has the type %s, %s", crn_buffer_text(&type),
+                  advice);
+    crn_buffer_free(&type);
+    return false;
+}
+
+/* Fails with the nearest name, unless it differs only in letter case from exactly one. */
+typedef struct name_search {
+    crn_nearest nearest;
+    uint32_t folded_count;
+    uint32_t folded;
+} name_search;
+
+static void offer_name(name_search *search, crn_span candidate, uint32_t index) {
+    crn_nearest_offer(&search->nearest, candidate);
+    if (crn_equal_folded(search->nearest.wanted, candidate)) {
+        search->folded_count++;
+        search->folded = index;
+    }
+}
+
+static bool need_one_match(const name_search *search, cairn_error *error, const char *owner,
+                           const char *sort) {
+    if (search->folded_count == 1)
+        return true;
+    crn_error_set(error, CAIRN_ERROR_NOT_FOUND, "%s has no %s \"%.*s\"", owner, sort,
+                  CRN_SHOW(search->nearest.wanted));
+    crn_nearest_suggest(&search->nearest, error);
+    return false;
+}
+
+static bool step_to_field(crn_place *place, const crn_step *step) {
+    const crn_schema *schema = place->document->package->schema;
+    const crn_type *type = &schema->types[place->shape->detail];
+    if (step->kind != CRN_STEP_NAME)
+        return wrong_step(place, "which takes a .name");
+    name_search search = {{.wanted = step->name}, 0, crn_type_find_field(type, step->name)};
+    for (uint32_t i = 0; search.folded == CRN_NONE && i < type->field_count; i++)
+        if (crn_has_word(type->fields[i].was, step->name))
+            search.folded = i;
+    if (search.folded == CRN_NONE) {
+        for (uint32_t i = 0; i < type->field_count; i++)
+            offer_name(&search, crn_span_of(type->fields[i].name), i);
+        if (!need_one_match(&search, error_of(place), type->name, "property"))
+            return false;
+    }
+    if (crn_is_arm(schema, place->shape, search.folded) && !place->value->rest &&
+        !crn_value_at(place->value, search.folded))
+        return crn_fail(error_of(place), CAIRN_ERROR_POINTER,
+                        "\"%s\" is an arm of a union that is not in use", type->fields[search.folded].name);
+    return hop(place, search.folded, CRN_NO_NAME);
+}
+
+static bool step_to_cell(crn_place *place, const crn_step *step) {
+    const crn_cells *cells = place->value->cells;
+    if (step->kind != CRN_STEP_CELL && step->kind != CRN_STEP_INDEX)
+        return wrong_step(place, "which takes [x,y]");
+    if (step->kind == CRN_STEP_CELL ? step->x >= cells->width || step->y >= cells->height
+                                    : step->x >= crn_cell_count(place->value))
+        return crn_fail(error_of(place), CAIRN_ERROR_RANGE, "that cell is outside its %" PRIu32 " x %" PRIu32,
+                        cells->width, cells->height);
+    return hop(place, (uint32_t)(step->y * cells->width + step->x), CRN_NO_NAME);
+}
+
+static bool step_to_tree_element(crn_place *place, const crn_step *step) {
+    if (step->kind != CRN_STEP_INDEX)
+        return wrong_step(place, "which takes an [index]");
+    const uint32_t count = place->shape->kind == CRN_ARRAY        ? place->shape->detail
+                           : place->value->rest == &crn_inherited ? UINT32_MAX
+                                                                  : place->value->count;
+    place->wanted_index = step->x;
+    if (step->x >= count)
+        return crn_fail(error_of(place), CAIRN_ERROR_RANGE,
+                        "it has no element %" PRIu64 ": its length is %" PRIu32, step->x, count);
+    return hop(place, (uint32_t)step->x, CRN_NO_NAME);
+}
+
+static bool take_tree_step(crn_place *place, const crn_step *step) {
+    const crn_kind kind = place->shape->kind;
+    if (kind == CRN_STRUCT)
+        return step_to_field(place, step);
+    if (kind == CRN_MAP)
+        return step->name.data ? hop(place, 0, step->name) : wrong_step(place, "which takes a [name]");
+    if (kind == CRN_ARRAY || kind == CRN_LIST)
+        return step_to_tree_element(place, step);
+    if (place->value->form == CRN_FORM_INHERITED)
+        return crn_fail_inherited(place);
+    if (kind != CRN_GRID)
+        return wrong_step(place, "which has no parts");
+    return place->value->cells ? step_to_cell(place, step)
+                               : crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND, "it is null");
+}
+
+bool crn_place_descend(crn_place *place, crn_span path) {
+    crn_step step;
+    while (path.size)
+        if (!crn_path_take_step(&path, &step, &place->scratch, error_of(place)) ||
+            !take_tree_step(place, &step))
+            return false;
+    return true;
+}
+
+static bool enter_object(crn_place *place, uint32_t object) {
+    crn_model_reset(&place->document->model);
+    crn_place_start(place, object, crn_effective(place->document, object));
+    return crn_model_ok(&place->document->model);
+}
+
+static bool follow_ref(crn_place *place, crn_ref ref) {
+    const crn_package *package = place->document->package;
+    const uint32_t target = crn_target_of(place->document, ref);
+    if (ref.kind == CRN_REF_IMPORT)
+        return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND, "it refers to %.*s, which is not in the file",
+                        CRN_SHOW(package->imports[ref.target]));
+    if (target == CRN_NONE)
+        return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND, "%s",
+                        ref.kind == CRN_REF_NULL ? "it is null" : "it points at no object");
+    if (!enter_object(place, target) || !crn_place_descend(place, ref.text))
+        return false;
+    return ref.text.data || place->object_shape.detail != place->document->value_type ||
+           hop(place, CRN_CONTENT_FIELD, CRN_NO_NAME);
+}
+
+static bool key_matches(const crn_dynamic *key, const crn_step *step) {
+    if (step->kind == CRN_STEP_INDEX)
+        return key->kind == CRN_DYNAMIC_INTEGER && key->word == step->x;
+    return step->name.data && key->kind == CRN_DYNAMIC_STRING && crn_span_equal(key->text, step->name);
+}
+
+static bool step_into_table(crn_place *place, const crn_step *step) {
+    const crn_value *entries = crn_entry_part(place->value, CRN_CONTENT_FIELD);
+    name_search search = {{.wanted = step->name}, 0, 0};
+    for (uint32_t i = 0; i < entries->count; i++)
+        if (key_matches(&crn_entry_part(entries->items[i].value, CRN_KEY_FIELD)->leaf, step))
+            return hop(place, CRN_CONTENT_FIELD, CRN_NO_NAME) &&
+                   hop(place, entries->items[i].index, CRN_NO_NAME) &&
+                   hop(place, CRN_VALUE_FIELD, CRN_NO_NAME);
+    if (!step->name.data)
+        return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND, "the table has no such key");
+    if (crn_type_find_field(&place->document->package->schema->types[place->shape->detail], step->name) !=
+        CRN_NONE)
+        return step_to_field(place, step);
+    for (uint32_t i = 0; i < entries->count; i++)
+        crn_nearest_offer(&search.nearest, crn_entry_part(entries->items[i].value, CRN_KEY_FIELD)->leaf.text);
+    return need_one_match(&search, error_of(place), "the table", "key");
+}
+
+/* The type of a CAIRN_GLOBAL, whose one property may be left out of a path. */
+static bool is_at_wrapper(const crn_place *place) {
+    const crn_type *type = &place->document->package->schema->types[place->object_shape.detail];
+    return !place->hops.size && type->field_count == 1 && strcmp(type->fields[0].name, "value") == 0;
+}
+
+/* Takes a step that may go through a reference, or into a dynamic list or table. */
+static bool take_far_step(crn_place *place, const crn_step *step) {
+    const crn_document *document = place->document;
+    const bool names_value = step->kind == CRN_STEP_NAME && crn_span_is(step->name, "value");
+    if (is_at_wrapper(place) && !names_value && !hop(place, CRN_CONTENT_FIELD, CRN_NO_NAME))
+        return false;
+    /* A reference to a cairn_value leads to a dynamic value, which may be a reference in its turn. */
+    for (int turns = 0; turns < 2 && place->value->form == CRN_FORM_DIRECT &&
+                        (crn_is_reference(place->shape->kind) || place->value->leaf.kind == CRN_DYNAMIC_REF);
+         turns++)
+        if (!follow_ref(place, place->value->leaf.ref))
+            return false;
+    if (!place->hops.size && place->shape->detail == document->table_type)
+        return step_into_table(place, step);
+    if (!place->hops.size && place->shape->detail == document->list_type && step->kind == CRN_STEP_INDEX &&
+        !hop(place, CRN_CONTENT_FIELD, CRN_NO_NAME))
+        return false;
+    return take_tree_step(place, step);
+}
+
+static bool find_start(crn_place *place, crn_span name, const char *package_name) {
+    const crn_package *package = place->document->package;
+    name_search search = {{.wanted = name}, 0, 0};
+    for (uint32_t i = 0; i < package->root_count; i++) {
+        if (crn_span_equal(package->roots[i].name, name))
+            return follow_ref(place, package->roots[i].ref);
+        offer_name(&search, package->roots[i].name, i);
+    }
+    const uint32_t object = crn_package_find(package, name);
+    if (object != CRN_NONE)
+        return enter_object(place, object);
+    const uint32_t numbered = crn_package_index(package, crn_serial_of_name(name));
+    crn_buffer_clear(&place->scratch);
+    if (numbered != CRN_NONE)
+        crn_put_object_name(&place->scratch, package, numbered);
+    if (place->scratch.failed)
+        return crn_fail_memory(error_of(place));
+    for (uint32_t i = 0; package->extras && i < package->object_count; i++)
+        if (package->extras[i].name.data)
+            offer_name(&search, package->extras[i].name, package->root_count + i);
+    if (numbered != CRN_NONE && search.folded_count != 1)
+        return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND,
+                        "%s has no object \"%.*s\" (did you mean \"%s\"?)", package_name, CRN_SHOW(name),
+                        crn_buffer_text(&place->scratch));
+    if (!need_one_match(&search, error_of(place), package_name, "root or object"))
+        return false;
+    return search.folded < package->root_count ? follow_ref(place, package->roots[search.folded].ref)
+                                               : enter_object(place, search.folded - package->root_count);
+}
+
+/* `start` is `name` or `package:name`. */
+static bool start_location(crn_location *location, const crn_task *task, const cairn_image *image,
+                           crn_span start) {
+    const uint8_t *colon = start.size ? memchr(start.data, ':', start.size) : NULL;
+    const size_t skipped = colon ? (size_t)(colon - start.data) + 1 : 0;
+    char package[2 * CAIRN_NAME_SIZE];
+    crn_copy_printable(package, sizeof package, (crn_span){start.data, colon ? skipped - 1 : 0});
+    const crn_section *section = crn_image_need(image, colon ? package : task->options.package, task->error);
+    if (!section)
+        return false;
+    /* A link's text may lie in the schema of the package that is about to be closed. */
+    char name[4 * CAIRN_NAME_SIZE];
+    crn_copy_printable(name, sizeof name, (crn_span){start.data + skipped, start.size - skipped});
+    if (section != location->section) {
+        crn_document_close(&location->document);
+        location->section = section;
+        if (!crn_task_open(task, &location->document, image, section))
+            return false;
+    }
+    (void)snprintf(package, sizeof package, "the package %s", section->name);
+    return find_start(&location->place, crn_span_of(name), package);
+}
+
+bool crn_locate(crn_location *location, const crn_task *task, const cairn_image *image, const char *path,
+                crn_span *rest) {
+    crn_place *place = &location->place;
+    *location = (crn_location){0};
+    crn_place_init(place, &location->document, &task->host->allocator);
+    crn_span left = crn_span_of(path);
+    const crn_span start = crn_path_take_start(&left);
+    if (!start.size)
+        return crn_fail(task->error, CAIRN_ERROR_SYNTAX,
+                        "a path starts with the name of a root or an object");
+    bool found = start_location(location, task, image, start);
+    size_t reached = start.size;
+    crn_buffer key = {.allocator = &task->host->allocator};
+    while (found && left.size && !(rest && place->shape->kind == CRN_GRID)) {
+        crn_step step;
+        reached = (size_t)(left.data - start.data);
+        found = crn_path_take_step(&left, &step, &key, task->error);
+        if (found && place->shape->kind == CRN_LINK && place->value->form == CRN_FORM_DIRECT)
+            found = place->value->leaf.text.size
+                        ? start_location(location, task, image, place->value->leaf.text)
+                        : crn_fail(task->error, CAIRN_ERROR_NOT_FOUND, "it is null");
+        found = found && take_far_step(place, &step);
+    }
+    crn_buffer_free(&key);
+    if (found && is_at_wrapper(place))
+        found = hop(place, CRN_CONTENT_FIELD, CRN_NO_NAME);
+    if (rest)
+        *rest = left;
+    if (!found && !task->error->path[0])
+        crn_error_prepend_path(task->error, "%.*s", (int)(reached < 1000 ? reached : 1000), path);
+    if (!found)
+        crn_error_in_file(task->error, image->file);
+    return found;
+}
+
+void crn_blame_path(const crn_task *task, const cairn_image *image, const char *path) {
+    if (crn_task_ok(task))
+        return;
+    if (!task->error->path[0] || task->error->path[0] == '.' || task->error->path[0] == '[')
+        crn_error_prepend_path(task->error, "%s", path);
+    crn_error_in_file(task->error, image->file);
+}
+
+void crn_location_free(crn_location *location) {
+    crn_place_free(&location->place);
+    crn_document_close(&location->document);
+}

@@ -1,0 +1,59 @@
+/* Comparing two packages by their effective values, whatever their schemas.
+ *
+ * Objects pair up by given name, or else by serial. Dynamic lists and tables, whose serials mean nothing,
+ * pair up when the comparison first finds them in the same place; they then wait on a stack, so a chain of
+ * any length needs no recursion. */
+#ifndef CRN_DIFF_DIFF_H
+#define CRN_DIFF_DIFF_H
+
+#include <cairn/document.h>
+
+#include "package/tree/document.h"
+
+/* For two captures with one schema and serials in the order of discovery. Puts the first differing path and
+ * both values into `where`, which must be clear, with CAIRN_ERROR_CONFLICT; or else the error that stopped
+ * it. Returns whether it filled `where`: it does not if every value is the same. */
+bool crn_first_difference(const crn_package *a, const crn_package *b, cairn_error *where);
+
+typedef struct crn_diff_side {
+    struct crn_differ *differ;
+    crn_document *document;
+    uint32_t *partners; /* for each object, its index on the other side, or CRN_NONE */
+    uint64_t *prints;   /* of anonymous objects, once known */
+    crn_buffer text;
+} crn_diff_side;
+
+/* It must not move once open. Both documents report to one error. */
+typedef struct crn_differ {
+    crn_diff_side sides[2];
+    /* Optional, and set after opening. */
+    const char *prefix;
+    const cairn_document_options *options;
+    bool stop_at_first;
+
+    uint64_t count;     /* of differences so far */
+    const char **paths; /* for each anonymous object of the first side that has a partner */
+    bool is_exact;
+    bool same_schema;
+    bool has_anonymous;
+    bool bytes_tell; /* equal records with no archetype or anonymous object are equal values */
+    crn_buffer path, message, pending;
+    crn_arena arena;
+} crn_differ;
+
+/* Pairs the objects that are not anonymous. With `is_exact`, everything goes by serial and by position. Close
+ * it whatever happens. */
+bool crn_differ_open(crn_differ *differ, crn_document *before, crn_document *after, bool is_exact);
+void crn_differ_close(crn_differ *differ);
+
+/* Compares roots and objects, resetting both models as it goes. Returns false on a failure. */
+bool crn_differ_run(crn_differ *differ);
+
+/* Whether a pair of objects is known from its bytes alone to be the same. */
+bool crn_records_agree(const crn_differ *differ, uint32_t before, uint32_t after);
+
+/* Whether two anonymous objects, and all the anonymous ones that they reach, are the same. It spares the
+ * trees in both models. */
+bool crn_differ_same(crn_differ *differ, uint32_t before, uint32_t after);
+
+#endif

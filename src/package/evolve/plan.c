@@ -1,0 +1,312 @@
+#include "package/evolve/plan.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "reflect/types/names.h"
+
+typedef struct planner {
+    crn_plan *plan;
+    cairn_error *error;
+    crn_map enums_seen;
+} planner;
+
+static void *allocate(const planner *allocations, size_t count, size_t size) {
+    void *block = crn_arena_array(&allocations->plan->arena, count, size);
+    if (!block)
+        (void)crn_fail_memory(allocations->error);
+    return block;
+}
+
+static CAIRN_I_PRINTF(5, 6) void note(const planner *allocations, cairn_change_kind kind, const char *type,
+                                      const char *property, const char *format, ...) {
+    char message[400];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    char *kept = allocate(allocations, strlen(message) + 8, 1);
+    if (!kept)
+        return;
+    crn_copy_printable(kept, strlen(message) + 8, crn_span_of(message));
+    crn_put(&allocations->plan->changes, &(cairn_change){kind, type, property, kept}, sizeof(cairn_change));
+}
+
+static crn_struct_plan *struct_plan_of(const planner *allocations, uint32_t file_type,
+                                       const crn_class *live) {
+    crn_plan *plan = allocations->plan;
+    const uint64_t pair = (uint64_t)file_type << 32 | live->id;
+    const size_t known = crn_map_get(&plan->struct_by_pair, pair);
+    if (known != CRN_ABSENT)
+        return CRN_ITEMS(&plan->structs, crn_struct_plan *)[known];
+    crn_struct_plan *fields = allocate(allocations, 1, sizeof *fields);
+    if (!fields)
+        return NULL;
+    *fields = (crn_struct_plan){.file = &plan->schema->types[file_type],
+                                .live = live,
+                                .index = (uint32_t)CRN_LENGTH(&plan->structs, crn_struct_plan *)};
+    crn_put(&plan->structs, &fields, sizeof fields);
+    if (plan->structs.failed || !crn_map_put(&plan->struct_by_pair, pair, fields->index))
+        return (void)crn_fail_memory(allocations->error), NULL;
+    return fields;
+}
+
+/* Former names count in both directions, so that an older build can read a newer one's file. */
+static const crn_enum_name *match_name(const crn_enum *file, const crn_enum_name *saved,
+                                       const crn_names *live) {
+    const crn_enum_name *found = crn_names_by_name(live, crn_span_of(saved->name));
+    crn_span former;
+    for (const char *list = saved->was; !found && crn_next_word(&list, &former);)
+        if (crn_dictionary_get(&file->by_name, former) == CRN_ABSENT)
+            found = crn_names_by_name(live, former);
+    return found;
+}
+
+/* Returns whether every name has kept its value. */
+static bool plan_names(planner *allocations, crn_value_plan *value) {
+    const crn_enum *file = value->file_names;
+    const crn_names *live = value->node->names;
+    const uint64_t pair = (uint64_t)(uintptr_t)live ^ (uint64_t)value->shape->detail << 48;
+    const size_t seen = crn_map_get(&allocations->enums_seen, pair);
+    value->live_names = allocate(allocations, file->count, sizeof *value->live_names);
+    if (seen == CRN_ABSENT && !crn_map_put(&allocations->enums_seen, pair, 0))
+        (void)crn_fail_memory(allocations->error);
+    bool unchanged = true;
+    for (uint32_t i = 0; value->live_names && i < file->count; i++) {
+        const crn_enum_name *found = value->live_names[i] = match_name(file, &file->names[i], live);
+        unchanged = unchanged && found && found->value == file->names[i].value;
+        if (seen == CRN_ABSENT && !found)
+            note(allocations, CAIRN_CHANGE_UNKNOWN, live->name, file->names[i].name,
+                 "%s no longer has the name %s", live->name, file->names[i].name);
+        else if (seen == CRN_ABSENT && strcmp(found->name, file->names[i].name) != 0)
+            note(allocations, CAIRN_CHANGE_RENAMED, live->name, found->name, "%s.%s was %s", live->name,
+                 found->name, file->names[i].name);
+    }
+    return unchanged;
+}
+
+/* Returns whether the file's kinds are the game's. */
+static bool plan_value(planner *allocations, crn_value_plan *value, const crn_shape *shape,
+                       const crn_node *node) {
+    *value = (crn_value_plan){.shape = shape, .node = node};
+    if (shape->kind == CRN_STRUCT && node->kind == CRN_STRUCT)
+        value->fields = struct_plan_of(allocations, shape->detail, node->target);
+    if (crn_is_sequence(shape->kind) && node->element) {
+        value->element = allocate(allocations, 1, sizeof *value->element);
+        return value->element && plan_value(allocations, value->element, shape->element, node->element) &&
+               shape->kind == node->kind && (shape->kind != CRN_ARRAY || shape->detail == node->fixed_count);
+    }
+    if (crn_is_integer(shape->kind) && shape->detail != CRN_NONE)
+        value->file_names = &allocations->plan->schema->enums[shape->detail];
+    const bool named = value->file_names && crn_is_integer(node->kind) && node->names;
+    value->direct =
+        (!named || plan_names(allocations, value)) && shape->kind == node->kind && node->number.size;
+    value->raw = value->direct && node->size == crn_kind_size(node->kind) && !node->number.bits &&
+                 (!CRN_BIG_ENDIAN || node->size == 1);
+    return shape->kind == node->kind;
+}
+
+static uint32_t match_field(const crn_struct_plan *fields, const crn_member *member) {
+    const crn_type *file = fields->file;
+    uint32_t found = crn_type_find_field(file, crn_span_of(member->options.name));
+    crn_span former;
+    for (const char *list = member->options.was; found == CRN_NONE && crn_next_word(&list, &former);)
+        found = crn_type_find_field(file, former);
+    return found;
+}
+
+static bool is_migrated(const crn_field *field) {
+    return (field->flags & CRN_FIELD_MIGRATED) == CRN_FIELD_MIGRATED;
+}
+
+static void pair_field(planner *allocations, crn_struct_plan *fields, uint32_t index,
+                       const crn_member *member) {
+    const char *type = fields->live->options.name;
+    crn_field_plan *field = &fields->fields[index];
+    fields->field_of_member[member - fields->live->members] = index;
+    field->member = member;
+    field->offset = member->offset;
+    if (strcmp(field->field->name, member->options.name) != 0)
+        note(allocations, CAIRN_CHANGE_RENAMED, type, member->options.name, "%s.%s was %s", type,
+             member->options.name, field->field->name);
+    if (!plan_value(allocations, &field->value, field->field->shape, member->node) &&
+        !is_migrated(field->field)) {
+        crn_buffer shape = {.allocator = allocations->plan->arena.allocator};
+        crn_put_shape(&shape, allocations->plan->schema, field->field->shape);
+        note(allocations, CAIRN_CHANGE_CONVERTED, type, member->options.name, "%s.%s was saved as %s", type,
+             member->options.name, crn_buffer_text(&shape));
+        crn_buffer_free(&shape);
+    }
+}
+
+static void pair_fields(planner *allocations, crn_struct_plan *fields) {
+    const crn_class *live = fields->live;
+    for (uint32_t m = 0; m < live->member_count; m++) {
+        const uint32_t index = match_field(fields, &live->members[m]);
+        fields->field_of_member[m] = CRN_NONE;
+        if (index != CRN_NONE)
+            pair_field(allocations, fields, index, &live->members[m]);
+    }
+    for (uint32_t m = 0; m < live->member_count; m++) {
+        const crn_member *member = &live->members[m];
+        for (uint32_t f = 0; fields->field_of_member[m] == CRN_NONE && f < fields->file->field_count; f++)
+            if (!fields->fields[f].member &&
+                crn_has_word(fields->file->fields[f].was, crn_span_of(member->options.name)))
+                pair_field(allocations, fields, f, member);
+        if (fields->field_of_member[m] == CRN_NONE)
+            note(allocations, CAIRN_CHANGE_DEFAULTED, live->options.name, member->options.name,
+                 "%s.%s is not in the file, and takes its default", live->options.name, member->options.name);
+        fields->simple = fields->simple && member->node->form != CAIRN_I_FORM_TABLE_STATE;
+    }
+}
+
+static void plan_shortcuts(planner *allocations, crn_struct_plan *fields) {
+    const crn_class *live = fields->live;
+    fields->words = allocate(allocations, fields->file->field_count, sizeof *fields->words);
+    fields->word_fields =
+        allocate(allocations, fields->file->field_count / 64 + 1, sizeof *fields->word_fields);
+    fields->owners = allocate(allocations, live->member_count, sizeof *fields->owners);
+    if (!fields->words || !fields->word_fields || !fields->owners)
+        return;
+    for (uint32_t m = 0; m < live->member_count; m++) {
+        const crn_member *member = &live->members[m];
+        const uint32_t f = fields->field_of_member[m];
+        if (member->node->traits & CRN_OWNS)
+            fields->owners[fields->owner_count++] = (crn_owner){member, f};
+        if (f != CRN_NONE && member->shortcut == CRN_SHORTCUT_WORD && fields->fields[f].value.direct) {
+            fields->words[f] = live->shortcuts.words[m];
+            fields->word_fields[f / 64] |= (uint64_t)1 << f % 64;
+        }
+    }
+}
+
+static void plan_struct(planner *allocations, crn_struct_plan *fields) {
+    const crn_type *file = fields->file;
+    const crn_class *live = fields->live;
+    if (file->version > live->options.version)
+        crn_error_set(allocations->error, CAIRN_ERROR_TOO_NEW,
+                      "the file has version %" PRIu32 " of %s, and this build reads up to %" PRIu32,
+                      file->version, live->options.name, live->options.version);
+    allocations->plan->has_older_version |= file->version < live->options.version;
+    fields->fields = allocate(allocations, file->field_count, sizeof *fields->fields);
+    fields->field_of_member = allocate(allocations, live->member_count, sizeof *fields->field_of_member);
+    if (!fields->fields || !fields->field_of_member)
+        return;
+    fields->simple = live->is_uniform && !live->reads_ahead;
+    for (uint32_t f = 0, offset = 0; f < file->field_count; offset += file->fields[f++].shape->packed_size)
+        fields->fields[f] = (crn_field_plan){.field = &file->fields[f], .cell_offset = offset};
+    pair_fields(allocations, fields);
+    plan_shortcuts(allocations, fields);
+    /* A file has a property that it retires itself only after a migration has removed it. */
+    crn_span name;
+    for (const char *list = file->retired; crn_next_word(&list, &name);) {
+        const uint32_t f = crn_type_find_field(file, name);
+        if (f != CRN_NONE && !fields->fields[f].member && is_migrated(&file->fields[f]))
+            fields->fields[f].retired = true;
+    }
+    for (crn_field_plan *field = fields->fields; field != fields->fields + file->field_count; field++) {
+        if (field->member)
+            continue;
+        field->retired |= crn_has_word(live->retired, crn_span_of(field->field->name));
+        allocations->plan->has_unknown |= !field->retired;
+        note(allocations, field->retired ? CAIRN_CHANGE_RETIRED : CAIRN_CHANGE_UNKNOWN, live->options.name,
+             field->field->name, "%s.%s is %s", live->options.name, field->field->name,
+             field->retired ? "retired" : "not known to this build");
+    }
+}
+
+static const crn_class *match_type(const crn_plan *plan, const crn_type *file) {
+    const crn_class *live = crn_closure_find(plan->closure, crn_span_of(file->name));
+    crn_span former;
+    for (const char *list = file->was; !live && crn_next_word(&list, &former);)
+        if (crn_schema_find_type(plan->schema, former) == CRN_NONE)
+            live = crn_closure_find(plan->closure, former);
+    return live;
+}
+
+static bool build_plan(crn_plan *plan, cairn_error *error) {
+    planner allocations = {plan, error, {.allocator = plan->arena.allocator}};
+    plan->objects = allocate(&allocations, plan->schema->type_count, sizeof *plan->objects);
+    for (uint32_t t = 0; error->code == CAIRN_OK && t < plan->schema->type_count; t++) {
+        const crn_type *file = &plan->schema->types[t];
+        const crn_class *live = match_type(plan, file);
+        if (!live) {
+            note(&allocations, CAIRN_CHANGE_UNKNOWN, file->name, NULL,
+                 "the type %s is not known to this load", file->name);
+            continue;
+        }
+        if (strcmp(live->options.name, file->name) != 0)
+            note(&allocations, CAIRN_CHANGE_RENAMED, live->options.name, NULL, "the type %s was %s",
+                 live->options.name, file->name);
+        plan->objects[t] = struct_plan_of(&allocations, t, live);
+        plan->has_trailing |= live->trailing != NULL;
+        plan->has_validators |= live->options.validate || live->real_type;
+        plan->has_post_load |= live->options.post_load != NULL;
+    }
+    for (size_t i = 0; error->code == CAIRN_OK && i < CRN_LENGTH(&plan->structs, crn_struct_plan *); i++)
+        plan_struct(&allocations, CRN_ITEMS(&plan->structs, crn_struct_plan *)[i]);
+    crn_map_free(&allocations.enums_seen);
+    return error->code == CAIRN_OK && (!plan->changes.failed || crn_fail_memory(error));
+}
+
+static void free_plan(crn_plan *plan) {
+    const cairn_allocator *allocator = plan->arena.allocator;
+    crn_buffer_free(&plan->structs);
+    crn_buffer_free(&plan->changes);
+    crn_map_free(&plan->struct_by_pair);
+    crn_arena_free(&plan->arena);
+    crn_release(allocator, plan);
+}
+
+typedef struct kept_plans {
+    crn_attachment attachment;
+    crn_plan *first;
+} kept_plans;
+
+static void destroy_plans(crn_attachment *attachment, cairn_context *context) {
+    for (crn_plan *plan = ((kept_plans *)attachment)->first, *next; plan; plan = next) {
+        next = plan->next;
+        free_plan(plan);
+    }
+    crn_release(&context->host.allocator, attachment);
+}
+
+crn_plan *crn_plan_acquire(cairn_context *context, const crn_schema *schema, const crn_closure *closure,
+                           cairn_error *error) {
+    const cairn_allocator *allocator = &context->host.allocator;
+    kept_plans *kept = (kept_plans *)context->attachments[CRN_ATTACHED_PLANS];
+    if (!kept && (kept = crn_allocate(allocator, sizeof *kept))) {
+        *kept = (kept_plans){{destroy_plans}, NULL};
+        context->attachments[CRN_ATTACHED_PLANS] = &kept->attachment;
+    }
+    for (crn_plan *plan = kept ? kept->first : NULL; plan; plan = plan->next)
+        if (plan->schema == schema && plan->closure == closure)
+            return plan;
+    crn_plan *plan = kept ? crn_allocate(allocator, sizeof *plan) : NULL;
+    if (!plan)
+        return (void)crn_fail_memory(error), NULL;
+    *plan = (crn_plan){.schema = schema,
+                       .closure = closure,
+                       .identical = schema == &closure->schema,
+                       .structs = {.allocator = allocator},
+                       .changes = {.allocator = allocator},
+                       .struct_by_pair = {.allocator = allocator},
+                       .arena = {.allocator = allocator}};
+    if (!build_plan(plan, error)) {
+        free_plan(plan);
+        return NULL;
+    }
+    if (plan->identical) {
+        plan->next = kept->first;
+        kept->first = plan;
+    }
+    return plan;
+}
+
+void crn_plan_release(crn_plan *plan) {
+    if (plan && !plan->identical)
+        free_plan(plan);
+}

@@ -1,0 +1,369 @@
+#include "package/evolve/writeback.h"
+
+#include <inttypes.h>
+
+#include "base/error.h"
+#include "base/sort.h"
+#include "package/evolve/migrate.h"
+#include "package/tree/reshape.h"
+
+typedef struct stray {
+    crn_source *source;
+    uint32_t index;
+} stray;
+
+/* Strays are found out of order, so records wait here until all can be sorted. */
+typedef struct record_draft {
+    crn_object object;
+    crn_extras extras;
+    size_t start;
+    size_t size;
+} record_draft;
+
+typedef struct package_output {
+    crn_writer writer;
+    crn_buffer drafts;
+    crn_buffer records;
+    crn_dictionary object_names; /* of strays */
+    crn_dictionary root_names;
+} package_output;
+
+void crn_give_up_value(crn_writeback *job) {
+    if (job->error->code == CAIRN_ERROR_MEMORY || job->error->code == CAIRN_ERROR_LIMIT)
+        return;
+    crn_error_append_reason(job->error, ", so this unknown data is not written back");
+    /* A default is missed only where an object relies on it, and that has its own warning. */
+    if (!job->from_zero)
+        crn_warn(&job->context->host, job->error);
+    crn_error_clear(job->error);
+}
+
+bool crn_check_version(crn_writeback *job, const crn_source *source, uint32_t type) {
+    const crn_type *kept = &source->plan->schema->types[type];
+    const uint32_t written = job->schema.types[source->types[type]].version;
+    return kept->version == written ||
+           crn_fail(job->error, CAIRN_ERROR_CONFLICT,
+                    "version %" PRIu32 " of %s cannot share a package with version %" PRIu32, kept->version,
+                    kept->name, written);
+}
+
+static bool is_taken(const crn_writeback *job, uint32_t serial) {
+    return crn_package_index(job->captured.package, serial) != CRN_NONE ||
+           crn_map_get(&job->stray_serials, serial) != CRN_ABSENT;
+}
+
+static void adopt(crn_writeback *job, crn_source *source, uint32_t index) {
+    const crn_object object = source->document.package->objects[index];
+    uint32_t *last = &job->context->identities.last_serial;
+    if (!crn_check_version(job, source, object.type)) {
+        crn_error_in_object(job->error, source->document.package, index);
+        crn_give_up_value(job);
+        return;
+    }
+    uint32_t serial = object.serial;
+    for (uint32_t next = *last; is_taken(job, serial);)
+        serial = next = next % CRN_LARGEST_SERIAL + 1;
+    *last = serial > *last ? serial : *last;
+    source->serials[index] = serial;
+    crn_put(&job->strays, &(stray){source, index}, sizeof(stray));
+    if (job->strays.failed || !crn_map_put(&job->stray_serials, serial, 0))
+        (void)crn_fail_memory(job->error);
+}
+
+/* Whether a path leads past the end of a list that the game has since shortened. It stops looking where it
+ * leaves what the game knows. */
+static bool is_gone(crn_writeback *job, const crn_found *owner, crn_span path) {
+    const crn_node *node = &crn_class_at(job->context, owner->class_id)->self;
+    const uint8_t *at = owner->address;
+    const cairn_scope *scope = NULL;
+    crn_buffer scratch = {.allocator = job->arena.allocator};
+    cairn_error ignored;
+    crn_step step;
+    crn_view view;
+    bool gone = false;
+    while (!gone && path.size && crn_path_take_step(&path, &step, &scratch, crn_error_clear(&ignored))) {
+        if (step.kind == CRN_STEP_NAME && node->kind == CRN_STRUCT) {
+            const crn_member *member = crn_member_called(node->target, step.name);
+            cairn_scope *inner = member ? crn_model_array(&job->model, 1, sizeof *inner) : NULL;
+            if (!inner)
+                break;
+            *inner = (cairn_scope){at, scope};
+            gone = !crn_member_exists(member, scope = inner, crn_is_vacant(node->target, at));
+            node = member->node;
+            at += member->offset;
+        } else if ((step.kind == CRN_STEP_INDEX || step.kind == CRN_STEP_CELL) && node->element &&
+                   node->form != CAIRN_I_FORM_BITSET &&
+                   crn_view_of(job->context, node, at, scope, &view, &ignored)) {
+            gone = step.kind == CRN_STEP_CELL ? step.x >= view.width || step.y >= view.height
+                                              : step.x >= view.count;
+            at = gone ? at : crn_view_at(&view, (size_t)(step.y * view.width + step.x));
+            node = node->element;
+        } else {
+            break;
+        }
+    }
+    crn_buffer_free(&scratch);
+    return gone;
+}
+
+crn_ref crn_write_back_ref(crn_writeback *job, crn_source *source, crn_ref ref) {
+    const crn_ref null = {CRN_REF_NULL, 0, {NULL, 0}};
+    const uint32_t index = crn_package_index(source->document.package, ref.target);
+    if (index == CRN_NONE || job->from_zero || !crn_model_ok(&job->model))
+        return null;
+    if (!source->serials[index] && !source->kept.was_made[index])
+        adopt(job, source, index);
+    const crn_found *found = source->objects[index];
+    if (found && ref.text.data && is_gone(job, found, ref.text))
+        return null;
+    ref.target = source->serials[index];
+    return ref.target ? ref : null;
+}
+
+/* The capture's types may include some that the load's did not, and that are still to be migrated. */
+static bool open_source(crn_writeback *job, crn_source *source) {
+    const crn_host *host = &job->context->host;
+    crn_span bytes = source->kept.bytes;
+    for (bool again = true; again;) {
+        if (!crn_document_open(&source->document, host, bytes, NULL, job->error) ||
+            !(source->plan =
+                  crn_plan_acquire(job->context, source->document.package->schema, job->closure, job->error)))
+            return false;
+        if ((again = source->plan->has_older_version && !source->migrated)) {
+            if (!(source->migrated =
+                      crn_migrate(source->document.package, source->plan, NULL, &bytes, job->error)))
+                return false;
+            crn_plan_release(source->plan);
+            source->plan = NULL;
+            crn_document_close(&source->document);
+        }
+    }
+    const uint32_t count = source->document.package->object_count;
+    source->serials = CRN_NEW(&job->arena, uint32_t, count);
+    source->objects = CRN_NEW(&job->arena, const crn_found *, count);
+    return (source->serials && source->objects) || crn_fail_memory(job->error);
+}
+
+/* Opens it on first use; NULL after a failure. */
+static crn_source *source_of(crn_writeback *job, crn_blob *origin) {
+    for (size_t i = crn_source_count(job); i-- > 0;)
+        if (crn_source_at(job, i)->origin == origin)
+            return crn_source_at(job, i);
+    crn_source *source = CRN_NEW(&job->arena, crn_source, 1);
+    if (!source || !crn_reserve(&job->sources, sizeof source))
+        return (void)crn_fail_memory(job->error), NULL;
+    crn_put(&job->sources, &source, sizeof source);
+    source->origin = crn_blob_retain(origin);
+    source->kept = crn_kept_of(origin);
+    source->converter = crn_converter_of(&source->document.model, &job->model);
+    return open_source(job, source) ? source : NULL;
+}
+
+static const crn_note *origin_of(const crn_writeback *job, const crn_found *found) {
+    const crn_note *note =
+        crn_note_find(job->walk->identities, found->address, crn_class_at(job->context, found->class_id));
+    return note && note->origin ? note : NULL;
+}
+
+static bool take_roots_from(crn_writeback *job, crn_blob *origin) {
+    crn_source *source = origin ? source_of(job, origin) : NULL;
+    if (source)
+        source->gives_roots = true;
+    return source || !origin;
+}
+
+static bool find_sources(crn_writeback *job, const char *package) {
+    const crn_walk *walk = job->walk;
+    for (size_t i = 0; walk->identities->notes.size && i < crn_walk_count(walk); i++) {
+        const crn_found *found = crn_walk_at(walk, i);
+        const crn_note *note = origin_of(job, found);
+        crn_source *source = note ? source_of(job, note->origin) : NULL;
+        if (note && !source)
+            return false;
+        if (source) {
+            source->serials[note->origin_index] = found->serial;
+            source->objects[note->origin_index] = found;
+        }
+    }
+    bool has_loaded_root = false;
+    for (size_t i = 0; i < crn_root_count(walk->roots); i++) {
+        const crn_live_root *root = crn_root_at(walk->roots, i);
+        const crn_note *note = crn_note_find(
+            walk->identities, root->in_place ? root->address : crn_load_pointer(root->address), NULL);
+        if (!note || !note->was_root || !crn_is_a(note->type, root->type))
+            continue;
+        has_loaded_root = true;
+        if (!take_roots_from(job, note->origin))
+            return false;
+    }
+    for (size_t i = 0; !has_loaded_root && i < crn_root_count(walk->roots); i++)
+        if (!take_roots_from(job, crn_kept_beside(job->context, package, crn_root_at(walk->roots, i))))
+            return false;
+    return true;
+}
+
+static void add_draft(crn_writeback *job, package_output *out, record_draft record,
+                      const crn_value *difference) {
+    const crn_shape shape = crn_struct_shape(record.object.type);
+    if (!crn_model_ok(&job->model))
+        return;
+    record.start = out->records.size;
+    crn_encode(&out->records, &job->schema, &shape, difference, &out->writer);
+    record.size = out->records.size - record.start;
+    crn_put(&out->drafts, &record, sizeof record);
+    crn_model_reset(&job->model);
+}
+
+static void draft_captured(crn_writeback *job, package_output *out, uint32_t index) {
+    const crn_found *found = crn_walk_at(job->walk, index);
+    const crn_note *note = origin_of(job, found);
+    const crn_shape shape = crn_object_shape(&job->captured, index);
+    record_draft record = {job->captured.package->objects[index], crn_object_extras(&job->captured, index), 0,
+                           0};
+    crn_model_reset(&job->captured.model);
+    const crn_value *difference = crn_widen(job, &shape, &shape, crn_record(&job->captured, index));
+    crn_source *source = note ? source_of(job, note->origin) : NULL;
+    const crn_struct_plan *plan =
+        source ? source->plan->objects[source->document.package->objects[note->origin_index].type] : NULL;
+    if (plan && plan->live == note->type && job->may_gain[shape.detail] && crn_model_ok(&job->model)) {
+        crn_model_reset(&source->document.model);
+        const crn_value *with_unknown = crn_write_back_object(
+            job, source, plan, found->address, crn_own_value(&source->document, note->origin_index),
+            crn_own_baseline(&job->model, shape.detail, record.extras.archetype), difference);
+        /* A load skips over unknown data, so this is the first look at what may be damaged. */
+        if (crn_model_ok(&job->model))
+            difference = with_unknown;
+        else
+            crn_give_up_value(job);
+    }
+    record.extras.archetype = crn_carry_ref(&job->captured, record.extras.archetype, &out->writer);
+    add_draft(job, out, record, difference);
+}
+
+/* Returns whether the name was free. */
+static bool claim_name(crn_writeback *job, crn_dictionary *names, crn_span name) {
+    return crn_dictionary_get(names, name) == CRN_ABSENT &&
+           (crn_dictionary_put(names, name, 0) || crn_fail_memory(job->error));
+}
+
+static void draft_stray(crn_writeback *job, package_output *out, stray object) {
+    crn_document *document = &object.source->document;
+    const uint32_t type = document->package->objects[object.index].type;
+    record_draft record = {{object.source->serials[object.index], object.source->types[type]},
+                           crn_object_extras(document, object.index),
+                           0,
+                           0};
+    const crn_span name = record.extras.name;
+    if (name.data && (crn_dictionary_get(&job->captured.package->by_name, name) != CRN_ABSENT ||
+                      !claim_name(job, &out->object_names, name)))
+        record.extras.name = CRN_NO_NAME;
+    crn_model_reset(&document->model);
+    const crn_value *difference =
+        crn_carry_object(job, object.source, type, crn_own_value(document, object.index),
+                         crn_own_baseline(&job->model, record.object.type, record.extras.archetype), NULL);
+    if (!crn_model_ok(&job->model)) {
+        crn_give_up_value(job);
+        difference = NULL;
+    }
+    record.extras.archetype = crn_carry_ref(document, record.extras.archetype, &out->writer);
+    add_draft(job, out, record, difference);
+}
+
+static void add_kept_roots(crn_writeback *job, package_output *out) {
+    crn_copy_roots(&job->captured, &out->writer);
+    for (uint32_t i = 0; i < job->captured.package->root_count; i++)
+        claim_name(job, &out->root_names, job->captured.package->roots[i].name);
+    for (size_t s = 0; s < crn_source_count(job); s++) {
+        crn_source *source = crn_source_at(job, s);
+        for (uint32_t i = 0; source->gives_roots && i < source->document.package->root_count; i++) {
+            const crn_root root = source->document.package->roots[i];
+            if (source->kept.is_unknown[i] && claim_name(job, &out->root_names, root.name))
+                crn_writer_add_root(&out->writer, root.name,
+                                    root.ref.kind == CRN_REF_LOCAL
+                                        ? crn_write_back_ref(job, source, root.ref)
+                                        : crn_carry_ref(&source->document, root.ref, &out->writer));
+        }
+    }
+}
+
+static crn_blob *write_package(crn_writeback *job, crn_span *bytes) {
+    const cairn_allocator *allocator = job->arena.allocator;
+    package_output out = {.drafts = {.allocator = allocator},
+                          .records = {.allocator = allocator},
+                          .object_names = {.allocator = allocator},
+                          .root_names = {.allocator = allocator}};
+    crn_writer_init(&out.writer, allocator);
+    for (uint32_t i = 0; i < job->captured.package->object_count && crn_model_ok(&job->model); i++)
+        draft_captured(job, &out, i);
+    add_kept_roots(job, &out);
+    for (size_t i = 0; i < CRN_LENGTH(&job->strays, stray) && crn_model_ok(&job->model); i++)
+        draft_stray(job, &out, CRN_ITEMS(&job->strays, stray)[i]);
+    const size_t count = CRN_LENGTH(&out.drafts, record_draft);
+    if (out.drafts.failed || out.records.failed ||
+        (job->strays.size && !crn_sort(allocator, out.drafts.data, count, sizeof(record_draft),
+                                       offsetof(record_draft, object.serial), true)))
+        (void)crn_fail_memory(job->error);
+    for (size_t i = 0; i < count && crn_model_ok(&job->model); i++) {
+        const record_draft *record = &CRN_ITEMS(&out.drafts, record_draft)[i];
+        crn_put(&out.writer.records, out.records.data + record->start, record->size);
+        crn_writer_end_object(&out.writer, record->object, &record->extras);
+    }
+    crn_buffer_free(&out.drafts);
+    crn_buffer_free(&out.records);
+    crn_dictionary_free(&out.object_names);
+    crn_dictionary_free(&out.root_names);
+    return crn_finish_reshaped(&job->model, &out.writer, bytes);
+}
+
+static void close_writeback(crn_writeback *job) {
+    crn_converter_free(&job->widener);
+    crn_model_free(&job->model);
+    crn_schema_free(&job->schema);
+    crn_document_close(&job->captured);
+    for (size_t i = 0; i < crn_source_count(job); i++) {
+        crn_source *source = crn_source_at(job, i);
+        crn_converter_free(&source->converter);
+        crn_plan_release(source->plan);
+        crn_document_close(&source->document);
+        crn_blob_release(source->migrated);
+        crn_blob_release(source->origin);
+    }
+    crn_buffer_free(&job->sources);
+    crn_buffer_free(&job->strays);
+    crn_map_free(&job->stray_serials);
+    crn_arena_free(&job->arena);
+}
+
+crn_blob *crn_write_back_unknown(const crn_walk *walk, const char *package, crn_blob *captured,
+                                 crn_span *bytes) {
+    cairn_context *context = walk->visitor.context;
+    if (!context->identities.origin_count && !context->attachments[CRN_ATTACHED_KEPT])
+        return captured;
+    const cairn_allocator *allocator = &context->host.allocator;
+    const crn_closure *closure = walk->roots->closure;
+    const crn_open_options known = {&closure->schema, crn_buffer_span(&closure->schema_bytes), false};
+    crn_writeback job = {.context = context,
+                         .error = walk->visitor.error,
+                         .walk = walk,
+                         .closure = closure,
+                         .schema = crn_schema_empty(allocator),
+                         .sources = {.allocator = allocator},
+                         .strays = {.allocator = allocator},
+                         .stray_serials = {.allocator = allocator},
+                         .arena = {.allocator = allocator}};
+    job.model = crn_model_of(&context->host, &job.schema, job.error);
+    job.widener = crn_converter_of(&job.captured.model, &job.model);
+    crn_blob *result = NULL;
+    if (find_sources(&job, package)) {
+        if (!crn_source_count(&job))
+            result = crn_blob_retain(captured);
+        else if (crn_document_open(&job.captured, &context->host, *bytes, &known, job.error) &&
+                 crn_extend_schema(&job))
+            result = write_package(&job, bytes);
+    }
+    if (!result && job.error->code != CAIRN_ERROR_MEMORY)
+        crn_error_append_reason(job.error, ", in the unknown data that a load kept");
+    close_writeback(&job);
+    crn_blob_release(captured);
+    return result;
+}

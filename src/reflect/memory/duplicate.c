@@ -1,0 +1,96 @@
+/* Deep copies of what values own. References are shared, not followed. */
+#include "base/error.h"
+#include "reflect/memory/make.h"
+
+static bool duplicate_string(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
+                             const uint8_t *from, const crn_frame *frame) {
+    const char *text = (const char *)crn_load_pointer(from);
+    return (node->member->options.strings == CAIRN_STRINGS_BORROWED && !crn_is_map_key(frame)) ||
+           crn_make_string(allocations, node, to, crn_span_of(text), frame);
+}
+
+static bool duplicate_dynamic(crn_allocation_log *allocations, const crn_node *node, uint8_t *to) {
+    cairn_value value;
+    memcpy(&value, to, sizeof value);
+    if (value.kind != CAIRN_VALUE_STRING && value.kind != CAIRN_VALUE_BYTES)
+        return true;
+    const char *text = value.as.text.data ? value.as.text.data : "";
+    value.as.text.data =
+        crn_make_text(allocations, node, (crn_span){(const uint8_t *)text, value.as.text.size});
+    memcpy(to, &value, sizeof value);
+    return value.as.text.data != NULL;
+}
+
+static bool duplicate_coded(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
+                            const uint8_t *from) {
+    cairn_plain coded = {0};
+    if (crn_is_zero(from, node->size))
+        return true;
+    return (node->codec->encode(node->codec->user, from, &coded, allocations->error) ||
+            crn_fail(allocations->error, CAIRN_ERROR_REFUSED, "its codec refused the default")) &&
+           crn_make_coded(allocations, node, to, &coded);
+}
+
+static bool duplicate_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
+                               const uint8_t *from, crn_frame *up) {
+    crn_view source;
+    crn_view copy;
+    if (node->form == CAIRN_I_FORM_TABLE_STATE || (node->is_fallback && !crn_load_pointer(to)))
+        return true;
+    if (!crn_view_of(allocations->context, node, from, &up->base, &source, allocations->error))
+        return false;
+    if (source.is_null)
+        return crn_make_null_sequence(allocations, node, to, up);
+    /* A default instance has nothing after it, whatever its length says. */
+    if (node->form == CAIRN_I_FORM_TRAILING && source.count > allocations->trailing_room)
+        source.count = source.width = allocations->trailing_room;
+    if (!crn_make_sequence(allocations, node, to, up, source.width, source.height, &copy))
+        return crn_fail_in_frame(allocations->context, up, allocations->error);
+    crn_frame frame = crn_sequence_frame(up, node, source.width);
+    for (; frame.index < source.count; frame.index++) {
+        uint8_t *element = crn_view_at(&copy, frame.index);
+        const uint8_t *original = crn_view_at(&source, frame.index);
+        if (!crn_is_inline(node))
+            memcpy(element, original, source.stride);
+        if (!crn_duplicate_value(allocations, node->element, element, original, &frame))
+            return false;
+    }
+    return true;
+}
+
+bool crn_duplicate_value(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
+                         const uint8_t *from, crn_frame *frame) {
+    if (!(node->traits & CRN_OWNS))
+        return true;
+    switch (node->form) {
+    case CAIRN_I_FORM_STRING:
+        return duplicate_string(allocations, node, to, from, frame);
+    case CAIRN_I_FORM_STRUCT:
+        return crn_duplicate_struct(allocations, node->target, to, from, frame);
+    case CAIRN_I_FORM_DYNAMIC:
+        return duplicate_dynamic(allocations, node, to);
+    case CAIRN_I_FORM_CODEC:
+        return duplicate_coded(allocations, node, to, from);
+    default:
+        return duplicate_sequence(allocations, node, to, from, frame);
+    }
+}
+
+bool crn_duplicate_struct(crn_allocation_log *allocations, const crn_class *type, uint8_t *to,
+                          const uint8_t *from, crn_frame *up) {
+    crn_frame frame = crn_struct_frame(up, to, from);
+    if (frame.depth > allocations->context->host.limits.depth)
+        return crn_fail_too_deep(allocations->context, allocations->error);
+    const bool vacant = crn_is_vacant(type, from);
+    for (uint32_t i = 0; i < type->notable_count; i++) {
+        const crn_member *member = frame.member = type->notable[i];
+        if (crn_member_exists(member, &frame.base, vacant)) {
+            if (!crn_duplicate_value(allocations, member->node, to + member->offset, from + member->offset,
+                                     &frame))
+                return false;
+        } else if (!member->is_arm && member->node->traits & CRN_OWNS) {
+            crn_copy_described(member->node, to + member->offset, allocations->context->zeros);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,104 @@
+/* Makes the game's memory, and logs each block so that all of it can be taken back.
+ *
+ * A new value starts as a copy of its baseline's bytes. Whatever those bytes point at still belongs to the
+ * baseline, until it is either replaced or duplicated by crn_duplicate_value. */
+#ifndef CRN_MEMORY_MAKE_H
+#define CRN_MEMORY_MAKE_H
+
+#include "reflect/types/access.h"
+
+/* Something to release. The node says how: an object, a container or a codec's value, or else a plain block.
+ */
+typedef struct crn_made {
+    void *address;
+    const crn_node *node;
+} crn_made;
+
+/* The size that a sequence was made with, to compare with its length members or callbacks in the end. */
+typedef struct crn_expectation {
+    const crn_node *node;
+    const cairn_scope *scope;
+    uint32_t width;
+    uint32_t height;
+    uint32_t object;
+} crn_expectation;
+
+typedef struct crn_allocation_log {
+    cairn_context *context;
+    cairn_error *error;
+    const cairn_allocator *allocator;
+    bool ignores_allocators; /* of types and properties: the memory is the context's own */
+    uint64_t budget;
+    size_t trailing_room; /* the elements that the current object was allocated with */
+    uint32_t object;      /* goes into expectations */
+    crn_buffer made;      /* crn_made */
+    crn_buffer blocks;    /* void *: what needs only to go back to `allocator`, after all of `made` */
+    crn_buffer expectations;
+    crn_buffer maps; /* those of stb_ds, which are indexed once their keys are final */
+    crn_arena arena; /* lasts as long as the log */
+} crn_allocation_log;
+
+/* `allocator` may be NULL for the context's. */
+void crn_allocations_init(crn_allocation_log *allocations, cairn_context *context,
+                          const cairn_allocator *allocator, cairn_error *error);
+/* Frees the log, and all that is in it unless `keep`. */
+void crn_allocations_close(crn_allocation_log *allocations, bool keep);
+
+/* Releases a list of crn_made, last first, and empties it. */
+void crn_release_made(cairn_context *context, crn_buffer *made, const cairn_allocator *allocator,
+                      bool ignores_allocators);
+
+/* Counts bytes against the limit on one load. */
+bool crn_allocations_spend(crn_allocation_log *allocations, uint64_t size);
+
+/* An object that holds what its constructor put in skipped members, and nothing else yet. */
+uint8_t *crn_make_object(crn_allocation_log *allocations, const crn_class *type, size_t trailing_count);
+
+/* Gives a new object its baseline's bytes. */
+static inline void crn_start_object(const crn_class *type, uint8_t *object, const uint8_t *base) {
+    if (type->options.construct)
+        crn_copy_described(&type->self, object, base);
+    else
+        memcpy(object, base, type->size);
+}
+
+/* A copy with a NUL, as a block of its own. */
+char *crn_make_text(crn_allocation_log *allocations, const crn_node *node, crn_span text);
+/* Stores a `char *` as its property's policy says. */
+bool crn_make_string(crn_allocation_log *allocations, const crn_node *node, uint8_t *to, crn_span text,
+                     const crn_frame *frame);
+bool crn_make_coded(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
+                    const cairn_plain *coded);
+/* The default's own pointer, which a mixed string does not own. */
+const char *crn_default_string(const crn_node *node);
+
+/* Gives the value at `to` room for its elements, which are not initialized unless they lie inside it. An
+ * array of fixed size is only checked to be large enough, and `view` is all of it. */
+bool crn_make_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to, crn_frame *frame,
+                       uint64_t width, uint64_t height, crn_view *view);
+bool crn_make_null_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
+                            crn_frame *frame);
+
+/* Gives an element of such a view its baseline's bytes. */
+static inline void crn_start_element(const crn_view *view, uint8_t *element, const uint8_t *base) {
+    if (crn_is_inline(view->node))
+        crn_copy_described(view->node->element, element, base);
+    else
+        memcpy(element, base, view->stride);
+}
+
+/* Gives `to`, which has the bytes of `from`, its own copy of what they own. */
+bool crn_duplicate_value(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
+                         const uint8_t *from, crn_frame *frame);
+bool crn_duplicate_struct(crn_allocation_log *allocations, const crn_class *type, uint8_t *to,
+                          const uint8_t *from, crn_frame *up);
+
+/* A copy of the frame's scope that lasts as long as the log; NULL if out of memory. */
+const cairn_scope *crn_keep_scope(crn_allocation_log *allocations, crn_frame *frame);
+
+/* Checks the expectations that need the game's callbacks, or those that do not. After a failure, `object` is
+ * the one at fault. */
+bool crn_check_lengths(crn_allocation_log *allocations, bool computed);
+bool crn_index_maps(crn_allocation_log *allocations);
+
+#endif

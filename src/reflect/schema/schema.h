@@ -1,0 +1,189 @@
+/* A schema is types without offsets: what a file says about its own content.
+ *
+ * Every value is stored as its difference from a baseline. An object's baseline is its archetype, or else its
+ * type's recorded defaults. A member of a struct or an element of a fixed array takes its baseline from the
+ * same place in its parent's. An element of a list or grid starts from its type's defaults (zero unless it is
+ * a struct, or an array of structs). Inside a type's `defaults` record alone, every baseline is zero. */
+#ifndef CRN_SCHEMA_SCHEMA_H
+#define CRN_SCHEMA_SCHEMA_H
+
+#include "base/map.h"
+#include "base/wire.h"
+
+/* These numbers are in files. */
+typedef enum crn_kind {
+    CRN_BOOL,
+    CRN_I8,
+    CRN_I16,
+    CRN_I32,
+    CRN_I64,
+    CRN_U8,
+    CRN_U16,
+    CRN_U32,
+    CRN_U64,
+    CRN_F32,
+    CRN_F64,
+    CRN_STRING,
+    CRN_BYTES,
+    CRN_KEY,  /* the name of a table entry, a symbol or a type */
+    CRN_LINK, /* "package:object" */
+    CRN_REF,
+    CRN_WEAK,
+    CRN_DYNAMIC,
+    CRN_STRUCT,
+    CRN_ARRAY, /* of a fixed length */
+    CRN_LIST,
+    CRN_MAP,  /* elements by name */
+    CRN_GRID, /* a chunk */
+    CRN_KIND_COUNT
+} crn_kind;
+
+#define CRN_NONE UINT32_MAX
+
+/* The built-in types behind dynamic values. */
+#define CRN_VALUE_TYPE "cairn_value" /* value: dynamic */
+#define CRN_LIST_TYPE "cairn_list"   /* items: list of dynamic */
+#define CRN_TABLE_TYPE "cairn_table" /* entries: list of cairn_entry; tag: dynamic */
+#define CRN_ENTRY_TYPE "cairn_entry" /* key: dynamic; value: dynamic */
+
+/* The type of one value. */
+typedef struct crn_shape {
+    crn_kind kind;
+    /* An integer's enum, or a ref's target type, or CRN_NONE; a struct's type; an array's length. */
+    uint32_t detail;
+    const char *table; /* of a key */
+    struct crn_shape *element;
+    uint32_t packed_size; /* derived: the bytes that it takes in a chunk's cell, or 0 if it is not flat */
+} crn_shape;
+
+typedef enum crn_field_flag {
+    CRN_FIELD_FOLLOWS = 1, /* when omitted it takes the game's current default */
+    CRN_FIELD_ALWAYS = 2,  /* written even when it equals its baseline */
+    /* A union's arm, which a struct has only if it, or its baseline, writes it. One that the baseline lacks
+     * starts as a list's element does. */
+    CRN_FIELD_CONDITIONAL = 4
+} crn_field_flag;
+
+/* Every `was` and `retired` is a list of words, or NULL. */
+typedef struct crn_field {
+    const char *name;
+    const char *was;
+    uint32_t flags;
+    crn_shape *shape;
+} crn_field;
+
+typedef enum crn_type_flag {
+    CRN_TYPE_INSTANCED = 1 /* the game picks each struct's baseline, so the file alone lacks omitted values */
+} crn_type_flag;
+
+typedef struct crn_type {
+    const char *name;
+    const char *was;
+    const char *retired;
+    uint32_t version;
+    uint32_t flags;
+    uint32_t base; /* the type that it can stand in for, or CRN_NONE */
+    uint32_t field_count;
+    crn_field *fields;
+    crn_span defaults; /* a struct value */
+    /* Derived. */
+    uint32_t cell_size; /* the sum of its fields' packed sizes */
+    bool flat;          /* it has fields, and all are flat */
+    crn_dictionary by_name;
+} crn_type;
+
+typedef struct crn_enum_name {
+    const char *name;
+    const char *was;
+    uint64_t value; /* sign-extended; for flags, a mask */
+} crn_enum_name;
+
+typedef struct crn_enum {
+    const char *name;
+    bool is_flags;
+    uint32_t count;
+    crn_enum_name *names;
+    /* Derived. Of two names with one value, the first counts. */
+    crn_dictionary by_name;
+    crn_map by_value;
+} crn_enum;
+
+/* Everything that it points to, `defaults` too, lives in its arena. To build one, fill in the arrays, then
+ * call crn_schema_finish. */
+typedef struct crn_schema {
+    crn_arena arena;
+    uint32_t enum_count;
+    uint32_t type_count;
+    crn_enum *enums;
+    crn_type *types;
+    /* Derived. */
+    crn_dictionary enum_by_name;
+    crn_dictionary type_by_name;
+} crn_schema;
+
+static inline crn_schema crn_schema_empty(const cairn_allocator *allocator) {
+    return (crn_schema){.arena = {.allocator = allocator}};
+}
+
+/* Checks names, indices and that no struct contains itself, and computes what is derived. It does not look at
+ * `defaults`. Call it again after a change. */
+bool crn_schema_finish(crn_schema *schema, uint32_t depth_limit, cairn_error *error);
+void crn_schema_free(crn_schema *schema);
+
+/* Each returns an index or CRN_NONE. */
+uint32_t crn_schema_find_type(const crn_schema *schema, crn_span name);
+uint32_t crn_schema_find_enum(const crn_schema *schema, crn_span name);
+uint32_t crn_type_find_field(const crn_type *type, crn_span name);
+
+/* Whether a type or an enum has the name. */
+bool crn_schema_declares(const crn_schema *schema, crn_span name);
+
+/* Whether an object of `type` may be the target of a ref to `target`, which may be CRN_NONE for any. */
+bool crn_schema_is_a(const crn_schema *schema, uint32_t type, uint32_t target);
+
+/* The bytes of a cell of a grid of `element`: all of it if it is flat, or the flat fields of a struct. */
+static inline uint32_t crn_cell_size(const crn_schema *schema, const crn_shape *element) {
+    return element->kind == CRN_STRUCT ? schema->types[element->detail].cell_size : element->packed_size;
+}
+
+/* A struct value starts with a bit per field, lowest first, in at least one byte. */
+static inline size_t crn_mask_size(size_t field_count) {
+    return field_count ? (field_count + 7) / 8 : 1;
+}
+
+static inline bool crn_is_signed(crn_kind kind) {
+    return kind >= CRN_I8 && kind <= CRN_I64;
+}
+
+static inline bool crn_is_integer(crn_kind kind) {
+    return kind >= CRN_I8 && kind <= CRN_U64;
+}
+
+static inline bool crn_is_float(crn_kind kind) {
+    return kind == CRN_F32 || kind == CRN_F64;
+}
+
+static inline bool crn_is_stringlike(crn_kind kind) {
+    return kind >= CRN_STRING && kind <= CRN_LINK;
+}
+
+static inline bool crn_is_reference(crn_kind kind) {
+    return kind == CRN_REF || kind == CRN_WEAK;
+}
+
+static inline bool crn_is_sequence(crn_kind kind) {
+    return kind >= CRN_ARRAY;
+}
+
+/* The width in a chunk of a bool, a number or a key (a palette index); 0 for other kinds. */
+uint32_t crn_kind_size(crn_kind kind);
+/* "i32", "list" and so on. */
+const char *crn_kind_name(crn_kind kind);
+/* Whether a bool or an integer kind holds `word`, which is sign-extended for a signed kind. */
+bool crn_kind_holds(crn_kind kind, uint64_t word);
+
+/* Spells a shape as text files do: `i32`, `State`, `Terrain as u8`, `ref Level`, `weak any`, `key breeds`,
+ * `array 4 Point`, `list ref Item`, `map i32`, `grid Tile`. */
+void crn_put_shape(crn_buffer *out, const crn_schema *schema, const crn_shape *shape);
+
+#endif

@@ -1,0 +1,186 @@
+#include "reflect/types/access.h"
+
+#include <inttypes.h>
+#include <stb_ds.h>
+
+#include "base/error.h"
+#include "reflect/types/names.h"
+
+crn_step crn_element_step(const crn_node *sequence, size_t index, size_t width) {
+    if (sequence->kind == CRN_GRID && width)
+        return (crn_step){.kind = CRN_STEP_CELL, .x = index % width, .y = index / width};
+    const crn_enum_name *name =
+        sequence->form == CAIRN_I_FORM_ENUM_ARRAY    ? crn_names_by_value(sequence->names, index)
+        : sequence->form == CAIRN_I_FORM_TABLE_STATE ? crn_names_at(sequence->names, index)
+                                                     : NULL;
+    return name ? (crn_step){.kind = CRN_STEP_KEY, .name = crn_span_of(name->name)}
+                : (crn_step){.kind = CRN_STEP_INDEX, .x = index};
+}
+
+void crn_put_frame(crn_buffer *out, const crn_frame *frame) {
+    if (!frame)
+        return;
+    crn_put_frame(out, frame->up);
+    if (frame->sequence) {
+        const crn_step step = crn_element_step(frame->sequence, frame->index, frame->width);
+        crn_put_step(out, &step);
+    } else if (frame->member) {
+        crn_put_byte(out, '.');
+        crn_put_text(out, frame->member->options.name);
+    }
+}
+
+bool crn_fail_in_frame(const cairn_context *context, const crn_frame *frame, cairn_error *error) {
+    crn_buffer path = {.allocator = &context->host.allocator};
+    crn_put_frame(&path, frame);
+    crn_error_prepend_path(error, "%s", crn_buffer_text(&path));
+    crn_buffer_free(&path);
+    return false;
+}
+
+bool crn_fail_too_deep(const cairn_context *context, cairn_error *error) {
+    return crn_fail(error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep",
+                    context->host.limits.depth);
+}
+
+bool crn_arm_is_active(const crn_member *member, const cairn_scope *scope) {
+    const cairn_tag *tag = member->options.tag;
+    bool matches = !tag;
+    for (size_t i = 0; tag && i < tag->count; i++) {
+        const uint64_t word = crn_load_number(tag->number, (const uint8_t *)scope->owner + tag->offset);
+        matches |= ((word ^ (uint64_t)tag->values[i]) & crn_number_mask(tag->number)) == 0;
+    }
+    return matches && (!member->options.when || member->options.when(scope));
+}
+
+static bool measure(crn_view *view, const cairn_scope *scope, cairn_error *error) {
+    const crn_node *node = view->node;
+    if (view->is_null && (node->height || !node->width->number.size))
+        return true;
+    const uint64_t width = crn_extent_value(node->width, scope);
+    const uint64_t height = node->height ? crn_extent_value(node->height, scope) : 1;
+    const uint64_t most = node->form == CAIRN_I_FORM_COUNTED ? node->fixed_count
+                          : view->is_null                    ? 0
+                                                             : UINT32_MAX;
+    if (width > most || height > UINT32_MAX || width * height > most ||
+        width * height > SIZE_MAX / view->stride)
+        return crn_fail(error, CAIRN_ERROR_RANGE,
+                        view->is_null ? "it is NULL, but its length is %" PRId64
+                                      : "it cannot have the length %" PRId64,
+                        (int64_t)(height > UINT32_MAX ? height
+                                  : width > most      ? width
+                                                      : width * height));
+    if (node->capacity && node->capacity->described && crn_extent_value(node->capacity, scope) < width)
+        return crn_fail(error, CAIRN_ERROR_RANGE,
+                        "it has %" PRIu64 " elements where its capacity says %" PRIu64, width,
+                        crn_extent_value(node->capacity, scope));
+    view->width = (size_t)width;
+    view->height = (size_t)height;
+    return true;
+}
+
+static bool view_stb(crn_view *view, cairn_error *error) {
+    const crn_node *node = view->node;
+    if (view->is_null)
+        return true;
+    if (node->form == CAIRN_I_FORM_STB_ARRAY) {
+        view->width = stbds_header((void *)view->first)->length;
+        return true;
+    }
+    uint8_t *fallback = view->first - view->stride;
+    view->width = stbds_header((void *)fallback)->length - 1;
+    if (node->is_fallback) {
+        view->first = fallback;
+        view->is_null = crn_is_zero(fallback, view->stride);
+        view->width = !view->is_null;
+    }
+    return node == node->member->node || crn_is_zero(fallback, view->stride) ||
+           crn_fail(error, CAIRN_ERROR_UNSUPPORTED,
+                    "a map inside an array cannot have a default entry; put it in a struct");
+}
+
+bool crn_view_of(const cairn_context *context, const crn_node *node, const uint8_t *value,
+                 const cairn_scope *scope, crn_view *view, cairn_error *error) {
+    *view = (crn_view){.node = node, .height = 1, .stride = node->element->size};
+    bool valid = true;
+    if (node->form == CAIRN_I_FORM_ADAPTER) {
+        view->handle = crn_writable(value);
+        view->width = node->adapter->length(node->adapter->user, value);
+    } else if (node->form == CAIRN_I_FORM_TABLE_STATE) {
+        valid = crn_names_refresh(node->names, context->operation, error);
+        view->width = crn_names_count(node->names);
+    } else if (crn_is_inline(node) || node->form == CAIRN_I_FORM_TRAILING) {
+        view->first = crn_writable(value);
+        view->width = node->form == CAIRN_I_FORM_TILES ? node->count : node->fixed_count;
+        view->height = node->form == CAIRN_I_FORM_TILES ? node->fixed_count / node->count : 1;
+        valid = !node->width || measure(view, scope, error);
+    } else {
+        *(node->layout == CAIRN_GRID_FLAT ? &view->first : &view->handle) = crn_load_pointer(value);
+        view->is_null = !crn_load_pointer(value);
+        valid = node->stb ? view_stb(view, error) : measure(view, scope, error);
+    }
+    view->count = valid ? view->width * view->height : 0;
+    return valid;
+}
+
+bool crn_check_rows(const crn_view *view, cairn_error *error) {
+    for (size_t y = 0; view->count && y < view->height; y++)
+        if (!crn_load_pointer(view->handle + y * sizeof(void *)))
+            return crn_fail(error, CAIRN_ERROR_POINTER, "its row %zu is NULL", y);
+    return true;
+}
+
+uint8_t *crn_view_find(const crn_view *view, size_t index) {
+    const crn_node *node = view->node;
+    if (node->form == CAIRN_I_FORM_ADAPTER)
+        return node->adapter->element(node->adapter->user, view->handle, index);
+    if (node->form == CAIRN_I_FORM_TABLE_STATE)
+        return crn_pointer_of(crn_names_at(node->names, index)->value);
+    return crn_load_pointer(view->handle + index / view->width * sizeof(void *)) +
+           index % view->width * view->stride;
+}
+
+void crn_copy_described(const crn_node *node, uint8_t *to, const uint8_t *from) {
+    if (node->form == CAIRN_I_FORM_STRUCT) {
+        const uint8_t *mask = node->target->mask;
+        for (size_t i = 0, size = node->size; i < size; i++)
+            to[i] = (uint8_t)((to[i] & ~mask[i]) | (from[i] & mask[i]));
+    } else if (crn_is_inline(node) &&
+               (node->element->element || node->element->form == CAIRN_I_FORM_STRUCT)) {
+        for (size_t at = 0; at < node->size; at += node->element->size)
+            crn_copy_described(node->element, to + at, from + at);
+    } else if (node->number.bits) {
+        crn_store_number(node->number, to, crn_load_number(node->number, from));
+    } else if (!node->is_fallback) {
+        memcpy(to, from, node->size);
+    }
+}
+
+void crn_swap_described(const crn_class *type, uint8_t *first, uint8_t *second) {
+    for (size_t i = 0; i < type->size; i++) {
+        const uint8_t difference = (uint8_t)((first[i] ^ second[i]) & type->mask[i]);
+        first[i] ^= difference;
+        second[i] ^= difference;
+    }
+}
+
+bool crn_is_zero(const uint8_t *bytes, size_t size) {
+    return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
+}
+
+const void *crn_value_target(const cairn_value *value, cairn_type *type) {
+    switch (value->kind) {
+    case CAIRN_VALUE_LIST:
+        *type = cairn_type_of_cairn_list;
+        return value->as.list;
+    case CAIRN_VALUE_TABLE:
+        *type = cairn_type_of_cairn_table;
+        return value->as.table;
+    case CAIRN_VALUE_OBJECT:
+        *type = value->as.object.type;
+        return value->as.object.address;
+    default:
+        *type = NULL;
+        return NULL;
+    }
+}

@@ -1,0 +1,167 @@
+/* Descriptions as the library holds them. A class is a described struct, with offsets; a member is one of its
+ * properties; a node is the type of a member or of an element. All live in their context's arena. */
+#ifndef CRN_TYPES_CLASS_H
+#define CRN_TYPES_CLASS_H
+
+#include <cairn/describe.h>
+
+#include "reflect/schema/schema.h"
+#include "reflect/types/shortcuts.h"
+
+typedef struct crn_class crn_class;
+typedef struct crn_member crn_member;
+
+/* An integer in memory: `bits` of the `size` bytes, from `shift`. `bits` is 0 unless it is a bitfield. */
+typedef struct crn_number {
+    uint8_t size;
+    uint8_t shift;
+    uint8_t bits;
+    bool is_signed;
+} crn_number;
+
+struct cairn_extent {
+    size_t offset;
+    crn_number number; /* its size is 0 unless the extent is a member */
+    size_t constant;
+    size_t (*computed)(const cairn_scope *scope);
+    bool described; /* the member is a property too, so a load checks it where it would otherwise set it */
+    bool shared;    /* more than one container depends on the member */
+};
+
+struct cairn_tag {
+    size_t offset;
+    crn_number number;
+    size_t count;
+    int64_t *values;
+};
+
+/* An enum, a set of flags, a symbol list or a table. The values of the last two are addresses. */
+typedef struct crn_names {
+    cairn_i_names_kind kind;
+    const char *name;
+    void (*function)(cairn_builder *builder);
+    crn_buffer items;       /* crn_enum_name */
+    crn_dictionary by_name; /* former names too */
+    crn_map by_value;
+    /* A table is listed afresh by each operation that uses it. */
+    const void *(*next)(const void *entry);
+    const char *(*key)(const void *entry, char *scratch);
+    uint64_t listed_in;
+    crn_arena keys;
+} crn_names;
+
+/* What a value holds, directly or at any depth short of following a reference. */
+typedef enum crn_trait {
+    CRN_FOLLOWS = 1,     /* a ref */
+    CRN_POINTS = 2,      /* a weak pointer */
+    CRN_OWNS = 4,        /* something that a copy of its bytes would not copy, or a length to check */
+    CRN_HAS_TARGET = 8,  /* something that a pointer could point at */
+    CRN_HAS_REGION = 16, /* a separate block that holds such a thing */
+    CRN_ANY_TRAIT = 31
+} crn_trait;
+
+typedef struct crn_node {
+    cairn_i_form form; /* never the two LONG forms */
+    crn_kind kind;
+    unsigned traits;
+    crn_number number; /* of a bool, an integer or a float */
+    size_t size;
+    crn_class *target; /* of a struct or a reference */
+    struct crn_node *element;
+    const crn_member *member; /* that it is part of; NULL for a whole object */
+    crn_names *names;
+    size_t count;       /* as in cairn_i_node */
+    size_t fixed_count; /* the elements in an array that is inside its struct */
+    cairn_grid_layout layout;
+    const cairn_extent *width;
+    const cairn_extent *height;
+    const cairn_extent *capacity;
+    const cairn_codec *codec;
+    const cairn_adapter *adapter;
+    const cairn_i_stb *stb;
+    bool is_fallback; /* the entry that a map of stb_ds gives for a missing key, as a list of none or one */
+    const uint8_t *blank; /* its baseline as an element or an arm */
+    /* Set once it is in a closure. */
+    uint32_t packed_size;
+    bool is_raw; /* its bytes are already those of a chunk's cell */
+} crn_node;
+
+struct crn_member {
+    size_t offset;
+    crn_node *node;
+    crn_shortcut shortcut;
+    bool is_arm;
+    bool is_nested; /* named with a dot or an index */
+    size_t alignment;
+    crn_class *owner;
+    crn_names *sentinels;
+    cairn_property_options options; /* with `name` filled in */
+};
+
+typedef struct crn_skip {
+    const char *name;
+    size_t offset;
+    size_t size;
+    size_t alignment;
+    size_t bits_size; /* when not 0, `bits` has the bytes of a bitfield */
+    uint8_t bits[8];
+} crn_skip;
+
+typedef struct crn_migration_step {
+    uint32_t version;
+    bool (*migrate)(cairn_migration *migration, cairn_error *error);
+} crn_migration_step;
+
+struct crn_class {
+    size_t size;
+    uint32_t member_count;
+    uint32_t notable_count;
+    crn_member *members;
+    const crn_member **notable; /* the members that may have a trait */
+    crn_shortcuts shortcuts;
+    bool has_direct_edges; /* it is plain, and every ref in it is a member with a shortcut */
+    const uint8_t *defaults;
+    const uint8_t *mask; /* the described bits */
+    bool is_uniform;     /* it has no arms, vacant slots or baseline of its own */
+    bool has_arms;
+    bool reads_ahead; /* some member must be loaded before others can be */
+    uint16_t id;
+    crn_class *base;
+    cairn_type (*real_type)(const void *object); /* its own or its base's */
+    const crn_member *trailing;
+    cairn_type function;        /* NULL for a map's entry */
+    cairn_type_options options; /* with `name` filled in */
+    size_t alignment;
+    crn_node self;
+    const char *retired;
+    crn_buffer member_list; /* behind `members` */
+    crn_buffer skips;       /* crn_skip */
+    crn_buffer subtypes;    /* crn_class * */
+    crn_buffer migrations;  /* crn_migration_step */
+    uint32_t height;        /* more than that of any class that it embeds; 0 until it is complete */
+    bool registered;
+    bool embedded; /* in some class that the context knows */
+    bool targeted; /* by some pointer or root that the context knows */
+};
+
+/* A NULL `target` is any class. */
+static inline bool crn_is_a(const crn_class *type, const crn_class *target) {
+    while (type && type != target)
+        type = type->base;
+    return type == target;
+}
+
+/* Whether a sequence's elements lie inside the value itself. */
+static inline bool crn_is_inline(const crn_node *node) {
+    return node->form >= CAIRN_I_FORM_ARRAY && node->form <= CAIRN_I_FORM_COUNTED;
+}
+
+static inline bool crn_is_computed(const crn_node *node) {
+    return (node->width && node->width->computed) || (node->height && node->height->computed);
+}
+
+static inline bool crn_is_stb_map(const crn_node *node) {
+    return node->form == CAIRN_I_FORM_STB_MAP || node->form == CAIRN_I_FORM_STB_STRING_MAP;
+}
+
+#endif

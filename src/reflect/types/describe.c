@@ -1,0 +1,412 @@
+#include "reflect/types/describe.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "reflect/types/access.h"
+#include "reflect/types/names.h"
+
+static bool invalid(const crn_member *member, const char *why, cairn_error *error) {
+    crn_error_set(error, CAIRN_ERROR_DESCRIPTION, "%s", why);
+    crn_error_prepend_path(error, "%s.%s", member->owner->options.name, member->options.name);
+    return false;
+}
+
+static crn_member *end_of_members(const crn_class *type) {
+    return type->member_count ? type->members + type->member_count : type->members;
+}
+
+/* Gives each map of stb_ds a second property for the entry that `hmdefault` sets. */
+static bool add_fallbacks(cairn_context *context, crn_class *type) {
+    const size_t count = CRN_LENGTH(&type->member_list, crn_member);
+    for (size_t i = 0; i < count; i++) {
+        crn_member member = CRN_ITEMS(&type->member_list, crn_member)[i];
+        if (!crn_is_stb_map(member.node))
+            continue;
+        const size_t size = strlen(member.options.name);
+        char *name = CRN_NEW(&context->arena, char, size + sizeof "_default");
+        crn_node *nodes = CRN_NEW(&context->arena, crn_node, 2);
+        if (!name || !nodes)
+            return false;
+        memcpy(name, member.options.name, size + 1);
+        memcpy(name + size, "_default", sizeof "_default");
+        nodes[0] = *member.node;
+        nodes[1] = *member.node->element;
+        nodes[0].element = &nodes[1];
+        nodes[0].is_fallback = true;
+        member.node = nodes;
+        member.options.name = name;
+        member.options.was = NULL;
+        member.options.chunk = member.options.always = false;
+        crn_put(&type->member_list, &member, sizeof member);
+    }
+    return !type->member_list.failed;
+}
+
+static bool check_former_member_names(const crn_class *type, const crn_member *member, cairn_error *error) {
+    if (crn_has_word(type->retired, crn_span_of(member->options.name)))
+        return invalid(member, "it is both a property and retired", error);
+    crn_span former;
+    for (const char *list = member->options.was; crn_next_word(&list, &former);)
+        for (const crn_member *other = type->members; other != end_of_members(type); other++)
+            if (crn_span_is(former, other->options.name) ||
+                (other != member && crn_has_word(other->options.was, former))) {
+                invalid(member, "its former name", error);
+                crn_error_append_reason(error, " \"%.*s\" also belongs to the property %s", CRN_SHOW(former),
+                                        other->options.name);
+                return false;
+            }
+    return true;
+}
+
+/* Replaces an extent by a copy that knows whether anything else uses its member. */
+static bool adopt_extent(cairn_context *context, const crn_node *user, const cairn_extent **extent) {
+    cairn_extent *copy = *extent ? CRN_NEW(&context->arena, cairn_extent, 1) : NULL;
+    if (!copy)
+        return !*extent;
+    *copy = **extent;
+    copy->shared = user != user->member->node;
+    const crn_class *type = user->member->owner;
+    for (const crn_member *member = type->members; copy->number.size && member != end_of_members(type);
+         member++) {
+        copy->described |=
+            member->offset <= copy->offset && copy->offset < member->offset + member->node->size;
+        for (const crn_node *node = member->node; node; node = node->element) {
+            const cairn_extent *const others[] = {node->width, node->height};
+            for (size_t i = 0; i < CRN_COUNT(others); i++)
+                copy->shared |= others[i] && others[i] != *extent && others[i]->number.size &&
+                                others[i]->offset == copy->offset;
+        }
+    }
+    *extent = copy;
+    return true;
+}
+
+static bool complete_node(cairn_context *context, crn_member *member, crn_node *node, cairn_error *error) {
+    const bool is_outermost = node == member->node;
+    node->member = member;
+    node->capacity = is_outermost ? member->options.capacity : NULL;
+    if (crn_is_inline(node))
+        node->fixed_count = node->size / node->element->size;
+    if (is_outermost && member->options.chunk) {
+        if (!node->element || node->kind == CRN_MAP || node->form == CAIRN_I_FORM_BITSET ||
+            crn_is_stb_map(node))
+            return invalid(member, "only an array or a list can be a chunk", error);
+        node->kind = CRN_GRID;
+    }
+    if (node->capacity && (node->form != CAIRN_I_FORM_LIST || !node->capacity->number.size))
+        return invalid(member, "a capacity is a CAIRN_MEMBER, for a list behind a pointer", error);
+    if (node->form == CAIRN_I_FORM_CODEC &&
+        (!node->codec || node->codec->size != node->size || !node->codec->encode || !node->codec->decode))
+        return invalid(member, "its codec needs `encode`, `decode` and the member's `size`", error);
+    if (node->form == CAIRN_I_FORM_ADAPTER &&
+        (!node->adapter || !node->adapter->length || !node->adapter->element || !node->adapter->resize))
+        return invalid(member, "its adapter needs `length`, `element` and `resize`", error);
+    if (node->form == CAIRN_I_FORM_TRAILING) {
+        if (member->owner->trailing || member->is_arm)
+            return invalid(member, "a type has at most one trailing array, which cannot be an arm", error);
+        member->owner->trailing = member;
+    }
+    if (node->form == CAIRN_I_FORM_INNER)
+        context->inner_sizes |= (unsigned)node->count;
+    if (!adopt_extent(context, node, &node->width) || !adopt_extent(context, node, &node->height) ||
+        !adopt_extent(context, node, &node->capacity))
+        return crn_fail_memory(error);
+    member->owner->reads_ahead |= node->capacity && node->capacity->described;
+    return true;
+}
+
+static bool complete_members(cairn_context *context, crn_class *type, cairn_error *error) {
+    if (!add_fallbacks(context, type))
+        return crn_fail_memory(error);
+    type->members = CRN_ITEMS(&type->member_list, crn_member);
+    type->member_count = (uint32_t)CRN_LENGTH(&type->member_list, crn_member);
+    type->self =
+        (crn_node){.form = CAIRN_I_FORM_STRUCT, .kind = CRN_STRUCT, .size = type->size, .target = type};
+    type->notable = CRN_NEW(&context->arena, const crn_member *, type->member_count);
+    if (!type->notable)
+        return crn_fail_memory(error);
+    for (crn_member *member = type->members; member != end_of_members(type); member++) {
+        if (!crn_is_identifier(crn_span_of(member->options.name)))
+            return invalid(member, "it needs a `.name` that is an identifier", error);
+        if (!check_former_member_names(type, member, error))
+            return false;
+        crn_node *node = member->node;
+        do {
+            if (!complete_node(context, member, node, error))
+                return false;
+        } while ((node = node->element));
+        type->has_arms |= member->is_arm;
+    }
+    type->reads_ahead |= type->options.baseline != NULL;
+    type->is_uniform = !type->has_arms && !type->options.vacant && !type->options.baseline;
+    return crn_find_shortcuts(&context->arena, type) || crn_fail_memory(error);
+}
+
+/* Copies the bytes that embedded structs give, `defaults` or `mask`, to their places in a value. */
+static void spread(const crn_node *node, uint8_t *value, bool mask) {
+    if (node->form == CAIRN_I_FORM_STRUCT) {
+        const uint8_t *bytes = mask ? node->target->mask : node->target->defaults;
+        for (size_t i = 0; i < node->size; i++)
+            value[i] |= bytes[i];
+    } else if (crn_is_inline(node)) {
+        for (size_t i = 0; i < node->fixed_count; i++)
+            spread(node->element, value + i * node->element->size, mask);
+    } else if (mask && node->number.bits) {
+        crn_store_number(node->number, value, UINT64_MAX);
+    } else if (mask) {
+        memset(value, 0xFF, node->size);
+    }
+}
+
+static void mask_extents(const crn_node *node, uint8_t *mask) {
+    for (; node; node = node->element) {
+        const cairn_extent *const extents[] = {node->width, node->height, node->capacity};
+        for (size_t i = 0; i < CRN_COUNT(extents); i++)
+            if (extents[i])
+                memset(mask + extents[i]->offset, 0xFF, extents[i]->number.size);
+    }
+}
+
+static const crn_node *innermost(const crn_node *node) {
+    while (crn_is_inline(node))
+        node = node->element;
+    return node;
+}
+
+/* Embedded classes first. C has made sure that no struct embeds itself. */
+static bool complete_class(cairn_context *context, crn_class *type) {
+    if (type->height)
+        return true;
+    uint8_t *defaults = crn_arena_array(&context->arena, 1, type->size);
+    uint8_t *mask = crn_arena_array(&context->arena, 1, type->size);
+    if (!defaults || !mask)
+        return false;
+    if (type->options.defaults)
+        memcpy(defaults, type->options.defaults, type->size);
+    uint32_t height = 1;
+    for (const crn_member *member = type->members; member != end_of_members(type); member++) {
+        const crn_node *inner = innermost(member->node);
+        if (inner->form == CAIRN_I_FORM_STRUCT) {
+            if (!complete_class(context, inner->target))
+                return false;
+            height = inner->target->height >= height ? inner->target->height + 1 : height;
+            if (!type->options.defaults && !type->options.init && !member->is_arm)
+                spread(member->node, defaults + member->offset, false);
+        }
+        spread(member->node, mask + member->offset, true);
+        mask_extents(member->node, mask);
+    }
+    if (type->options.init)
+        type->options.init(defaults);
+    type->self.blank = type->defaults = defaults;
+    type->mask = mask;
+    type->real_type = type->options.real_type ? type->options.real_type
+                      : type->base            ? type->base->real_type
+                                              : NULL;
+    type->height = height;
+    return true;
+}
+
+static bool make_blank_element(cairn_context *context, crn_node *node) {
+    if (node->size > context->zeros_size || !context->zeros) {
+        const size_t size = node->size < 256 ? 256 : node->size;
+        const uint8_t *zeros = crn_arena_array(&context->arena, 1, size);
+        if (!zeros)
+            return false;
+        context->zeros = zeros;
+        context->zeros_size = size;
+    }
+    node->blank = node->form == CAIRN_I_FORM_STRUCT ? node->target->defaults : context->zeros;
+    if (node->form == CAIRN_I_FORM_STRUCT || innermost(node)->form != CAIRN_I_FORM_STRUCT ||
+        (node == node->member->node && !node->member->is_arm))
+        return true;
+    uint8_t *blank = crn_arena_array(&context->arena, 1, node->size);
+    if (blank)
+        spread(node, blank, false);
+    return (node->blank = blank) != NULL;
+}
+
+static bool overlap(const crn_member *a, const crn_member *b) {
+    return a->offset < b->offset + b->node->size && b->offset < a->offset + a->node->size;
+}
+
+static bool is_described(const crn_class *type, const cairn_tag *tag) {
+    const uint64_t bits = crn_load_native(type->mask + tag->offset, tag->number.size) >> tag->number.shift;
+    return (~bits & crn_number_mask(tag->number)) == 0;
+}
+
+/* Without these checks a save would read one arm as another, or make a file that cannot be loaded. */
+static bool check_arms(const crn_class *type, const crn_member *member, cairn_error *error) {
+    if (member->options.tag && !is_described(type, member->options.tag))
+        return invalid(member, "its tag must be a property too", error);
+    for (const crn_member *other = type->members; other != member && !member->node->is_fallback; other++) {
+        if (!overlap(member, other) || (member->is_arm && other->is_arm) ||
+            (member->node->number.size && other->node->number.size))
+            continue;
+        invalid(member, "it shares its bytes with", error);
+        crn_error_append_reason(error, " %s, so each needs a `.tag` or a `.when`", other->options.name);
+        return false;
+    }
+    return true;
+}
+
+/* stb_ds compares the first bytes of an entry, and for a string map takes them for a `char *`. */
+static bool has_sound_key(const crn_node *map) {
+    const crn_class *entry = map->element->target;
+    for (const crn_member *key = entry->members; key != end_of_members(entry); key++)
+        if (key->offset == 0 && key->node->size == map->count && !key->is_arm)
+            return map->form == CAIRN_I_FORM_STB_MAP || key->node->form == CAIRN_I_FORM_STRING;
+    return false;
+}
+
+static bool link_class(cairn_context *context, crn_class *type, cairn_error *error) {
+    if (!make_blank_element(context, &type->self))
+        return crn_fail_memory(error);
+    for (const crn_member *member = type->members; member != end_of_members(type); member++)
+        if (!check_arms(type, member, error))
+            return false;
+    for (const crn_member *member = type->members; member != end_of_members(type); member++) {
+        for (crn_node *node = member->node; node; node = node->element) {
+            if (!make_blank_element(context, node))
+                return crn_fail_memory(error);
+            if (node->form == CAIRN_I_FORM_STRUCT && node->target->trailing)
+                return invalid(member, "a type with trailing storage cannot be embedded", error);
+            if (crn_is_stb_map(node) && !has_sound_key(node))
+                return invalid(member, "a map's key must be its entry's first member, and a property", error);
+            /* A base that knows its real type is never mistaken for the whole object. */
+            const bool is_base = node->target == type->base && node == member->node && member->offset == 0;
+            if (node->form == CAIRN_I_FORM_STRUCT && !(is_base && type->real_type))
+                node->target->embedded = true;
+            else if (node->form != CAIRN_I_FORM_STRUCT && node->target)
+                node->target->targeted = true;
+        }
+    }
+    for (size_t i = 0; i < CRN_LENGTH(&type->migrations, crn_migration_step); i++)
+        if (CRN_ITEMS(&type->migrations, crn_migration_step)[i].version >= type->options.version)
+            return crn_fail(
+                error, CAIRN_ERROR_DESCRIPTION,
+                "%s has a migration that would never run: its `.version` must be above every step's",
+                type->options.name);
+    if (type->subtypes.size && !type->real_type)
+        return crn_fail(error, CAIRN_ERROR_DESCRIPTION, "%s has subtypes, so it needs a `.real_type`",
+                        type->options.name);
+    for (size_t i = 0; i < CRN_LENGTH(&type->subtypes, crn_class *); i++) {
+        const crn_class *subtype = CRN_ITEMS(&type->subtypes, crn_class *)[i];
+        if (!crn_is_a(subtype, type))
+            return crn_fail(error, CAIRN_ERROR_DESCRIPTION,
+                            "%s is listed as a subtype of %s, but has no such CAIRN_BASE",
+                            subtype->options.name, type->options.name);
+    }
+    return true;
+}
+
+static unsigned traits_of(const cairn_context *context, crn_node *node) {
+    unsigned traits = node->element ? traits_of(context, node->element) : 0;
+    if (node->element && !crn_is_inline(node) && node->form != CAIRN_I_FORM_BITSET)
+        traits |= CRN_OWNS | (traits & CRN_HAS_TARGET ? CRN_HAS_REGION : 0U);
+    switch (node->form) {
+    case CAIRN_I_FORM_STRUCT:
+        traits = node->target->self.traits;
+        break;
+    case CAIRN_I_FORM_REF:
+        traits = CRN_FOLLOWS;
+        break;
+    case CAIRN_I_FORM_WEAK:
+    case CAIRN_I_FORM_INNER:
+        traits = CRN_POINTS;
+        break;
+    case CAIRN_I_FORM_DYNAMIC:
+        traits = CRN_FOLLOWS | CRN_OWNS;
+        break;
+    case CAIRN_I_FORM_STRING:
+    case CAIRN_I_FORM_CODEC:
+    case CAIRN_I_FORM_COUNTED:
+        traits |= CRN_OWNS;
+        break;
+    case CAIRN_I_FORM_BITSET:
+        traits = 0;
+        break;
+    case CAIRN_I_FORM_TEXT:
+    case CAIRN_I_FORM_BYTES:
+        traits = context->inner_sizes & 1 ? CRN_HAS_TARGET : 0U;
+        break;
+    default:
+        traits |= !node->number.bits && context->inner_sizes & node->number.size ? CRN_HAS_TARGET : 0U;
+    }
+    return node->traits = traits;
+}
+
+/* Lists can make types recursive, so this repeats until nothing changes. */
+void crn_derive_traits(cairn_context *context) {
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t id = crn_class_count(context); id-- > 0;) {
+            crn_class *type = crn_class_at(context, id);
+            unsigned traits = type->targeted ? CRN_HAS_TARGET : 0U;
+            type->notable_count = 0;
+            type->has_direct_edges = type->is_uniform;
+            for (const crn_member *member = type->members; member != end_of_members(type); member++) {
+                traits |= traits_of(context, member->node);
+                type->has_direct_edges &= !(member->node->traits & CRN_FOLLOWS) || member->shortcut;
+                if (member->node->traits)
+                    type->notable[type->notable_count++] = member;
+            }
+            changed = changed || traits != type->self.traits;
+            type->self.traits = traits;
+        }
+    }
+}
+
+void crn_undescribe(cairn_context *context, size_t first_class, size_t first_names) {
+    for (size_t id = first_class; id < crn_class_count(context); id++) {
+        crn_class *type = crn_class_at(context, id);
+        crn_map_remove(&context->by_function, (uintptr_t)type->function);
+        crn_buffer_free(&type->member_list);
+        crn_buffer_free(&type->skips);
+        crn_buffer_free(&type->subtypes);
+        crn_buffer_free(&type->migrations);
+    }
+    for (size_t i = first_names; i < CRN_LENGTH(&context->names, crn_names *); i++) {
+        crn_names *names = CRN_ITEMS(&context->names, crn_names *)[i];
+        crn_map_remove(&context->by_function, (uintptr_t)names->function);
+        crn_names_free(names);
+    }
+    context->classes.size = first_class * sizeof(crn_class *);
+    context->names.size = first_names * sizeof(crn_names *);
+}
+
+static bool describe_from(cairn_context *context, size_t first, cairn_error *error) {
+    for (size_t id = first; id < crn_class_count(context) && error->code == CAIRN_OK; id++) {
+        cairn_builder builder = {.context = context, .error = error, .type = crn_class_at(context, id)};
+        if (builder.type->function)
+            builder.type->function(&builder);
+        crn_release(&context->host.allocator, builder.instance);
+    }
+    for (size_t id = first; id < crn_class_count(context) && error->code == CAIRN_OK; id++)
+        complete_members(context, crn_class_at(context, id), error);
+    for (size_t id = first; id < crn_class_count(context) && error->code == CAIRN_OK; id++)
+        if (!complete_class(context, crn_class_at(context, id)))
+            return crn_fail_memory(error);
+    for (size_t id = first; id < crn_class_count(context) && error->code == CAIRN_OK; id++)
+        link_class(context, crn_class_at(context, id), error);
+    return error->code == CAIRN_OK;
+}
+
+crn_class *crn_describe(cairn_context *context, cairn_type type, cairn_error *error) {
+    crn_class *described = type ? crn_find_class(context, type) : NULL;
+    if (described)
+        return described;
+    if (!type) {
+        crn_error_set(error, CAIRN_ERROR_ARGUMENT, "the type is NULL");
+        return NULL;
+    }
+    const size_t first_class = crn_class_count(context);
+    const size_t first_names = CRN_LENGTH(&context->names, crn_names *);
+    described = crn_builder_class(&(cairn_builder){.context = context, .error = error}, type);
+    if (!describe_from(context, first_class, error)) {
+        crn_undescribe(context, first_class, first_names);
+        return NULL;
+    }
+    crn_derive_traits(context);
+    return described;
+}

@@ -1,0 +1,31 @@
+/* Turning a game's description into classes. builder.c records what the macros say; describe.c runs the
+ * blocks one after another, checks them, and works out what follows from them. */
+#ifndef CRN_TYPES_DESCRIBE_H
+#define CRN_TYPES_DESCRIBE_H
+
+#include "reflect/types/context.h"
+
+/* The class of a type, described together with all that it mentions if it is new. */
+crn_class *crn_describe(cairn_context *context, cairn_type type, cairn_error *error);
+
+/* Recomputes the traits, after a class has become a target. */
+void crn_derive_traits(cairn_context *context);
+
+/* Drops the classes and name lists from these positions on. */
+void crn_undescribe(cairn_context *context, size_t first_class, size_t first_names);
+
+struct cairn_builder {
+    cairn_context *context;
+    cairn_error *error; /* once it is set, every call does nothing */
+    crn_class *type;
+    crn_class *outer; /* while `type` is a map's entry */
+    crn_names *names;
+    uint8_t *instance;
+    crn_node **next_node;
+    crn_node *last_node;
+};
+
+/* A class that is still to be described, or the one that `function` already has. */
+crn_class *crn_builder_class(cairn_builder *builder, cairn_type function);
+
+#endif

@@ -1,0 +1,34 @@
+/* Looking up enum names, symbols and the keys of tables. */
+#ifndef CRN_TYPES_NAMES_H
+#define CRN_TYPES_NAMES_H
+
+#include "reflect/types/class.h"
+
+/* Builds the lookup tables, refusing a name that is used twice. */
+bool crn_names_index(crn_names *names, cairn_error *error);
+void crn_names_free(crn_names *names);
+
+/* Must come before a lookup in what may be a table. `operation` is the context's. */
+bool crn_names_refresh(crn_names *names, uint64_t operation, cairn_error *error);
+
+static inline size_t crn_names_count(const crn_names *names) {
+    return CRN_LENGTH(&names->items, crn_enum_name);
+}
+
+static inline const crn_enum_name *crn_names_at(const crn_names *names, size_t index) {
+    return index == CRN_ABSENT ? NULL : &CRN_ITEMS(&names->items, crn_enum_name)[index];
+}
+
+/* Each gives NULL when there is none. */
+static inline const crn_enum_name *crn_names_by_value(const crn_names *names, uint64_t value) {
+    return crn_names_at(names, crn_map_get(&names->by_value, value));
+}
+
+static inline const crn_enum_name *crn_names_by_name(const crn_names *names, crn_span name) {
+    return crn_names_at(names, crn_dictionary_get(&names->by_name, name));
+}
+
+/* Also takes another letter case if `lenient` and only one name fits. Otherwise fails, with a suggestion. */
+const crn_enum_name *crn_names_need(const crn_names *names, crn_span name, bool lenient, cairn_error *error);
+
+#endif

@@ -1,0 +1,34 @@
+/* Visits what one object holds, without following its references. */
+#ifndef CRN_WALK_VISIT_H
+#define CRN_WALK_VISIT_H
+
+#include "reflect/types/access.h"
+
+/* A callback returns false to stop the visit. Each is optional. */
+typedef struct crn_visitor {
+    cairn_context *context;
+    cairn_error *error;
+    unsigned interest; /* traits: values that have none of them are passed over */
+    /* Indexed by class id, then by member: properties that a save leaves out. May be NULL, or hold NULLs. */
+    const bool *const *left_out;
+    /* A ref, weak pointer or dynamic reference that is neither NULL nor a sentinel. `type` is what it is
+     * declared to point at; for a dynamic value it is NULL if the context does not know the type. */
+    bool (*pointer)(struct crn_visitor *visitor, const crn_node *node, const uint8_t *target,
+                    const crn_class *type, const crn_frame *frame);
+    /* A sequence whose elements are not inside the value, before they are visited. */
+    bool (*sequence)(struct crn_visitor *visitor, const crn_view *view, const uint8_t *value,
+                     const crn_frame *frame);
+    /* A string, a codec's member or a dynamic value, when `interest` has CRN_OWNS. */
+    bool (*owner)(struct crn_visitor *visitor, const crn_node *node, const uint8_t *value,
+                  const crn_frame *frame);
+    /* The object may be a part of something, so a callback that is given a scope could miss the structs
+     * around it. What depends on such a callback is passed over, and `avoided` is set. */
+    bool avoids_callbacks;
+    bool avoided;
+} crn_visitor;
+
+/* `up` is NULL for an object. When the visit itself fails, the error has the path within the object. */
+bool crn_visit_struct(crn_visitor *visitor, const crn_class *type, const uint8_t *value, crn_frame *up);
+bool crn_visit_value(crn_visitor *visitor, const crn_node *node, const uint8_t *value, crn_frame *frame);
+
+#endif

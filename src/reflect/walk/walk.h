@@ -1,0 +1,126 @@
+/* The ObjectsToSave set: everything that some roots reach, found breadth first and without recursion.
+ *
+ * A pointer may point into something that the walk has not met yet, so it first takes every target for an
+ * object. If the types allow such pointers, or two objects are seen to share memory, it then sorts the
+ * address ranges and drops each object that lies inside something else. Other graphs never pay for that. */
+#ifndef CRN_WALK_WALK_H
+#define CRN_WALK_WALK_H
+
+#include <cairn/save.h>
+
+#include "reflect/types/closure.h"
+#include "reflect/walk/visit.h"
+
+typedef enum crn_found_flag {
+    CRN_FOUND_IN_PLACE = 1, /* a root that is not the loader's to allocate or free */
+    CRN_FOUND_UNSURE = 2,   /* the game could not say which subtype it is */
+    CRN_FOUND_IMPORTED = 4, /* mounted data, listed only so that pointers into it can be found */
+    CRN_FOUND_INSIDE = 8,
+    CRN_FOUND_UNFINISHED = 16 /* visited without the callbacks that take a scope */
+} crn_found_flag;
+
+typedef struct crn_found {
+    const uint8_t *address;
+    uint32_t serial; /* from the identities; 0 if it has none */
+    uint16_t class_id;
+    uint16_t flags;
+} crn_found;
+
+enum {
+    CRN_PENDING_EDGES = 32
+};
+
+typedef struct crn_walk {
+    crn_visitor visitor;
+    const crn_roots *roots;
+    crn_identities *identities; /* the context's, or `own` */
+    crn_identities own;
+    const cairn_save_options *filter; /* may be NULL */
+    const struct crn_walk *stop_at;   /* may be NULL: objects of this walk are left out */
+    crn_buffer objects;               /* crn_found, in the order of discovery */
+    /* References wait here while their slots in the table are fetched. */
+    struct {
+        const uint8_t *target;
+        const crn_class *type;
+    } pending[CRN_PENDING_EDGES];
+    size_t pending_first, pending_end;
+    bool exact;         /* address ranges are being collected */
+    size_t current;     /* the object being visited */
+    crn_buffer regions; /* crn_region */
+    /* By class id, once an object is unfinished: one of the class is part of nothing else, so its callbacks
+     * do not rely on outer structs. */
+    bool *stands_alone;
+    bool has_unfinished;
+    bool has_unsure;
+    bool picks_objects; /* some may be mounted, or left out */
+    crn_arena arena;
+} crn_walk;
+
+/* Uses the context's identities if `remember`. Set `filter` and `stop_at` afterwards, if wanted. The walk
+ * must not move. */
+void crn_walk_init(crn_walk *walk, cairn_context *context, const crn_roots *roots, bool remember,
+                   cairn_error *error);
+bool crn_walk_run(crn_walk *walk);
+void crn_walk_free(crn_walk *walk);
+
+static inline size_t crn_walk_count(const crn_walk *walk) {
+    return CRN_LENGTH(&walk->objects, crn_found);
+}
+
+static inline crn_found *crn_walk_at(const crn_walk *walk, size_t index) {
+    return &CRN_ITEMS(&walk->objects, crn_found)[index];
+}
+
+/* The mark of an address that this walk reached as an object, or NULL. */
+CRN_INLINE crn_identity *crn_walk_mark(const crn_walk *walk, const void *address) {
+    crn_identity *identity = crn_identity_slot(walk->identities, address);
+    return identity->walk == walk->identities->walk ? identity : NULL;
+}
+
+/* Whether what was reached as an object may yet turn out to be a part, whose callbacks need the whole. */
+static inline bool crn_may_need_scope(const crn_walk *walk, const crn_class *type) {
+    return type->embedded && !(walk->stands_alone && walk->stands_alone[type->id]);
+}
+
+/* What an object that is declared a `type` really is; NULL if the game cannot tell or the type is not in the
+ * closure. */
+const crn_class *crn_real_class(const crn_walk *walk, const crn_class *type, const void *object);
+
+/* Fills the visitor's `left_out`. Fails if what is left would not load. */
+bool crn_ask_filter(crn_walk *walk);
+
+/* Puts the path from a root to `object` before the error's own, and returns false. */
+bool crn_fail_on_route(const crn_walk *walk, const void *object);
+
+/* Memory that an object covers: itself, or a block of one of its sequences. */
+typedef struct crn_region {
+    uint64_t start;
+    size_t size;
+    const uint8_t *owner;
+    const crn_node *node; /* the class's `self`, or the sequence */
+    size_t object;        /* the owner's index, until objects are dropped */
+    const char *path;     /* from the owner to the sequence */
+    size_t first_index;
+    size_t width;
+} crn_region;
+
+/* The bytes that an object takes, with what trails it. */
+size_t crn_object_size(const crn_class *type, const uint8_t *object);
+
+bool crn_regions_add(crn_visitor *visitor, const crn_view *view, const uint8_t *value,
+                     const crn_frame *frame);
+/* Flags the objects that are inside something found so far. */
+bool crn_regions_flag_inside(crn_walk *walk);
+/* Drops the objects that are inside something, and leaves `regions` sorted and disjoint. */
+bool crn_regions_finish(crn_walk *walk);
+/* A quick test that errs towards true. */
+bool crn_objects_may_overlap(crn_walk *walk, bool *overlap);
+
+/* The region that holds an address, or NULL. */
+const crn_region *crn_regions_find(const crn_walk *walk, const void *address);
+/* Writes the path from the region's owner to the `type`, or for NULL to the number of `size` bytes, that is
+ * at an address in it. False if there is none. */
+bool crn_region_path(const crn_region *region, const void *address, const crn_class *type, size_t size,
+                     crn_buffer *path);
+
+#endif
