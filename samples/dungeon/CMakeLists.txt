@@ -1,4 +1,4 @@
-add_executable(dungeon bot.c check.c digest.c generate.c main.c map.c rules.c save.c stb_ds.c types.c)
+add_executable(dungeon bot.c check.c digest.c generate.c journal.c main.c map.c rules.c save.c stb_ds.c types.c)
 cairn_strict(dungeon)
 target_compile_definitions(dungeon PRIVATE DUNGEON_DATA="${PROJECT_SOURCE_DIR}/data")
 target_link_libraries(dungeon PRIVATE cairn::cairn cairn_stb)

@@ -147,13 +147,15 @@ Creature *creature_at(const Level *level, Point at);
 Point free_spot_near(const Level *level, Point at);
 void look_around(Level *level, Point from);
 
+/* journal.c */
+void write_journal(Game *game, const char *format, ...);
+
 /* generate.c. A creature or item that cannot be made for lack of memory is left out. */
 int roll(Game *game, int32_t sides); /* from 0 to sides - 1 */
 void add_wanderer(Game *game, Level *level);
 bool begin_life(Game *game, cairn_error *error);
 
 /* rules.c. The player's actions return whether they took a turn. */
-void write_journal(Game *game, const char *format, ...);
 int32_t power_of(const Creature *creature, ItemKind kind); /* of its best such item */
 int count_potions(const Creature *creature);
 bool is_worth_taking(const Creature *creature, const Item *item);

@@ -1,8 +1,6 @@
 /* What happens in a turn. */
 #include "save.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 enum {
@@ -14,15 +12,6 @@ enum {
 /* Saves and the console can hold any number, so sums stop at the ends of their range. */
 static int32_t clamp(int64_t value, int32_t least, int32_t most) {
     return value < least ? least : value > most ? most : (int32_t)value;
-}
-
-void write_journal(Game *game, const char *format, ...) {
-    Journal *journal = &game->journal;
-    memmove(journal->lines[0], journal->lines[1], sizeof journal->lines - LINE_SIZE);
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(journal->lines[JOURNAL_LINES - 1], LINE_SIZE, format, arguments);
-    va_end(arguments);
 }
 
 /* ---- Items ---- */

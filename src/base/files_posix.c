@@ -24,7 +24,7 @@ static int result_of(int status) {
     return status == 0 ? 0 : errno;
 }
 
-static int posix_open(void *user, const char *path, cairn_open_mode mode, cairn_file **file) {
+static int unix_open(void *user, const char *path, cairn_open_mode mode, cairn_file **file) {
     (void)user;
     const int flags = mode == CAIRN_OPEN_READ ? O_RDONLY : O_WRONLY | O_CREAT | O_EXCL;
     int descriptor;
@@ -37,7 +37,7 @@ static int posix_open(void *user, const char *path, cairn_open_mode mode, cairn_
     return 0;
 }
 
-static int posix_size(void *user, cairn_file *file, uint64_t *size) {
+static int unix_size(void *user, cairn_file *file, uint64_t *size) {
     (void)user;
     struct stat status;
     if (fstat(descriptor_of(file), &status) != 0)
@@ -46,7 +46,7 @@ static int posix_size(void *user, cairn_file *file, uint64_t *size) {
     return S_ISREG(status.st_mode) ? 0 : S_ISDIR(status.st_mode) ? EISDIR : ESPIPE;
 }
 
-static int posix_read(void *user, cairn_file *file, uint8_t *bytes, size_t size, size_t *moved) {
+static int unix_read(void *user, cairn_file *file, uint8_t *bytes, size_t size, size_t *moved) {
     (void)user;
     ssize_t count;
     do
@@ -56,7 +56,7 @@ static int posix_read(void *user, cairn_file *file, uint8_t *bytes, size_t size,
     return count < 0 ? errno : 0;
 }
 
-static int posix_write(void *user, cairn_file *file, const uint8_t *bytes, size_t size, size_t *moved) {
+static int unix_write(void *user, cairn_file *file, const uint8_t *bytes, size_t size, size_t *moved) {
     (void)user;
     ssize_t count;
     do
@@ -79,17 +79,17 @@ static int sync_descriptor(int descriptor) {
     return result_of(status);
 }
 
-static int posix_sync(void *user, cairn_file *file) {
+static int unix_sync(void *user, cairn_file *file) {
     (void)user;
     return sync_descriptor(descriptor_of(file));
 }
 
-static int posix_close(void *user, cairn_file *file) {
+static int unix_close(void *user, cairn_file *file) {
     (void)user;
     return result_of(close(descriptor_of(file)));
 }
 
-static int posix_rename(void *user, const char *from, const char *to) {
+static int unix_rename(void *user, const char *from, const char *to) {
     (void)user;
     /* A save that was private stays private. */
     struct stat replaced;
@@ -98,28 +98,28 @@ static int posix_rename(void *user, const char *from, const char *to) {
     return result_of(rename(from, to));
 }
 
-static int posix_remove(void *user, const char *path) {
+static int unix_remove(void *user, const char *path) {
     (void)user;
     return result_of(unlink(path));
 }
 
-static int posix_sync_directory(void *user, const char *path) {
+static int unix_sync_directory(void *user, const char *path) {
     cairn_file *directory = NULL;
-    int problem = posix_open(user, path, CAIRN_OPEN_READ, &directory);
+    int problem = unix_open(user, path, CAIRN_OPEN_READ, &directory);
     if (problem)
         return problem;
-    problem = posix_sync(user, directory);
-    (void)posix_close(user, directory);
+    problem = unix_sync(user, directory);
+    (void)unix_close(user, directory);
     return problem == EINVAL ? 0 : problem; /* the file system has no such operation */
 }
 
-static int posix_make_directory(void *user, const char *path) {
+static int unix_make_directory(void *user, const char *path) {
     (void)user;
     return result_of(mkdir(path, 0777));
 }
 
-static int posix_list(void *user, const char *path, void (*found)(void *state, const char *name),
-                      void *state) {
+static int unix_list(void *user, const char *path, void (*found)(void *state, const char *name),
+                     void *state) {
     (void)user;
     DIR *directory = opendir(path);
     if (!directory)
@@ -137,7 +137,7 @@ static int posix_list(void *user, const char *path, void (*found)(void *state, c
     return problem;
 }
 
-static void posix_wait(void *user, uint32_t milliseconds) {
+static void unix_wait(void *user, uint32_t milliseconds) {
     (void)user;
     const struct timespec pause = {(time_t)(milliseconds / 1000), (long)(milliseconds % 1000) * 1000000};
     (void)nanosleep(&pause, NULL);
@@ -145,18 +145,18 @@ static void posix_wait(void *user, uint32_t milliseconds) {
 
 const cairn_files *cairn_system_files(void) {
     static const cairn_files files = {
-        .open = posix_open,
-        .size = posix_size,
-        .read = posix_read,
-        .write = posix_write,
-        .sync = posix_sync,
-        .close = posix_close,
-        .rename = posix_rename,
-        .remove = posix_remove,
-        .sync_directory = posix_sync_directory,
-        .make_directory = posix_make_directory,
-        .list = posix_list,
-        .wait = posix_wait,
+        .open = unix_open,
+        .size = unix_size,
+        .read = unix_read,
+        .write = unix_write,
+        .sync = unix_sync,
+        .close = unix_close,
+        .rename = unix_rename,
+        .remove = unix_remove,
+        .sync_directory = unix_sync_directory,
+        .make_directory = unix_make_directory,
+        .list = unix_list,
+        .wait = unix_wait,
     };
     return &files;
 }

@@ -56,7 +56,7 @@ struct cairn_storage {
     crn_good_files good_files;
 };
 
-/* storage.c */
+/* messages.c */
 cairn_message crn_message_about(const crn_request *request, const char *topic);
 void crn_send(cairn_storage *storage, const cairn_message *message);
 void crn_log(const cairn_storage *storage, const char *format, ...) CAIRN_I_PRINTF(2, 3);
