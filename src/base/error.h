@@ -29,6 +29,14 @@ static inline bool crn_false(void) {
 #define crn_fail(...) (crn_error_set(__VA_ARGS__), crn_false())
 #define crn_fail_memory(error) crn_fail(error, CAIRN_ERROR_MEMORY, "out of memory")
 
+/* For a value that passes `limits.depth`. */
+void crn_error_too_deep(cairn_error *error, uint32_t limit);
+
+static inline bool crn_fail_depth(cairn_error *error, uint32_t limit) {
+    crn_error_too_deep(error, limit);
+    return false;
+}
+
 /* Each adds a place to an error, unless it already has one of that sort. */
 void crn_error_in_file(cairn_error *error, const char *file);
 void crn_error_at_line(cairn_error *error, uint32_t line, uint32_t column);

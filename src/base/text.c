@@ -2,26 +2,55 @@
 
 #include "base/error.h"
 
-static bool is_display_control(uint32_t point) {
-    return point < 0xA0 || (point >= 0x2028 && point <= 0x202E) || (point >= 0x2066 && point <= 0x2069);
+crn_span crn_without_byte_order_mark(crn_span text) {
+    const size_t size = sizeof CRN_BYTE_ORDER_MARK - 1;
+    if (text.size >= size && memcmp(text.data, CRN_BYTE_ORDER_MARK, size) == 0)
+        return (crn_span){text.data + size, text.size - size};
+    return text;
 }
 
-size_t crn_printable_length(crn_span text) {
+size_t crn_decode_utf8(crn_span text, uint32_t *point) {
     static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const uint8_t lead = text.size ? text.data[0] : 0;
+    if (!text.size)
+        return 0;
+    const uint8_t lead = text.data[0];
+    *point = lead;
     if (lead < 0x80)
-        return lead >= 0x20 && lead != 0x7F;
-    const size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+        return 1;
+    const size_t length = (size_t)2 + (lead >= 0xE0) + (lead >= 0xF0);
     if (lead < 0xC2 || lead > 0xF4 || length > text.size)
         return 0;
-    uint32_t point = lead & (0x7FU >> length);
+    uint32_t decoded = lead & (0x7FU >> length);
     for (size_t i = 1; i < length; i++) {
         if ((text.data[i] & 0xC0) != 0x80)
             return 0;
-        point = point << 6 | (text.data[i] & 0x3FU);
+        decoded = decoded << 6 | (text.data[i] & 0x3FU);
     }
-    const bool valid = point >= smallest[length] && point <= 0x10FFFF && (point < 0xD800 || point > 0xDFFF);
-    return valid && !is_display_control(point) ? length : 0;
+    *point = decoded;
+    const bool is_surrogate = decoded >= 0xD800 && decoded <= 0xDFFF;
+    return decoded >= smallest[length] && decoded <= 0x10FFFF && !is_surrogate ? length : 0;
+}
+
+bool crn_is_utf8(crn_span text) {
+    for (size_t at = 0; at < text.size;) {
+        uint32_t point;
+        const size_t length = crn_decode_utf8((crn_span){text.data + at, text.size - at}, &point);
+        if (!length)
+            return false;
+        at += length;
+    }
+    return true;
+}
+
+static bool is_display_control(uint32_t point) {
+    return point < 0x20 || (point >= 0x7F && point < 0xA0) || (point >= 0x2028 && point <= 0x202E) ||
+           (point >= 0x2066 && point <= 0x2069);
+}
+
+size_t crn_printable_length(crn_span text) {
+    uint32_t point = 0;
+    const size_t length = crn_decode_utf8(text, &point);
+    return is_display_control(point) ? 0 : length;
 }
 
 static void spell_byte(char out[4], uint8_t byte) {

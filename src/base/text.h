@@ -6,6 +6,15 @@
 
 #include "base/buffer.h"
 
+#define CRN_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+/* The text after the mark, if it starts with one. */
+crn_span crn_without_byte_order_mark(crn_span text);
+
+/* The length of the character that starts `text`, or 0 if that is not UTF-8. */
+size_t crn_decode_utf8(crn_span text, uint32_t *point);
+bool crn_is_utf8(crn_span text);
+
 /* The length of the character that starts `text`, or 0 if it is a control character or is not UTF-8. */
 size_t crn_printable_length(crn_span text);
 

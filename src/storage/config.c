@@ -149,8 +149,8 @@ static bool fail_shape(cairn_error *error) {
 
 /* Anything else would be taken for one of Cairn's other encodings, and get an error about that. */
 static bool starts_an_object(const char *text) {
-    text += strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    return text[strspn(text, " \t\r\n")] == '{';
+    const char *start = (const char *)crn_without_byte_order_mark(crn_span_of(text)).data;
+    return start[strspn(start, " \t\r\n")] == '{';
 }
 
 static bool take_settings(configuration *config, const crn_host *host, crn_span text, cairn_error *error) {

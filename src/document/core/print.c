@@ -40,7 +40,7 @@ static bool has_room(const tree_printer *job) {
 
 static void print_encoded(tree_printer *job, const crn_shape *shape, const crn_value *difference) {
     const crn_package *package = job->document->package;
-    const crn_text_scope scope = {package->host, package->schema, package, NULL, NULL, NULL};
+    const crn_text_scope scope = {.host = package->host, .schema = package->schema, .package = package};
     crn_buffer_clear(&job->scratch);
     crn_encode(&job->scratch, package->schema, shape, difference, NULL);
     crn_reader reader = crn_reader_of(crn_buffer_span(&job->scratch));

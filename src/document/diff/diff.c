@@ -3,66 +3,17 @@
 #include "base/error.h"
 #include "document/core/print.h"
 #include "document/diff/diff_values.h"
-#include "package/tree/convert.h"
+#include "document/diff/pairing.h"
 #include "package/tree/dynamic.h"
 
 enum {
-    /* A path that grows past this starts again from its object's name, so that reports stay linear. */
-    LONGEST_PATH = 400,
     PROGRESS_STEP = 1 << 14
 };
 
+/* In place of a root's index, once the other side has been seen to have a root of that name. */
+#define ROOT_IS_PAIRED (CRN_NONE - 1)
+
 static const crn_operand no_operand = {NULL, NULL};
-
-static const crn_package *package_of_diff_side(const crn_differ *differ, int side) {
-    return differ->sides[side].document->package;
-}
-
-static void pair(const crn_differ *differ, uint32_t before, uint32_t after) {
-    differ->sides[0].partners[before] = after;
-    differ->sides[1].partners[after] = before;
-}
-
-static bool goes_by_path(const crn_differ *differ, int side, uint32_t index) {
-    return !differ->is_exact && crn_is_anonymous(differ->sides[side].document, index);
-}
-
-/* `types` has the second side's counterpart of each type. */
-static void pair_if_alike(crn_differ *differ, const uint32_t *types, uint32_t before, uint32_t after) {
-    const crn_object object = package_of_diff_side(differ, 0)->objects[before];
-    if (after == CRN_NONE || differ->sides[1].partners[after] != CRN_NONE || goes_by_path(differ, 1, after) ||
-        types[object.type] != package_of_diff_side(differ, 1)->objects[after].type)
-        return;
-    pair(differ, before, after);
-    differ->bytes_tell &= object.serial == package_of_diff_side(differ, 1)->objects[after].serial;
-}
-
-static bool pair_objects(crn_differ *differ) {
-    const crn_package *first = package_of_diff_side(differ, 0);
-    const crn_package *second = package_of_diff_side(differ, 1);
-    uint32_t *types = CRN_NEW(&differ->arena, uint32_t, first->schema->type_count);
-    if (!types)
-        return false;
-    for (uint32_t i = 0; i < first->schema->type_count; i++)
-        types[i] = differ->same_schema ? i : crn_match_type(second->schema, &first->schema->types[i]);
-    for (uint32_t i = 0; !differ->is_exact && first->extras && i < first->object_count; i++)
-        if (first->extras[i].name.data)
-            pair_if_alike(differ, types, i, crn_package_find(second, first->extras[i].name));
-    for (uint32_t i = 0; i < first->object_count; i++) {
-        if (goes_by_path(differ, 0, i)) {
-            differ->has_anonymous = true;
-        } else if (differ->sides[0].partners[i] == CRN_NONE) {
-            const uint32_t same = crn_package_index(second, first->objects[i].serial);
-            /* In a hand-written file a serial is just a position, so two names mean two objects. */
-            if (differ->is_exact || same == CRN_NONE ||
-                !crn_object_extras(differ->sides[0].document, i).name.data ||
-                !crn_object_extras(differ->sides[1].document, same).name.data)
-                pair_if_alike(differ, types, i, same);
-            differ->bytes_tell &= same == CRN_NONE || differ->sides[0].partners[i] == same;
-        }
-    }
-    return true;
-}
 
 static bool imports_equal(const crn_package *a, const crn_package *b) {
     bool equal = true;
@@ -87,18 +38,18 @@ bool crn_differ_open(crn_differ *differ, crn_document *before, crn_document *aft
     for (crn_diff_side *side = differ->sides; side != differ->sides + 2; side++) {
         const crn_document *document = side->document;
         const size_t count = document->package->object_count;
-        const bool is_dynamic =
-            (document->value_type & document->list_type & document->table_type) != CRN_NONE;
+        const bool is_dynamic = document->value_type != CRN_NONE || document->list_type != CRN_NONE ||
+                                document->table_type != CRN_NONE;
         side->partners = CRN_NEW(&differ->arena, uint32_t, count);
         side->prints = CRN_NEW(&differ->arena, uint64_t, is_dynamic ? count : 0);
         if (!side->partners || !side->prints)
             return crn_fail_memory(before->model.error);
         memset(side->partners, 0xFF, count * sizeof *side->partners);
     }
-    return (pair_objects(differ) &&
-            (differ->paths = CRN_NEW(&differ->arena, const char *,
-                                     differ->has_anonymous ? before->package->object_count : 0))) ||
-           crn_fail_memory(before->model.error);
+    if (crn_pair_by_identity(differ))
+        differ->paths =
+            CRN_NEW(&differ->arena, const char *, differ->has_anonymous ? before->package->object_count : 0);
+    return differ->paths || crn_fail_memory(before->model.error);
 }
 
 void crn_differ_close(crn_differ *differ) {
@@ -108,28 +59,6 @@ void crn_differ_close(crn_differ *differ) {
     crn_buffer_free(&differ->message);
     crn_buffer_free(&differ->pending);
     crn_arena_free(&differ->arena);
-}
-
-static int role_of(const crn_document *document, uint32_t index) {
-    const uint32_t type = document->package->objects[index].type;
-    return type == document->list_type    ? 1
-           : type == document->table_type ? 2
-           : type == document->value_type ? 3
-                                          : 0;
-}
-
-bool crn_pair_anonymous(crn_differ *differ, uint32_t before, uint32_t after) {
-    if (differ->sides[0].partners[before] != CRN_NONE || differ->sides[1].partners[after] != CRN_NONE ||
-        role_of(differ->sides[0].document, before) != role_of(differ->sides[1].document, after))
-        return differ->sides[0].partners[before] == after;
-    pair(differ, before, after);
-    crn_put(&differ->pending, &before, sizeof before);
-    const bool is_short = differ->path.size <= LONGEST_PATH;
-    if (is_short)
-        differ->paths[before] = crn_arena_text(&differ->arena, crn_buffer_span(&differ->path));
-    if (differ->pending.failed || (is_short && !differ->paths[before]))
-        (void)crn_fail_memory(crn_differ_model(differ, 0)->error);
-    return true;
 }
 
 static void start_diff_path(crn_differ *differ, crn_span name) {
@@ -143,7 +72,7 @@ static void start_diff_path(crn_differ *differ, crn_span name) {
 static void start_at_object(crn_differ *differ, int side, uint32_t index, crn_span root) {
     start_diff_path(differ, root);
     if (!root.data)
-        crn_put_object_name(&differ->path, package_of_diff_side(differ, side), index);
+        crn_put_object_name(&differ->path, crn_differ_package(differ, side), index);
 }
 
 static void compare_refs(crn_differ *differ, const crn_ref *before, const crn_ref *after) {
@@ -174,23 +103,31 @@ static void compare_objects(crn_differ *differ, uint32_t before) {
         compare_extras(differ, crn_object_extras(first, before), crn_object_extras(second, after));
     const crn_operand old = {&shapes[0], crn_effective(first, before)};
     const crn_operand new = {&shapes[1], crn_effective(second, after)};
-    if (!differ->is_exact && role_of(first, before) && role_of(first, before) == role_of(second, after))
+    if (!differ->is_exact && crn_role_of(first, before) &&
+        crn_role_of(first, before) == crn_role_of(second, after))
         crn_compare_containers(differ, old, new);
     else
         crn_compare_values(differ, old, new);
 }
 
-/* Goes through the stack depth first, with each object's children in their order. */
+static void reverse_indices(uint32_t *indices, size_t count) {
+    for (size_t i = 0; i < count / 2; i++) {
+        const uint32_t moved = indices[i];
+        indices[i] = indices[count - 1 - i];
+        indices[count - 1 - i] = moved;
+    }
+}
+
+/* Empties the stack depth first. An object pushes its children in their order, so they are turned round for
+ * the first to come off first. */
 static void compare_pending(crn_differ *differ) {
-    for (size_t older = 0; differ->pending.size && crn_differ_goes_on(differ);) {
+    size_t in_order = 0;
+    while (differ->pending.size && crn_differ_goes_on(differ)) {
         uint32_t *stack = CRN_ITEMS(&differ->pending, uint32_t);
-        const size_t top = CRN_LENGTH(&differ->pending, uint32_t) - 1;
-        for (size_t low = older, high = top; low < high; low++, high--) {
-            const uint32_t moved = stack[low];
-            stack[low] = stack[high];
-            stack[high] = moved;
-        }
-        const uint32_t index = stack[older = top];
+        const size_t count = CRN_LENGTH(&differ->pending, uint32_t);
+        reverse_indices(stack + in_order, count - in_order);
+        const uint32_t index = stack[count - 1];
+        in_order = count - 1;
         differ->pending.size -= sizeof index;
         start_at_object(differ, 1, differ->sides[0].partners[index], CRN_NO_NAME);
         if (differ->paths[index]) {
@@ -231,10 +168,11 @@ static void report_lone_object(crn_differ *differ, int side, uint32_t index) {
     crn_report_difference(differ, side ? no_operand : whole, side ? whole : no_operand);
 }
 
-/* Also notes, by its index on the second side, a root that names each object. */
+/* Fills `named`, which maps an object of the second side to a root that points at it, so that a report can
+ * say `hero.hp` and not `Creature_3.hp`. */
 static void compare_roots(crn_differ *differ, crn_map *named) {
-    const crn_package *first = package_of_diff_side(differ, 0);
-    const crn_package *second = package_of_diff_side(differ, 1);
+    const crn_package *first = crn_differ_package(differ, 0);
+    const crn_package *second = crn_differ_package(differ, 1);
     crn_dictionary left = {.allocator = &first->host->allocator};
     if (!crn_dictionary_reserve(&left, first->root_count + 1) ||
         !crn_map_reserve(named, second->root_count + 1))
@@ -249,7 +187,7 @@ static void compare_roots(crn_differ *differ, crn_map *named) {
         compare_refs(differ, is_paired ? &first->roots[match].ref : NULL, &root->ref);
         compare_pending(differ);
         if (is_paired)
-            crn_dictionary_put(&left, first->roots[match].name, CRN_NONE - 1);
+            crn_dictionary_put(&left, first->roots[match].name, ROOT_IS_PAIRED);
         if (!differ->is_exact && !root->ref.text.data)
             crn_map_put(named, crn_target_of(differ->sides[1].document, root->ref), i);
     }
@@ -262,15 +200,15 @@ static void compare_roots(crn_differ *differ, crn_map *named) {
 }
 
 bool crn_differ_run(crn_differ *differ) {
-    const crn_package *first = package_of_diff_side(differ, 0);
-    const crn_package *second = package_of_diff_side(differ, 1);
+    const crn_package *first = crn_differ_package(differ, 0);
+    const crn_package *second = crn_differ_package(differ, 1);
     crn_map named = {.allocator = &first->host->allocator};
     compare_roots(differ, &named);
     for (uint32_t i = 0; i < first->object_count && crn_differ_goes_on(differ); i++) {
         const uint32_t partner = differ->sides[0].partners[i];
         if (i % PROGRESS_STEP == 0 && differ->options && differ->options->progress)
             differ->options->progress(differ->options->user, (double)i / first->object_count);
-        if (goes_by_path(differ, 0, i))
+        if (crn_goes_by_place(differ, 0, i))
             continue;
         if (partner == CRN_NONE) {
             report_lone_object(differ, 0, i);
@@ -282,7 +220,7 @@ bool crn_differ_run(crn_differ *differ) {
         }
     }
     for (uint32_t i = 0; i < second->object_count && crn_differ_goes_on(differ); i++)
-        if (differ->sides[1].partners[i] == CRN_NONE && !goes_by_path(differ, 1, i))
+        if (differ->sides[1].partners[i] == CRN_NONE && !crn_goes_by_place(differ, 1, i))
             report_lone_object(differ, 1, i);
     crn_map_free(&named);
     return crn_model_ok(crn_differ_model(differ, 0));
@@ -294,13 +232,13 @@ bool crn_differ_same(crn_differ *differ, uint32_t before, uint32_t after) {
     const bool was_paired = differ->sides[0].partners[before] != CRN_NONE;
     differ->count = 0;
     differ->path.size = 0;
-    const bool paired = crn_pair_anonymous(differ, before, after);
+    const bool paired = crn_pair_here(differ, before, after);
     compare_pending(differ);
     crn_model_rewind(crn_differ_model(differ, 0), marks[0]);
     crn_model_rewind(crn_differ_model(differ, 1), marks[1]);
-    /* A partner that is no object remembers the difference, in case the same pair is asked about again. */
+    /* Left as partners, the two would pass for the same if they were asked about again. */
     if (paired && !was_paired && differ->count)
-        differ->sides[0].partners[before] = CRN_NONE - 1;
+        differ->sides[0].partners[before] = CRN_FOUND_DIFFERENT;
     return paired && !differ->count;
 }
 

@@ -41,6 +41,14 @@ typedef struct crn_differ {
     crn_arena arena;
 } crn_differ;
 
+static inline crn_model *crn_differ_model(const crn_differ *differ, int side) {
+    return &differ->sides[side].document->model;
+}
+
+static inline const crn_package *crn_differ_package(const crn_differ *differ, int side) {
+    return differ->sides[side].document->package;
+}
+
 /* Pairs the objects that are not anonymous. With `is_exact`, everything goes by serial and by position. Close
  * it whatever happens. */
 bool crn_differ_open(crn_differ *differ, crn_document *before, crn_document *after, bool is_exact);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "document/core/print.h"
 #include "document/diff/alignment.h"
+#include "document/diff/pairing.h"
 #include "package/tree/baseline.h"
 #include "package/tree/cells.h"
 #include "package/tree/convert.h"
@@ -52,7 +53,7 @@ static bool targets_agree(crn_differ *differ, crn_ref before, crn_ref after) {
     if (differ->sides[0].partners[targets[0]] == targets[1])
         return true;
     return !differ->is_exact && crn_is_anonymous(first, targets[0]) && crn_is_anonymous(second, targets[1]) &&
-           crn_pair_anonymous(differ, targets[0], targets[1]);
+           crn_pair_here(differ, targets[0], targets[1]);
 }
 
 static bool leaves_agree(crn_differ *differ, crn_operand before, crn_operand after) {

@@ -10,10 +10,6 @@ typedef struct crn_operand {
     const crn_value *value;
 } crn_operand;
 
-static inline crn_model *crn_differ_model(const crn_differ *differ, int side) {
-    return &differ->sides[side].document->model;
-}
-
 static inline bool crn_differ_goes_on(const crn_differ *differ) {
     return crn_model_ok(crn_differ_model(differ, 0)) && !(differ->stop_at_first && differ->count);
 }
@@ -23,10 +19,5 @@ void crn_report_difference(crn_differ *differ, crn_operand before, crn_operand a
 void crn_compare_values(crn_differ *differ, crn_operand before, crn_operand after);
 /* For the full values of two objects that are both lists, both tables or both cairn_values. */
 void crn_compare_containers(crn_differ *differ, crn_operand before, crn_operand after);
-
-/* Pairs two anonymous objects if both are free, and leaves them on the stack. Returns whether they are a
- * pair.
- */
-bool crn_pair_anonymous(crn_differ *differ, uint32_t before, uint32_t after);
 
 #endif

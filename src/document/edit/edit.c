@@ -80,7 +80,7 @@ static const crn_value *parse(value_change *job, crn_span text) {
         job->value.size = 0;
     }
     const crn_package package = with_import(document, shape, text);
-    const crn_text_scope scope = {package.host, package.schema, &package, NULL, NULL, NULL};
+    const crn_text_scope scope = {.host = package.host, .schema = package.schema, .package = &package};
     if (job->value.failed)
         (void)crn_fail_memory(error);
     if (!crn_task_ok(job->task) || !crn_text_parse_value(&scope, &job->encoded, text, shape, error))

@@ -1,7 +1,5 @@
 #include "package/image/values.h"
 
-#include <inttypes.h>
-
 #include "base/error.h"
 #include "reflect/schema/path_syntax.h"
 
@@ -109,8 +107,7 @@ bool crn_skipper_explain(const crn_skipper *skipper, cairn_error *error) {
     if (skipper->out_of_memory)
         (void)crn_fail_memory(error);
     else if (skipper->too_deep)
-        crn_error_set(error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep",
-                      skipper->depth_left);
+        crn_error_too_deep(error, skipper->depth_left);
     else if (skipper->fault)
         crn_error_set(error, CAIRN_ERROR_DAMAGED, "%s", skipper->fault);
     return skipper->out_of_memory || skipper->too_deep || skipper->fault;

@@ -59,35 +59,19 @@ void crn_emit_item(crn_emitter *emitter) {
         out->size = (size_t)(store_separator(emitter, out->data + out->size) - out->data);
 }
 
-/* The length of a well-formed character that crn_printable_length leaves out, or 0. */
-static size_t control_length(crn_span text, uint32_t *point) {
-    const uint8_t *at = text.data;
-    const size_t length = at[0] < 0x80 ? 1 : at[0] == 0xC2 ? 2 : at[0] == 0xE2 ? 3 : 0;
-    if (length > text.size)
-        return 0;
-    *point = length == 1 ? at[0] : 2;
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xC0) != 0x80)
-            return 0;
-        *point = *point << 6 | (at[i] & 0x3FU);
-    }
-    return length;
-}
-
-bool crn_json_is_utf8(crn_span text) {
-    for (size_t at = 0, length; at < text.size; at += length) {
-        const crn_span rest = {text.data + at, text.size - at};
-        uint32_t point;
-        if (rest.data[0] < 0x80)
-            length = 1;
-        else if (!(length = crn_printable_length(rest)) && !(length = control_length(rest, &point)))
-            return false;
-    }
-    return true;
-}
-
 bool crn_json_is_key(crn_span text) {
-    return !text.size || (!memchr(text.data, 0, text.size) && crn_json_is_utf8(text));
+    return !text.size || (!memchr(text.data, 0, text.size) && crn_is_utf8(text));
+}
+
+static void put_json_escape(crn_buffer *out, uint32_t point) {
+    if (point == '"' || point == '\\')
+        crn_put_format(out, "\\%c", (char)point);
+    else if (point == '\n')
+        crn_put_text(out, "\\n");
+    else if (point == '\t')
+        crn_put_text(out, "\\t");
+    else
+        crn_put_format(out, "\\u%04x", (unsigned)point);
 }
 
 /* Writes UTF-8 text and its closing quote. Controls are escaped, so the file is safe to show. */
@@ -102,11 +86,9 @@ static void finish_string(crn_buffer *out, crn_span text) {
             continue;
         }
         crn_put(out, text.data + written, at - written);
-        written = at += control_length(rest, &point);
-        if (length || point == '\n' || point == '\t')
-            crn_put_format(out, "\\%c", length ? (char)point : point == '\n' ? 'n' : 't');
-        else
-            crn_put_format(out, "\\u%04x", (unsigned)point);
+        at += crn_decode_utf8(rest, &point);
+        written = at;
+        put_json_escape(out, point);
     }
     if (written < text.size)
         crn_put(out, text.data + written, text.size - written);
@@ -159,7 +141,7 @@ void crn_emit_hex(crn_emitter *emitter, const char *key, crn_span bytes) {
 void crn_emit_string(crn_emitter *emitter, crn_span text) {
     if (!text.data) {
         crn_put_text(emitter->out, "null");
-    } else if (crn_json_is_utf8(text)) {
+    } else if (crn_is_utf8(text)) {
         crn_put_byte(emitter->out, '"');
         finish_string(emitter->out, text);
     } else {

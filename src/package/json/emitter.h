@@ -40,7 +40,6 @@ size_t crn_json_store_like_javascript(uint8_t *out, uint64_t bits);
 
 /* Whether a reader that holds numbers as doubles keeps this one. */
 bool crn_json_is_exact(crn_kind kind, uint64_t word);
-bool crn_json_is_utf8(crn_span text);
 /* Jansson takes no NUL in a key. */
 bool crn_json_is_key(crn_span text);
 

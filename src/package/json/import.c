@@ -1,8 +1,6 @@
 /* JSON that Cairn did not write: an envelope of modules, or any other document as the root `data`. */
 #include "package/json/infer_schema.h"
 
-#include <inttypes.h>
-
 #include "base/text.h"
 
 #ifdef CAIRN_WITH_JANSSON
@@ -206,8 +204,7 @@ bool crn_json_import(cairn_image *image, const crn_input *input, const crn_json_
     const bool is_envelope = json_is_object(json_object_get(tree->root, "modules")) &&
                              is_label(json_object_get(tree->root, "version"));
     if (tree->depth > image->host.limits.depth)
-        return crn_fail(error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep",
-                        image->host.limits.depth);
+        return crn_fail_depth(error, image->host.limits.depth);
     if (is_envelope &&
         (!import_label(tree, "version", image->game_version, error) ||
          !import_label(tree, "game", image->game, error) ||

@@ -6,17 +6,12 @@
 #include "base/error.h"
 #include "base/text.h"
 
-crn_span crn_json_without_mark(crn_span bytes) {
-    const bool marked = bytes.size >= 3 && memcmp(bytes.data, "\xEF\xBB\xBF", 3) == 0;
-    return marked ? (crn_span){bytes.data + 3, bytes.size - 3} : bytes;
-}
-
 static bool is_space(uint8_t byte) {
     return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
 }
 
 bool crn_is_json(crn_span bytes) {
-    crn_span text = crn_json_without_mark(bytes);
+    crn_span text = crn_without_byte_order_mark(bytes);
     while (text.size && is_space(text.data[0]))
         text = (crn_span){text.data + 1, text.size - 1};
     while (text.size && is_space(text.data[text.size - 1]))

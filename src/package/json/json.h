@@ -16,7 +16,4 @@ bool crn_json_read(cairn_image *image, crn_input *input, cairn_error *error);
 bool crn_json_write(const cairn_image *image, crn_output *output, const cairn_save_options *options,
                     cairn_error *error);
 
-/* What follows a byte order mark, if there is one. */
-crn_span crn_json_without_mark(crn_span bytes);
-
 #endif

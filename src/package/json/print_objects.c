@@ -236,8 +236,7 @@ bool crn_json_print_ref(crn_json_printer *printer, crn_kind kind, crn_ref ref) {
     if (is_value && kind == CRN_DYNAMIC)
         return print_pointer(printer, ref);
     if (printer->emitter->plain && printer->emitter->depth >= limit)
-        return crn_fail(printer->error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep",
-                        limit);
+        return crn_fail_depth(printer->error, limit);
     return print_object(printer, index, kind == CRN_DYNAMIC);
 }
 
@@ -276,7 +275,7 @@ bool crn_json_print_dynamic(crn_json_printer *printer, crn_dynamic value) {
         return print_number(printer, CRN_F64, value.word);
     case CRN_DYNAMIC_STRING:
         crn_emit_string(printer->emitter, value.text);
-        return !printer->emitter->plain || crn_json_is_utf8(value.text) ||
+        return !printer->emitter->plain || crn_is_utf8(value.text) ||
                crn_json_printer_allow(printer, "bytes that are not UTF-8");
     case CRN_DYNAMIC_BYTES:
         crn_emit_hex(printer->emitter, "$bytes", value.text);

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/number.h"
+#include "base/text.h"
 
 enum {
     SHORT_ARRAY = 64, /* shown whole even when all of it is omitted */
@@ -220,7 +221,7 @@ static bool print_map(crn_json_printer *printer, crn_reader *reader, const crn_s
 }
 
 static bool print_json_text(crn_json_printer *printer, crn_kind kind, crn_span text) {
-    if (printer->emitter->plain && !crn_json_is_utf8(text))
+    if (printer->emitter->plain && !crn_is_utf8(text))
         return crn_json_printer_allow(printer, "bytes that are not UTF-8");
     if (kind == CRN_BYTES && text.data && !printer->emitter->plain)
         crn_emit_hex(printer->emitter, "$bytes", text);

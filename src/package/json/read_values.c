@@ -303,8 +303,7 @@ bool crn_json_read_value(crn_json_reader *reader, json_t *node, const crn_shape 
     if (shape->kind < CRN_STRUCT)
         return read_leaf(reader, node, shape);
     if (!reader->depth_left)
-        return crn_fail(reader->error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep",
-                        reader->host->limits.depth);
+        return crn_fail_depth(reader->error, reader->host->limits.depth);
     reader->depth_left--;
     const bool done = read_nested(reader, node, shape, baseline);
     reader->depth_left++;

@@ -104,8 +104,7 @@ static size_t scan_other(number_scanner *scan, size_t at) {
         scan->deepest = scan->depth > scan->deepest ? scan->depth : scan->deepest;
         /* A level of values can take three of JSON, and they may start inside other objects. */
         if (scan->depth > 3 * (uint64_t)scan->depth_limit + 64) {
-            crn_error_set(&scan->stop, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep",
-                          scan->depth_limit);
+            crn_error_too_deep(&scan->stop, scan->depth_limit);
             return scan->end = at;
         }
     } else if (byte == '}' || byte == ']') {
@@ -168,7 +167,7 @@ static bool parse_masked(crn_json_tree *tree, const number_scanner *scan, cairn_
 }
 
 bool crn_json_parse(crn_json_tree *tree, const crn_host *host, crn_input *input, cairn_error *error) {
-    const crn_span text = crn_json_without_mark(input->bytes);
+    const crn_span text = crn_without_byte_order_mark(input->bytes);
     number_scanner scan = {.text = text,
                            .masked = (uint8_t *)crn_duplicate(&host->allocator, text),
                            .end = text.size,

@@ -430,7 +430,7 @@ static bool run_edit(editor *edit, const cairn_image *image, const char *package
     }
     const crn_text_scope scope = {
         .host = &image->host, .schema = edit->package.schema, .find_name = accept_any_name};
-    crn_parser_init(&edit->parser, &scope, crn_text_proper(image->source));
+    crn_parser_init(&edit->parser, &scope, crn_without_byte_order_mark(image->source));
     crn_parser_init(&edit->steps, &scope, path);
     edit->parser.drop_unknown = true;
     edit->copied = image->source.data;

@@ -93,7 +93,7 @@ bool crn_read_package(crn_parser *parser, const crn_input *input, crn_text_cache
 /* ---- parse_file.c ---- */
 
 /* The text after any byte order mark. */
-crn_span crn_text_proper(crn_span bytes);
+#define crn_text_proper crn_without_byte_order_mark
 
 /* The start of the closing line, and its hash and where that is; NULL if the text does not end with one. */
 const uint8_t *crn_find_closing_line(const crn_parser *parser, uint64_t *hash, const uint8_t **digits);

@@ -12,12 +12,6 @@ typedef struct text_file_reader {
     bool found_wanted; /* nothing more is needed for `input->only` */
 } text_file_reader;
 
-crn_span crn_text_proper(crn_span bytes) {
-    if (bytes.size >= 3 && memcmp(bytes.data, "\xEF\xBB\xBF", 3) == 0)
-        return (crn_span){bytes.data + 3, bytes.size - 3};
-    return bytes;
-}
-
 const uint8_t *crn_find_closing_line(const crn_parser *parser, uint64_t *hash, const uint8_t **digits) {
     /* Scanning uses only these three members. */
     crn_parser scanner;
@@ -298,7 +292,8 @@ bool crn_text_read(cairn_image *image, crn_input *input, cairn_error *error) {
     file.input = input;
     file.cache = image->text_cache ? image->text_cache : &own;
     file.found_wanted = false;
-    crn_parser_init(&file.parser, &(crn_text_scope){.host = &image->host}, crn_text_proper(input->bytes));
+    crn_parser_init(&file.parser, &(crn_text_scope){.host = &image->host},
+                    crn_without_byte_order_mark(input->bytes));
     file.parser.drop_unknown = input->options->unknown == CAIRN_UNKNOWN_DROP;
     image->info.format = CAIRN_FORMAT_TEXT;
     read_file(&file);

@@ -54,16 +54,13 @@ cairn_error *crn_problem_at(crn_parser *parser, const uint8_t *at);
 #define crn_parse_fail(parser, at, ...) crn_fail(crn_problem_at(parser, at), __VA_ARGS__)
 #define crn_parse_out_of_memory(parser) crn_fail_memory(crn_problem_at(parser, (parser)->at))
 
-/* Both fail. They name the editor's slip at the cursor if they see one. */
-bool crn_parse_expected(crn_parser *parser, const char *what);
+/* Always fails. */
 bool crn_parse_too_deep(crn_parser *parser);
 /* Fails if a buffer has run out of memory or over the limit. */
 bool crn_parse_check_room(crn_parser *parser, const crn_buffer *buffer, uint64_t more);
 
 /* Puts the problem aside, and returns whether to look for more. */
 bool crn_parser_recover(crn_parser *parser);
-/* The same, and then moves to the end of the statement that begins at `start`. */
-bool crn_parser_skip_problem(crn_parser *parser, const uint8_t *start);
 static inline bool crn_parser_is_clean(const crn_parser *parser) {
     return !parser->problems.size && parser->problem.error.code == CAIRN_OK;
 }
@@ -120,6 +117,8 @@ static inline bool crn_is_keyword(crn_span word, const char *keyword) {
 bool crn_skip_space(crn_parser *parser);
 void crn_skip_line(crn_parser *parser);
 bool crn_at_line_end(crn_parser *parser);
+/* Always fails, naming the editor's slip at the cursor if it sees one. */
+bool crn_parse_expected(crn_parser *parser, const char *what);
 /* Allows a trailing comma. */
 bool crn_expect_line_end(crn_parser *parser);
 bool crn_expect(crn_parser *parser, uint8_t byte);
@@ -160,6 +159,8 @@ bool crn_skip_statement(crn_parser *parser);
 bool crn_skip_value_text(crn_parser *parser);
 /* From the end of a block's first line, which starts at `start`, to after its `end`. */
 bool crn_skip_block(crn_parser *parser, const uint8_t *start, bool holds_bare_names);
+/* Does crn_parser_recover, and then moves to the end of the statement that begins at `start`. */
+bool crn_parser_skip_problem(crn_parser *parser, const uint8_t *start);
 
 /* ---- names.c ---- */
 

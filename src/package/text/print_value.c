@@ -11,23 +11,6 @@ enum {
     NUMBERS_PER_LINE = 16
 };
 
-bool crn_printer_check(crn_printer *printer) {
-    if (printer->out->failed || printer->path.failed)
-        return crn_fail_memory(printer->error);
-    if (printer->in.failed)
-        return crn_fail(printer->error, CAIRN_ERROR_DAMAGED, "its record is malformed");
-    return printer->error->code == CAIRN_OK;
-}
-
-void crn_print_new_line(crn_printer *printer) {
-    crn_printer_pace(printer);
-    uint8_t *room = crn_extend(printer->out, 1 + (size_t)printer->indent);
-    if (!room)
-        return;
-    *room = '\n';
-    memset(room + 1, ' ', printer->indent);
-}
-
 static bool is_among_words(crn_span name, const char *words) {
     crn_span word;
     while (crn_next_word(&words, &word))
@@ -134,10 +117,6 @@ static void print_word(crn_buffer *out, crn_kind kind, uint64_t word) {
 static void print_target(crn_printer *printer, crn_ref ref) {
     const crn_package *package = printer->scope.package;
     crn_buffer *out = printer->out;
-    if (printer->scope.put_name) {
-        printer->scope.put_name(printer->scope.user, out, (crn_ref){ref.kind, ref.target, {NULL, 0}});
-        return;
-    }
     const uint32_t index =
         package && ref.kind == CRN_REF_LOCAL ? crn_package_index(package, ref.target) : CRN_NONE;
     if (package && ref.kind == CRN_REF_IMPORT && ref.target < package->import_count) {
@@ -240,8 +219,7 @@ static bool print_deeper(crn_printer *printer) {
         printer->depth_left--;
         return true;
     }
-    crn_error_set(printer->error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep",
-                  printer->scope.host->limits.depth);
+    crn_error_too_deep(printer->error, printer->scope.host->limits.depth);
     crn_reader_fail(&printer->in);
     return false;
 }

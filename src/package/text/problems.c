@@ -65,13 +65,6 @@ bool crn_parser_recover(crn_parser *parser) {
     return true;
 }
 
-bool crn_parser_skip_problem(crn_parser *parser, const uint8_t *start) {
-    if (!crn_parser_recover(parser))
-        return false;
-    parser->at = start;
-    return crn_skip_statement(parser);
-}
-
 bool crn_parser_forget(crn_parser *parser) {
     if (parser->problem.error.code == CAIRN_ERROR_MEMORY)
         return false;
@@ -120,52 +113,8 @@ bool crn_parser_finish(crn_parser *parser, const char *file, cairn_error *error)
     return clean;
 }
 
-static const char *slip_at_cursor(const crn_parser *parser) {
-    static const struct {
-        const char *text;
-        const char *cause;
-    } slips[] = {
-        {"\xE2\x80\x9C", "a curly quote; type a straight \""},
-        {"\xE2\x80\x9D", "a curly quote; type a straight \""},
-        {"\xE2\x80\x9E", "a curly quote; type a straight \""},
-        {"\xE2\x80\x98", "a curly quote; type a straight one"},
-        {"\xE2\x80\x99", "a curly quote; type a straight one"},
-        {"\xE2\x80\x93", "a dash; type a plain -"},
-        {"\xE2\x88\x92", "a typographic minus sign; type a plain -"},
-        {"\xC2\xA0", "a no-break space; type a plain space"},
-        {"\xEF\xBB\xBF", "a byte order mark in the middle of the text"},
-        {"//", "\"//\"; a comment starts with #"},
-        {"/*", "\"/*\"; a comment starts with #"},
-    };
-    for (size_t i = 0; i < CRN_COUNT(slips); i++)
-        if (crn_looks_at(parser, slips[i].text))
-            return slips[i].cause;
-    return crn_peek(parser) ? NULL : "a NUL byte";
-}
-
-bool crn_parse_expected(crn_parser *parser, const char *what) {
-    const bool at_line_end = crn_at_line_end(parser);
-    const uint8_t *at = parser->at;
-    const char *slip = slip_at_cursor(parser);
-    if (crn_at_conflict_marker(parser))
-        return crn_parse_fail(parser, at, CAIRN_ERROR_SYNTAX,
-                              "this is a git conflict marker; finish the merge first");
-    if (slip || at_line_end)
-        return crn_parse_fail(parser, at, CAIRN_ERROR_SYNTAX, "expected %s, but found %s", what,
-                              slip                ? slip
-                              : at == parser->end ? "the end of the text"
-                                                  : "the end of the line");
-    size_t size = 1;
-    bool has_odd_space = false;
-    for (; size < 40 && at + size < parser->end && at[size] > ' '; size++)
-        has_odd_space |= at[size - 1] == 0xC2 && at[size] == 0xA0;
-    return crn_parse_fail(parser, at, CAIRN_ERROR_SYNTAX, "expected %s, but found \"%.*s\"%s", what,
-                          (int)size, (const char *)at, has_odd_space ? ", which holds a no-break space" : "");
-}
-
 bool crn_parse_too_deep(crn_parser *parser) {
-    return crn_parse_fail(parser, parser->at, CAIRN_ERROR_LIMIT,
-                          "values are nested more than %" PRIu32 " deep", parser->scope.host->limits.depth);
+    return crn_fail_depth(crn_problem_at(parser, parser->at), parser->scope.host->limits.depth);
 }
 
 bool crn_parse_check_room(crn_parser *parser, const crn_buffer *buffer, uint64_t more) {

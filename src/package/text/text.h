@@ -27,11 +27,10 @@ bool crn_text_edit(const cairn_image *image, const char *package, crn_span objec
 typedef struct crn_text_scope {
     const crn_host *host;
     const crn_schema *schema;
-    /* Names the targets of references. May be NULL if the callback for that direction is set. */
+    /* Names the targets of references. A parser that has `find_name` does not need it. */
     const crn_package *package;
-    /* Both are optional and are used in place of `package`, for whole local and imported objects. A name is
-     * `Goblin`, `Creature_3` or `monsters:Goblin`. */
-    void (*put_name)(void *user, crn_buffer *out, crn_ref ref);
+    /* Optional: finds a whole local or imported object, such as `Goblin`, `Creature_3` or `monsters:Goblin`.
+     */
     bool (*find_name)(void *user, crn_span name, crn_ref *ref, cairn_error *error);
     void *user;
 } crn_text_scope;

@@ -1,7 +1,5 @@
 #include "package/tree/codec.h"
 
-#include <inttypes.h>
-
 #include "base/error.h"
 
 typedef struct tree_decoder {
@@ -125,8 +123,7 @@ static const crn_value *take_tree_value(tree_decoder *in, const crn_shape *shape
     if (crn_is_leaf(shape)) {
         value = take_leaf(in, shape->kind);
     } else if (!in->depth_left) {
-        crn_error_set(in->model->error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep",
-                      in->model->host->limits.depth);
+        crn_error_too_deep(in->model->error, in->model->host->limits.depth);
     } else {
         in->depth_left--;
         value = shape->kind == CRN_STRUCT  ? take_struct(in, &in->model->schema->types[shape->detail])

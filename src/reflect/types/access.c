@@ -39,8 +39,7 @@ bool crn_fail_in_frame(const cairn_context *context, const crn_frame *frame, cai
 }
 
 bool crn_fail_too_deep(const cairn_context *context, cairn_error *error) {
-    return crn_fail(error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep",
-                    context->host.limits.depth);
+    return crn_fail_depth(error, context->host.limits.depth);
 }
 
 bool crn_arm_is_active(const crn_member *member, const cairn_scope *scope) {
