@@ -3,20 +3,6 @@
 #include "package/evolve/kept.h"
 #include "reflect/memory/release.h"
 
-void crn_swap_state(const crn_decoder *decoder, bool to_old) {
-    const size_t count = CRN_LENGTH(&decoder->undo, crn_undo);
-    for (size_t i = 0; i < count; i++) {
-        const crn_undo *undo = &CRN_ITEMS(&decoder->undo, crn_undo)[to_old ? count - 1 - i : i];
-        if (undo->type) {
-            crn_swap_described(undo->type, undo->address, undo->saved);
-            continue;
-        }
-        const uint8_t *pointer = crn_load_pointer(undo->address);
-        crn_store_pointer(undo->address, crn_load_pointer(undo->saved));
-        crn_store_pointer(undo->saved, pointer);
-    }
-}
-
 static bool validate_object(const crn_load *load, crn_slot slot) {
     cairn_error *error = load->decoder.error;
     const crn_class *type = slot.type;

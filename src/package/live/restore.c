@@ -29,27 +29,6 @@ static bool collect_error(crn_decoder *decoder) {
     return load->error_count < decoder->context->host.limits.errors;
 }
 
-bool crn_load_in_place(crn_load *load, uint32_t index, uint8_t *address, const crn_class *type) {
-    crn_decoder *decoder = &load->decoder;
-    crn_slot *slot = &decoder->slots[index];
-    if (slot->address == address && slot->type == type)
-        return true;
-    if (slot->type != type)
-        return crn_fail(decoder->error, CAIRN_ERROR_TYPE, "the file has a %s, not a %s",
-                        load->package.schema->types[load->package.objects[index].type].name,
-                        type->options.name);
-    if (slot->address || crn_map_get(&load->claimed, (uintptr_t)address) != CRN_ABSENT)
-        return crn_fail(decoder->error, CAIRN_ERROR_CONFLICT,
-                        "one saved object cannot go to two places, nor two to one");
-    const uint8_t *saved = crn_decoder_claim(decoder, address, type);
-    if (!saved || !crn_map_put(&load->claimed, (uintptr_t)address, (uintptr_t)saved))
-        return crn_fail_memory(decoder->error);
-    slot->address = address;
-    if (decoder->trailing_counts && !load->request->mount_as)
-        decoder->trailing_counts[index] = 0;
-    return true;
-}
-
 /* NULL with no error if the object has no archetype. */
 static const crn_datum *archetype_of(crn_load *load, uint32_t index) {
     crn_decoder *decoder = &load->decoder;

@@ -43,8 +43,10 @@ typedef struct crn_load {
     cairn_error first_error;
 } crn_load;
 
-/* Has an object loaded into memory that already exists. */
+/* in_place.c: has an object loaded into memory that already exists. */
 bool crn_load_in_place(crn_load *load, uint32_t index, uint8_t *address, const crn_class *type);
+/* Exchanges the new state with the old. */
+void crn_swap_state(const crn_decoder *decoder, bool to_old);
 
 /* restore_roots.c: pairs the roots before the records are read; sets the game's pointers; checks those in
  * place. */
@@ -58,7 +60,5 @@ bool crn_commit_mount(crn_load *load);
 
 /* commit.c: validates, disposes of the old state, and tells the context and the objects. */
 bool crn_commit(crn_load *load);
-/* Exchanges the new state with the old. */
-void crn_swap_state(const crn_decoder *decoder, bool to_old);
 
 #endif

@@ -5,13 +5,6 @@
 #include "base/error.h"
 #include "reflect/memory/make.h"
 
-CRN_INLINE const cairn_allocator *crn_allocator_of(const crn_node *node, const cairn_allocator *usual,
-                                                   bool ignore_own) {
-    const cairn_allocator *own =
-        node->member ? node->member->options.allocator : node->target->options.allocator;
-    return own && !ignore_own ? own : usual;
-}
-
 /* Fails with CAIRN_ERROR_LIMIT. */
 bool crn_over_budget(const crn_allocation_log *allocations);
 
@@ -45,8 +38,10 @@ CRN_INLINE uint8_t *crn_make_block(crn_allocation_log *allocations, const crn_no
     uint8_t *block = crn_reserve(&allocations->blocks, sizeof block)
                          ? crn_allocate(allocations->allocator, (size_t)size)
                          : NULL;
-    if (CRN_UNLIKELY(!block))
-        return (void)crn_fail_memory(allocations->error), NULL;
+    if (CRN_UNLIKELY(!block)) {
+        (void)crn_fail_memory(allocations->error);
+        return NULL;
+    }
     memcpy(allocations->blocks.data + allocations->blocks.size, (const void *)&block, sizeof block);
     allocations->blocks.size += sizeof block;
     return block;

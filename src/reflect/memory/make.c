@@ -6,51 +6,14 @@
 #include "reflect/memory/allocate.h"
 #include "reflect/memory/release.h"
 
-void crn_allocations_init(crn_allocation_log *allocations, cairn_context *context,
-                          const cairn_allocator *allocator, cairn_error *error) {
-    const cairn_allocator *own = &context->host.allocator;
-    *allocations = (crn_allocation_log){.context = context,
-                                        .error = error,
-                                        .allocator = allocator ? allocator : own,
-                                        .budget = context->host.limits.memory_bytes,
-                                        .made = crn_borrow_scratch(context, CRN_SCRATCH_MADE),
-                                        .blocks = crn_borrow_scratch(context, CRN_SCRATCH_BLOCKS),
-                                        .expectations = {.allocator = own},
-                                        .maps = {.allocator = own},
-                                        .arena = {.allocator = own}};
-}
-
-void crn_allocations_close(crn_allocation_log *allocations, bool keep) {
-    if (!keep) {
-        crn_abandon_maps(allocations);
-        crn_release_made(allocations->context, &allocations->made, allocations->allocator,
-                         allocations->ignores_allocators);
-        for (size_t i = CRN_LENGTH(&allocations->blocks, void *); i-- > 0;)
-            crn_release(allocations->allocator, CRN_ITEMS(&allocations->blocks, void *)[i]);
-    }
-    crn_return_scratch(allocations->context, CRN_SCRATCH_BLOCKS, &allocations->blocks);
-    crn_return_scratch(allocations->context, CRN_SCRATCH_MADE, &allocations->made);
-    crn_buffer_free(&allocations->expectations);
-    crn_buffer_free(&allocations->maps);
-    crn_arena_free(&allocations->arena);
-}
-
-/* A bad file can write one arm of a union over another before it is refused. So the bytes of a value that is
- * released in place are kept, and are put back first. In the log they have no node. */
-typedef struct kept_bytes {
-    uint8_t *value;
-    size_t size;
-    uint8_t bytes[];
-} kept_bytes;
-
 bool crn_log_in_place(crn_allocation_log *allocations, const crn_node *node, uint8_t *value) {
     crn_log_made(allocations, node, value);
     /* The log of a mount outlasts the load, and so its arena. */
     if (allocations->ignores_allocators)
         return true;
-    kept_bytes *kept = crn_prepare_to_make(allocations, node->size)
-                           ? crn_arena_array(&allocations->arena, 1, sizeof *kept + node->size)
-                           : NULL;
+    crn_kept_bytes *kept = crn_prepare_to_make(allocations, node->size)
+                               ? crn_arena_array(&allocations->arena, 1, sizeof *kept + node->size)
+                               : NULL;
     if (!kept) {
         /* At once, because the caller may clear a value that failed. */
         allocations->made.size -= sizeof(crn_made);
@@ -63,35 +26,6 @@ bool crn_log_in_place(crn_allocation_log *allocations, const crn_node *node, uin
     memcpy(kept->bytes, value, node->size);
     crn_log_made(allocations, NULL, kept);
     return true;
-}
-
-void crn_release_made(cairn_context *context, crn_buffer *made, const cairn_allocator *allocator,
-                      bool ignores_allocators) {
-    for (size_t i = CRN_LENGTH(made, crn_made); i-- > 0;) {
-        const crn_node *node = CRN_ITEMS(made, crn_made)[i].node;
-        uint8_t *address = CRN_ITEMS(made, crn_made)[i].address;
-        if (!node) {
-            const kept_bytes *kept = (const void *)address;
-            memcpy(kept->value, kept->bytes, kept->size);
-        } else if (node->form == CAIRN_I_FORM_CODEC) {
-            node->codec->release(node->codec->user, address);
-        } else if (node->form == CAIRN_I_FORM_ADAPTER) {
-            node->adapter->release(node->adapter->user, address);
-        } else if (node->form == CAIRN_I_FORM_TABLE_STATE) {
-            crn_copy_described(node->element, address, context->zeros);
-        } else if (node->form == CAIRN_I_FORM_STB_ARRAY) {
-            node->stb->free_array(address);
-        } else if (node->stb) {
-            node->stb->free_map(address - node->element->size, node->element->size);
-        } else {
-            if (!node->member && node->target->options.destruct) {
-                crn_copy_described(node, address, context->zeros);
-                node->target->options.destruct(address);
-            }
-            crn_release(crn_allocator_of(node, allocator, ignores_allocators), address);
-        }
-    }
-    made->size = 0;
 }
 
 bool crn_over_budget(const crn_allocation_log *allocations) {
@@ -150,12 +84,6 @@ char *crn_make_text(crn_allocation_log *allocations, const crn_node *node, crn_s
         copy[text.size] = 0;
     }
     return (char *)copy;
-}
-
-const char *crn_default_string(const crn_node *node) {
-    const crn_member *member = node->member;
-    return member->node == node ? (const char *)crn_load_pointer(member->owner->defaults + member->offset)
-                                : NULL;
 }
 
 bool crn_make_string(crn_allocation_log *allocations, const crn_node *node, uint8_t *to, crn_span text,

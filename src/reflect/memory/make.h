@@ -5,14 +5,7 @@
 #ifndef CRN_MEMORY_MAKE_H
 #define CRN_MEMORY_MAKE_H
 
-#include "reflect/types/access.h"
-
-/* Something to release. The node says how: an object, a container or a codec's value, or else a plain block.
- */
-typedef struct crn_made {
-    void *address;
-    const crn_node *node;
-} crn_made;
+#include "reflect/memory/made.h"
 
 /* The size that a sequence was made with, to compare with its length members or callbacks in the end. */
 typedef struct crn_expectation {
@@ -44,10 +37,6 @@ void crn_allocations_init(crn_allocation_log *allocations, cairn_context *contex
 /* Frees the log, and all that is in it unless `keep`. */
 void crn_allocations_close(crn_allocation_log *allocations, bool keep);
 
-/* Releases a list of crn_made, last first, and empties it. */
-void crn_release_made(cairn_context *context, crn_buffer *made, const cairn_allocator *allocator,
-                      bool ignores_allocators);
-
 /* Counts bytes against the limit on one load. */
 bool crn_allocations_spend(crn_allocation_log *allocations, uint64_t size);
 
@@ -69,8 +58,6 @@ bool crn_make_string(crn_allocation_log *allocations, const crn_node *node, uint
                      const crn_frame *frame);
 bool crn_make_coded(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
                     const cairn_plain *coded);
-/* The default's own pointer, which a mixed string does not own. */
-const char *crn_default_string(const crn_node *node);
 
 /* Gives the value at `to` room for its elements, which are not initialized unless they lie inside it. An
  * array of fixed size is only checked to be large enough, and `view` is all of it. */

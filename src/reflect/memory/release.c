@@ -1,7 +1,7 @@
 #include "reflect/memory/release.h"
 
 #include "base/error.h"
-#include "reflect/memory/make.h"
+#include "reflect/memory/made.h"
 
 typedef struct lister {
     crn_visitor visitor;

@@ -1,18 +1,9 @@
 #include "reflect/walk/walk.h"
 
 #include "base/error.h"
-#include "reflect/types/describe.h"
 #include "reflect/walk/prefetch.h"
 
 #define CRN_CACHED_IDENTITIES 4096
-
-const crn_class *crn_real_class(const crn_walk *walk, const crn_class *type, const void *object) {
-    if (!type->real_type)
-        return type;
-    const crn_class *real = crn_find_class(walk->visitor.context, type->real_type(object));
-    return real && crn_is_a(real, type) && crn_closure_type(walk->roots->closure, real) != CRN_NONE ? real
-                                                                                                    : NULL;
-}
 
 static bool is_left_out(const crn_walk *walk, const uint8_t *address, const crn_class *type) {
     if (walk->stop_at && (crn_walk_mark(walk->stop_at, address) || crn_regions_find(walk->stop_at, address)))
@@ -35,9 +26,11 @@ CRN_INLINE bool add_object(crn_walk *walk, crn_identity *identity, const uint8_t
 /* Of a struct and its first member, the outer one is kept. The order is total, so that two unrelated types
  * cannot take turns at one address for ever. */
 static bool outranks(const crn_class *a, const crn_class *b) {
-    return a->height != b->height ? a->height > b->height
-           : a->size != b->size   ? a->size > b->size
-                                  : a->id < b->id;
+    if (a->height != b->height)
+        return a->height > b->height;
+    if (a->size != b->size)
+        return a->size > b->size;
+    return a->id < b->id;
 }
 
 /* Everything but the plain case: a new object of a simple type, or one already reached as the same type. */
@@ -123,8 +116,10 @@ CRN_INLINE bool follow_direct_edges(crn_walk *walk, const crn_class *type, const
             continue;
         }
         const uint64_t count = crn_load_number(edge->length->number, object + edge->length->offset);
-        if (CRN_UNLIKELY(count > (pointer ? INT32_MAX : 0)))
-            return *followed = false, true;
+        if (CRN_UNLIKELY(count > (pointer ? INT32_MAX : 0))) {
+            *followed = false;
+            return true;
+        }
         for (size_t i = 0; i < count; i++) {
             const uint8_t *target = crn_load_pointer(pointer + i * sizeof(void *));
             if (target && !enqueue_edge(walk, target, edge->target))
@@ -230,28 +225,6 @@ static bool discover(crn_walk *walk) {
     return reach_roots(walk) && visit_from(walk, 0) && (!walk->has_unfinished || finish_objects(walk));
 }
 
-static bool check_subtypes(const crn_walk *walk) {
-    for (size_t i = 0; walk->has_unsure && i < crn_walk_count(walk); i++) {
-        const crn_found *found = crn_walk_at(walk, i);
-        if ((found->flags & (CRN_FOUND_UNSURE | CRN_FOUND_IN_PLACE)) != CRN_FOUND_UNSURE)
-            continue;
-        cairn_context *context = walk->visitor.context;
-        const crn_class *declared = crn_class_at(context, found->class_id);
-        const cairn_type real = declared->real_type(found->address);
-        cairn_error ignored;
-        const crn_class *named = real ? crn_describe(context, real, crn_error_clear(&ignored)) : NULL;
-        if (named)
-            crn_error_set(walk->visitor.error, CAIRN_ERROR_POINTER,
-                          "its type %s is not a known subtype of %s: it needs CAIRN_BASE, and CAIRN_SUBTYPE "
-                          "or cairn_register",
-                          named->options.name, declared->options.name);
-        crn_error_set(walk->visitor.error, CAIRN_ERROR_POINTER, "it is an unknown subtype of %s",
-                      declared->options.name);
-        return crn_fail_on_route(walk, found->address);
-    }
-    return true;
-}
-
 bool crn_walk_run(crn_walk *walk) {
     if (!crn_identities_reserve(walk->identities, 1))
         return crn_fail_memory(walk->visitor.error);
@@ -263,7 +236,7 @@ bool crn_walk_run(crn_walk *walk) {
         return false;
     if (!walk->exact && (!crn_objects_may_overlap(walk, &walk->exact) || (walk->exact && !discover(walk))))
         return false;
-    return (!walk->exact || crn_regions_finish(walk)) && check_subtypes(walk);
+    return (!walk->exact || crn_regions_finish(walk)) && crn_check_subtypes(walk);
 }
 
 void crn_walk_init(crn_walk *walk, cairn_context *context, const crn_roots *roots, bool remember,

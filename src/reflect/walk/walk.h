@@ -84,7 +84,17 @@ static inline bool crn_may_need_scope(const crn_walk *walk, const crn_class *typ
 
 /* What an object that is declared a `type` really is; NULL if the game cannot tell or the type is not in the
  * closure. */
-const crn_class *crn_real_class(const crn_walk *walk, const crn_class *type, const void *object);
+static inline const crn_class *crn_real_class(const crn_walk *walk, const crn_class *type,
+                                              const void *object) {
+    if (!type->real_type)
+        return type;
+    const crn_class *real = crn_find_class(walk->visitor.context, type->real_type(object));
+    return real && crn_is_a(real, type) && crn_closure_type(walk->roots->closure, real) != CRN_NONE ? real
+                                                                                                    : NULL;
+}
+
+/* Fails at the first object whose subtype the game could not tell. */
+bool crn_check_subtypes(const crn_walk *walk);
 
 /* Fills the visitor's `left_out`. Fails if what is left would not load. */
 bool crn_ask_filter(crn_walk *walk);
