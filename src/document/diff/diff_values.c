@@ -94,7 +94,7 @@ static void compare_structs(crn_differ *differ, crn_operand before, crn_operand 
     const crn_type *new = &crn_differ_model(differ, 1)->schema->types[after.shape->detail];
     crn_model_spend(crn_differ_model(differ, 0), (uint64_t) new->field_count * 8);
     for (uint32_t i = 0; i < new->field_count &&crn_differ_goes_on(differ); i++) {
-        const uint32_t match = differ->same_schema ? i : crn_match_field(old, &new->fields[i]);
+        const uint32_t match = differ->same_schema ? i : crn_field_partner(new, i, old);
         const crn_operand sides[2] = {field_of(differ, 0, before, match), field_of(differ, 1, after, i)};
         const bool plainly_equal = differ->same_schema && sides[0].value && sides[1].value &&
                                    sides[0].shape->kind < CRN_REF &&
@@ -104,7 +104,7 @@ static void compare_structs(crn_differ *differ, crn_operand before, crn_operand 
             compare_children(differ, after, 1, &(crn_row){.index = i}, sides[0], sides[1]);
     }
     for (uint32_t i = 0; !differ->same_schema && i < old->field_count; i++)
-        if (crn_match_field(new, &old->fields[i]) == CRN_NONE)
+        if (crn_field_partner(old, i, new) == CRN_NONE)
             compare_children(differ, before, 0, &(crn_row){.index = i}, field_of(differ, 0, before, i),
                              (crn_operand){NULL, NULL});
 }

@@ -60,7 +60,7 @@ bool crn_pair_by_identity(crn_differ *differ) {
     if (!types)
         return false;
     for (uint32_t i = 0; i < first->schema->type_count; i++)
-        types[i] = differ->same_schema ? i : crn_match_type(second->schema, &first->schema->types[i]);
+        types[i] = differ->same_schema ? i : crn_type_counterpart(first->schema, i, second->schema);
     for (uint32_t i = 0; !differ->is_exact && first->extras && i < first->object_count; i++)
         if (first->extras[i].name.data)
             pair_if_alike(differ, types, i, crn_package_find(second, first->extras[i].name));

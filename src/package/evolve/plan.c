@@ -14,35 +14,34 @@ typedef struct planner {
     crn_map enums_seen;
 } planner;
 
-static void *allocate(const planner *allocations, size_t count, size_t size) {
-    void *block = crn_arena_array(&allocations->plan->arena, count, size);
+static void *allocate(const planner *job, size_t count, size_t size) {
+    void *block = crn_arena_array(&job->plan->arena, count, size);
     if (!block)
-        (void)crn_fail_memory(allocations->error);
+        (void)crn_fail_memory(job->error);
     return block;
 }
 
-static CAIRN_I_PRINTF(5, 6) void note(const planner *allocations, cairn_change_kind kind, const char *type,
+static CAIRN_I_PRINTF(5, 6) void note(const planner *job, cairn_change_kind kind, const char *type,
                                       const char *property, const char *format, ...) {
     char message[400];
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    char *kept = allocate(allocations, strlen(message) + 8, 1);
+    char *kept = allocate(job, strlen(message) + 8, 1);
     if (!kept)
         return;
     crn_copy_printable(kept, strlen(message) + 8, crn_span_of(message));
-    crn_put(&allocations->plan->changes, &(cairn_change){kind, type, property, kept}, sizeof(cairn_change));
+    crn_put(&job->plan->changes, &(cairn_change){kind, type, property, kept}, sizeof(cairn_change));
 }
 
-static crn_struct_plan *struct_plan_of(const planner *allocations, uint32_t file_type,
-                                       const crn_class *live) {
-    crn_plan *plan = allocations->plan;
+static crn_struct_plan *struct_plan_of(const planner *job, uint32_t file_type, const crn_class *live) {
+    crn_plan *plan = job->plan;
     const uint64_t pair = (uint64_t)file_type << 32 | live->id;
     const size_t known = crn_map_get(&plan->struct_by_pair, pair);
     if (known != CRN_ABSENT)
         return CRN_ITEMS(&plan->structs, crn_struct_plan *)[known];
-    crn_struct_plan *fields = allocate(allocations, 1, sizeof *fields);
+    crn_struct_plan *fields = allocate(job, 1, sizeof *fields);
     if (!fields)
         return NULL;
     *fields = (crn_struct_plan){.file = &plan->schema->types[file_type],
@@ -50,125 +49,96 @@ static crn_struct_plan *struct_plan_of(const planner *allocations, uint32_t file
                                 .index = (uint32_t)CRN_LENGTH(&plan->structs, crn_struct_plan *)};
     crn_put(&plan->structs, &fields, sizeof fields);
     if (plan->structs.failed || !crn_map_put(&plan->struct_by_pair, pair, fields->index))
-        return (void)crn_fail_memory(allocations->error), NULL;
+        return (void)crn_fail_memory(job->error), NULL;
     return fields;
 }
 
-/* Former names count in both directions, so that an older build can read a newer one's file. */
-static const crn_enum_name *match_name(const crn_enum *file, const crn_enum_name *saved,
-                                       const crn_names *live) {
-    const crn_enum_name *found = crn_names_by_name(live, crn_span_of(saved->name));
-    crn_span former;
-    for (const char *list = saved->was; !found && crn_next_word(&list, &former);)
-        if (crn_dictionary_get(&file->by_name, former) == CRN_ABSENT)
-            found = crn_names_by_name(live, former);
-    return found;
-}
-
 /* Returns whether every name has kept its value. */
-static bool plan_names(planner *allocations, crn_value_plan *value) {
+static bool plan_names(planner *job, crn_value_plan *value) {
     const crn_enum *file = value->file_names;
     const crn_names *live = value->node->names;
+    const crn_enum known = crn_enum_of_names(live);
     const uint64_t pair = (uint64_t)(uintptr_t)live ^ (uint64_t)value->shape->detail << 48;
-    const size_t seen = crn_map_get(&allocations->enums_seen, pair);
-    value->live_names = allocate(allocations, file->count, sizeof *value->live_names);
-    if (seen == CRN_ABSENT && !crn_map_put(&allocations->enums_seen, pair, 0))
-        (void)crn_fail_memory(allocations->error);
+    const size_t seen = crn_map_get(&job->enums_seen, pair);
+    value->live_names = allocate(job, file->count, sizeof *value->live_names);
+    if (seen == CRN_ABSENT && !crn_map_put(&job->enums_seen, pair, 0))
+        (void)crn_fail_memory(job->error);
     bool unchanged = true;
     for (uint32_t i = 0; value->live_names && i < file->count; i++) {
-        const crn_enum_name *found = value->live_names[i] = match_name(file, &file->names[i], live);
+        const uint32_t counterpart = crn_enum_counterpart(file, i, &known);
+        const crn_enum_name *found = counterpart == CRN_NONE ? NULL : &known.names[counterpart];
+        value->live_names[i] = found;
         unchanged = unchanged && found && found->value == file->names[i].value;
         if (seen == CRN_ABSENT && !found)
-            note(allocations, CAIRN_CHANGE_UNKNOWN, live->name, file->names[i].name,
-                 "%s no longer has the name %s", live->name, file->names[i].name);
+            note(job, CAIRN_CHANGE_UNKNOWN, live->name, file->names[i].name, "%s no longer has the name %s",
+                 live->name, file->names[i].name);
         else if (seen == CRN_ABSENT && strcmp(found->name, file->names[i].name) != 0)
-            note(allocations, CAIRN_CHANGE_RENAMED, live->name, found->name, "%s.%s was %s", live->name,
-                 found->name, file->names[i].name);
+            note(job, CAIRN_CHANGE_RENAMED, live->name, found->name, "%s.%s was %s", live->name, found->name,
+                 file->names[i].name);
     }
     return unchanged;
 }
 
 /* Returns whether the file's kinds are the game's. */
-static bool plan_value(planner *allocations, crn_value_plan *value, const crn_shape *shape,
-                       const crn_node *node) {
+static bool plan_value(planner *job, crn_value_plan *value, const crn_shape *shape, const crn_node *node) {
     *value = (crn_value_plan){.shape = shape, .node = node};
     if (shape->kind == CRN_STRUCT && node->kind == CRN_STRUCT)
-        value->fields = struct_plan_of(allocations, shape->detail, node->target);
+        value->fields = struct_plan_of(job, shape->detail, node->target);
     if (crn_is_sequence(shape->kind) && node->element) {
-        value->element = allocate(allocations, 1, sizeof *value->element);
-        return value->element && plan_value(allocations, value->element, shape->element, node->element) &&
+        value->element = allocate(job, 1, sizeof *value->element);
+        return value->element && plan_value(job, value->element, shape->element, node->element) &&
                shape->kind == node->kind && (shape->kind != CRN_ARRAY || shape->detail == node->fixed_count);
     }
     if (crn_is_integer(shape->kind) && shape->detail != CRN_NONE)
-        value->file_names = &allocations->plan->schema->enums[shape->detail];
+        value->file_names = &job->plan->schema->enums[shape->detail];
     const bool named = value->file_names && crn_is_integer(node->kind) && node->names;
-    value->direct =
-        (!named || plan_names(allocations, value)) && shape->kind == node->kind && node->number.size;
+    value->direct = (!named || plan_names(job, value)) && shape->kind == node->kind && node->number.size;
     value->raw = value->direct && node->size == crn_kind_size(node->kind) && !node->number.bits &&
                  (!CRN_BIG_ENDIAN || node->size == 1);
     return shape->kind == node->kind;
-}
-
-static uint32_t match_field(const crn_struct_plan *fields, const crn_member *member) {
-    const crn_type *file = fields->file;
-    uint32_t found = crn_type_find_field(file, crn_span_of(member->options.name));
-    crn_span former;
-    for (const char *list = member->options.was; found == CRN_NONE && crn_next_word(&list, &former);)
-        found = crn_type_find_field(file, former);
-    return found;
 }
 
 static bool is_migrated(const crn_field *field) {
     return (field->flags & CRN_FIELD_MIGRATED) == CRN_FIELD_MIGRATED;
 }
 
-static void pair_field(planner *allocations, crn_struct_plan *fields, uint32_t index,
-                       const crn_member *member) {
+static void pair_field(planner *job, crn_struct_plan *fields, uint32_t index, const crn_member *member) {
     const char *type = fields->live->options.name;
     crn_field_plan *field = &fields->fields[index];
-    fields->field_of_member[member - fields->live->members] = index;
     field->member = member;
     field->offset = member->offset;
     if (strcmp(field->field->name, member->options.name) != 0)
-        note(allocations, CAIRN_CHANGE_RENAMED, type, member->options.name, "%s.%s was %s", type,
+        note(job, CAIRN_CHANGE_RENAMED, type, member->options.name, "%s.%s was %s", type,
              member->options.name, field->field->name);
-    if (!plan_value(allocations, &field->value, field->field->shape, member->node) &&
-        !is_migrated(field->field)) {
-        crn_buffer shape = {.allocator = allocations->plan->arena.allocator};
-        crn_put_shape(&shape, allocations->plan->schema, field->field->shape);
-        note(allocations, CAIRN_CHANGE_CONVERTED, type, member->options.name, "%s.%s was saved as %s", type,
+    if (!plan_value(job, &field->value, field->field->shape, member->node) && !is_migrated(field->field)) {
+        crn_buffer shape = {.allocator = job->plan->arena.allocator};
+        crn_put_shape(&shape, job->plan->schema, field->field->shape);
+        note(job, CAIRN_CHANGE_CONVERTED, type, member->options.name, "%s.%s was saved as %s", type,
              member->options.name, crn_buffer_text(&shape));
         crn_buffer_free(&shape);
     }
 }
 
-static void pair_fields(planner *allocations, crn_struct_plan *fields) {
+static void pair_fields(planner *job, crn_struct_plan *fields) {
     const crn_class *live = fields->live;
     for (uint32_t m = 0; m < live->member_count; m++) {
-        const uint32_t index = match_field(fields, &live->members[m]);
-        fields->field_of_member[m] = CRN_NONE;
-        if (index != CRN_NONE)
-            pair_field(allocations, fields, index, &live->members[m]);
-    }
-    for (uint32_t m = 0; m < live->member_count; m++) {
         const crn_member *member = &live->members[m];
-        for (uint32_t f = 0; fields->field_of_member[m] == CRN_NONE && f < fields->file->field_count; f++)
-            if (!fields->fields[f].member &&
-                crn_has_word(fields->file->fields[f].was, crn_span_of(member->options.name)))
-                pair_field(allocations, fields, f, member);
-        if (fields->field_of_member[m] == CRN_NONE)
-            note(allocations, CAIRN_CHANGE_DEFAULTED, live->options.name, member->options.name,
+        const uint32_t index = crn_partner(crn_roll_of_members(live), m, crn_roll_of_fields(fields->file));
+        fields->field_of_member[m] = index;
+        if (index != CRN_NONE)
+            pair_field(job, fields, index, member);
+        else
+            note(job, CAIRN_CHANGE_DEFAULTED, live->options.name, member->options.name,
                  "%s.%s is not in the file, and takes its default", live->options.name, member->options.name);
         fields->simple = fields->simple && member->node->form != CAIRN_I_FORM_TABLE_STATE;
     }
 }
 
-static void plan_shortcuts(planner *allocations, crn_struct_plan *fields) {
+static void plan_shortcuts(planner *job, crn_struct_plan *fields) {
     const crn_class *live = fields->live;
-    fields->words = allocate(allocations, fields->file->field_count, sizeof *fields->words);
-    fields->word_fields =
-        allocate(allocations, fields->file->field_count / 64 + 1, sizeof *fields->word_fields);
-    fields->owners = allocate(allocations, live->member_count, sizeof *fields->owners);
+    fields->words = allocate(job, fields->file->field_count, sizeof *fields->words);
+    fields->word_fields = allocate(job, fields->file->field_count / 64 + 1, sizeof *fields->word_fields);
+    fields->owners = allocate(job, live->member_count, sizeof *fields->owners);
     if (!fields->words || !fields->word_fields || !fields->owners)
         return;
     for (uint32_t m = 0; m < live->member_count; m++) {
@@ -183,23 +153,23 @@ static void plan_shortcuts(planner *allocations, crn_struct_plan *fields) {
     }
 }
 
-static void plan_struct(planner *allocations, crn_struct_plan *fields) {
+static void plan_struct(planner *job, crn_struct_plan *fields) {
     const crn_type *file = fields->file;
     const crn_class *live = fields->live;
     if (file->version > live->options.version)
-        crn_error_set(allocations->error, CAIRN_ERROR_TOO_NEW,
+        crn_error_set(job->error, CAIRN_ERROR_TOO_NEW,
                       "the file has version %" PRIu32 " of %s, and this build reads up to %" PRIu32,
                       file->version, live->options.name, live->options.version);
-    allocations->plan->has_older_version |= file->version < live->options.version;
-    fields->fields = allocate(allocations, file->field_count, sizeof *fields->fields);
-    fields->field_of_member = allocate(allocations, live->member_count, sizeof *fields->field_of_member);
+    job->plan->has_older_version |= file->version < live->options.version;
+    fields->fields = allocate(job, file->field_count, sizeof *fields->fields);
+    fields->field_of_member = allocate(job, live->member_count, sizeof *fields->field_of_member);
     if (!fields->fields || !fields->field_of_member)
         return;
     fields->simple = live->is_uniform && !live->reads_ahead;
     for (uint32_t f = 0, offset = 0; f < file->field_count; offset += file->fields[f++].shape->packed_size)
         fields->fields[f] = (crn_field_plan){.field = &file->fields[f], .cell_offset = offset};
-    pair_fields(allocations, fields);
-    plan_shortcuts(allocations, fields);
+    pair_fields(job, fields);
+    plan_shortcuts(job, fields);
     /* A file has a property that it retires itself only after a migration has removed it. */
     crn_span name;
     for (const char *list = file->retired; crn_next_word(&list, &name);) {
@@ -211,44 +181,36 @@ static void plan_struct(planner *allocations, crn_struct_plan *fields) {
         if (field->member)
             continue;
         field->retired |= crn_has_word(live->retired, crn_span_of(field->field->name));
-        allocations->plan->has_unknown |= !field->retired;
-        note(allocations, field->retired ? CAIRN_CHANGE_RETIRED : CAIRN_CHANGE_UNKNOWN, live->options.name,
+        job->plan->has_unknown |= !field->retired;
+        note(job, field->retired ? CAIRN_CHANGE_RETIRED : CAIRN_CHANGE_UNKNOWN, live->options.name,
              field->field->name, "%s.%s is %s", live->options.name, field->field->name,
              field->retired ? "retired" : "not known to this build");
     }
 }
 
-static const crn_class *match_type(const crn_plan *plan, const crn_type *file) {
-    const crn_class *live = crn_closure_find(plan->closure, crn_span_of(file->name));
-    crn_span former;
-    for (const char *list = file->was; !live && crn_next_word(&list, &former);)
-        if (crn_schema_find_type(plan->schema, former) == CRN_NONE)
-            live = crn_closure_find(plan->closure, former);
-    return live;
-}
-
 static bool build_plan(crn_plan *plan, cairn_error *error) {
-    planner allocations = {plan, error, {.allocator = plan->arena.allocator}};
-    plan->objects = allocate(&allocations, plan->schema->type_count, sizeof *plan->objects);
+    planner job = {plan, error, {.allocator = plan->arena.allocator}};
+    plan->objects = allocate(&job, plan->schema->type_count, sizeof *plan->objects);
     for (uint32_t t = 0; error->code == CAIRN_OK && t < plan->schema->type_count; t++) {
         const crn_type *file = &plan->schema->types[t];
-        const crn_class *live = match_type(plan, file);
-        if (!live) {
-            note(&allocations, CAIRN_CHANGE_UNKNOWN, file->name, NULL,
-                 "the type %s is not known to this load", file->name);
+        const uint32_t known = crn_type_counterpart(plan->schema, t, &plan->closure->schema);
+        if (known == CRN_NONE) {
+            note(&job, CAIRN_CHANGE_UNKNOWN, file->name, NULL, "the type %s is not known to this load",
+                 file->name);
             continue;
         }
+        const crn_class *live = crn_closure_class(plan->closure, known);
         if (strcmp(live->options.name, file->name) != 0)
-            note(&allocations, CAIRN_CHANGE_RENAMED, live->options.name, NULL, "the type %s was %s",
+            note(&job, CAIRN_CHANGE_RENAMED, live->options.name, NULL, "the type %s was %s",
                  live->options.name, file->name);
-        plan->objects[t] = struct_plan_of(&allocations, t, live);
+        plan->objects[t] = struct_plan_of(&job, t, live);
         plan->has_trailing |= live->trailing != NULL;
         plan->has_validators |= live->options.validate || live->real_type;
         plan->has_post_load |= live->options.post_load != NULL;
     }
     for (size_t i = 0; error->code == CAIRN_OK && i < CRN_LENGTH(&plan->structs, crn_struct_plan *); i++)
-        plan_struct(&allocations, CRN_ITEMS(&plan->structs, crn_struct_plan *)[i]);
-    crn_map_free(&allocations.enums_seen);
+        plan_struct(&job, CRN_ITEMS(&plan->structs, crn_struct_plan *)[i]);
+    crn_map_free(&job.enums_seen);
     return error->code == CAIRN_OK && (!plan->changes.failed || crn_fail_memory(error));
 }
 

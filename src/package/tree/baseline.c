@@ -71,50 +71,76 @@ static bool patch_fits(crn_model *model, const crn_value *list, const crn_value 
                     patch->items[patch->count - 1].index, list->count);
 }
 
-/* `under` is a full value if `full` is set, and otherwise a difference. */
+/* What a difference is laid over. */
+typedef enum underlay {
+    OVER_FULL_VALUE,
+    OVER_DIFFERENCE
+} underlay;
+
 static const crn_value *combine(crn_model *model, const crn_shape *shape, const crn_value *under,
-                                const crn_value *over, bool full) {
-    if (!over || !under || crn_is_leaf(shape))
-        return over ? over : under;
-    crn_value start = {.form = over->form};
-    if (stands_alone(shape, over)) {
-        if (!full || crn_is_leaf(shape->element) || (over->cells && shape->element->packed_size))
-            return over;
-        start.rest = crn_fresh(model, shape->element);
-        under = &start;
-    } else if (shape->kind == CRN_LIST && !patch_fits(model, under, over)) {
-        return &crn_zero;
-    }
-    if (full)
-        under = real_baseline(model, shape, under);
+                                const crn_value *over, underlay mode);
+
+/* Gives NULL after a failure. */
+static crn_value *combine_children(crn_model *model, const crn_shape *shape, const crn_value *under,
+                                   const crn_value *over, underlay mode) {
     const crn_rows rows = crn_align(model, shape, 0, under, over, NULL);
-    crn_value *result = crn_value_new(model, under->form == CRN_FORM_INHERITED ? over->form : under->form,
-                                      crn_row_count(rows));
+    const crn_form form = under->form == CRN_FORM_INHERITED ? over->form : under->form;
+    crn_value *result = crn_value_new(model, form, crn_row_count(rows));
     if (!result)
-        return &crn_zero;
+        return NULL;
     result->cells = over->cells;
-    result->rest = under != &start || over->cells ? under->rest : NULL;
+    result->rest = under->rest;
     for (const crn_row *row = rows.begin; row != rows.end; row++) {
-        const crn_value *child = full ? crn_side_of(model, shape, under, row, 0) : row->values[0];
-        child =
-            combine(model, crn_child_shape(model->schema, shape, row->index), child, row->values[1], full);
+        const crn_shape *part = crn_child_shape(model->schema, shape, row->index);
+        const crn_value *child =
+            mode == OVER_FULL_VALUE ? crn_side_of(model, shape, under, row, 0) : row->values[0];
+        child = combine(model, part, child, row->values[1], mode);
         if (!crn_model_ok(model)) {
             crn_error_in_child(model, shape, over, row->index, row->name);
-            return &crn_zero;
+            return NULL;
         }
         crn_value_add(result, row->index, row->name, child);
     }
     return result;
 }
 
+/* The elements of a list or a grid that owes nothing to its baseline start from their type's defaults. */
+static const crn_value *complete_elements(crn_model *model, const crn_shape *shape, const crn_value *value) {
+    if (crn_is_leaf(shape->element) || (value->cells && shape->element->packed_size))
+        return value;
+    const crn_value start = {.form = value->form, .rest = crn_fresh(model, shape->element)};
+    crn_value *result = combine_children(model, shape, &start, value, OVER_FULL_VALUE);
+    if (!result)
+        return &crn_zero;
+    if (!value->cells)
+        result->rest = NULL; /* a list lists every element */
+    return result;
+}
+
+static const crn_value *combine(crn_model *model, const crn_shape *shape, const crn_value *under,
+                                const crn_value *over, underlay mode) {
+    if (!over)
+        return under;
+    if (!under || crn_is_leaf(shape))
+        return over;
+    if (stands_alone(shape, over))
+        return mode == OVER_FULL_VALUE ? complete_elements(model, shape, over) : over;
+    if (shape->kind == CRN_LIST && !patch_fits(model, under, over))
+        return &crn_zero;
+    if (mode == OVER_FULL_VALUE)
+        under = real_baseline(model, shape, under);
+    const crn_value *result = combine_children(model, shape, under, over, mode);
+    return result ? result : &crn_zero;
+}
+
 const crn_value *crn_apply(crn_model *model, const crn_shape *shape, const crn_value *baseline,
                            const crn_value *difference) {
-    return combine(model, shape, baseline, difference, true);
+    return combine(model, shape, baseline, difference, OVER_FULL_VALUE);
 }
 
 const crn_value *crn_overlay(crn_model *model, const crn_shape *shape, const crn_value *first,
                              const crn_value *second) {
-    return combine(model, shape, first, second, false);
+    return combine(model, shape, first, second, OVER_DIFFERENCE);
 }
 
 static bool texts_equal(crn_span a, crn_span b) {
@@ -155,10 +181,19 @@ static bool rests_equal(crn_model *model, const crn_shape *shape, const crn_valu
                      crn_unlisted(model, shape, b, 0));
 }
 
+/* For two lists of one length, or two grids with the same flat parts. */
+static bool have_same_extent(const crn_value *a, const crn_value *b) {
+    return a->cells ? cells_equal(a->cells, b->cells) : a->count == b->count;
+}
+
 bool crn_equal(crn_model *model, const crn_shape *shape, const crn_value *a, const crn_value *b) {
-    if (a == b || a->form != b->form || crn_is_leaf(shape))
-        return a == b || (a->form == b->form && crn_leaves_equal(&a->leaf, &b->leaf));
-    if (a->form == CRN_FORM_FILLED && (a->cells ? !cells_equal(a->cells, b->cells) : a->count != b->count))
+    if (a == b)
+        return true;
+    if (a->form != b->form)
+        return false;
+    if (crn_is_leaf(shape))
+        return crn_leaves_equal(&a->leaf, &b->leaf);
+    if (a->form == CRN_FORM_FILLED && !have_same_extent(a, b))
         return false;
     const crn_rows rows = crn_align(model, shape, 0, a, b, NULL);
     for (const crn_row *row = rows.begin; row != rows.end; row++) {
@@ -172,39 +207,44 @@ bool crn_equal(crn_model *model, const crn_shape *shape, const crn_value *a, con
     return crn_model_ok(model) && (!has_unlisted || rests_equal(model, shape, a, b));
 }
 
+/* Which record a difference is for. In a type's defaults every baseline is zero, at any depth. */
+typedef enum record_sort {
+    FOR_OBJECT,
+    FOR_DEFAULTS
+} record_sort;
+
 typedef struct subtraction {
     crn_model *model;
-    bool from_zero;
+    record_sort record;
 } subtraction;
 
-/* Whether a child is written although it equals its baseline. */
+/* What becomes of a value that equals its baseline. */
+typedef enum when_equal {
+    OMIT_IF_EQUAL,
+    WRITE_IF_EQUAL
+} when_equal;
+
 static bool is_forced(const subtraction *job, const crn_shape *shape, const crn_value *value,
                       const crn_value *baseline, const crn_row *row) {
     if (shape->kind == CRN_LIST)
         return value->form == CRN_FORM_FILLED;
     if (shape->kind == CRN_MAP)
-        return job->from_zero;
+        return job->record == FOR_DEFAULTS;
     if (shape->kind != CRN_STRUCT)
         return false;
     const uint32_t flags = job->model->schema->types[shape->detail].fields[row->index].flags;
-    if (flags & CRN_FIELD_CONDITIONAL && !row->values[1] && !baseline->rest)
-        return true;
-    return flags & CRN_FIELD_ALWAYS && !job->from_zero;
+    const bool baseline_lacks_arm = flags & CRN_FIELD_CONDITIONAL && !row->values[1] && !baseline->rest;
+    return baseline_lacks_arm || (flags & CRN_FIELD_ALWAYS && job->record == FOR_OBJECT);
 }
 
 static const crn_value *subtract(const subtraction *job, const crn_shape *shape, const crn_value *value,
-                                 const crn_value *baseline, bool forced);
+                                 const crn_value *baseline, when_equal rule);
 
 /* A cell's entry holds only what is not flat, even where a flat field is one that is always written. */
-static const crn_value *subtract_cell(const subtraction *job, const crn_shape *grid, const crn_value *value,
-                                      const crn_value *baseline, const crn_row *row) {
-    crn_model *model = job->model;
-    const crn_value *entry =
-        subtract(job, grid->element, crn_side_of(model, grid, value, row, 0),
-                 job->from_zero ? &crn_zero : crn_side_of(model, grid, baseline, row, 1), false);
+static const crn_value *without_flat_fields(crn_model *model, const crn_shape *cell, const crn_value *entry) {
     crn_value *loose = entry ? crn_value_new(model, CRN_FORM_DIRECT, entry->count) : NULL;
     for (uint32_t i = 0; loose && i < entry->count; i++)
-        if (!crn_child_shape(model->schema, grid->element, entry->items[i].index)->packed_size)
+        if (!crn_child_shape(model->schema, cell, entry->items[i].index)->packed_size)
             loose->items[loose->count++] = entry->items[i];
     return loose && loose->count ? loose : NULL;
 }
@@ -214,46 +254,71 @@ static const crn_value *subtract_child(const subtraction *job, const crn_shape *
     crn_model *model = job->model;
     if (!row->values[0] && crn_is_arm(model->schema, shape, row->index))
         return NULL;
-    if (shape->kind == CRN_GRID && shape->element->kind == CRN_STRUCT)
-        return subtract_cell(job, shape, value, baseline, row);
-    const crn_value *child = subtract(
-        job, crn_child_shape(model->schema, shape, row->index), crn_side_of(model, shape, value, row, 0),
-        job->from_zero ? &crn_zero : crn_side_of(model, shape, baseline, row, 1),
-        is_forced(job, shape, value, baseline, row));
-    return !child && shape->kind == CRN_LIST && value->form == CRN_FORM_FILLED ? &crn_zero : child;
+    const crn_shape *part = crn_child_shape(model->schema, shape, row->index);
+    const crn_value *child = crn_side_of(model, shape, value, row, 0);
+    const crn_value *under =
+        job->record == FOR_DEFAULTS ? &crn_zero : crn_side_of(model, shape, baseline, row, 1);
+    const when_equal rule = is_forced(job, shape, value, baseline, row) ? WRITE_IF_EQUAL : OMIT_IF_EQUAL;
+    const crn_value *difference = subtract(job, part, child, under, rule);
+    if (shape->kind == CRN_GRID && part->kind == CRN_STRUCT)
+        return without_flat_fields(model, part, difference);
+    const bool lists_every_element = shape->kind == CRN_LIST && value->form == CRN_FORM_FILLED;
+    return !difference && lists_every_element ? &crn_zero : difference;
 }
 
-static const crn_value *subtract(const subtraction *job, const crn_shape *shape, const crn_value *value,
-                                 const crn_value *baseline, bool forced) {
+/* Never NULL, although it may list nothing. */
+static const crn_value *subtract_children(const subtraction *job, const crn_shape *shape,
+                                          const crn_value *value, const crn_value *baseline) {
     crn_model *model = job->model;
-    const bool whole = crn_is_leaf(shape) || stands_alone(shape, value);
-    if (value->form == CRN_FORM_INHERITED ||
-        (!forced && (whole ? crn_equal(model, shape, value, baseline) : value == baseline)))
-        return NULL;
-    if (whole && (crn_is_leaf(shape) || value->form == CRN_FORM_DIRECT))
-        return value;
-    const crn_value start = {.rest = whole && !job->from_zero ? crn_fresh(model, shape->element) : NULL};
-    baseline = whole ? &start : job->from_zero ? baseline : real_baseline(model, shape, baseline);
     const uint32_t count = fixed_count(model, shape, value);
-    const bool dense = count && value->rest != &crn_inherited &&
-                       (shape->kind == CRN_STRUCT || !rests_equal(model, shape, value, baseline));
-    const crn_rows rows = crn_align(model, shape, dense ? count : 0, value, baseline, NULL);
+    const bool unlisted_may_differ =
+        count && value->rest != &crn_inherited &&
+        (shape->kind == CRN_STRUCT || !rests_equal(model, shape, value, baseline));
+    const crn_rows rows = crn_align(model, shape, unlisted_may_differ ? count : 0, value, baseline, NULL);
     crn_value *result = crn_value_new(model, value->form, crn_row_count(rows));
     if (!result)
         return &crn_zero;
     result->cells = value->cells;
     for (const crn_row *row = rows.begin; row != rows.end && crn_model_ok(model); row++)
         crn_value_add(result, row->index, row->name, subtract_child(job, shape, value, baseline, row));
-    return result->count || whole || forced ? result : NULL;
+    return result;
+}
+
+/* A leaf, a list or a grid, which is written whole or not at all. */
+static const crn_value *subtract_whole(const subtraction *job, const crn_shape *shape, const crn_value *value,
+                                       const crn_value *baseline, when_equal rule) {
+    if (rule == OMIT_IF_EQUAL && crn_equal(job->model, shape, value, baseline))
+        return NULL;
+    if (crn_is_leaf(shape) || value->form == CRN_FORM_DIRECT)
+        return value;
+    const crn_value start = {.rest =
+                                 job->record == FOR_OBJECT ? crn_fresh(job->model, shape->element) : NULL};
+    return subtract_children(job, shape, value, &start);
+}
+
+static const crn_value *subtract(const subtraction *job, const crn_shape *shape, const crn_value *value,
+                                 const crn_value *baseline, when_equal rule) {
+    if (value->form == CRN_FORM_INHERITED)
+        return NULL;
+    if (crn_is_leaf(shape) || stands_alone(shape, value))
+        return subtract_whole(job, shape, value, baseline, rule);
+    if (rule == OMIT_IF_EQUAL && value == baseline)
+        return NULL;
+    if (job->record == FOR_OBJECT)
+        baseline = real_baseline(job->model, shape, baseline);
+    const crn_value *difference = subtract_children(job, shape, value, baseline);
+    return difference->count || rule == WRITE_IF_EQUAL ? difference : NULL;
 }
 
 const crn_value *crn_subtract(crn_model *model, const crn_shape *shape, const crn_value *value,
                               const crn_value *baseline) {
-    const crn_value *difference = subtract(&(subtraction){model, false}, shape, value, baseline, true);
+    const subtraction job = {model, FOR_OBJECT};
+    const crn_value *difference = subtract(&job, shape, value, baseline, WRITE_IF_EQUAL);
     return difference ? difference : &crn_zero;
 }
 
 const crn_value *crn_subtract_zero(crn_model *model, const crn_shape *shape, const crn_value *value) {
-    const crn_value *difference = subtract(&(subtraction){model, true}, shape, value, &crn_zero, true);
+    const subtraction job = {model, FOR_DEFAULTS};
+    const crn_value *difference = subtract(&job, shape, value, &crn_zero, WRITE_IF_EQUAL);
     return difference ? difference : &crn_zero;
 }

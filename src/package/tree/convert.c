@@ -1,9 +1,8 @@
 #include "package/tree/convert.h"
 
-#include <inttypes.h>
-
 #include "base/error.h"
 #include "base/text.h"
+#include "package/image/scalar.h"
 #include "package/tree/baseline.h"
 #include "package/tree/cells.h"
 
@@ -40,7 +39,8 @@ uint32_t crn_match_enum_name(const crn_enum *names, const crn_enum_name *other) 
 
 crn_converter crn_converter_of(crn_model *from, crn_model *to) {
     const cairn_allocator *allocator = &to->host->allocator;
-    return (crn_converter){from, to, {.allocator = allocator}, {.allocator = allocator}};
+    return (crn_converter){
+        .from = from, .to = to, .pairings = {.allocator = allocator}, .sources = {.allocator = allocator}};
 }
 
 void crn_converter_free(crn_converter *converter) {
@@ -60,76 +60,32 @@ static const crn_value *refuse_conversion(const crn_converter *job, const crn_sh
     return &crn_zero;
 }
 
-static uint64_t value_of_name(const crn_converter *job, const crn_enum *to, const crn_enum_name *name) {
-    const uint32_t index = crn_match_enum_name(to, name);
-    if (index != CRN_NONE)
-        return to->names[index].value;
-    return crn_fail(job->to->error, CAIRN_ERROR_UNKNOWN, "%s has no name \"%s\"", to->name, name->name);
+static const crn_value *convert_reference(const crn_converter *job, const crn_shape *from,
+                                          const crn_value *value, const crn_shape *to) {
+    crn_dynamic leaf = value->leaf;
+    if (!crn_reference_converts(to->kind, leaf.ref.text.data != NULL))
+        return refuse_conversion(job, from, to, CAIRN_ERROR_TYPE);
+    leaf.kind = to->kind == CRN_DYNAMIC ? CRN_DYNAMIC_REF : CRN_DYNAMIC_NULL;
+    return leaf.kind == value->leaf.kind ? value : crn_leaf_new(job->to, leaf);
 }
 
-/* A number or a bit that has no name keeps its value. */
-static uint64_t translate_names(const crn_converter *job, const crn_enum *from, const crn_enum *to,
-                                uint64_t word) {
-    const size_t exact = crn_map_get(&from->by_value, word);
-    if (!from->is_flags)
-        return exact == CRN_ABSENT ? word : value_of_name(job, to, &from->names[exact]);
-    uint64_t result = 0;
-    for (uint32_t i = 0; word && i < from->count; i++) {
-        const uint64_t mask = from->names[i].value;
-        if (mask && (word & mask) == mask) {
-            result |= value_of_name(job, to, &from->names[i]);
-            word &= ~mask;
-        }
-    }
-    return result | word;
-}
-
-double crn_real_of(crn_kind kind, uint64_t word) {
-    const uint32_t half = (uint32_t)word;
-    float narrow;
-    double wide;
-    memcpy(&narrow, &half, sizeof narrow);
-    memcpy(&wide, &word, sizeof wide);
-    return kind == CRN_F32       ? (double)narrow
-           : kind == CRN_F64     ? wide
-           : crn_is_signed(kind) ? (double)(int64_t)word
-                                 : (double)word;
-}
-
-/* The nearest word of `kind`, or 0 if there is none. */
-static uint64_t word_of(crn_kind kind, double real) {
-    uint64_t word = 0;
-    if (kind == CRN_F64) {
-        memcpy(&word, &real, sizeof word);
-    } else if (kind == CRN_F32) {
-        const float narrow = (float)real;
-        uint32_t half;
-        memcpy(&half, &narrow, sizeof half);
-        word = half;
-    } else if (crn_is_signed(kind)) {
-        word = real >= -0x1p63 && real < 0x1p63 ? (uint64_t)(int64_t)real : 0;
-    } else if (real >= 0 && real < 0x1p64) {
-        word = (uint64_t)real;
-    }
-    return word;
-}
-
-static const crn_value *convert_number(const crn_converter *job, const crn_shape *from,
-                                       const crn_value *value, const crn_shape *to) {
-    uint64_t word = value->leaf.word;
-    bool exact = true;
-    if (crn_has_names(from) && crn_has_names(to)) {
-        word = translate_names(job, &job->from->schema->enums[from->detail],
-                               &job->to->schema->enums[to->detail], word);
-    } else if (!crn_is_float(from->kind) && !crn_is_float(to->kind)) {
-        exact = crn_is_signed(from->kind) == crn_is_signed(to->kind) || !(word >> 63);
-    } else if (from->kind != to->kind) {
-        word = word_of(to->kind, crn_real_of(from->kind, word));
-        exact = word_of(from->kind, crn_real_of(to->kind, word)) == value->leaf.word;
-    }
-    if (!exact || !crn_kind_holds(to->kind, word))
-        return refuse_conversion(job, from, to, CAIRN_ERROR_RANGE);
-    return word == value->leaf.word ? value : crn_leaf_new(job->to, (crn_dynamic){.word = word});
+static const crn_value *convert_leaf(const crn_converter *job, const crn_shape *from, const crn_value *value,
+                                     const crn_shape *to) {
+    if (value->leaf.ref.kind != CRN_REF_NULL)
+        return convert_reference(job, from, value, to);
+    if (from->kind == to->kind && !crn_has_names(from))
+        return value;
+    const crn_conversion conversion = {.saved_names = crn_names_of(job->from->schema, from),
+                                       .target = crn_destination_of(job->to->schema, to)};
+    crn_scalar scalar = {from->kind, value->leaf.word, value->leaf.text};
+    if (from->kind == CRN_DYNAMIC)
+        scalar = crn_scalar_of_dynamic(&value->leaf);
+    if (!crn_convert_scalar(&conversion, &scalar, job->to->error))
+        return &crn_zero;
+    const crn_dynamic leaf = to->kind == CRN_DYNAMIC
+                                 ? crn_dynamic_of_scalar(scalar)
+                                 : (crn_dynamic){.word = scalar.word, .text = scalar.text};
+    return crn_leaves_equal(&leaf, &value->leaf) ? value : crn_leaf_new(job->to, leaf);
 }
 
 /* The place in `sources` that has, for each field of `to`, the field of `from` that feeds it. */
@@ -142,14 +98,16 @@ static size_t pairing_of(crn_converter *job, uint32_t from, uint32_t to) {
     const crn_type *target = &job->to->schema->types[to];
     place = CRN_LENGTH(&job->sources, uint32_t);
     for (uint32_t i = 0; i < target->field_count; i++) {
-        uint32_t field = crn_match_field(source, &target->fields[i]);
-        if (field != CRN_NONE && crn_match_field(target, &source->fields[field]) != i)
-            field = CRN_NONE;
+        const uint32_t field = crn_field_partner(target, i, source);
         crn_put(&job->sources, &field, sizeof field);
     }
     if (job->sources.failed || !crn_map_put(&job->pairings, key, place))
         (void)crn_fail_memory(job->to->error);
     return place;
+}
+
+static bool is_misfit(cairn_code code) {
+    return code == CAIRN_ERROR_TYPE || code == CAIRN_ERROR_RANGE || code == CAIRN_ERROR_UNKNOWN;
 }
 
 static const crn_value *convert_struct(crn_converter *job, const crn_shape *from, const crn_value *value,
@@ -171,6 +129,10 @@ static const crn_value *convert_struct(crn_converter *job, const crn_shape *from
             child =
                 crn_convert(job, crn_child_shape(job->from->schema, from, source), child ? child : &crn_zero,
                             type->fields[i].shape, crn_child(job->to, to, fallback, i, CRN_NO_NAME));
+        if (job->falls_back && is_misfit(job->to->error->code)) {
+            crn_error_clear(job->to->error);
+            child = crn_value_at(fallback, i);
+        }
         if (!crn_model_ok(job->to)) {
             crn_error_in_child(job->to, to, result, i, CRN_NO_NAME);
             return &crn_zero;
@@ -196,11 +158,15 @@ static const crn_value *convert_elements(crn_converter *job, const crn_shape *fr
     const bool same_extent = from->kind == to->kind && from->detail == to->detail;
     const crn_rows rows = crn_align(job->to, to, is_partial || same_extent ? 0 : length, value,
                                     is_partial ? NULL : fallback, NULL);
-    const crn_form list_form = is_partial ? CRN_FORM_PATCH : same_extent ? value->form : CRN_FORM_FILLED;
+    const crn_form whole_form = same_extent ? value->form : CRN_FORM_FILLED;
+    const crn_form list_form = is_partial ? CRN_FORM_PATCH : whole_form;
     crn_value *result = crn_value_new(job->to, to_list ? list_form : CRN_FORM_DIRECT, crn_row_count(rows));
     if (!result)
         return &crn_zero;
-    result->rest = is_partial ? &crn_inherited : to->kind == CRN_ARRAY ? fallback->rest : NULL;
+    if (is_partial)
+        result->rest = &crn_inherited;
+    else if (to->kind == CRN_ARRAY)
+        result->rest = fallback->rest;
     if (to->kind == CRN_ARRAY && same_extent && !is_partial && crn_row_count(rows) < length)
         result->rest = crn_convert(job, from->element, crn_unlisted(job->from, from, value, 0), to->element,
                                    crn_unlisted(job->to, to, fallback, 0));
@@ -253,66 +219,58 @@ static const crn_value *convert_grid(crn_converter *job, const crn_shape *from, 
     return crn_grid_finish(&builder);
 }
 
-/* Text that names a value of an enum or, between bars, several flags. */
-static const crn_value *convert_name(const crn_converter *job, crn_span text, const crn_shape *to) {
-    const crn_enum *names = &job->to->schema->enums[to->detail];
-    uint64_t word = 0;
-    for (size_t start = 0, end = 0; start < text.size || (!start && !names->is_flags); start = ++end) {
-        while (end < text.size && (text.data[end] != '|' || !names->is_flags))
-            end++;
-        const crn_span part = {text.data + start, end - start};
-        const char *name = (const char *)crn_model_text(job->to, part).data;
-        uint64_t number = 0;
-        size_t digits = 0;
-        for (; digits < part.size && digits < 19 && crn_is_digit(part.data[digits]); digits++)
-            number = number * 10 + (uint64_t)(part.data[digits] - '0');
-        if (name)
-            word |= digits && digits == part.size
-                        ? number
-                        : value_of_name(job, names, &(crn_enum_name){name, NULL, 0});
-    }
-    if (!crn_kind_holds(to->kind, word))
-        return refuse_conversion(job, &(crn_shape){.kind = CRN_STRING}, to, CAIRN_ERROR_RANGE);
-    return crn_leaf_new(job->to, (crn_dynamic){.word = word});
+/* The cells of a grid, row after row, as a list of the same elements. */
+static const crn_value *list_of_cells(const crn_converter *job, const crn_shape *grid,
+                                      const crn_value *value) {
+    crn_value *list = value->cells ? crn_value_new(job->from, CRN_FORM_FILLED, crn_cell_count(value)) : NULL;
+    for (uint32_t i = 0; list && i < crn_cell_count(value); i++)
+        crn_value_add(list, i, CRN_NO_NAME, crn_cell_at(job->from, grid, value, i));
+    return list ? list : &crn_zero;
 }
 
-/* A dynamic value converts as a value of its present kind would. */
-static const crn_value *convert_dynamic(crn_converter *job, const crn_value *value, const crn_shape *to) {
-    static const crn_kind kinds[] = {CRN_REF, CRN_BOOL, CRN_I64, CRN_F64, CRN_STRING, CRN_BYTES, CRN_REF};
-    crn_dynamic leaf = value->leaf;
-    const crn_shape from = {.kind = kinds[leaf.kind], .detail = CRN_NONE};
-    if (leaf.kind == CRN_DYNAMIC_NULL)
+static const crn_value *convert_to_grid(crn_converter *job, const crn_shape *from, const crn_value *value,
+                                        const crn_shape *to) {
+    if (value->rest == &crn_inherited || value->form == CRN_FORM_PATCH)
+        return refuse_conversion(job, from, to, CAIRN_ERROR_TYPE);
+    if (from->kind == CRN_LIST && value->form == CRN_FORM_DIRECT)
         return &crn_zero;
-    leaf.kind = CRN_DYNAMIC_NULL;
-    return crn_convert(job, &from, crn_leaf_new(job->to, leaf), to, &crn_zero);
+    const uint32_t length = from->kind == CRN_ARRAY ? from->detail : value->count;
+    const crn_value *fresh = crn_fresh(job->to, to->element);
+    crn_grid_builder builder;
+    crn_grid_begin(&builder, job->to, to, length, 1);
+    for (uint32_t i = 0; i < length && crn_model_spend(job->to, sizeof(crn_item)); i++) {
+        const crn_value *element = crn_child(job->from, from, value, i, CRN_NO_NAME);
+        crn_grid_put(&builder, i, crn_convert(job, from->element, element, to->element, fresh));
+        if (!crn_model_ok(job->to))
+            crn_error_in_child(job->to, from, value, i, CRN_NO_NAME);
+    }
+    return crn_grid_finish(&builder);
 }
 
-static bool is_indexed(crn_kind kind) {
-    return kind == CRN_ARRAY || kind == CRN_LIST;
+static const crn_value *convert_sequence(crn_converter *job, const crn_shape *from, const crn_value *value,
+                                         const crn_shape *to, const crn_value *fallback) {
+    if (from->kind == CRN_GRID && to->kind == CRN_GRID)
+        return convert_grid(job, from, value, to);
+    if (from->kind == CRN_GRID) {
+        const crn_shape list = {.kind = CRN_LIST, .detail = CRN_NONE, .element = from->element};
+        return convert_sequence(job, &list, list_of_cells(job, from, value), to, fallback);
+    }
+    if (to->kind == CRN_GRID)
+        return convert_to_grid(job, from, value, to);
+    if (to->kind == CRN_MAP && from->kind != CRN_MAP)
+        return refuse_conversion(job, from, to, CAIRN_ERROR_TYPE);
+    return convert_elements(job, from, value, to, fallback);
 }
 
 const crn_value *crn_convert(crn_converter *converter, const crn_shape *from_shape, const crn_value *value,
                              const crn_shape *to_shape, const crn_value *fallback) {
-    const crn_kind from = from_shape->kind;
-    const crn_kind to = to_shape->kind;
     if (value->form == CRN_FORM_INHERITED)
         return value;
-    if (from <= CRN_F64 && to <= CRN_F64)
-        return convert_number(converter, from_shape, value, to_shape);
-    if (crn_is_stringlike(from) && to == CRN_LINK && value->leaf.text.data && !crn_is_link(value->leaf.text))
-        return refuse_conversion(converter, from_shape, to_shape, CAIRN_ERROR_RANGE);
-    if ((crn_is_stringlike(from) && crn_is_stringlike(to)) ||
-        (crn_is_reference(from) && crn_is_reference(to)) || (from == CRN_DYNAMIC && to == CRN_DYNAMIC))
-        return value;
-    if (from == CRN_DYNAMIC && crn_is_leaf(to_shape))
-        return convert_dynamic(converter, value, to_shape);
-    if (crn_is_stringlike(from) && value->leaf.text.data && crn_has_names(to_shape))
-        return convert_name(converter, value->leaf.text, to_shape);
-    if (from == CRN_STRUCT && to == CRN_STRUCT)
+    if (crn_is_leaf(from_shape) && crn_is_leaf(to_shape))
+        return convert_leaf(converter, from_shape, value, to_shape);
+    if (from_shape->kind == CRN_STRUCT && to_shape->kind == CRN_STRUCT)
         return convert_struct(converter, from_shape, value, to_shape, fallback);
-    if ((is_indexed(from) && is_indexed(to)) || (from == CRN_MAP && to == CRN_MAP))
-        return convert_elements(converter, from_shape, value, to_shape, fallback);
-    if (from == CRN_GRID && to == CRN_GRID)
-        return convert_grid(converter, from_shape, value, to_shape);
+    if (crn_sequence_converts(from_shape->kind, to_shape->kind))
+        return convert_sequence(converter, from_shape, value, to_shape, fallback);
     return refuse_conversion(converter, from_shape, to_shape, CAIRN_ERROR_TYPE);
 }

@@ -1,9 +1,10 @@
-/* Carries full values from one schema to another. Fields and enum names pair up by name, or by a former name
- * on either side. A conversion that would lose a value fails, naming it. References keep their serials. */
+/* Carries full values from one schema to another. Fields pair up and leaves convert as in a load.
+ * A conversion that would lose a value fails, naming it. References keep their serials. */
 #ifndef CRN_TREE_CONVERT_H
 #define CRN_TREE_CONVERT_H
 
 #include "package/tree/value.h"
+#include "reflect/schema/conversion.h"
 
 /* Both models report to one error. Results live in `to`, and borrow from what they were made of. */
 typedef struct crn_converter {
@@ -11,6 +12,9 @@ typedef struct crn_converter {
     crn_model *to;
     crn_map pairings; /* from two types to a place in `sources` */
     crn_buffer sources;
+    /* Set while converting defaults, which matter only where they are used: a field that cannot be converted
+     * takes the fallback's value. */
+    bool falls_back;
 } crn_converter;
 
 crn_converter crn_converter_of(crn_model *from, crn_model *to);
@@ -20,9 +24,6 @@ void crn_converter_free(crn_converter *converter);
  * value of `to_shape` such as its defaults. */
 const crn_value *crn_convert(crn_converter *converter, const crn_shape *from_shape, const crn_value *value,
                              const crn_shape *to_shape, const crn_value *fallback);
-
-/* The nearest double to the word of a bool or a number. */
-double crn_real_of(crn_kind kind, uint64_t word);
 
 /* Each gives the index of the counterpart of something from another schema, or CRN_NONE. */
 uint32_t crn_match_type(const crn_schema *schema, const crn_type *other);

@@ -55,23 +55,17 @@ bool crn_names_refresh(crn_names *names, uint64_t operation, cairn_error *error)
     return true;
 }
 
+crn_roll crn_roll_of_members(const crn_class *type) {
+    _Static_assert(offsetof(cairn_property_options, was) == sizeof(const char *),
+                   "a roll needs `was` second");
+    return (crn_roll){type->member_count ? &type->members->options : NULL, sizeof *type->members,
+                      type->member_count, NULL};
+}
+
 const crn_enum_name *crn_names_need(const crn_names *names, crn_span name, bool lenient, cairn_error *error) {
     const crn_enum_name *found = crn_names_by_name(names, name);
     if (found)
         return found;
-    size_t matches = 0;
-    for (size_t i = 0; lenient && i < crn_names_count(names); i++) {
-        if (crn_equal_folded(name, crn_span_of(crn_names_at(names, i)->name))) {
-            found = crn_names_at(names, i);
-            matches++;
-        }
-    }
-    if (matches == 1)
-        return found;
-    crn_nearest nearest = {.wanted = name};
-    for (size_t i = 0; i < crn_names_count(names); i++)
-        crn_nearest_offer(&nearest, crn_span_of(crn_names_at(names, i)->name));
-    crn_error_set(error, CAIRN_ERROR_UNKNOWN, "no \"%.*s\" in %s", CRN_SHOW(name), names->name);
-    crn_nearest_suggest(&nearest, error);
-    return NULL;
+    const crn_enum all = crn_enum_of_names(names);
+    return crn_enum_need(&all, name, lenient, error);
 }

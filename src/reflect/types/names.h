@@ -2,6 +2,7 @@
 #ifndef CRN_TYPES_NAMES_H
 #define CRN_TYPES_NAMES_H
 
+#include "reflect/schema/conversion.h"
 #include "reflect/types/class.h"
 
 /* Builds the lookup tables, refusing a name that is used twice. */
@@ -27,6 +28,18 @@ static inline const crn_enum_name *crn_names_by_value(const crn_names *names, ui
 static inline const crn_enum_name *crn_names_by_name(const crn_names *names, crn_span name) {
     return crn_names_at(names, crn_dictionary_get(&names->by_name, name));
 }
+
+/* The same names as a schema would have them. It borrows all that it holds, until a table is refreshed. */
+static inline crn_enum crn_enum_of_names(const crn_names *names) {
+    return (crn_enum){.name = names->name,
+                      .is_flags = names->kind == CAIRN_I_FLAG_NAMES,
+                      .count = (uint32_t)crn_names_count(names),
+                      .names = CRN_ITEMS(&names->items, crn_enum_name),
+                      .by_name = names->by_name,
+                      .by_value = names->by_value};
+}
+
+crn_roll crn_roll_of_members(const crn_class *type);
 
 /* Also takes another letter case if `lenient` and only one name fits. Otherwise fails, with a suggestion. */
 const crn_enum_name *crn_names_need(const crn_names *names, crn_span name, bool lenient, cairn_error *error);

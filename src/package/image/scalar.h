@@ -1,0 +1,26 @@
+/* Between dynamic values as files have them, and the scalars that conversion works on. */
+#ifndef CRN_IMAGE_SCALAR_H
+#define CRN_IMAGE_SCALAR_H
+
+#include "package/image/values.h"
+#include "reflect/schema/conversion.h"
+
+/* A reference gives null. */
+static inline crn_scalar crn_scalar_of_dynamic(const crn_dynamic *dynamic) {
+    static const crn_kind kinds[] = {CRN_DYNAMIC, CRN_BOOL, CRN_I64, CRN_F64, CRN_STRING, CRN_BYTES};
+    if (dynamic->kind == CRN_DYNAMIC_REF)
+        return (crn_scalar){.kind = CRN_DYNAMIC};
+    return (crn_scalar){kinds[dynamic->kind], dynamic->word, dynamic->text};
+}
+
+/* For a scalar that has been converted to CRN_DYNAMIC. */
+static inline crn_dynamic crn_dynamic_of_scalar(crn_scalar value) {
+    static const crn_dynamic_kind kinds[CRN_KIND_COUNT] = {[CRN_BOOL] = CRN_DYNAMIC_BOOL,
+                                                           [CRN_I64] = CRN_DYNAMIC_INTEGER,
+                                                           [CRN_F64] = CRN_DYNAMIC_FLOAT,
+                                                           [CRN_STRING] = CRN_DYNAMIC_STRING,
+                                                           [CRN_BYTES] = CRN_DYNAMIC_BYTES};
+    return (crn_dynamic){.kind = kinds[value.kind], .word = value.word, .text = value.text};
+}
+
+#endif

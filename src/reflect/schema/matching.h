@@ -1,0 +1,54 @@
+/* Which of one build's types, properties or enum names is which of another's. Loads, merges, diffs, paths and
+ * `compat` all ask here, so that they cannot disagree about a rename.
+ *
+ * Something is the same thing as the first of these that exists on the other side:
+ *
+ *   1. what has its name
+ *   2. what has its name as a former one
+ *   3. what has one of its former names, now or formerly, unless its own side has used that name again
+ *
+ * The third is how an older build reads a newer one's file. */
+#ifndef CRN_SCHEMA_MATCHING_H
+#define CRN_SCHEMA_MATCHING_H
+
+#include "reflect/schema/schema.h"
+
+/* A view of any array whose items hold a `name` and, right after it, a `was`. */
+typedef struct crn_roll {
+    const void *first_name;
+    size_t stride;
+    uint32_t count;
+    const crn_dictionary *by_name; /* optional, for speed; it may hold former names too */
+} crn_roll;
+
+crn_roll crn_roll_of_types(const crn_schema *schema);
+crn_roll crn_roll_of_fields(const crn_type *type);
+crn_roll crn_roll_of_enum(const crn_enum *names);
+
+/* Whether `wanted` is the name, or one of the former names in `was`, which may be NULL. */
+bool crn_answers_to(const char *name, const char *was, crn_span wanted);
+
+/* The rest give an index, or CRN_NONE. */
+
+/* The item with that name, or else the one that had it. */
+uint32_t crn_roll_find(crn_roll roll, crn_span name);
+
+/* The counterpart in `to` of an item of `from`. Several items may share one, as when two enum names merge. */
+uint32_t crn_counterpart(crn_roll from, uint32_t index, crn_roll to);
+
+/* The same for what holds a value, and so has one partner at most. It is symmetric. */
+uint32_t crn_partner(crn_roll from, uint32_t index, crn_roll to);
+
+static inline uint32_t crn_type_counterpart(const crn_schema *from, uint32_t type, const crn_schema *to) {
+    return crn_counterpart(crn_roll_of_types(from), type, crn_roll_of_types(to));
+}
+
+static inline uint32_t crn_enum_counterpart(const crn_enum *from, uint32_t name, const crn_enum *to) {
+    return crn_counterpart(crn_roll_of_enum(from), name, crn_roll_of_enum(to));
+}
+
+static inline uint32_t crn_field_partner(const crn_type *from, uint32_t field, const crn_type *to) {
+    return crn_partner(crn_roll_of_fields(from), field, crn_roll_of_fields(to));
+}
+
+#endif
