@@ -6,6 +6,7 @@
 #include <cairn/describe.h>
 
 #include "reflect/schema/schema.h"
+#include "reflect/types/leaves.h"
 #include "reflect/types/shortcuts.h"
 
 typedef struct crn_class crn_class;
@@ -118,6 +119,7 @@ struct crn_class {
     uint32_t notable_count;
     crn_member *members;
     const crn_member **notable; /* the members that may have a trait */
+    crn_leaves leaves;
     crn_shortcuts shortcuts;
     bool has_direct_edges; /* it is plain, and every ref in it is a member with a shortcut */
     const uint8_t *defaults;

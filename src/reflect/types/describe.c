@@ -375,6 +375,14 @@ void crn_undescribe(cairn_context *context, size_t first_class, size_t first_nam
     context->names.size = first_names * sizeof(crn_names *);
 }
 
+static bool flatten_classes(cairn_context *context, size_t first, cairn_error *error) {
+    crn_derive_traits(context);
+    for (size_t id = first; id < crn_class_count(context); id++)
+        if (!crn_list_leaves(&context->arena, crn_class_at(context, id), context->zeros))
+            return crn_fail_memory(error);
+    return true;
+}
+
 static bool describe_from(cairn_context *context, size_t first, cairn_error *error) {
     for (size_t id = first; id < crn_class_count(context) && error->code == CAIRN_OK; id++) {
         cairn_builder builder = {.context = context, .error = error, .type = crn_class_at(context, id)};
@@ -389,7 +397,7 @@ static bool describe_from(cairn_context *context, size_t first, cairn_error *err
             return crn_fail_memory(error);
     for (size_t id = first; id < crn_class_count(context) && error->code == CAIRN_OK; id++)
         link_class(context, crn_class_at(context, id), error);
-    return error->code == CAIRN_OK;
+    return error->code == CAIRN_OK && flatten_classes(context, first, error);
 }
 
 crn_class *crn_describe(cairn_context *context, cairn_type type, cairn_error *error) {
@@ -407,6 +415,5 @@ crn_class *crn_describe(cairn_context *context, cairn_type type, cairn_error *er
         crn_undescribe(context, first_class, first_names);
         return NULL;
     }
-    crn_derive_traits(context);
     return described;
 }
