@@ -8,6 +8,8 @@
 
 #define CAIRN_VERSION "1.0.0"
 #define CAIRN_FORMAT_VERSION 1
+/* The revision of that format that this build writes. It reads every revision up to this one. */
+#define CAIRN_FORMAT_REVISION 2
 
 #if defined(_WIN32) && defined(CAIRN_BUILDING_SHARED)
 #define CAIRN_API __declspec(dllexport)

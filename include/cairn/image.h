@@ -26,6 +26,7 @@ typedef struct cairn_image_info {
     bool encrypted;
     bool edited;       /* text whose closing hash does not match */
     bool hand_written; /* text with no header */
+    uint32_t revision; /* of the format; see CAIRN_FORMAT_REVISION */
     uintptr_t reserved[4];
 } cairn_image_info;
 

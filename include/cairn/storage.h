@@ -63,6 +63,7 @@ struct cairn_slot {
     cairn_format format;
     const char *ancestry; /* for cairn_slot_relation */
     cairn_slot_details details;
+    uint32_t revision; /* of the format; see CAIRN_FORMAT_REVISION */
 };
 
 typedef struct cairn_slot_list {

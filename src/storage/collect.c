@@ -97,6 +97,7 @@ static cairn_slot *describe_save(cairn_storage *storage) {
                        .game = options->game,
                        .game_version = options->game_version,
                        .format_version = CAIRN_FORMAT_VERSION,
+                       .revision = CAIRN_FORMAT_REVISION,
                        .format = options->format,
                        .ancestry = ancestry,
                        .details = {.game_time = storage->timers.game_time}};

@@ -152,6 +152,7 @@ cairn_slot *crn_metadata_restore(cairn_context *context, const cairn_image *imag
     slot.game = info.game;
     slot.game_version = info.game_version;
     slot.format_version = info.format_version;
+    slot.revision = info.revision;
     slot.format = info.format;
     slot.timestamp = metadata.timestamp;
     slot.sequence = metadata.sequence;

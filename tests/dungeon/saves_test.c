@@ -47,7 +47,7 @@ Test(saves, binary_to_text_to_binary_gives_the_same_bytes) {
     shell(0, DUNGEON "--seed 7 --bot 400 --save hero --format binary");
     shell(0,
           "cairn convert hero.cairn text.cairn --to text && cairn convert text.cairn back.cairn --to binary");
-    ASSERT_HAS(shell(0, "head -n 1 text.cairn"), "cairn 1");
+    ASSERT_HAS(shell(0, "head -n 1 text.cairn"), "cairn 2");
     shell(0, "cmp hero.cairn back.cairn");
 }
 

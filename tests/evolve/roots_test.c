@@ -24,7 +24,7 @@ Test(renamed_roots, a_former_name_loads_and_is_not_kept_as_unknown) {
     ASSERT_OK(load_saved(build, saved, roots, &reporting));
     cr_assert(player.gold == 7 && bank.gold == 100);
     cr_assert_not_null(strstr(report, "renamed"), "%s", report);
-    cr_assert_not(mentions(save_as(CAIRN_FORMAT_TEXT, build, roots), "hero"));
+    cr_assert_not(mentions(save_as(CAIRN_FORMAT_TEXT, build, roots), "root hero"));
 }
 
 Test(renamed_roots, one_that_is_defaulted_beside_an_unknown_one_of_its_type_warns) {

@@ -144,7 +144,7 @@ Test(encoding, a_wrong_edit_names_its_place_and_cause) {
         {"packages.main.types.Item.properties", "weight", "\"byte\"", CAIRN_ERROR_TYPE,
          "Item.weight: expected a type"},
         {"", "version", "null", CAIRN_ERROR_SYNTAX, "has no \"version\""},
-        {"", "$cairn", "2", CAIRN_ERROR_TOO_NEW, "format 2"}};
+        {"", "$cairn", "3", CAIRN_ERROR_TOO_NEW, "revision 3"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         save();
         set(cases[i].object, cases[i].key, cases[i].value);

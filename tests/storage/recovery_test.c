@@ -128,7 +128,7 @@ Test(recovery, a_damaged_slot_with_no_good_backup_gives_its_own_error) {
 Test(recovery, a_newer_file_is_refused_without_falling_back_and_outlives_later_saves) {
     open_game((cairn_storage_options){.backups = 1});
     save_turns(1, 2);
-    edit_file(save_file("slot.cairn"), "cairn 1", "cairn 9");
+    edit_file(save_file("slot.cairn"), "cairn 2", "cairn 9");
     assert_load_fails(CAIRN_ERROR_TOO_NEW, "9");
     save_turns(3, 6);
     cr_assert_str_eq(folder_listing(), "slot.cairn slot.cairn.2.bak slot.cairn.5.bak ");

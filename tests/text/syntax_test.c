@@ -110,7 +110,7 @@ Test(syntax, an_edited_file_warns_or_is_refused) {
 }
 
 Test(syntax, a_newer_format_is_refused) {
-    ASSERT_FAILS(reads(replaced(every_feature(), "cairn 1", "cairn 2")), CAIRN_ERROR_TOO_NEW, "format 2");
+    ASSERT_FAILS(reads(replaced(every_feature(), "cairn 2", "cairn 3")), CAIRN_ERROR_TOO_NEW, "revision 3");
 }
 
 Test(syntax, text_after_the_closing_line_is_named) {

@@ -120,7 +120,7 @@ Test(tool, git_merges_through_the_driver_and_shows_text) {
     expect(0, "",
            "cat > branch <<'END'\n"
            "git checkout -q -b $1 base\n"
-           "cairn cat save.cairn | sed \"/^end cairn/d; /^cairn 1/d; s/Creature_5]/Creature_5, "
+           "cairn cat save.cairn | sed \"/^end cairn/d; /^cairn 2/d; s/Creature_5]/Creature_5, "
            "Creature_7]/\" > edited\n"
            "printf 'object Creature_7\\n name=\"%s\"\\nend\\n' $1 >> edited\n"
            "cairn convert edited save.cairn --to binary && cairn set save.cairn $2 $3 && git commit -qam $1\n"

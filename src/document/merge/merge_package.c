@@ -316,6 +316,7 @@ crn_blob *crn_merge_package(crn_merger *merger, crn_span *bytes) {
         if (ours->package->roots[i].ref.kind == CRN_REF_LOCAL && !ours->package->roots[i].ref.text.data)
             crn_map_put(&job.root_of, crn_target_of(ours, ours->package->roots[i].ref), i);
     crn_writer_init(&job.draft, allocator);
+    crn_writer_raise_serial(&job.draft, merger->highest_serial);
     note_moves(&job);
     for (uint32_t i = 0; i < merger->subject_count && crn_task_ok(task); i++) {
         crn_task_progress(task, i, merger->subject_count);

@@ -132,6 +132,20 @@ static void add_subject(crn_merger *merger, uint32_t serial, int side, uint32_t 
         merger->sides[CRN_BASE].serials[subject->at[CRN_BASE]] = serial;
 }
 
+static uint32_t highest_serial_of_sides(const crn_merger *merger) {
+    uint32_t highest = 0;
+    for (int side = CRN_BASE; side <= CRN_THEIRS; side++)
+        if (package_of(merger, side)->highest_serial > highest)
+            highest = package_of(merger, side)->highest_serial;
+    return highest;
+}
+
+/* Whether we gave out this serial since the base, so that a link of ours may still name what had it. */
+static bool is_spent_by_us(const crn_merger *merger, uint32_t serial) {
+    return serial > package_of(merger, CRN_BASE)->highest_serial &&
+           serial <= package_of(merger, CRN_OURS)->highest_serial;
+}
+
 /* Our objects keep their serials, and theirs do unless we use them. */
 static bool list_subjects(crn_merger *merger) {
     const crn_package *ours = package_of(merger, CRN_OURS);
@@ -143,10 +157,11 @@ static bool list_subjects(crn_merger *merger) {
         last = our_serial < their_serial ? our_serial : their_serial;
         if (our_serial == last)
             add_subject(merger, last, CRN_OURS, a++);
-        else if (ours_of_theirs(merger, b) == CRN_NONE)
+        else if (ours_of_theirs(merger, b) == CRN_NONE && !is_spent_by_us(merger, last))
             add_subject(merger, last, CRN_THEIRS, b);
         b += their_serial == last;
     }
+    last = highest_serial_of_sides(merger);
     for (uint32_t i = 0; i < theirs->object_count; i++) {
         uint32_t *serial = &merger->sides[CRN_THEIRS].serials[i];
         const uint32_t same = ours_of_theirs(merger, i);
@@ -159,6 +174,7 @@ static bool list_subjects(crn_merger *merger) {
         else if (!*serial)
             add_subject(merger, ++last, CRN_THEIRS, i);
     }
+    merger->highest_serial = last;
     return true;
 }
 

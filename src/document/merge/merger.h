@@ -45,6 +45,7 @@ typedef struct crn_merger {
     crn_differ across;     /* from ours to theirs; open only if there are anonymous objects */
     crn_subject *subjects; /* by serial */
     uint32_t subject_count;
+    uint32_t highest_serial;    /* that any side, or the merge, has given */
     const crn_subject *subject; /* that is being merged */
     crn_buffer name;            /* the start of its paths */
     bool is_pointed_into;

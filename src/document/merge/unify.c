@@ -69,6 +69,8 @@ static bool is_default_as_in_base(unifier *job, const crn_type *type, const crn_
         old_type == CRN_NONE ? CRN_NONE : crn_match_field(&job->base->types[old_type], field);
     if (old == CRN_NONE)
         return false;
+    if (!crn_facts_equal(&field->facts, &job->base->types[old_type].fields[old].facts))
+        return false;
     job->spellings[0].size = job->spellings[1].size = 0;
     crn_put_shape(&job->spellings[0], &job->schema, field->shape);
     crn_put_shape(&job->spellings[1], job->base, job->base->types[old_type].fields[old].shape);
@@ -91,6 +93,7 @@ static bool unify_fields(unifier *job, crn_type *type, const crn_type *source) {
             all[match = count++] = source->fields[i];
         else if (!is_default_as_in_base(job, type, &all[match]))
             continue;
+        all[match].facts = source->fields[i].facts;
         if (!(all[match].shape = translate_shape(job, source->fields[i].shape)))
             return false;
     }
@@ -145,7 +148,11 @@ static bool add_schema(unifier *job, const crn_schema *source, bool only_new_typ
         if (type->base == CRN_NONE && source->types[i].base != CRN_NONE)
             type->base = job->types[source->types[i].base];
         done = unify_fields(job, type, &source->types[i]);
+        if (done && !crn_facts_adopt(&job->schema.arena, &type->facts, &source->types[i].facts))
+            return crn_fail_memory(job->error);
     }
+    if (done && !only_new_types && !crn_schema_adopt_subjects(&job->schema, source))
+        return crn_fail_memory(job->error);
     return done && crn_schema_finish(&job->schema, depth, job->error);
 }
 

@@ -155,13 +155,13 @@ bool cairn_image_summary(const cairn_image *image, cairn_buffer *text, const cai
     crn_buffer out = {.allocator = &image->host.allocator};
     crn_task task;
     crn_task_begin(&task, &image->host, options, error);
-    crn_put_format(&out, "encoding: %s, format %" PRIu32 "%s%s%s%s\n",
+    crn_put_format(&out, "encoding: %s, format %" PRIu32 "%s%s%s%s, revision %" PRIu32 "\n",
                    info->format == CAIRN_FORMAT_TEXT   ? "text"
                    : info->format == CAIRN_FORMAT_JSON ? "json"
                                                        : "binary",
                    info->format_version, info->compressed ? ", compressed" : "",
                    info->encrypted ? ", encrypted" : "", info->hand_written ? ", hand-written" : "",
-                   info->edited ? ", edited or damaged" : "");
+                   info->edited ? ", edited or damaged" : "", info->revision);
     put_label(&out, "game: ", image->game);
     put_label(&out, "game version: ", image->game_version);
     crn_task_check_package(&task, image, NULL, NULL);

@@ -58,6 +58,7 @@ static size_t draft_package(package_draft *job, crn_span bytes) {
     const crn_package *package = &job->package;
     crn_span rest = package->records;
     uint32_t first = 0;
+    crn_writer_raise_serial(&job->writer, package->highest_serial);
     for (uint32_t i = 0; i < package->import_count; i++)
         crn_writer_import(&job->writer, package->imports[i]);
     for (uint32_t i = 0; i < package->root_count; i++)

@@ -135,6 +135,7 @@ static crn_blob *scrub_package(scrubber *job, crn_span *bytes) {
         if (!job->losses[i].cause || job->is_root[i])
             keep_object(job, i, &writer);
     keep_roots(job, &writer);
+    crn_writer_raise_serial(&writer, package->highest_serial);
     if (job->path.failed || job->target.failed)
         (void)crn_fail_memory(job->task->error);
     return crn_finish_package(&job->document.model, &writer, package->schema_bytes, bytes);

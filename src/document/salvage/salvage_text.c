@@ -40,7 +40,7 @@ static crn_span keyword_at(const uint8_t *at, const uint8_t *end) {
     const uint8_t *after = at;
     while (after < end && after < at + 16 && crn_is_name_byte(*after))
         after++;
-    const char *keywords = "cairn game package section enum flags type packageinfo object root import";
+    const char *keywords = "cairn game package section enum flags type facts packageinfo object root import";
     const crn_span word = crn_span_between(at, after);
     const bool stands_alone = after == end || crn_is_blank(*after) || *after == '\n';
     for (crn_span keyword; stands_alone && crn_next_word(&keywords, &keyword);)
@@ -148,10 +148,12 @@ static void declare_block(text_salvage *job, text_piece block) {
 static void declare_line(text_salvage *job, text_piece line) {
     crn_parser *parser = aim(job, line.keyword.data, line.end);
     salvage_candidate found = {.block = line};
-    if (!crn_skip_space(parser) || crn_accept_keyword(parser, "import") ||
-        crn_accept_keyword(parser, "packageinfo") || crn_accept_keyword(parser, "end"))
+    if (!crn_skip_space(parser) || crn_accept_keyword(parser, "import") || crn_accept_keyword(parser, "end"))
         return;
-    if (crn_accept_keyword(parser, "root")) {
+    if (crn_accept_keyword(parser, "packageinfo")) {
+        if (!crn_take_highest_serial(parser, &parser->writer->highest_serial))
+            report_unreadable(job, line.line);
+    } else if (crn_accept_keyword(parser, "root")) {
         line.keyword.data = parser->at;
         crn_put(&job->roots, &line, sizeof line);
     } else if (!crn_take_heading(parser, &found.heading) || !declare_candidate(job, found)) {
@@ -360,7 +362,8 @@ static void sort_piece(text_salvage *job, text_piece taken) {
         start_package(job, taken);
     else if (crn_is_keyword(word, "game"))
         take_labels(job, taken);
-    else if (crn_is_keyword(word, "type") || crn_is_keyword(word, "enum") || crn_is_keyword(word, "flags"))
+    else if (crn_is_keyword(word, "type") || crn_is_keyword(word, "enum") || crn_is_keyword(word, "flags") ||
+             crn_is_keyword(word, "facts"))
         crn_put(&job->type_blocks, (const void *)&word.data, sizeof word.data);
     else if (crn_is_keyword(word, "section"))
         crn_task_report(job->task, CAIRN_FINDING_LOST, "",

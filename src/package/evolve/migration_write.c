@@ -107,8 +107,11 @@ static bool can_take(const migration_change *edit, size_t depth, const crn_shape
 
 static bool add_field(const migration_change *edit, size_t depth, uint32_t owner, const crn_node *node) {
     crn_schema *schema = &edit->job->schema;
-    const crn_field field = {crn_arena_text(&schema->arena, edit->route.steps[depth].name), NULL,
-                             CRN_FIELD_MIGRATED, shape_for(edit, depth + 1, node)};
+    const crn_field field = {crn_arena_text(&schema->arena, edit->route.steps[depth].name),
+                             NULL,
+                             CRN_FIELD_MIGRATED,
+                             shape_for(edit, depth + 1, node),
+                             {NULL, 0}};
     crn_type *type = &schema->types[owner];
     crn_field *all = crn_schema_grow(schema, type->fields, type->field_count, 1, sizeof *all);
     if (!all || !field.name || !field.shape)

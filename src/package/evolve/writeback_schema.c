@@ -143,7 +143,8 @@ static bool add_kept_fields(crn_writeback *job, const crn_source *source, crn_ty
 
 static bool add_source(crn_writeback *job, crn_source *source) {
     const crn_plan *plan = source->plan;
-    bool done = add_enums(job, source) && add_types(job, source);
+    bool done = add_enums(job, source) && add_types(job, source) &&
+                crn_schema_adopt_subjects(&job->schema, plan->schema);
     for (uint32_t i = 0; done && i < plan->schema->type_count; i++) {
         const crn_type *kept = &plan->schema->types[i];
         crn_type *type = &job->schema.types[source->types[i]];

@@ -14,7 +14,7 @@ static const crn_span null_span = {NULL, 0};
 enum {
     HEADER_HASH_OFFSET = 16,
     HEADER_SIZE = 24,
-    OLDEST_READER = 1,
+    OLDEST_READER = 2,
     CIPHER_XCHACHA = 1,
     KNOWN_FLAGS = CRN_SECTION_REQUIRED | CRN_SECTION_COMPRESSED | CRN_SECTION_ENCRYPTED
 };
@@ -90,11 +90,8 @@ static bool read_header(container_reader *in, crn_span *directory, cairn_error *
         crn_error_at_offset(error, sizeof magic);
         return false;
     }
-    in->image->info.format_version = (uint32_t)crn_load_little(header + 8, 2);
-    return crn_load_little(header + 10, 2) <= CAIRN_FORMAT_VERSION ||
-           crn_fail(error, CAIRN_ERROR_TOO_NEW,
-                    "the file has format %" PRIu32 ", and this build reads up to %d",
-                    in->image->info.format_version, CAIRN_FORMAT_VERSION);
+    return crn_image_set_revision(in->image, (uint32_t)crn_load_little(header + 8, 2),
+                                  (uint32_t)crn_load_little(header + 10, 2), error);
 }
 
 static directory_entry take_entry(crn_reader *directory) {
@@ -382,7 +379,7 @@ static bool put_head(container_writer *out, cairn_error *error) {
     if (head->failed)
         return crn_fail_memory(error);
     const crn_span directory = {head->data + HEADER_SIZE, head->size - HEADER_SIZE};
-    const uint64_t numbers = CAIRN_FORMAT_VERSION | OLDEST_READER << 16 | (uint64_t)directory.size << 32;
+    const uint64_t numbers = CAIRN_FORMAT_REVISION | OLDEST_READER << 16 | (uint64_t)directory.size << 32;
     memcpy(head->data, magic, sizeof magic);
     crn_store_little(head->data + 8, numbers, 8);
     if (options->key && !sign_directory(out, head, error))

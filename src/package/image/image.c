@@ -1,11 +1,14 @@
 #include "package/image/image.h"
 
+#include <inttypes.h>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "package/image/package.h"
 
 void crn_image_init(cairn_image *image, const crn_host *host) {
-    *image = (cairn_image){.host = *host, .info = {.format_version = CAIRN_FORMAT_VERSION}};
+    *image = (cairn_image){
+        .host = *host, .info = {.format_version = CAIRN_FORMAT_VERSION, .revision = CAIRN_FORMAT_REVISION}};
     image->sections.allocator = &image->host.allocator;
 }
 
@@ -148,6 +151,16 @@ bool crn_image_set_label(char label[CRN_LABEL_SIZE], crn_span text, cairn_error 
         memmove(label, text.data, text.size);
     label[text.size] = '\0';
     return true;
+}
+
+bool crn_image_set_revision(cairn_image *image, uint32_t revision, uint32_t oldest_reader,
+                            cairn_error *error) {
+    image->info.revision = revision;
+    if (oldest_reader <= CAIRN_FORMAT_REVISION)
+        return true;
+    return crn_fail(error, CAIRN_ERROR_TOO_NEW,
+                    "the file has revision %" PRIu32 " of the format, and this build reads up to %d",
+                    revision, CAIRN_FORMAT_REVISION);
 }
 
 cairn_image_info cairn_image_get_info(const cairn_image *image) {

@@ -69,6 +69,11 @@ crn_section *crn_image_put(cairn_image *image, crn_span name, uint32_t kind, crn
 /* Sets `game` or `game_version`. Fails if the text is too long or holds a NUL. */
 bool crn_image_set_label(char label[CRN_LABEL_SIZE], crn_span text, cairn_error *error);
 
+/* Notes the revision that a file states. Fails if `oldest_reader`, the lowest that can open it, is later than
+ * this build's. */
+bool crn_image_set_revision(cairn_image *image, uint32_t revision, uint32_t oldest_reader,
+                            cairn_error *error);
+
 /* What each encoding's reader is given. */
 typedef struct crn_input {
     crn_span bytes;

@@ -56,7 +56,31 @@ uint32_t crn_package_last_serial(crn_span bytes) {
         last += length;
         left -= length < left ? length : left;
     }
+    for (size_t extras = crn_take_count(&info); extras; extras--) {
+        crn_take_varint(&info);
+        crn_take_string(&info);
+        crn_take_ref(&info);
+    }
+    for (size_t roots = crn_take_count(&info); roots; roots--) {
+        crn_take_string(&info);
+        crn_take_ref(&info);
+    }
+    for (size_t blocks = crn_take_count(&info); blocks; blocks--) {
+        crn_take_varint(&info);
+        crn_take_varint(&info);
+        crn_take(&info, 8);
+    }
+    if (crn_left(&info))
+        last = crn_take_varint(&info);
     return last <= CRN_LARGEST_SERIAL ? (uint32_t)last : 0;
+}
+
+static uint32_t serial_of_last_object(const crn_package *package) {
+    return package->object_count ? package->objects[package->object_count - 1].serial : 0;
+}
+
+uint32_t crn_package_stated_serial(const crn_package *package) {
+    return package->highest_serial > serial_of_last_object(package) ? package->highest_serial : 0;
 }
 
 void crn_put_object_name(crn_buffer *out, const crn_package *package, uint32_t index) {
@@ -278,9 +302,21 @@ static bool take_block_table(opener *in, bool allow_missing) {
         records_left -= records;
         bytes_left -= size;
     }
-    return (!in->reader.failed && !crn_left(&in->reader) && !records_left &&
-            (allow_missing || !bytes_left)) ||
-           malformed_package(in, "blocks");
+    if (in->reader.failed || records_left || (bytes_left && !allow_missing))
+        return malformed_package(in, "blocks");
+    return true;
+}
+
+static bool take_highest_serial(opener *in) {
+    crn_package *package = in->package;
+    package->highest_serial = serial_of_last_object(package);
+    if (!crn_left(&in->reader))
+        return true;
+    const uint64_t stated = crn_take_varint(&in->reader);
+    if (crn_left(&in->reader) || stated <= package->highest_serial || stated > CRN_LARGEST_SERIAL)
+        return crn_fail(in->error, CAIRN_ERROR_DAMAGED, "the packageinfo's highest serial is malformed");
+    package->highest_serial = (uint32_t)stated;
+    return true;
 }
 
 static bool take_hashed(crn_reader *reader, crn_span *part, const char *name, cairn_error *error) {
@@ -311,7 +347,8 @@ bool crn_package_open(crn_package *package, const crn_host *host, crn_span bytes
     /* A record takes at least a byte, and a block's entry of at least 10 bytes covers at most 4096. */
     const uint64_t most = given.allow_missing_records ? (uint64_t)info.size * 410 : package->records.size;
     return take_imports(&in) && take_object_runs(&in, most) && take_object_extras(&in) &&
-           check_archetypes(&in) && take_roots(&in) && take_block_table(&in, given.allow_missing_records);
+           check_archetypes(&in) && take_roots(&in) && take_block_table(&in, given.allow_missing_records) &&
+           take_highest_serial(&in);
 }
 
 void crn_package_close(crn_package *package) {

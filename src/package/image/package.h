@@ -5,8 +5,9 @@
  *   the records, in the order of their serials; each is a struct value
  *
  * The packageinfo lists imports, objects, given names, archetypes, roots, and the blocks that the records are
- * grouped in, each with a hash so that damage can be located. The bytes follow from the content alone, which
- * is what lets the other encodings convert back to exactly the same ones. */
+ * grouped in, each with a hash so that damage can be located. It ends with the highest serial ever given, if
+ * no object has it. The bytes follow from the content alone, which is what lets the other encodings convert
+ * back to exactly the same ones. */
 #ifndef CRN_IMAGE_PACKAGE_H
 #define CRN_IMAGE_PACKAGE_H
 
@@ -45,7 +46,8 @@ typedef struct crn_package {
     uint32_t object_count;
     uint32_t root_count;
     uint32_t block_count;
-    crn_span *imports; /* each "package:Object" */
+    uint32_t highest_serial; /* that was ever given: at least the last object's */
+    crn_span *imports;       /* each "package:Object" */
     crn_object *objects;
     crn_extras *extras; /* one per object, or NULL if none has any */
     crn_root *roots;
@@ -85,9 +87,12 @@ CRN_INLINE uint32_t crn_package_index(const crn_package *package, uint32_t seria
     return index < package->object_count ? index : CRN_NONE;
 }
 
+/* The highest serial if a file has to state it, because no object has it; else 0. */
+uint32_t crn_package_stated_serial(const crn_package *package);
+
 uint32_t crn_package_find(const crn_package *package, crn_span name);
 
-/* The last serial that a package's bytes declare, found without checking them; 0 if there is none. */
+/* The highest serial that a package's bytes declare, found without checking them; 0 if there is none. */
 uint32_t crn_package_last_serial(crn_span bytes);
 
 /* Whether some object was given the name that this type and serial make. */

@@ -54,6 +54,54 @@ static void put_type(crn_buffer *out, const crn_type *type) {
         crn_put_byte(out, 0);
 }
 
+static void put_facts(crn_buffer *out, const crn_facts *facts) {
+    crn_put_varint(out, facts->count);
+    for (uint32_t i = 0; i < facts->count; i++) {
+        const crn_stated_fact *fact = crn_fact_at(facts, i);
+        crn_put_varint(out, fact->depth);
+        put_name(out, fact->name);
+        put_name(out, fact->value);
+    }
+}
+
+/* `place` counts each type and then its fields, through the whole schema. */
+static size_t put_facts_at(crn_buffer *out, const crn_facts *facts, uint64_t place, uint64_t *next) {
+    if (!facts->count)
+        return 0;
+    crn_put_varint(out, place - *next);
+    put_facts(out, facts);
+    *next = place + 1;
+    return 1;
+}
+
+/* A schema with no facts ends after its types. */
+static void put_schema_facts(crn_buffer *out, const crn_schema *schema) {
+    const size_t start = out->size;
+    size_t count = 0;
+    uint64_t place = 0;
+    uint64_t next = 0;
+    crn_put_byte(out, 0);
+    for (uint32_t t = 0; t < schema->type_count; t++) {
+        const crn_type *type = &schema->types[t];
+        count += put_facts_at(out, &type->facts, place++, &next);
+        for (uint32_t f = 0; f < type->field_count; f++)
+            count += put_facts_at(out, &type->fields[f].facts, place++, &next);
+    }
+    if (out->failed)
+        return;
+    if (!count && !schema->subject_count) {
+        out->size = start;
+        return;
+    }
+    crn_patch_varint(out, start, count);
+    crn_put_varint(out, schema->subject_count);
+    for (uint32_t i = 0; i < schema->subject_count; i++) {
+        put_name(out, schema->subjects[i].sort);
+        put_name(out, schema->subjects[i].name);
+        put_facts(out, &schema->subjects[i].facts);
+    }
+}
+
 void crn_put_schema(crn_buffer *out, const crn_schema *schema) {
     crn_put_varint(out, schema->enum_count);
     for (uint32_t e = 0; e < schema->enum_count; e++) {
@@ -70,6 +118,7 @@ void crn_put_schema(crn_buffer *out, const crn_schema *schema) {
     crn_put_varint(out, schema->type_count);
     for (uint32_t i = 0; i < schema->type_count; i++)
         put_type(out, &schema->types[i]);
+    put_schema_facts(out, schema);
 }
 
 typedef struct schema_decoder {
@@ -175,6 +224,53 @@ static void take_enum_definition(schema_decoder *in, crn_enum *names) {
     }
 }
 
+/* Any string without a NUL. */
+static const char *take_schema_text(schema_decoder *in) {
+    const crn_span text = crn_take_string(&in->reader);
+    if (!text.data || memchr(text.data, 0, text.size))
+        crn_reader_fail(&in->reader);
+    return checked_allocation(in, crn_arena_text(in->arena, text));
+}
+
+static void take_facts(schema_decoder *in, crn_facts *facts) {
+    for (uint32_t left = take_small(in, CRN_MOST_FACTS); left && !in->reader.failed; left--) {
+        const uint32_t depth = take_small(in, CRN_DEEPEST_FACT);
+        const char *name = take_schema_name(in);
+        const char *value = take_schema_text(in);
+        if (!in->reader.failed && !crn_facts_set(in->arena, facts, depth, name, value))
+            checked_allocation(in, NULL);
+    }
+}
+
+static void take_member_facts(schema_decoder *in, crn_schema *schema) {
+    uint64_t next = 0;
+    uint64_t place_of_type = 0;
+    uint32_t type = 0;
+    for (size_t left = crn_take_count(&in->reader); left && !in->reader.failed; left--) {
+        const uint64_t place = crn_take_index(&in->reader, &next, INT64_MAX);
+        while (type < schema->type_count && place > place_of_type + schema->types[type].field_count)
+            place_of_type += (uint64_t)schema->types[type++].field_count + 1;
+        if (in->reader.failed || type == schema->type_count)
+            crn_reader_fail(&in->reader);
+        else if (place == place_of_type)
+            take_facts(in, &schema->types[type].facts);
+        else
+            take_facts(in, &schema->types[type].fields[place - place_of_type - 1].facts);
+    }
+}
+
+static void take_subject_facts(schema_decoder *in, crn_schema *schema) {
+    for (uint32_t left = take_small(in, CRN_MOST_SUBJECTS); left && !in->reader.failed; left--) {
+        const char *sort = take_schema_name(in);
+        const char *name = take_schema_text(in);
+        if (in->reader.failed)
+            return;
+        crn_facts *facts = checked_allocation(in, crn_schema_add_subject(schema, sort, name));
+        if (facts)
+            take_facts(in, facts);
+    }
+}
+
 static bool refuse_reference(void *user, const crn_shape *shape, crn_ref ref) {
     (void)user;
     (void)shape;
@@ -190,6 +286,10 @@ bool crn_schema_decode(crn_schema *schema, crn_span bytes, uint32_t depth_limit,
     schema->types = take_array(&in, &schema->type_count, sizeof(crn_type));
     for (uint32_t i = 0; i < schema->type_count && !in.reader.failed; i++)
         take_type(&in, &schema->types[i]);
+    if (crn_left(&in.reader)) {
+        take_member_facts(&in, schema);
+        take_subject_facts(&in, schema);
+    }
     if (in.out_of_memory)
         return crn_fail_memory(error);
     if (in.reader.failed || crn_left(&in.reader))

@@ -36,6 +36,7 @@ void crn_writer_reset(crn_writer *writer) {
     writer->import_count = writer->object_count = writer->extra_count = writer->root_count = 0;
     writer->block_count = writer->index_after_extras = writer->first_of_block = 0;
     writer->start_of_block = 0;
+    writer->highest_serial = 0;
     writer->run_type = CRN_NONE;
     writer->run_first = writer->run_next = writer->serial_after_runs = 1;
 }
@@ -120,6 +121,8 @@ static bool seal(crn_writer *writer, crn_span schema_bytes, crn_span *head, cair
     put_list(out, writer->extra_count, &writer->extras);
     put_list(out, writer->root_count, &writer->roots);
     put_list(out, writer->block_count, &writer->blocks);
+    if (writer->highest_serial >= writer->serial_after_runs)
+        crn_put_varint(out, writer->highest_serial);
     if (!out->failed) {
         const crn_span info = {out->data + position + 1, out->size - position - 1};
         const uint64_t hash = crn_hash(info);

@@ -16,6 +16,7 @@ typedef struct crn_writer {
     crn_arena import_names;
     crn_dictionary import_by_name;
     uint32_t run_type, run_first, run_next, serial_after_runs;
+    uint32_t highest_serial; /* as raised; the objects may go higher */
     uint32_t index_after_extras;
     uint32_t first_of_block;
     size_t start_of_block;
@@ -32,6 +33,12 @@ void crn_writer_free(crn_writer *writer);
 /* The index of "package:Object", added if it is new. */
 uint32_t crn_writer_import(crn_writer *writer, crn_span name);
 void crn_writer_add_root(crn_writer *writer, crn_span name, crn_ref ref);
+
+/* Records that serials up to this one have been given, whether or not their objects are in the package. */
+static inline void crn_writer_raise_serial(crn_writer *writer, uint32_t serial) {
+    if (serial > writer->highest_serial)
+        writer->highest_serial = serial;
+}
 
 void crn_writer_start_run(crn_writer *writer, crn_object object);
 void crn_writer_end_block(crn_writer *writer);

@@ -17,12 +17,14 @@ static const definition definitions[] = {{CRN_VALUE_TYPE, {"value", NULL}, CRN_D
 static uint32_t find_builtin(const crn_schema *schema, const definition *usual, uint32_t entry) {
     const uint32_t index = crn_schema_find_type(schema, crn_span_of(usual->name));
     const crn_type *type = index == CRN_NONE ? NULL : &schema->types[index];
-    if (!type || type->was || type->retired || type->version || type->flags || type->base != CRN_NONE ||
-        type->field_count != (usual->fields[1] ? 2U : 1U) || (type->defaults.size && type->defaults.data[0]))
+    if (!type || type->was || type->retired || type->version || type->flags || type->facts.count ||
+        type->base != CRN_NONE || type->field_count != (usual->fields[1] ? 2U : 1U) ||
+        (type->defaults.size && type->defaults.data[0]))
         return CRN_NONE;
     for (uint32_t i = 0; i < type->field_count; i++) {
         const crn_field *field = &type->fields[i];
-        if (field->was || field->flags || !crn_span_is(crn_span_of(field->name), usual->fields[i]) ||
+        if (field->was || field->flags || field->facts.count ||
+            !crn_span_is(crn_span_of(field->name), usual->fields[i]) ||
             field->shape->kind != (i ? CRN_DYNAMIC : usual->kind))
             return CRN_NONE;
     }

@@ -157,7 +157,8 @@ static bool import_main(cairn_image *image, const crn_input *input, const crn_js
 
 static bool build_metadata(crn_json_reader *reader, cairn_image *image, json_t *state) {
     crn_shape shapes[] = {{.kind = CRN_STRING, .detail = CRN_NONE}, {.kind = CRN_F64, .detail = CRN_NONE}};
-    crn_field fields[] = {{"timestamp", NULL, 0, &shapes[0]}, {"game_time", NULL, 0, &shapes[1]}};
+    crn_field fields[] = {{.name = "timestamp", .shape = &shapes[0]},
+                          {.name = "game_time", .shape = &shapes[1]}};
     crn_type type = {
         .name = METADATA_TYPE, .base = CRN_NONE, .field_count = CRN_COUNT(fields), .fields = fields};
     crn_schema schema = {.arena = {.allocator = &image->host.allocator}, .type_count = 1, .types = &type};

@@ -17,6 +17,35 @@ static void print_flag(crn_emitter *emitter, const char *key, bool is_set) {
     crn_emit_scalar(emitter, CRN_BOOL, true);
 }
 
+static void print_json_facts(crn_emitter *emitter, const crn_facts *facts) {
+    crn_buffer name = {.allocator = emitter->out->allocator};
+    crn_emit_name(emitter, "facts");
+    crn_emit_open(emitter, '{', true);
+    for (uint32_t i = 0; i < facts->count; i++) {
+        const crn_stated_fact *fact = crn_fact_at(facts, i);
+        crn_buffer_clear(&name);
+        crn_put_fact_name(&name, fact);
+        print_text_member(emitter, crn_buffer_text(&name), fact->value);
+        emitter->out->failed |= name.failed;
+    }
+    crn_emit_close(emitter, '}');
+    crn_buffer_free(&name);
+}
+
+static void print_json_subjects(crn_emitter *emitter, const crn_schema *schema) {
+    crn_emit_name(emitter, "subjects");
+    crn_emit_open(emitter, '[', false);
+    for (uint32_t i = 0; i < schema->subject_count; i++) {
+        crn_emit_item(emitter);
+        crn_emit_open(emitter, '{', true);
+        print_text_member(emitter, "sort", schema->subjects[i].sort);
+        print_text_member(emitter, "name", schema->subjects[i].name);
+        print_json_facts(emitter, &schema->subjects[i].facts);
+        crn_emit_close(emitter, '}');
+    }
+    crn_emit_close(emitter, ']');
+}
+
 static void print_json_enum(crn_emitter *emitter, const crn_enum *names) {
     crn_emit_name(emitter, names->name);
     crn_emit_open(emitter, '{', true);
@@ -57,7 +86,7 @@ static void print_json_shape(crn_buffer *out, const crn_schema *schema, const cr
 
 static void print_field_definition(crn_emitter *emitter, const crn_schema *schema, const crn_field *field) {
     crn_emit_name(emitter, field->name);
-    if (!field->was && !field->flags) {
+    if (!field->was && !field->flags && !field->facts.count) {
         print_json_shape(emitter->out, schema, field->shape);
         return;
     }
@@ -68,6 +97,8 @@ static void print_field_definition(crn_emitter *emitter, const crn_schema *schem
     print_flag(emitter, "follows", field->flags & CRN_FIELD_FOLLOWS);
     print_flag(emitter, "always", field->flags & CRN_FIELD_ALWAYS);
     print_flag(emitter, "conditional", field->flags & CRN_FIELD_CONDITIONAL);
+    if (field->facts.count)
+        print_json_facts(emitter, &field->facts);
     crn_emit_close(emitter, '}');
 }
 
@@ -91,6 +122,8 @@ static bool print_json_type(crn_json_printer *printer, const crn_type *type) {
     print_text_member(emitter, "retired", type->retired);
     print_text_member(emitter, "base", type->base == CRN_NONE ? NULL : schema->types[type->base].name);
     print_flag(emitter, "instanced", type->flags & CRN_TYPE_INSTANCED);
+    if (type->facts.count)
+        print_json_facts(emitter, &type->facts);
     crn_emit_name(emitter, "properties");
     crn_emit_open(emitter, '{', false);
     for (uint32_t i = 0; i < type->field_count; i++)
@@ -125,5 +158,7 @@ bool crn_json_print_schema(crn_json_printer *printer) {
         if (!print_json_type(printer, &schema->types[i]))
             return false;
     crn_emit_close(emitter, '}');
+    if (schema->subject_count)
+        print_json_subjects(emitter, schema);
     return true;
 }

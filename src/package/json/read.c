@@ -24,6 +24,17 @@ static bool read_imports(crn_json_reader *reader) {
     return true;
 }
 
+static bool read_highest_serial(crn_json_reader *reader) {
+    const json_t *node = json_object_get(reader->package, "highestSerial");
+    uint32_t highest = 0;
+    if (node && !crn_json_read_unsigned(reader, node, &highest))
+        return crn_json_failed_in(reader, "highestSerial");
+    if (highest > CRN_LARGEST_SERIAL)
+        return crn_fail(reader->error, CAIRN_ERROR_RANGE, "\"highestSerial\" is above any serial");
+    crn_writer_raise_serial(&reader->writer, highest);
+    return true;
+}
+
 static bool read_root(crn_json_reader *reader, const char *name, json_t *node, bool is_dynamic) {
     crn_ref ref;
     if (!crn_is_short_name(crn_span_of(name)))
@@ -89,7 +100,7 @@ static bool read_package(json_file_reader *file, const char *name, json_t *packa
     reader.package = package;
     reader.roots = roots;
     const bool done = crn_json_read_schema(&reader, package, &schema) && read_imports(&reader) &&
-                      read_roots(&reader) && read_objects(&reader) &&
+                      read_highest_serial(&reader) && read_roots(&reader) && read_objects(&reader) &&
                       crn_json_finish_package(&reader, file->image, crn_span_of(name));
     if (!done && strcmp(name, CAIRN_MAIN_PACKAGE) != 0)
         crn_error_prepend_path(error, error->path[0] ? "%s:" : "%s", name);
@@ -139,15 +150,13 @@ static bool read_label(json_file_reader *file, const json_t *top, const char *ke
 static bool read_head(json_file_reader *file, const json_t *top) {
     cairn_image *image = file->image;
     cairn_error *error = file->scalars.error;
-    if (!crn_json_read_unsigned(&file->scalars, json_object_get(top, "$cairn"),
-                                &image->info.format_version)) {
+    uint32_t revision;
+    if (!crn_json_read_unsigned(&file->scalars, json_object_get(top, "$cairn"), &revision)) {
         crn_error_prepend_path(error, "$cairn");
         return false;
     }
-    if (image->info.format_version > CAIRN_FORMAT_VERSION)
-        return crn_fail(error, CAIRN_ERROR_TOO_NEW,
-                        "the file has format %" PRIu32 ", and this build reads up to %d",
-                        image->info.format_version, CAIRN_FORMAT_VERSION);
+    if (!crn_image_set_revision(image, revision, revision, error))
+        return false;
     const json_t *version = json_object_get(top, "version");
     if (!version || json_is_null(version))
         return crn_fail(error, CAIRN_ERROR_SYNTAX, "the save has no \"version\"");

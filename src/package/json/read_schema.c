@@ -24,6 +24,53 @@ static uint32_t flag_if(const json_t *node, const char *key, uint32_t flag) {
     return json_is_true(json_object_get(node, key)) ? flag : 0;
 }
 
+/* Any string without a NUL. */
+static bool read_fact_text(crn_json_reader *reader, json_t *node, crn_span *text) {
+    if (!node || !crn_json_read_text(reader, node, text) || !text->data || memchr(text->data, 0, text->size))
+        return crn_json_wrong(reader, node, "a string with no NUL");
+    return true;
+}
+
+static bool read_json_facts(crn_json_reader *reader, crn_schema *schema, const json_t *owner,
+                            crn_facts *facts) {
+    json_t *node = json_object_get(owner, "facts");
+    const char *key;
+    json_t *member;
+    if (node && !json_is_object(node))
+        return crn_json_wrong(reader, node, "an object of \"facts\"");
+    json_object_foreach(node, key, member) {
+        crn_span value = {NULL, 0};
+        if (!read_fact_text(reader, member, &value))
+            return crn_json_failed_in(reader, key);
+        if (!crn_facts_set_spelled(&schema->arena, facts, crn_span_of(key), value))
+            return crn_fail_memory(reader->error);
+    }
+    return true;
+}
+
+static bool read_json_subjects(crn_json_reader *reader, crn_schema *schema, const json_t *subjects) {
+    if ((subjects && !json_is_array(subjects)) || json_array_size(subjects) > CRN_MOST_SUBJECTS)
+        return crn_fail(reader->error, CAIRN_ERROR_TYPE, "\"subjects\" must be an array of at most %d",
+                        CRN_MOST_SUBJECTS);
+    for (size_t i = 0; i < json_array_size(subjects); i++) {
+        const json_t *node = json_array_get(subjects, i);
+        crn_span sort = {NULL, 0};
+        crn_span name = {NULL, 0};
+        if (!read_fact_text(reader, json_object_get(node, "sort"), &sort) ||
+            !read_fact_text(reader, json_object_get(node, "name"), &name))
+            return crn_json_failed_in(reader, "subjects");
+        const char *kept_sort = crn_arena_text(&schema->arena, sort);
+        const char *kept_name = crn_arena_text(&schema->arena, name);
+        crn_facts *facts =
+            kept_sort && kept_name ? crn_schema_add_subject(schema, kept_sort, kept_name) : NULL;
+        if (!facts)
+            return crn_fail_memory(reader->error);
+        if (!read_json_facts(reader, schema, node, facts))
+            return crn_json_failed_in(reader, "subjects");
+    }
+    return true;
+}
+
 static bool read_enum(crn_json_reader *reader, crn_schema *schema, json_t *node, crn_enum *names) {
     static const crn_shape value_shape = {.kind = CRN_I64, .detail = CRN_NONE};
     const char *key;
@@ -92,6 +139,7 @@ static bool read_field_definition(crn_json_reader *reader, crn_schema *schema, c
     field->flags = flag_if(node, "follows", CRN_FIELD_FOLLOWS) | flag_if(node, "always", CRN_FIELD_ALWAYS) |
                    flag_if(node, "conditional", CRN_FIELD_CONDITIONAL);
     return read_optional_text(reader, node, "was", &field->was) &&
+           read_json_facts(reader, schema, node, &field->facts) &&
            (read_shape(reader, schema, json_string_value(shape), &field->shape) ||
             crn_json_wrong(reader, shape, "a type such as \"i32\" or \"list ref Item\""));
 }
@@ -110,6 +158,7 @@ static bool read_type(crn_json_reader *reader, crn_schema *schema, const json_t 
     if (!read_optional_text(reader, node, "was", &type->was) ||
         !read_optional_text(reader, node, "retired", &type->retired) ||
         !read_optional_text(reader, node, "base", &base) ||
+        !read_json_facts(reader, schema, node, &type->facts) ||
         (version && !crn_json_read_unsigned(reader, version, &type->version)))
         return false;
     type->flags = flag_if(node, "instanced", CRN_TYPE_INSTANCED);
@@ -174,7 +223,8 @@ bool crn_json_read_schema(crn_json_reader *reader, json_t *package, crn_schema *
     for (crn_type *type = schema->types; type != schema->types + schema->type_count; type++)
         if (!read_type(reader, schema, json_object_get(types, type->name), type))
             return failed_in_declaration(reader, type->name);
-    if (!crn_schema_finish(schema, reader->host->limits.depth, reader->error))
+    if (!read_json_subjects(reader, schema, json_object_get(package, "subjects")) ||
+        !crn_schema_finish(schema, reader->host->limits.depth, reader->error))
         return false;
     reader->in_defaults = true;
     for (uint32_t i = 0; i < schema->type_count; i++)

@@ -118,7 +118,7 @@ static bool take_serial(crn_json_reader *reader, uint32_t *serial) {
             larger(largest_id(reader->roots), largest_id(json_object_get(reader->package, "objects")));
         for (size_t i = 0; i < CRN_LENGTH(&reader->queue, queued); i++)
             largest = larger(largest, CRN_ITEMS(&reader->queue, queued)[i].object.serial);
-        reader->next_serial = (uint64_t)largest + 1;
+        reader->next_serial = (uint64_t)larger(largest, reader->writer.highest_serial) + 1;
         reader->serials_left = UINT64_MAX;
     }
     if (!reader->next_serial || reader->next_serial > CRN_LARGEST_SERIAL)

@@ -88,6 +88,10 @@ static bool print_rest(crn_json_printer *printer) {
     const crn_package *package = &printer->package;
     if (!crn_json_print_other_objects(printer))
         return false;
+    if (crn_package_stated_serial(package)) {
+        crn_emit_name(printer->emitter, "highestSerial");
+        crn_emit_scalar(printer->emitter, CRN_U32, package->highest_serial);
+    }
     if (package->import_count) {
         crn_emit_name(printer->emitter, "imports");
         crn_emit_open(printer->emitter, '[', true);
@@ -188,7 +192,7 @@ bool crn_json_write(const cairn_image *image, crn_output *output, const cairn_sa
     const crn_section *metadata = find_package(image, CAIRN_METADATA_PACKAGE);
     crn_emit_open(&file.emitter, '{', false);
     crn_emit_name(&file.emitter, "$cairn");
-    crn_emit_scalar(&file.emitter, CRN_U32, CAIRN_FORMAT_VERSION);
+    crn_emit_scalar(&file.emitter, CRN_U32, CAIRN_FORMAT_REVISION);
     print_labels(&file, options->game_version, options->game);
     if ((metadata && !with_package(&file, metadata, print_metadata)) || !print_packages(&file))
         return false;

@@ -63,7 +63,7 @@ static bool free_old_state(const crn_load *load) {
     cairn_context *context = decoder->context;
     const cairn_load_options *options = load->request->options;
     crn_buffer made = {.allocator = &context->host.allocator};
-    crn_roots places = {made, load->request->roots->closure};
+    crn_roots places = {.list = made, .closure = load->request->roots->closure};
     crn_walk kept;
     crn_walk old;
     crn_walk_init(&kept, context, &places, false, decoder->error);

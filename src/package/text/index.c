@@ -59,7 +59,8 @@ static bool note_place(crn_parser *parser, crn_buffer *places, const uint8_t *pl
 bool crn_note_type_block(crn_parser *parser, crn_buffer *blocks, bool *found) {
     const uint8_t *start = parser->at;
     const bool is_type = crn_accept_keyword(parser, "type");
-    *found = is_type || crn_accept_keyword(parser, "enum") || crn_accept_keyword(parser, "flags");
+    *found = is_type || crn_accept_keyword(parser, "enum") || crn_accept_keyword(parser, "flags") ||
+             crn_accept_keyword(parser, "facts");
     if (!*found)
         return true;
     crn_skip_line(parser);
@@ -131,9 +132,22 @@ static bool index_link(crn_text_index *text_index, bool *found) {
     return note_place(parser, is_root ? &text_index->roots : &text_index->imports, place);
 }
 
+bool crn_take_highest_serial(crn_parser *parser, uint32_t *highest) {
+    uint64_t stated = 0;
+    if (crn_at_line_end(parser) || !crn_accept_keyword(parser, "highest"))
+        return true;
+    if (!crn_expect(parser, '=') || !crn_take_unsigned(parser, CRN_LARGEST_SERIAL, &stated, "a serial"))
+        return false;
+    if (stated > *highest)
+        *highest = (uint32_t)stated;
+    return true;
+}
+
 static bool index_packageinfo(crn_text_index *text_index, const uint8_t *start) {
     crn_parser *parser = text_index->parser;
-    if (!crn_expect_line_end(parser) && !crn_parser_skip_problem(parser, start))
+    const bool understood =
+        crn_take_highest_serial(parser, &text_index->highest_serial) && crn_expect_line_end(parser);
+    if (!understood && !crn_parser_skip_problem(parser, start))
         return false;
     while (crn_skip_space(parser) && !crn_at_block_start(parser)) {
         const uint8_t *line = parser->at;
@@ -186,7 +200,7 @@ static bool index_statement(crn_text_index *text_index) {
 
 bool crn_index_package(crn_text_index *text_index, crn_parser *parser) {
     const crn_buffer empty = {.allocator = parser->arena.allocator};
-    *text_index = (crn_text_index){parser, empty, empty, empty, empty, {.allocator = empty.allocator}};
+    *text_index = (crn_text_index){parser, empty, empty, empty, empty, {.allocator = empty.allocator}, 0};
     while (crn_skip_space(parser) && !crn_at_package_end(parser)) {
         index_statement(text_index);
         if (!crn_parser_recover(parser))
@@ -250,7 +264,7 @@ static bool claim_serial(crn_text_index *text_index, crn_map *taken, uint32_t in
 bool crn_index_number_objects(crn_text_index *text_index) {
     crn_map taken = {.allocator = text_index->headings.allocator};
     const uint32_t count = crn_heading_count(text_index);
-    uint32_t next = 0;
+    uint32_t next = text_index->highest_serial;
     bool done = true;
     for (uint32_t i = 0; done && i < count; i++) {
         claim_serial(text_index, &taken, i);

@@ -31,10 +31,13 @@ bool crn_take_heading(crn_parser *parser, crn_heading *heading);
  */
 crn_span crn_given_name(const crn_schema *schema, const crn_heading *heading);
 
+/* Takes the `highest=N` that may follow the word `packageinfo`, and raises `*highest` to it. */
+bool crn_take_highest_serial(crn_parser *parser, uint32_t *highest);
+
 /* Whether the cursor, at the start of a statement, is at the end of a package. */
 bool crn_at_package_end(crn_parser *parser);
 
-/* If an `enum`, `flags` or `type` block starts here, passes it and adds its place to `blocks`. */
+/* If an `enum`, `flags`, `type` or `facts` block starts here, passes it and adds its place to `blocks`. */
 bool crn_note_type_block(crn_parser *parser, crn_buffer *blocks, bool *found);
 
 typedef struct crn_text_index {
@@ -45,6 +48,7 @@ typedef struct crn_text_index {
     crn_buffer roots;
     crn_buffer headings;
     crn_dictionary by_name;
+    uint32_t highest_serial; /* as the packageinfo states it, or 0 */
 } crn_text_index;
 
 /* Runs to the end of the package. Follow it with crn_index_free whatever happens. */

@@ -76,17 +76,14 @@ static bool take_header(text_file_reader *file) {
     cairn_image *image = file->image;
     crn_skip_space(parser);
     const uint8_t *start = parser->at;
-    uint64_t version = CAIRN_FORMAT_VERSION;
+    uint64_t revision = CAIRN_FORMAT_REVISION;
     image->info.hand_written = !crn_accept_keyword(parser, "cairn");
     if (image->info.hand_written)
         parser->most_problems = image->host.limits.errors;
-    else if (!crn_take_unsigned(parser, UINT32_MAX, &version, "the format's version"))
+    else if (!crn_take_unsigned(parser, UINT32_MAX, &revision, "the format's revision"))
         return false;
-    image->info.format_version = (uint32_t)version;
-    if (version > CAIRN_FORMAT_VERSION)
-        return crn_parse_fail(parser, start, CAIRN_ERROR_TOO_NEW,
-                              "the file has format %" PRIu64 ", and this build reads up to %d", version,
-                              CAIRN_FORMAT_VERSION);
+    if (!crn_image_set_revision(image, (uint32_t)revision, (uint32_t)revision, crn_problem_at(parser, start)))
+        return false;
     if (!image->info.hand_written && !crn_expect_line_end(parser))
         return false;
     crn_skip_space(parser);
@@ -266,7 +263,7 @@ static void read_file(text_file_reader *file) {
     bool done = take_header(file);
     if (done && info->hand_written && is_foreign(parser)) {
         crn_error_set(crn_problem_at(parser, parser->at), CAIRN_ERROR_DAMAGED,
-                      "this is not a Cairn file: it starts with neither \"cairn 1\" nor a line such as "
+                      "this is not a Cairn file: it starts with neither \"cairn 2\" nor a line such as "
                       "\"object Name type=Type\"");
         return;
     }

@@ -296,6 +296,7 @@ static bool read_indexed(indexed_package *in) {
     if (!crn_index_package(&in->text_index, parser))
         return false;
     const uint8_t *after = parser->at;
+    crn_writer_raise_serial(parser->writer, in->text_index.highest_serial);
     parser->scope.find_name = find_object;
     parser->scope.user = &in->text_index;
     if (!choose_schema(in) || !crn_index_number_objects(&in->text_index) || !resolve_types(in) ||

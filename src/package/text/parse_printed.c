@@ -3,6 +3,10 @@
 #include "package/text/package_text.h"
 #include "package/text/shortcuts.h"
 
+static bool at_printed_packageinfo(const crn_parser *parser) {
+    return crn_looks_at(parser, "packageinfo\n") || crn_looks_at(parser, "packageinfo highest=");
+}
+
 static const crn_text_types *take_types(crn_package_reader *reader) {
     crn_parser *parser = reader->parser;
     crn_skip_space(parser);
@@ -12,7 +16,7 @@ static const crn_text_types *take_types(crn_package_reader *reader) {
         const size_t size = known ? known->text.size : 0;
         if (size && size <= (size_t)(parser->end - start) && memcmp(start, known->text.data, size) == 0) {
             parser->at = start + size;
-            if (crn_looks_at(parser, "packageinfo\n"))
+            if (at_printed_packageinfo(parser))
                 return known;
         }
     }
@@ -20,7 +24,7 @@ static const crn_text_types *take_types(crn_package_reader *reader) {
     crn_buffer blocks = {.allocator = parser->arena.allocator};
     for (bool found = true; found && crn_note_type_block(parser, &blocks, &found);)
         crn_skip_space(parser);
-    const bool expected = crn_parser_is_clean(parser) && blocks.size && crn_looks_at(parser, "packageinfo\n");
+    const bool expected = crn_parser_is_clean(parser) && blocks.size && at_printed_packageinfo(parser);
     const crn_text_types *types =
         expected ? crn_read_types(reader, &blocks, crn_span_between(start, parser->at)) : NULL;
     crn_buffer_free(&blocks);
@@ -233,7 +237,9 @@ bool crn_read_printed_package(crn_package_reader *reader) {
     /* A guess that spares most packages the steps by which the buffer would grow. */
     const size_t left = (size_t)(parser->end - parser->at);
     crn_reserve(&reader->writer.records, left < 32768 ? left : 32768 + left / 4);
-    return crn_accept_exactly(parser, "packageinfo") && take_links(reader, "\n  import ", crn_add_imports) &&
-           take_printed_objects(reader) && take_links(reader, "\n  root ", crn_add_roots) &&
-           crn_accept_exactly(parser, "\nend\n") && take_printed_blocks(reader);
+    return crn_accept_exactly(parser, "packageinfo") &&
+           crn_take_highest_serial(parser, &reader->writer.highest_serial) &&
+           take_links(reader, "\n  import ", crn_add_imports) && take_printed_objects(reader) &&
+           take_links(reader, "\n  root ", crn_add_roots) && crn_accept_exactly(parser, "\nend\n") &&
+           take_printed_blocks(reader);
 }

@@ -1,5 +1,5 @@
-/* The `enum`, `flags` and `type` blocks. They may mention each other in any order, so they are read in three
- * passes: their names, their members, and, once the schema is finished, their defaults. */
+/* The `enum`, `flags`, `type` and `facts` blocks. They may mention each other in any order, so they are read
+ * in three passes: their names, their members, and, once the schema is finished, their defaults. */
 #include "base/number.h"
 #include "package/image/schema_codec.h"
 #include "package/text/parser.h"
@@ -7,7 +7,7 @@
 typedef struct type_block {
     const uint8_t *start;
     const uint8_t *body;
-    crn_enum *names; /* one of these two is set */
+    crn_enum *names; /* one of these two is set, or neither for a `facts` block */
     crn_type *type;
     const uint8_t **defaults; /* for each field, where its default is, or NULL */
 } type_block;
@@ -25,6 +25,7 @@ typedef struct parsed_notes {
     const char **was;
     uint32_t *field_flags;
     crn_type *type;
+    crn_facts *facts;
 } parsed_notes;
 
 static const void *keep_items(type_parser *in, const crn_buffer *items) {
@@ -84,8 +85,50 @@ static bool take_type_note(type_parser *in, crn_type *type) {
     return done;
 }
 
+/* A word, a number or a string. The text lasts until the next call. */
+static bool take_word_or_string(crn_parser *parser, crn_span *text, const char *what) {
+    if (crn_skip_blanks(parser) != '"') {
+        *text = crn_take_word(parser);
+        return text->size || crn_parse_expected(parser, what);
+    }
+    const uint8_t *start = parser->at;
+    if (!crn_take_quoted(parser, text))
+        return false;
+    if (text->size && memchr(text->data, 0, text->size))
+        return crn_parse_fail(parser, start, CAIRN_ERROR_SYNTAX, "%s cannot hold a NUL", what);
+    return true;
+}
+
+/* Takes a fact's name and its `=`, or else nothing. */
+static bool accept_fact_name(crn_parser *parser, crn_span *spelling) {
+    crn_skip_blanks(parser);
+    const uint8_t *start = parser->at;
+    while (crn_is_name_byte(crn_peek(parser)) || crn_peek(parser) == '.')
+        parser->at++;
+    *spelling = crn_span_between(start, parser->at);
+    if (spelling->size && crn_accept(parser, '='))
+        return true;
+    parser->at = start;
+    return false;
+}
+
+static bool take_fact_value(type_parser *in, crn_facts *facts, crn_span spelling) {
+    crn_parser *parser = in->parser;
+    crn_span value;
+    if (!take_word_or_string(parser, &value, "a fact's value"))
+        return false;
+    if (!crn_facts_set_spelled(&in->schema->arena, facts, spelling, value))
+        return crn_parse_out_of_memory(parser);
+    return crn_facts_check(facts, crn_problem_at(parser, spelling.data));
+}
+
 static bool take_note(type_parser *in, parsed_notes target) {
     crn_parser *parser = in->parser;
+    crn_span spelling;
+    if (target.facts && accept_fact_name(parser, &spelling))
+        return take_fact_value(in, target.facts, spelling);
+    if (!target.was)
+        return crn_parse_expected(parser, "a fact such as name=value");
     if (crn_accept_keyword(parser, "was"))
         return take_former_names(in, target.was);
     if (target.type)
@@ -244,7 +287,8 @@ static bool take_field_definition(type_parser *in) {
     if (parser->end - parser->at > 1 && parser->at[0] == ',' && crn_is_digit(parser->at[1]))
         return crn_parse_fail(parser, parser->at, CAIRN_ERROR_SYNTAX,
                               "this number has a decimal comma; write a point, as in 1.5");
-    if (!take_notes(in, (parsed_notes){.was = &field.was, .field_flags = &field.flags}))
+    if (!take_notes(in,
+                    (parsed_notes){.was = &field.was, .field_flags = &field.flags, .facts = &field.facts}))
         return false;
     crn_put(&in->members, &field, sizeof field);
     crn_put(&in->defaults, (const void *)&value, sizeof value);
@@ -257,8 +301,10 @@ static bool take_field_definitions(type_parser *in, type_block *place) {
     crn_buffer_clear(&in->defaults);
     while (crn_skip_space(parser) && !crn_accept_end(parser)) {
         const uint8_t *start = parser->at;
-        const bool taken = *start == '(' ? take_notes(in, (parsed_notes){.was = &type->was, .type = type})
-                                         : take_field_definition(in);
+        const bool taken =
+            *start == '('
+                ? take_notes(in, (parsed_notes){.was = &type->was, .type = type, .facts = &type->facts})
+                : take_field_definition(in);
         if (!(taken && crn_expect_line_end(parser)) && !crn_parser_skip_problem(parser, start))
             return false;
     }
@@ -268,12 +314,49 @@ static bool take_field_definitions(type_parser *in, type_block *place) {
     return type->fields && place->defaults;
 }
 
+static bool take_fact_subject(type_parser *in) {
+    crn_parser *parser = in->parser;
+    const char *sort = NULL;
+    crn_span name;
+    if (!take_kept_name(in, &sort, "a word such as root") || !take_word_or_string(parser, &name, "a name"))
+        return false;
+    const char *kept_name = crn_arena_text(&in->schema->arena, name);
+    crn_facts *facts = kept_name ? crn_schema_add_subject(in->schema, sort, kept_name) : NULL;
+    if (!facts && in->schema->subject_count == CRN_MOST_SUBJECTS)
+        return crn_parse_fail(parser, parser->at, CAIRN_ERROR_LIMIT,
+                              "facts are stated of more than %d things", CRN_MOST_SUBJECTS);
+    if (!facts)
+        return crn_parse_out_of_memory(parser);
+    return take_notes(in, (parsed_notes){.facts = facts}) && crn_expect_line_end(parser);
+}
+
+static bool take_fact_subjects(type_parser *in) {
+    crn_parser *parser = in->parser;
+    parser->object = (crn_span){NULL, 0};
+    while (crn_skip_space(parser) && !crn_accept_end(parser)) {
+        const uint8_t *start = parser->at;
+        if (!take_fact_subject(in) && !crn_parser_skip_problem(parser, start))
+            return false;
+    }
+    return true;
+}
+
+/* NULL for a `facts` block. */
+static const char *name_of_type_block(const type_block *place) {
+    if (place->type)
+        return place->type->name;
+    return place->names ? place->names->name : NULL;
+}
+
 static bool declare_type_block(type_parser *in, type_block *place) {
     crn_parser *parser = in->parser;
     crn_schema *schema = in->schema;
     parser->at = place->start;
     const crn_span keyword = crn_take_word(parser);
     const char *name = NULL;
+    place->body = parser->at;
+    if (crn_is_keyword(keyword, "facts"))
+        return true;
     if (!take_kept_name(in, &name, "a name"))
         return false;
     if (crn_schema_declares(schema, crn_span_of(name)))
@@ -293,7 +376,9 @@ static bool declare_type_block(type_parser *in, type_block *place) {
 
 static bool take_members(type_parser *in, type_block *place) {
     in->parser->at = place->body;
-    in->parser->object = crn_span_of(place->type ? place->type->name : place->names->name);
+    if (!name_of_type_block(place))
+        return take_fact_subjects(in);
+    in->parser->object = crn_span_of(name_of_type_block(place));
     crn_buffer_clear(&in->members);
     return (place->type ? take_field_definitions(in, place) : take_enum_names(in, place->names)) ||
            crn_parser_recover(in->parser);
@@ -307,8 +392,8 @@ static bool finish_schema(type_parser *in, const type_block *blocks, size_t coun
                           crn_problem_at(parser, count ? blocks[0].start : parser->at)))
         return true;
     for (size_t i = 0; i < count; i++)
-        if (strcmp(blocks[i].type ? blocks[i].type->name : blocks[i].names->name,
-                   parser->problem.error.path) == 0)
+        if (name_of_type_block(&blocks[i]) &&
+            strcmp(name_of_type_block(&blocks[i]), parser->problem.error.path) == 0)
             parser->problem.at = blocks[i].start;
     return false;
 }

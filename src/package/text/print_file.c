@@ -86,6 +86,10 @@ CRN_INLINE void print_heading(crn_printer *printer, const char *opening, crn_obj
 static bool print_packageinfo(crn_printer *printer, const crn_package *package) {
     crn_buffer *out = printer->out;
     crn_put_text(out, "packageinfo");
+    if (crn_package_stated_serial(package)) {
+        crn_put_text(out, " highest=");
+        crn_put_unsigned(out, package->highest_serial);
+    }
     for (uint32_t i = 0; i < package->import_count; i++) {
         crn_put_text(out, "\n  import ");
         crn_put(out, package->imports[i].data, package->imports[i].size);
@@ -187,7 +191,7 @@ static bool print_section(file_printer *file, const crn_section *section, bool a
 
 static void print_header(crn_buffer *out, const cairn_save_options *options) {
     crn_put_text(out, "cairn ");
-    crn_put_unsigned(out, CAIRN_FORMAT_VERSION);
+    crn_put_unsigned(out, CAIRN_FORMAT_REVISION);
     if (options->game[0] || options->game_version[0]) {
         crn_put_text(out, "\ngame ");
         crn_put_quoted(out, crn_span_of(options->game));

@@ -1,4 +1,4 @@
-/* The `enum`, `flags` and `type` blocks. */
+/* The `enum`, `flags`, `type` and `facts` blocks. */
 #include <inttypes.h>
 
 #include "base/text.h"
@@ -24,6 +24,39 @@ static void add_note(printed_notes *list, const char *keyword, const char *words
         crn_put_byte(list->out, ' ');
         crn_put(list->out, word.data, word.size);
     }
+}
+
+static void print_word_or_string(crn_buffer *out, const char *text) {
+    size_t length = 0;
+    while ((uint8_t)text[length] < 0x80 && crn_is_name_byte((uint8_t)text[length]))
+        length++;
+    if (length && !text[length])
+        crn_put_text(out, text);
+    else
+        crn_put_quoted(out, crn_span_of(text));
+}
+
+static void add_fact_notes(printed_notes *list, const crn_facts *facts) {
+    for (uint32_t i = 0; i < facts->count; i++) {
+        const crn_stated_fact *fact = crn_fact_at(facts, i);
+        add_note(list, "", NULL);
+        crn_put_fact_name(list->out, fact);
+        crn_put_byte(list->out, '=');
+        print_word_or_string(list->out, fact->value);
+    }
+}
+
+static void print_facts_block(crn_buffer *out, const crn_schema *schema) {
+    crn_put_text(out, "facts");
+    for (uint32_t i = 0; i < schema->subject_count; i++) {
+        const crn_fact_subject *subject = &schema->subjects[i];
+        printed_notes list = {out, " (", false};
+        crn_put_format(out, "\n  %s ", subject->sort);
+        print_word_or_string(out, subject->name);
+        add_fact_notes(&list, &subject->facts);
+        crn_put_text(out, list.any ? ")" : "");
+    }
+    crn_put_text(out, "\nend\n\n");
 }
 
 static void print_enum_block(crn_buffer *out, const crn_enum *names) {
@@ -96,6 +129,7 @@ static void print_type_notes(crn_buffer *out, const crn_schema *schema, const cr
         add_note(&list, "was", type->was);
     if (type->retired)
         add_note(&list, "retired", type->retired);
+    add_fact_notes(&list, &type->facts);
     crn_put_text(out, list.any ? ")" : "");
 }
 
@@ -109,6 +143,7 @@ static void print_field_notes(crn_buffer *out, const crn_field *field) {
         add_note(&list, "conditional", NULL);
     if (field->was)
         add_note(&list, "was", field->was);
+    add_fact_notes(&list, &field->facts);
     crn_put_text(out, list.any ? ")" : "");
 }
 
@@ -140,4 +175,6 @@ void crn_print_types(crn_printer *printer) {
         print_enum_block(printer->out, &schema->enums[i]);
     for (uint32_t i = 0; i < schema->type_count && !printer->in.failed; i++)
         print_type_block(printer, &schema->types[i]);
+    if (schema->subject_count)
+        print_facts_block(printer->out, schema);
 }

@@ -251,6 +251,7 @@ bool crn_copy_object(crn_document *document, uint32_t index, const crn_value *di
 
 void crn_copy_roots(const crn_document *document, crn_writer *writer) {
     const crn_package *package = document->package;
+    crn_writer_raise_serial(writer, package->highest_serial);
     for (uint32_t i = 0; i < package->root_count; i++)
         crn_writer_add_root(writer, package->roots[i].name,
                             crn_carry_ref(document, package->roots[i].ref, writer));

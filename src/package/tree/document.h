@@ -65,6 +65,7 @@ void crn_write_object(crn_writer *writer, const crn_schema *schema, crn_object o
 /* Writes an object as it is, or with the record `difference` if that is not NULL. It may decode into the
  * model, so reset that now and then. */
 bool crn_copy_object(crn_document *document, uint32_t index, const crn_value *difference, crn_writer *writer);
+/* Also carries over the highest serial ever given. */
 void crn_copy_roots(const crn_document *document, crn_writer *writer);
 
 /* Seals what was written, unless the model has failed, and frees the writer. The caller releases the blob. */

@@ -51,6 +51,54 @@ uint32_t crn_type_find_field(const crn_type *type, crn_span name) {
     return (uint32_t)crn_dictionary_get(&type->by_name, name);
 }
 
+static crn_fact_subject *find_fact_subject(const crn_schema *schema, const char *sort, const char *name) {
+    for (uint32_t i = 0; i < schema->subject_count; i++)
+        if (strcmp(schema->subjects[i].name, name) == 0 && strcmp(schema->subjects[i].sort, sort) == 0)
+            return &schema->subjects[i];
+    return NULL;
+}
+
+const crn_facts *crn_schema_facts(const crn_schema *schema, const char *sort, const char *name) {
+    static const crn_facts none = {NULL, 0};
+    const crn_fact_subject *subject = find_fact_subject(schema, sort, name);
+    return subject ? &subject->facts : &none;
+}
+
+crn_facts *crn_schema_add_subject(crn_schema *schema, const char *sort, const char *name) {
+    crn_fact_subject *known = find_fact_subject(schema, sort, name);
+    const uint32_t count = schema->subject_count;
+    if (known)
+        return &known->facts;
+    if (count == CRN_MOST_SUBJECTS)
+        return NULL;
+    /* The array has room for the next power of two. */
+    if ((count & (count - 1)) == 0) {
+        crn_fact_subject *larger = CRN_NEW(&schema->arena, crn_fact_subject, count ? 2 * (size_t)count : 1);
+        if (!larger)
+            return NULL;
+        if (count)
+            memcpy(larger, schema->subjects, count * sizeof *larger);
+        schema->subjects = larger;
+    }
+    crn_fact_subject *added = &schema->subjects[count];
+    added->sort = crn_arena_text(&schema->arena, crn_span_of(sort));
+    added->name = crn_arena_text(&schema->arena, crn_span_of(name));
+    if (!added->sort || !added->name)
+        return NULL;
+    schema->subject_count++;
+    return &added->facts;
+}
+
+bool crn_schema_adopt_subjects(crn_schema *schema, const crn_schema *from) {
+    for (uint32_t i = 0; i < from->subject_count && schema->subject_count < CRN_MOST_SUBJECTS; i++) {
+        const crn_fact_subject *subject = &from->subjects[i];
+        crn_facts *facts = crn_schema_add_subject(schema, subject->sort, subject->name);
+        if (!facts || !crn_facts_adopt(&schema->arena, facts, &subject->facts))
+            return false;
+    }
+    return true;
+}
+
 bool crn_schema_is_a(const crn_schema *schema, uint32_t type, uint32_t target) {
     while (type != target && type != CRN_NONE)
         type = schema->types[type].base;
@@ -147,6 +195,8 @@ static bool check_schema_type(const schema_checker *check, crn_type *type) {
         const crn_field *field = &type->fields[i];
         if (!add_unique_name(check, &type->by_name, field->name, i) || !check_words(check, field->was))
             return false;
+        if (!crn_facts_check(&field->facts, check->error))
+            return false;
         uint32_t depth = 0;
         for (const crn_shape *shape = field->shape;; shape = shape->element) {
             if (++depth > check->depth_limit)
@@ -159,7 +209,20 @@ static bool check_schema_type(const schema_checker *check, crn_type *type) {
                 break;
         }
     }
-    return check_words(check, type->was) && check_words(check, type->retired);
+    return check_words(check, type->was) && check_words(check, type->retired) &&
+           crn_facts_check(&type->facts, check->error);
+}
+
+static bool check_fact_subjects(const schema_checker *check) {
+    for (uint32_t i = 0; i < check->schema->subject_count; i++) {
+        const crn_fact_subject *subject = &check->schema->subjects[i];
+        if (!crn_is_identifier(crn_span_of(subject->sort)))
+            return crn_fail(check->error, CAIRN_ERROR_TYPE, "\"%.*s\" is not a valid name",
+                            CRN_SHOW(crn_span_of(subject->sort)));
+        if (!crn_facts_check(&subject->facts, check->error))
+            return false;
+    }
+    return true;
 }
 
 static uint32_t measure_type(const schema_checker *check, uint32_t index, uint32_t depth);
@@ -266,7 +329,7 @@ bool crn_schema_finish(crn_schema *schema, uint32_t depth_limit, cairn_error *er
             return false;
         }
     }
-    return measure_all(&check);
+    return check_fact_subjects(&check) && measure_all(&check);
 }
 
 void crn_schema_free(crn_schema *schema) {

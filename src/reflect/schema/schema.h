@@ -9,6 +9,7 @@
 
 #include "base/map.h"
 #include "base/wire.h"
+#include "reflect/schema/facts.h"
 
 /* These numbers are in files. */
 typedef enum crn_kind {
@@ -39,6 +40,7 @@ typedef enum crn_kind {
 } crn_kind;
 
 #define CRN_NONE UINT32_MAX
+#define CRN_MOST_SUBJECTS 4096
 
 /* The built-in types behind dynamic values. */
 #define CRN_VALUE_TYPE "cairn_value" /* value: dynamic */
@@ -70,6 +72,7 @@ typedef struct crn_field {
     const char *was;
     uint32_t flags;
     crn_shape *shape;
+    crn_facts facts;
 } crn_field;
 
 typedef enum crn_type_flag {
@@ -86,6 +89,7 @@ typedef struct crn_type {
     uint32_t field_count;
     crn_field *fields;
     crn_span defaults; /* a struct value */
+    crn_facts facts;
     /* Derived. */
     uint32_t cell_size; /* the sum of its fields' packed sizes */
     bool flat;          /* it has fields, and all are flat */
@@ -116,6 +120,8 @@ typedef struct crn_schema {
     uint32_t type_count;
     crn_enum *enums;
     crn_type *types;
+    uint32_t subject_count;
+    crn_fact_subject *subjects; /* only crn_schema_add_subject adds one */
     /* Derived. */
     crn_dictionary enum_by_name;
     crn_dictionary type_by_name;
@@ -134,6 +140,14 @@ void crn_schema_free(crn_schema *schema);
 uint32_t crn_schema_find_type(const crn_schema *schema, crn_span name);
 uint32_t crn_schema_find_enum(const crn_schema *schema, crn_span name);
 uint32_t crn_type_find_field(const crn_type *type, crn_span name);
+
+/* The facts about a root, a table or the like; an empty list if there are none. */
+const crn_facts *crn_schema_facts(const crn_schema *schema, const char *sort, const char *name);
+/* The same for adding to, which lasts until the next call. It copies the texts. NULL if out of memory, or if
+ * the subject is new and there are CRN_MOST_SUBJECTS. */
+crn_facts *crn_schema_add_subject(crn_schema *schema, const char *sort, const char *name);
+/* Adds the facts of `from`'s subjects on which `schema` is silent. False if out of memory. */
+bool crn_schema_adopt_subjects(crn_schema *schema, const crn_schema *from);
 
 /* Whether a type or an enum has the name. */
 bool crn_schema_declares(const crn_schema *schema, crn_span name);

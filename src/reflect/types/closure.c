@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "reflect/types/describe.h"
 #include "reflect/types/names.h"
+#include "reflect/types/state_facts.h"
 
 typedef struct gatherer {
     cairn_context *context;
@@ -95,8 +96,42 @@ static void fill_type(gatherer *gather, const crn_class *from, crn_type *type) {
         const uint32_t flags = (member->options.follow_default ? CRN_FIELD_FOLLOWS : 0U) |
                                (member->options.always ? CRN_FIELD_ALWAYS : 0U) |
                                (member->is_arm ? CRN_FIELD_CONDITIONAL : 0U);
-        type->fields[type->field_count] =
-            (crn_field){member->options.name, member->options.was, flags, shape_of(gather, member->node)};
+        type->fields[type->field_count] = (crn_field){.name = member->options.name,
+                                                      .was = member->options.was,
+                                                      .flags = flags,
+                                                      .shape = shape_of(gather, member->node)};
+    }
+}
+
+/* An enum that only keys arrays may have names that a schema's enum cannot. */
+static bool can_list_enum(const gatherer *gather, const crn_names *names) {
+    const crn_schema *schema = &gather->closure->schema;
+    for (uint32_t i = 0; i < schema->type_count; i++)
+        if (strcmp(schema->types[i].name, names->name) == 0)
+            return false;
+    for (size_t i = 0; i < CRN_LENGTH(&gather->enums, crn_names *); i++)
+        if (strcmp(CRN_ITEMS(&gather->enums, crn_names *)[i]->name, names->name) == 0)
+            return false;
+    for (size_t i = 0; i < crn_names_count(names); i++) {
+        const crn_enum_name *item = crn_names_at(names, i);
+        const char *former_names = item->was;
+        for (crn_span former; crn_next_word(&former_names, &former);)
+            if (!crn_is_identifier(former))
+                return false;
+        if (!crn_is_identifier(crn_span_of(item->name)))
+            return false;
+    }
+    return crn_is_identifier(crn_span_of(names->name));
+}
+
+/* With the enum that keys an array in the schema, a reader can tell a renamed key from a removed one. */
+static void list_keying_enums(gatherer *gather) {
+    for (uint32_t t = 0; t < class_count(gather->closure); t++) {
+        const crn_class *type = crn_closure_class(gather->closure, t);
+        for (uint32_t m = 0; m < type->member_count; m++)
+            for (const crn_node *node = type->members[m].node; node; node = node->element)
+                if (node->form == CAIRN_I_FORM_ENUM_ARRAY && can_list_enum(gather, node->names))
+                    enum_index(gather, node->names);
     }
 }
 
@@ -147,7 +182,8 @@ static bool check_former_type_names(const crn_schema *schema, cairn_error *error
     return true;
 }
 
-static bool build_schema(cairn_context *context, crn_closure *closure, cairn_error *error) {
+static bool build_schema(cairn_context *context, crn_closure *closure, const crn_roots *roots,
+                         cairn_error *error) {
     crn_schema *schema = &closure->schema;
     gatherer gather = {context, closure, {.allocator = &context->host.allocator}, closure->classes.failed};
     schema->types = CRN_NEW(&schema->arena, crn_type, class_count(closure));
@@ -155,6 +191,7 @@ static bool build_schema(cairn_context *context, crn_closure *closure, cairn_err
          schema->type_count++)
         fill_type(&gather, crn_closure_class(closure, schema->type_count),
                   &schema->types[schema->type_count]);
+    list_keying_enums(&gather);
     schema->enums = CRN_NEW(&schema->arena, crn_enum, CRN_LENGTH(&gather.enums, crn_names *));
     for (; schema->enums && schema->enum_count < CRN_LENGTH(&gather.enums, crn_names *);
          schema->enum_count++) {
@@ -166,7 +203,7 @@ static bool build_schema(cairn_context *context, crn_closure *closure, cairn_err
     }
     const bool complete = schema->types && schema->enums && !gather.out_of_memory && !gather.enums.failed;
     crn_buffer_free(&gather.enums);
-    if (!complete)
+    if (!complete || !crn_state_facts(closure, roots))
         return crn_fail_memory(error);
     if (!crn_schema_finish(schema, context->host.limits.depth, error)) {
         error->code = error->code == CAIRN_ERROR_TYPE ? CAIRN_ERROR_DESCRIPTION : error->code;
@@ -227,7 +264,7 @@ static crn_closure *new_closure(cairn_context *context, const crn_roots *roots, 
     crn_derive_traits(context);
     if (closure->type_by_id)
         gather_classes(context, closure, key_size && !closure_key_at(roots, key_size - 1));
-    if ((closure->type_by_id && !closure->key.failed) ? build_schema(context, closure, error)
+    if ((closure->type_by_id && !closure->key.failed) ? build_schema(context, closure, roots, error)
                                                       : crn_fail_memory(error)) {
         crn_put(&context->closures, &closure, sizeof closure);
         return closure;
@@ -261,6 +298,8 @@ crn_closure *crn_closure_of(cairn_context *context, const crn_roots *roots, bool
         for (size_t i = 0; found && i < key_size; i++)
             if (CRN_ITEMS(&found->key, crn_class *)[i] != closure_key_at(roots, i))
                 found = NULL;
+        if (found && !crn_states_these_roots(found, roots))
+            found = NULL;
     }
     found = found ? found : new_closure(context, roots, key_size, error);
     if (found && found->checked_for != crn_class_count(context))

@@ -1,5 +1,5 @@
 /* A closure is every class that some roots could reach, with the schema that a package of them records. It
- * depends on the types alone, so the context builds each once. */
+ * depends only on the types and on the roots' former names, so the context builds each once. */
 #ifndef CRN_TYPES_CLOSURE_H
 #define CRN_TYPES_CLOSURE_H
 
@@ -27,9 +27,16 @@ typedef struct crn_live_root {
     const char *was; /* may be NULL */
 } crn_live_root;
 
+typedef enum crn_naming {
+    CRN_NAMES_GIVEN,   /* and they must differ */
+    CRN_NAMES_IGNORED, /* given, but only for messages */
+    CRN_NAMES_BY_POSITION
+} crn_naming;
+
 typedef struct crn_roots {
     crn_buffer list; /* crn_live_root */
     crn_closure *closure;
+    crn_naming naming;
 } crn_roots;
 
 static inline size_t crn_root_count(const crn_roots *roots) {
@@ -39,12 +46,6 @@ static inline size_t crn_root_count(const crn_roots *roots) {
 static inline crn_live_root *crn_root_at(const crn_roots *roots, size_t index) {
     return &CRN_ITEMS(&roots->list, crn_live_root)[index];
 }
-
-typedef enum crn_naming {
-    CRN_NAMES_GIVEN,   /* and they must differ */
-    CRN_NAMES_IGNORED, /* given, but only for messages */
-    CRN_NAMES_BY_POSITION
-} crn_naming;
 
 /* Flattens groups and finds the closure; this starts an operation. Free `list` whatever happens. */
 bool crn_roots_open(cairn_context *context, cairn_root given, crn_naming naming, crn_roots *roots,

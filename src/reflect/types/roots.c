@@ -21,7 +21,7 @@ static bool add_root(cairn_context *context, cairn_root given, crn_naming naming
                           .address = given.address,
                           .in_place = given.mode == CAIRN_ROOT_IS_IN_PLACE,
                           .name_is_implied = given.name_is_implied,
-                          .was = given.was};
+                          .was = naming == CRN_NAMES_GIVEN ? given.was : NULL};
     if (!root.type)
         return false;
     const crn_span name =
@@ -44,7 +44,7 @@ static bool add_root(cairn_context *context, cairn_root given, crn_naming naming
 bool crn_roots_open(cairn_context *context, cairn_root given, crn_naming naming, crn_roots *roots,
                     cairn_error *error) {
     context->operation++;
-    *roots = (crn_roots){.list = {.allocator = &context->host.allocator}};
+    *roots = (crn_roots){.list = {.allocator = &context->host.allocator}, .naming = naming};
     return add_root(context, given, naming, roots, 0, error) &&
            (roots->closure = crn_closure_of(context, roots, false, error));
 }

@@ -1,0 +1,66 @@
+/* Facts are what a schema says of a type, a property, a root or a table beyond what it takes to read values:
+ * that a text holds 31 bytes, or that an enum keys an array. Each is a name and a text. Every encoding and
+ * every tool carries those that it does not know, so a new one needs no new revision of the format. */
+#ifndef CRN_SCHEMA_FACTS_H
+#define CRN_SCHEMA_FACTS_H
+
+#include <cairn/error.h>
+
+#include "base/buffer.h"
+
+#define CRN_FACT_CAPACITY "capacity" /* of a string or bytes: the most bytes that the game can load */
+#define CRN_FACT_ENUM "enum"         /* of a map: the enum whose names are its keys */
+#define CRN_FACT_TABLE "table"       /* of a map: the table whose keys are its keys */
+#define CRN_FACT_FORMERLY "formerly" /* of a root: its former names, with spaces between */
+
+#define CRN_SUBJECT_ROOT "root"
+
+enum {
+    CRN_MOST_FACTS = 64,  /* in one list */
+    CRN_DEEPEST_FACT = 32 /* the largest `depth` */
+};
+
+typedef struct crn_stated_fact {
+    const char *name;
+    const char *value;
+    uint32_t depth; /* 0 if it is about a property's value, 1 if about an element of that, and so on */
+    const struct crn_stated_fact *previous;
+} crn_stated_fact;
+
+/* A list that is never changed, only added to, so copies may share it. All zero is empty. */
+typedef struct crn_facts {
+    const crn_stated_fact *last;
+    uint32_t count;
+} crn_facts;
+
+/* Facts about something that has no other place in a schema. */
+typedef struct crn_fact_subject {
+    const char *sort; /* such as CRN_SUBJECT_ROOT */
+    const char *name;
+    crn_facts facts;
+} crn_fact_subject;
+
+/* The value, or NULL if the fact is not stated. */
+const char *crn_fact(const crn_facts *facts, uint32_t depth, const char *name);
+/* False if the fact is not stated, or is not a decimal number. */
+bool crn_fact_number(const crn_facts *facts, uint32_t depth, const char *name, uint64_t *number);
+bool crn_facts_equal(const crn_facts *a, const crn_facts *b);
+/* In the order in which they were stated. */
+const crn_stated_fact *crn_fact_at(const crn_facts *facts, uint32_t index);
+
+/* Each of these states a fact that the list lacks, copying the texts to the arena. False if out of memory. */
+bool crn_facts_set(crn_arena *arena, crn_facts *facts, uint32_t depth, const char *name, const char *value);
+bool crn_facts_set_number(crn_arena *arena, crn_facts *facts, uint32_t depth, const char *name,
+                          uint64_t number);
+/* `spelling` is as crn_put_fact_name writes it. Neither span holds a NUL. */
+bool crn_facts_set_spelled(crn_arena *arena, crn_facts *facts, crn_span spelling, crn_span value);
+/* States those of `from` on which `facts` is silent. */
+bool crn_facts_adopt(crn_arena *arena, crn_facts *facts, const crn_facts *from);
+
+/* The name after one `element.` for each level of depth, which is how every encoding spells it. */
+void crn_put_fact_name(crn_buffer *out, const crn_stated_fact *fact);
+
+/* Checks the names, and that there are not too many. */
+bool crn_facts_check(const crn_facts *facts, cairn_error *error);
+
+#endif
