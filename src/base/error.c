@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "base/text.h"
+#include "base/printable.h"
 
 const char *cairn_code_text(cairn_code code) {
 #define CODE_TEXT(name, text) text,

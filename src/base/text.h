@@ -1,25 +1,16 @@
-/* Names and printable text. Nothing here depends on the locale. */
+/* Names and quoted text. Nothing here depends on the locale. */
 #ifndef CRN_BASE_TEXT_H
 #define CRN_BASE_TEXT_H
 
 #include <cairn/error.h>
 
 #include "base/buffer.h"
+#include "base/printable.h"
 
 #define CRN_BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* The text after the mark, if it starts with one. */
 crn_span crn_without_byte_order_mark(crn_span text);
-
-/* The length of the character that starts `text`, or 0 if that is not UTF-8. */
-size_t crn_decode_utf8(crn_span text, uint32_t *point);
-bool crn_is_utf8(crn_span text);
-
-/* The length of the character that starts `text`, or 0 if it is a control character or is not UTF-8. */
-size_t crn_printable_length(crn_span text);
-
-/* Copies as much as fits, with a NUL, writing what is not printable as \xNN. */
-void crn_copy_printable(char *out, size_t room, crn_span text);
 
 /* Writes a double-quoted string with the escapes \" \\ \n \r \t and \xNN. */
 void crn_put_quoted(crn_buffer *out, crn_span text);
