@@ -8,11 +8,14 @@
 #ifdef __clang__
 #pragma clang attribute push(__attribute__((target("avx2"))), apply_to = function)
 #else
+#pragma GCC push_options
 #pragma GCC target("avx2")
 #endif
 
 #define XXH_INLINE_ALL
+#ifndef XXH_VECTOR
 #define XXH_VECTOR 2 /* XXH_AVX2 */
+#endif
 #include <xxhash.h>
 
 uint64_t crn_hash_with_avx2(crn_span bytes) {
@@ -21,6 +24,8 @@ uint64_t crn_hash_with_avx2(crn_span bytes) {
 
 #ifdef __clang__
 #pragma clang attribute pop
+#else
+#pragma GCC pop_options
 #endif
 
 #endif
