@@ -1,10 +1,16 @@
 cmake_minimum_required(VERSION 3.21)
 project(cairn VERSION 1.0.0 DESCRIPTION "A save library for roguelikes and level games" LANGUAGES C)
 
-option(CAIRN_BUILD_TESTS "Build the tests, if Criterion is found" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+
+# The tool, the samples and the tests use every part of the library.
+option(CAIRN_WITH_TEXT "Read and write the text encoding" ON)
+cmake_dependent_option(CAIRN_WITH_DOCUMENT "Include diff, merge, salvage and the debug command" ON CAIRN_WITH_TEXT OFF)
+cmake_dependent_option(CAIRN_BUILD_TESTS "Build the tests, if Criterion is found" ${PROJECT_IS_TOP_LEVEL}
+    CAIRN_WITH_DOCUMENT OFF)
+cmake_dependent_option(CAIRN_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL} CAIRN_WITH_DOCUMENT OFF)
+cmake_dependent_option(CAIRN_BUILD_TOOL "Build the cairn command" ${PROJECT_IS_TOP_LEVEL} CAIRN_WITH_DOCUMENT OFF)
 option(CAIRN_REQUIRE_CRITERION "Fail, rather than leave tests out, without Criterion" OFF)
-option(CAIRN_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
-option(CAIRN_BUILD_TOOL "Build the cairn command" ${PROJECT_IS_TOP_LEVEL})
 option(CAIRN_BUILD_BENCH "Build the benchmark, which needs cereal and Boost" OFF)
 option(CAIRN_BUILD_FUZZERS "Build the libFuzzer targets, with a library that ignores checksums" OFF)
 option(CAIRN_STRICT "Treat strict warnings as errors" OFF)

@@ -1,12 +1,45 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c reflect/*.c package/*.c document/*.c storage/*.c)
-list(TRANSFORM CAIRN_LINKED_LIBRARIES PREPEND cairn_ OUTPUT_VARIABLE libraries)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.c)
+list(FILTER sources EXCLUDE REGEX "^lua/")
+if(NOT CAIRN_WITH_DOCUMENT)
+    list(FILTER sources EXCLUDE REGEX "^document/")
+endif()
+if(NOT CAIRN_WITH_TEXT)
+    list(FILTER sources EXCLUDE REGEX "^package/text/")
+    list(APPEND sources package/text/left_out.c)
+endif()
+
+# Code that runs once for a type or a file, or only when asked for, is optimised for size.
+set(cold_code
+    "base/(error|file|files_.*|host|system_.*|thread)\\.c"
+    "reflect/schema/(facts|schema)\\.c"
+    "reflect/types/(audit|builder|builtin|closure|describe|root_pair|roots|state_facts)\\.c"
+    "reflect/walk/(filter|route|search|subtypes)\\.c"
+    "reflect/memory/lifecycle\\.c"
+    "reflect/inspect/"
+    "package/image/(compression|encryption|schema_codec)\\.c"
+    "package/text/(edit|index|problems|parse_types|print_types|types)\\.c"
+    "package/(json|tree|evolve)/"
+    "package/live/(clone|mount|prototype|restore_roots)\\.c"
+    "document/"
+    "storage/")
+list(JOIN cold_code "|" cold_code)
+set(cold_sources ${sources})
+list(FILTER cold_sources INCLUDE REGEX "^(${cold_code})")
+if(NOT MSVC)
+    set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release,RelWithDebInfo>:-Os>")
+endif()
 
 function(cairn_library target)
+    list(TRANSFORM CAIRN_LINKED_LIBRARIES PREPEND cairn_ OUTPUT_VARIABLE libraries)
     cairn_strict(${target})
     target_compile_features(${target} PUBLIC c_std_11)
-    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" PRIVATE .)
+    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+        PRIVATE "${PROJECT_SOURCE_DIR}/src")
     target_include_directories(${target} SYSTEM PRIVATE "${CAIRN_XXHASH_INCLUDE_DIR}" "${CAIRN_STB_INCLUDE_DIR}")
     target_link_libraries(${target} PRIVATE Threads::Threads ${libraries})
+    target_compile_definitions(${target} PUBLIC $<$<NOT:$<BOOL:${CAIRN_WITH_TEXT}>>:CAIRN_WITHOUT_TEXT>)
+    # So that a game's linker can drop each function that it does not reach.
+    target_compile_options(${target} PRIVATE "$<IF:$<BOOL:${MSVC}>,/Gy,-ffunction-sections;-fdata-sections>")
     # The macros of describe.h need a preprocessor that follows the standard.
     target_compile_options(${target} PUBLIC "$<$<COMPILE_LANG_AND_ID:C,MSVC>:/Zc:preprocessor>")
 endfunction()

@@ -8,10 +8,16 @@ CAIRN_BEGIN_C
 
 #define CAIRN_KEY_SIZE 32
 
+/* Zero is the default: text, or binary in a build that leaves text out. There, asking for text by name fails
+ * with CAIRN_ERROR_UNSUPPORTED. */
 typedef enum cairn_format {
-    CAIRN_FORMAT_TEXT,
-    CAIRN_FORMAT_BINARY,
-    CAIRN_FORMAT_JSON
+#ifdef CAIRN_WITHOUT_TEXT
+    CAIRN_FORMAT_TEXT = 3,
+#else
+    CAIRN_FORMAT_TEXT = 0,
+#endif
+    CAIRN_FORMAT_BINARY = 1,
+    CAIRN_FORMAT_JSON = 2
 } cairn_format;
 
 /* How text spells tile chunks. */

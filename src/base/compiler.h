@@ -5,7 +5,12 @@
 #include <cairn/api.h>
 
 #if defined(__GNUC__)
+/* Code that is compiled for size leaves the choice to the compiler. */
+#ifdef __OPTIMIZE_SIZE__
+#define CRN_INLINE static inline
+#else
 #define CRN_INLINE static inline __attribute__((always_inline))
+#endif
 #define CRN_NOINLINE __attribute__((noinline))
 #define CRN_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define CRN_PREFETCH(address) __builtin_prefetch(address)

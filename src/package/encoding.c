@@ -59,7 +59,7 @@ static bool write_printed(const cairn_image *image, crn_output *output, const ca
 
 static bool write_any(const cairn_image *image, crn_output *output, const cairn_save_options *options,
                       cairn_error *error) {
-    if (options->format > CAIRN_FORMAT_JSON)
+    if (options->format > CAIRN_FORMAT_JSON && options->format != CAIRN_FORMAT_TEXT)
         return crn_fail(error, CAIRN_ERROR_ARGUMENT, "%d is not a format", (int)options->format);
     if (options->format == CAIRN_FORMAT_BINARY)
         return crn_container_write(image, output, options, error);
@@ -111,6 +111,10 @@ void crn_image_locate(const cairn_image *image, const char *package, cairn_error
 static bool write_image(const cairn_image *image, const char *path, cairn_buffer *saved,
                         const cairn_save_options *given, cairn_error *error) {
     cairn_save_options options = given ? *given : (cairn_save_options){0};
+#ifdef CAIRN_WITHOUT_TEXT
+    if (!options.format)
+        options.format = options.chunks == CAIRN_CHUNKS_ROWS ? CAIRN_FORMAT_TEXT : CAIRN_FORMAT_BINARY;
+#endif
     options.game = options.game ? options.game : image->game;
     options.game_version = options.game_version ? options.game_version : image->game_version;
     char label[CRN_LABEL_SIZE];

@@ -171,8 +171,8 @@ LINEAR_TEST(many_owned_strings) {
     cr_assert_eq(chain_length(), count + 2);
 }
 
-/* The work of stb_ds is not the library's, so it is not counted. Where stb_ds gives a family of keys one hash,
- * as 0.67 does, indexing them is charged against the memory limit instead. */
+/* The work of stb_ds is not the library's, so it is not counted. Where stb_ds gives a family of keys one
+ * hash, as 0.67 does, indexing them is charged against the memory limit instead. */
 enum {
     COLLIDING_KEYS = 32768
 };
@@ -194,14 +194,16 @@ Test(hostile, map_keys_that_differ_only_in_their_upper_half, .init = start, .fin
     PUT_EACH("{key=%" PRIu64 "},", upper_key(i));
     PUT("]\nend\n");
     uint64_t keys[] = {upper_key(1), upper_key(2)};
-    assert_refused_if(stbds_hash_bytes(&keys[0], sizeof keys[0], 0) == stbds_hash_bytes(&keys[1], sizeof keys[1], 0));
+    assert_refused_if(stbds_hash_bytes(&keys[0], sizeof keys[0], 0) ==
+                      stbds_hash_bytes(&keys[1], sizeof keys[1], 0));
 }
 
 /* stb_ds rotates its string hash so that it cannot tell apart letters that are swapped over 64 places. */
 static char *swapped_name(int number, char name[81]) {
     char first[17];
     char second[17];
-    (void)snprintf(name, 81, "%s%048d%s", in_mixed_case(number, first), 0, in_mixed_case(~number & 0xFFFF, second));
+    (void)snprintf(name, 81, "%s%048d%s", in_mixed_case(number, first), 0,
+                   in_mixed_case(~number & 0xFFFF, second));
     return name;
 }
 
@@ -212,7 +214,8 @@ Test(hostile, map_names_with_one_hash, .init = start, .fini = finish) {
     PUT(START_ROOT "by_name=[");
     PUT_EACH("{key=\"%s\"},", swapped_name(i, name));
     PUT("]\nend\n");
-    assert_refused_if(stbds_hash_string(swapped_name(1, name), 0) == stbds_hash_string(swapped_name(2, other), 0));
+    assert_refused_if(stbds_hash_string(swapped_name(1, name), 0) ==
+                      stbds_hash_string(swapped_name(2, other), 0));
 }
 
 #ifdef CAIRN_WITH_JANSSON
