@@ -54,6 +54,18 @@ cairn_optional(JANSSON "Read and write JSON with Jansson" jansson.h "." jansson)
 cairn_optional(LUA54 "Build the Lua 5.4 adapter" lauxlib.h lua5.4 lua5.4 lua54)
 cairn_optional(NCURSES "Give the dungeon a screen" curses.h ncursesw ncursesw ncurses)
 
+# Systems keep libclang in a folder for each version. The generator runs on this machine, so no cross build has it.
+if(NOT CMAKE_CROSSCOMPILING)
+    file(GLOB llvm_folders /usr/lib/llvm* /usr/local/llvm* /usr/local/opt/llvm /opt/homebrew/opt/llvm)
+    list(SORT llvm_folders COMPARE NATURAL ORDER DESCENDING)
+    find_path(CAIRN_LIBCLANG_INCLUDE_DIR clang-c/Index.h PATHS ${llvm_folders} PATH_SUFFIXES include)
+    if(CAIRN_LIBCLANG_INCLUDE_DIR)
+        find_library(CAIRN_LIBCLANG_LIBRARY NAMES clang libclang HINTS "${CAIRN_LIBCLANG_INCLUDE_DIR}/../lib")
+    endif()
+    cairn_optional(LIBCLANG "Build cairn-describe with libclang" clang-c/Index.h "." clang libclang)
+endif()
+include("${CMAKE_CURRENT_LIST_DIR}/Describe.cmake")
+
 find_package(Threads REQUIRED)
 
 # The optional libraries that the library itself links, by the names of their files.

@@ -1,0 +1,107 @@
+/* What cairn-describe asks, and what it refuses. */
+#include "describe/workshop.h"
+
+TestSuite(decisions, .timeout = TEST_TIMEOUT);
+
+Test(decisions, each_unknown_is_listed_with_its_place_and_nothing_is_written) {
+    put("game.h", "#include <time.h>\n"
+                  "struct item { struct item *next; };\n"
+                  "typedef struct Game {\n"
+                  "    struct item *pack;\n"
+                  "    char name[8];\n"
+                  "    enum sort { COINS } sort; union { int coins; float weight; } as;\n"
+                  "    const int limit;\n"
+                  "    struct tm when;\n"
+                  "    struct { int x; } at; int at_x;\n"
+                  "    int count, steps[];\n"
+                  "} Game;\n");
+    const char *said = expect(1, "7 decisions to make, about 8 members", DESCRIBE);
+    assert_has(said, "game.h:4: Game.pack: `struct item *`: what does it point at?");
+    assert_has(said, "game.h:5: Game.name: `char[]`: is it text?");
+    assert_has(said, "game.h:6: Game.as.weight: when does the union hold this?");
+    assert_has(said, "CAIRN_PROP(as.weight, .tag = CAIRN_IS(sort, VALUE))");
+    assert_has(said, "game.h:7: Game.limit");
+    assert_has(said, "game.h:8: Game.when");
+    assert_has(said, "game.h:9: Game.at.x: another member has the name");
+    assert_has(said, "CAIRN_TRAILING(steps, CAIRN_MEMBER(count), CAIRN_OF_VALUE)");
+    assert_has(said, "lead to them.\n\ngame.h:2: item.next");
+    expect(1, "", "test -e types.c");
+}
+
+Test(decisions, the_proposed_lines_work_as_they_are_pasted) {
+    put("game.h",
+        "struct race { const char *name; };\n"
+        "extern struct race races[3];\n"
+        "struct item { struct item *next; char name[4]; };\n"
+        "typedef struct Game {\n"
+        "    struct item *pack[2]; char name[8], *note; const char *title; struct race *race;\n"
+        "    int *scores, score_count; void (*think)(int); struct { int x; } *extra; void *window;\n"
+        "} Game;\n");
+    expect(1, "", DESCRIBE " 2>asked");
+    /* The first of each, and then the last for one member. */
+    expect(0, "", "grep -A1 '^  Paste one' asked | grep '^    ' >decisions.c; " DESCRIBE_DECIDED);
+    assert_has(generated(), "CAIRN_ARRAY(pack, CAIRN_OF_REF(item))");
+    expect(0, "", "grep -B1 '^$' asked | grep '^    CAIRN_TYPE(Game)' >decisions.c; " DESCRIBE_DECIDED);
+    assert_has(generated(), "CAIRN_SKIP(pack)");
+    expect(0, "",
+           "sed -i '/SKIP(race)/d; /SKIP(scores)/d' decisions.c; "
+           "grep -e 'OF_KEY(races)' -e 'MEMBER(score_count), CAIRN_OF_VALUE' asked "
+           ">>decisions.c; " DESCRIBE_DECIDED);
+    assert_has(generated(), "CAIRN_KEY(race, races)");
+}
+
+Test(decisions, a_rule_for_owned_strings_leaves_constant_ones_open) {
+    put("game.h", "typedef struct Game { char *note; const char *title; } Game;\n");
+    put("decisions.c", "CAIRN_EVERY(char *, CAIRN_OF_VALUE)\n");
+    assert_lacks(expect(1, "Game.title", DESCRIBE_DECIDED), "Game.note");
+}
+
+Test(decisions, a_new_arm_is_a_new_decision) {
+    put("game.h", "typedef struct Game { int sort; union { int coins; float weight; }; } Game;\n");
+    put("decisions.c", "CAIRN_TYPE(Game) CAIRN_PROP(coins, .tag = CAIRN_IS(sort, 1)) CAIRN_REST CAIRN_END\n");
+    assert_lacks(expect(1, "Game.weight: when", DESCRIBE_DECIDED), "Game.coins");
+}
+
+Test(decisions, a_wrong_one_is_an_error_at_its_line) {
+    static const struct {
+        const char *decisions;
+        const char *error;
+    } cases[] = {
+        {"CAIRN_TYPE(Game)\nCAIRN_SKIP(mana)\nCAIRN_REST CAIRN_END", ":2: error: Game has no member mana"},
+        {"CAIRN_TYPE(Game)\nCAIRN_SKIP(at.z)\nCAIRN_REST CAIRN_END", ":2: error: Game has no member at.z"},
+        {"\nCAIRN_TYPE(Gone) CAIRN_REST CAIRN_END", ":2: error: the headers have no struct Gone"},
+        {"\nCAIRN_EVERY(Gone *, CAIRN_OF_VALUE)", "decisions.c:2: error:"},
+        {"CAIRN_TYPE(Game) CAIRN_REST\n\nCAIRN_BYTES(hp) CAIRN_END", "decisions.c:3: error:"},
+        {"\nCAIRN_EVERY(int, CAIRN_OF_BYTES)", "decisions.c:2: error:"},
+        {"CAIRN_TYPE(Game) CAIRN_PROP(hp) CAIRN_END", "Game.at.x: its type's block does not list it"},
+        {"CAIRN_TYPE(Game) CAIRN_REST", ":1: error: this block lacks its CAIRN_END"},
+        {"\nCAIRN_TYPE(Game CAIRN_REST", ":2: error: this parenthesis is never closed"},
+        {"CAIRN_EVERY(int, CAIRN_OF_VALUE)\nCAIRN_SKIP_EVERY(int)", ":2: error: line 1 has decided"},
+        {"CAIRN_GLOBALS(all, gone)", ":1: error: the headers have no variable gone"},
+    };
+    put("game.h", "typedef struct Game { int hp; struct { int x; } at; } Game;\n");
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        put("decisions.c", cases[i].decisions);
+        expect(1, cases[i].error, DESCRIBE_DECIDED);
+    }
+    expect(1, "", "test -e types.c");
+}
+
+Test(decisions, no_run_overwrites_one) {
+    put("game.h", "typedef struct Game { int hp; } Game;\n");
+    put("decisions.c", "CAIRN_TYPE(Game) CAIRN_PROP(hp, .was = \"health\") CAIRN_END\n");
+    expect(2, "did not write it", "cairn-describe game.h -d decisions.c -o decisions.c");
+    expect(0, "", DESCRIBE_DECIDED);
+    expect(2, "would be lost without --decisions", DESCRIBE);
+    assert_has(generated(), "health");
+}
+
+Test(decisions, other_trouble_has_its_own_status) {
+    expect(2, "cannot read game.h", DESCRIBE);
+    put("game.h", "#include \"lost.h\"\n");
+    expect(2, "game.h:1: error: 'lost.h' file not found", DESCRIBE);
+    expect(2, "flags go after --", DESCRIBE " -Iinclude");
+    expect(2, "--decisions needs a value", DESCRIBE " --decisions");
+    put("game.h", "struct Game;\n");
+    expect(1, "do not define a struct Game", DESCRIBE);
+}
