@@ -125,7 +125,7 @@ Test(merge, random_edits_of_different_values_give_what_making_them_all_gives) {
                                         "Chief.slots[0].count",
                                         "level.loot[0].count",
                                         "level.loot[2].count",
-                                        "level.loot[2].name",
+                                        "Creature_5.name",
                                         "level.tiles[1,1].light",
                                         "level.tiles[1,1].terrain",
                                         "level.tiles[3,2].light",
@@ -177,4 +177,98 @@ Test(merge, random_insertions_and_removals_are_all_kept) {
                                                            with_slots(lists[2]), &reporting, &error));
         ASSERT_TEXT(value_at(result, "player.slots"), value_at(with_slots(lists[3]), "player.slots"));
     }
+}
+
+#define LOOT(...) EDITED(CAVE(NULL), "player.holding", "null", "level.loot", __VA_ARGS__)
+
+static const cairn_image *merged_loot(const char *base, const char *ours, const char *theirs) {
+    report[0] = '\0';
+    return keep(cairn_image_merge(LOOT(base), LOOT(ours), LOOT(theirs), &reporting, &error));
+}
+
+static void assert_loot_conflicts(const char *base, const char *ours, const char *theirs) {
+    report[0] = '\0';
+    ASSERT_FAILS(cairn_image_merge(LOOT(base), LOOT(ours), LOOT(theirs), &reporting, &error),
+                 CAIRN_ERROR_CONFLICT, "conflict");
+}
+
+Test(merge, an_edit_follows_its_element_when_the_list_shifts_or_is_sorted) {
+    const char *base = "[{name=\"potion\"}, {name=\"arrow\", count=10}]";
+    const char *theirs = "[{name=\"potion\"}, {name=\"arrow\", count=5}]";
+    ASSERT_VALUE(merged_loot(base, "[{name=\"arrow\", count=10}, {name=\"gem\"}]", theirs), "level.loot",
+                 "[{name=\"arrow\", count=5}, {name=\"gem\", count=1}]");
+    ASSERT_VALUE(merged_loot(base, "[{name=\"arrow\", count=10}, {name=\"potion\", count=2}]", theirs),
+                 "level.loot", "[{name=\"arrow\", count=5}, {name=\"potion\", count=2}]");
+}
+
+Test(merge, an_edit_never_passes_to_what_took_its_elements_place) {
+    assert_loot_conflicts("[{name=\"potion\"}]", "[{name=\"gem\"}]", "[{name=\"potion\", count=2}]");
+    ASSERT_TEXT(report,
+                "C level.loot[0]: ours has {name=\"gem\", count=1}, theirs has {name=\"potion\", count=2}\n");
+    reporting.prefer = CAIRN_PREFER_THEIRS;
+    ASSERT_VALUE(merged_loot("[{name=\"potion\"}]", "[{name=\"gem\"}]", "[{name=\"potion\", count=2}]"),
+                 "level.loot", "[{name=\"potion\", count=2}]");
+}
+
+Test(merge, an_edit_to_one_of_several_equal_elements_conflicts_with_the_removal_of_one) {
+    assert_loot_conflicts("[{}, {}]", "[{}]", "[{count=2}, {}]");
+    assert_loot_conflicts("[{}, {}]", "[{}]", "[{}, {count=2}]");
+    ASSERT_VALUE(merged_loot("[{}, {}]", "[{}, {}, {}]", "[{count=2}, {}]"), "level.loot[0].count", "2");
+}
+
+/* One object, of a type with the given properties. */
+static const cairn_image *shop(const char *properties, const char *values) {
+    char text[1024];
+    (void)snprintf(text, sizeof text,
+                   "type Ware\n name: string\n wear: i32\nend\ntype Kill\n key: string\n value: i32\nend\n"
+                   "type Shop\n%s\nend\nroot shop=Shop_1\nobject Shop_1\n%s\nend\n",
+                   properties, values);
+    return parse(text);
+}
+
+static cairn_image *merge_shops(const char *properties, const char *base, const char *ours,
+                                const char *theirs) {
+    report[0] = '\0';
+    return cairn_image_merge(shop(properties, base), shop(properties, ours), shop(properties, theirs),
+                             &reporting, &error);
+}
+
+Test(merge, a_map_goes_by_its_keys) {
+    const char *map = "kills: list Kill\n kills_default: list Kill";
+    const char *base = "kills=[{key=\"rat\"}]";
+    const char *ours = "kills=[{key=\"orc\", value=1}, {key=\"rat\"}]";
+    ASSERT_VALUE(keep(merge_shops(map, base, ours, "kills=[{key=\"bat\"}, {key=\"orc\", value=1}]")),
+                 "shop.kills", "[{key=\"orc\", value=1}, {key=\"bat\", value=0}]");
+    cr_assert_null(merge_shops(map, base, ours, "kills=[{key=\"rat\"}, {key=\"orc\", value=2}]"));
+    ASSERT_REPORTED("C shop.kills[0]: ours has {key=\"orc\", value=1}, theirs has {key=\"orc\", value=2}");
+}
+
+Test(merge, an_edit_does_not_pass_to_what_was_shifted_into_a_slot_of_an_array) {
+    cr_assert_null(merge_shops("shelf: array 2 Ware", "shelf=[{name=\"potion\"}, {name=\"arrow\"}]",
+                               "shelf=[{name=\"arrow\"}, {name=\"gem\"}]",
+                               "shelf=[{name=\"potion\"}, {name=\"arrow\", wear=5}]"));
+    ASSERT_REPORTED("C shop.shelf[1]: ");
+}
+
+Test(merge, a_count_that_would_no_longer_be_its_lists_length_conflicts) {
+    const char *counted = "count: i32\n prices: list i32";
+    cr_assert_null(merge_shops(counted, "", "count=1\nprices=[1]", "count=1\nprices=[2]"));
+    ASSERT_REPORTED("C shop.count: on both sides it goes with the length of prices, which would become 2");
+    reporting.prefer = CAIRN_PREFER_OURS;
+    ASSERT_VALUE(keep(merge_shops(counted, "", "count=1\nprices=[1]", "count=1\nprices=[2]")), "shop",
+                 "{count=2, prices=[1, 2]}");
+}
+
+Test(merge, parallel_lists_that_would_fall_out_of_step_conflict) {
+    const char *parallel = "xs: list i32\n ys: list i32";
+    cr_assert_null(merge_shops(parallel, "", "xs=[1]\nys=[7]", "xs=[2]\nys=[7]"));
+    reporting.prefer = CAIRN_PREFER_THEIRS;
+    ASSERT_VALUE(keep(merge_shops(parallel, "", "xs=[1]\nys=[7]", "xs=[2]\nys=[7]")), "shop",
+                 "{xs=[2], ys=[7]}");
+}
+
+Test(merge, a_set_that_keeps_its_size_is_not_taken_for_counters) {
+    cr_assert_null(merge_shops("seen: list i32", "seen=[1, 3]", "seen=[3, 4]", "seen=[1, 4]"));
+    ASSERT_VALUE(keep(merge_shops("seen: list i32", "seen=[0, 0]", "seen=[3, 0]", "seen=[0, 4]")),
+                 "shop.seen", "[3, 4]");
 }

@@ -30,7 +30,7 @@ typedef struct aligned_range {
 
 typedef struct matcher {
     crn_model *model;
-    uint64_t *prints[2];
+    const uint64_t *prints[2];
     uint32_t *matches;
     bool are_references;
 } matcher;
@@ -113,30 +113,42 @@ static bool holds_only_numbers(const crn_shape *element, const crn_value *list) 
     return numbers;
 }
 
-uint32_t *crn_match_elements(crn_model *model, const crn_shape *element, const crn_sequence *before,
-                             const crn_sequence *after) {
-    const crn_sequence *const sides[2] = {before, after};
-    const aligned_range whole = {{0, 0}, {before->list->count, after->list->count}};
-    matcher job = {model,
-                   {NULL, NULL},
-                   crn_model_array(model, whole.end[0], sizeof(uint32_t)),
-                   crn_is_reference(element->kind)};
-    /* Numbers in a list that keeps its length are counters, and go by their places: their prints stay zero.
-     */
-    const bool by_place = whole.end[0] == whole.end[1] && holds_only_numbers(element, before->list);
-    for (int side = 0; side < 2; side++) {
-        job.prints[side] = crn_model_array(model, whole.end[side], sizeof(uint64_t));
-        if (!job.prints[side] || !job.matches)
-            return NULL;
-        for (uint32_t i = 0; !by_place && i < whole.end[side]; i++)
-            job.prints[side][i] = crn_fingerprint(sides[side], sides[side]->list->items[i].value);
-    }
-    const aligned_range middle = match_ends(&job, whole);
+static uint32_t *match_whole(matcher job, uint32_t count_before, uint32_t count_after) {
+    crn_model *model = job.model;
+    job.matches = crn_model_array(model, count_before, sizeof *job.matches);
+    if (!job.matches)
+        return NULL;
+    const aligned_range middle = match_ends(&job, (aligned_range){{0, 0}, {count_before, count_after}});
     crn_map places[2] = {{.allocator = &model->host->allocator}, {.allocator = &model->host->allocator}};
     if (middle.begin[0] < middle.end[0] && index_prints(&job, 0, middle, &places[0]) &&
         index_prints(&job, 1, middle, &places[1]))
-        match_middle(&job, middle, places, whole.end[1]);
+        match_middle(&job, middle, places, count_after);
     crn_map_free(&places[0]);
     crn_map_free(&places[1]);
     return crn_model_ok(model) ? job.matches : NULL;
+}
+
+uint32_t *crn_match_prints(crn_model *model, const uint64_t *before, uint32_t count_before,
+                           const uint64_t *after, uint32_t count_after) {
+    return match_whole((matcher){.model = model, .prints = {before, after}}, count_before, count_after);
+}
+
+uint32_t *crn_match_elements(crn_model *model, const crn_shape *element, const crn_sequence *before,
+                             const crn_sequence *after) {
+    const crn_sequence *const sides[2] = {before, after};
+    matcher job = {.model = model, .are_references = crn_is_reference(element->kind)};
+    /* Numbers in a list that keeps its length are counters, and go by their places: their prints stay zero.
+     */
+    const bool by_place =
+        before->list->count == after->list->count && holds_only_numbers(element, before->list);
+    for (int side = 0; side < 2; side++) {
+        const crn_value *list = sides[side]->list;
+        uint64_t *prints = crn_model_array(model, list->count, sizeof *prints);
+        if (!prints)
+            return NULL;
+        for (uint32_t i = 0; !by_place && i < list->count; i++)
+            prints[i] = crn_fingerprint(sides[side], list->items[i].value);
+        job.prints[side] = prints;
+    }
+    return match_whole(job, before->list->count, after->list->count);
 }

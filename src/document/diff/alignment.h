@@ -23,4 +23,8 @@ uint64_t crn_fingerprint(const crn_sequence *source, const crn_value *value);
 uint32_t *crn_match_elements(crn_model *model, const crn_shape *element, const crn_sequence *before,
                              const crn_sequence *after);
 
+/* The same for elements that are given as their prints. */
+uint32_t *crn_match_prints(crn_model *model, const uint64_t *before, uint32_t count_before,
+                           const uint64_t *after, uint32_t count_after);
+
 #endif

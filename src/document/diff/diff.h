@@ -30,6 +30,10 @@ typedef struct crn_differ {
     const char *prefix;
     const cairn_document_options *options;
     bool stop_at_first;
+    /* In place of crn_match_elements. The indices that it gives need not rise. */
+    uint32_t *(*match_elements)(void *matcher, const crn_shape *element, const crn_value *before,
+                                const crn_value *after);
+    void *matcher;
 
     uint64_t count;     /* of differences so far */
     const char **paths; /* for each anonymous object of the first side that has a partner */

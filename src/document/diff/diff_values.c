@@ -163,12 +163,19 @@ static crn_operand item_of(crn_operand list, uint32_t index) {
                          index < list.value->count ? list.value->items[index].value : NULL};
 }
 
+/* NULL if they go by position. */
+static const uint32_t *match_lists(crn_differ *differ, crn_operand before, crn_operand after) {
+    if (differ->is_exact)
+        return NULL;
+    if (differ->match_elements)
+        return differ->match_elements(differ->matcher, before.shape->element, before.value, after.value);
+    return crn_match_elements(crn_differ_model(differ, 0), before.shape->element,
+                              &(crn_sequence){before.value, identify, &differ->sides[0]},
+                              &(crn_sequence){after.value, identify, &differ->sides[1]});
+}
+
 static void compare_lists(crn_differ *differ, crn_operand before, crn_operand after) {
-    const uint32_t *matches =
-        differ->is_exact ? NULL
-                         : crn_match_elements(crn_differ_model(differ, 0), before.shape->element,
-                                              &(crn_sequence){before.value, identify, &differ->sides[0]},
-                                              &(crn_sequence){after.value, identify, &differ->sides[1]});
+    const uint32_t *matches = match_lists(differ, before, after);
     uint32_t next = 0;
     for (uint32_t i = 0; i <= before.value->count && crn_differ_goes_on(differ); i++) {
         const uint32_t match = i == before.value->count ? after.value->count : matches ? matches[i] : i;

@@ -7,6 +7,7 @@
 typedef enum fate {
     FATE_KEPT,
     FATE_IF_REACHED, /* an anonymous object */
+    FATE_ABANDONED,  /* an anonymous object that one side removed */
     FATE_REMOVED
 } fate;
 
@@ -174,8 +175,8 @@ static void draft_subject(package_merge *job, uint32_t index) {
             (is_as_in_base(job, &shape, &all, side) ||
              crn_conflict(merger, side == CRN_OURS ? "ours changed it, theirs removed it"
                                                    : "ours removed it, theirs changed it") != side);
-        if (is_removed && !is_anonymous)
-            job->fates[index] = FATE_REMOVED;
+        if (is_removed)
+            job->fates[index] = is_anonymous ? FATE_ABANDONED : FATE_REMOVED;
         draft_side(job, &shape, &all, side);
     } else if (is_as_in_base(job, &shape, &all, CRN_THEIRS)) {
         draft_side(job, &shape, &all, CRN_OURS);
@@ -248,7 +249,10 @@ static bool see_reached(void *user, const crn_shape *shape, crn_ref ref) {
     (void)shape;
     if (index == CRN_NONE || job->fates[index] == FATE_KEPT)
         return true;
-    if (job->fates[index] == FATE_REMOVED) {
+    /* The other side may have it in a new state. But if there is a conflict, that may be what kept it. */
+    const bool is_stale =
+        job->fates[index] == FATE_ABANDONED && !job->merger->task->reported[CAIRN_FINDING_CONFLICT];
+    if (job->fates[index] == FATE_REMOVED || is_stale) {
         start_subject(job, index);
         crn_conflict(job->merger, surviving_side(job->merger->subject) == CRN_OURS
                                       ? "ours refers to it, theirs removed it"

@@ -1,7 +1,8 @@
+#include "document/merge/merge_values.h"
+
 #include "base/error.h"
 #include "document/core/print.h"
-#include "document/diff/alignment.h"
-#include "document/merge/merger.h"
+#include "document/merge/evidence.h"
 #include "package/tree/baseline.h"
 #include "package/tree/cells.h"
 #include "package/tree/dynamic.h"
@@ -44,14 +45,14 @@ static uint32_t new_anonymous(const crn_merger *merger, int side, const crn_valu
     return index != CRN_NONE && crn_is_anonymous(&merger->sides[side].original, index) ? index : CRN_NONE;
 }
 
-static bool are_equal(const crn_merger *merger, const crn_shape *shape, const crn_value *a,
-                      const crn_value *b) {
+bool crn_versions_equal(const crn_merger *merger, const crn_shape *shape, const crn_value *a,
+                        const crn_value *b) {
     return a && b ? crn_equal(merger->model, shape, a, b) : a == b;
 }
 
-static bool sides_agree(crn_merger *merger, const crn_shape *shape, const crn_value *ours,
-                        const crn_value *theirs) {
-    if (are_equal(merger, shape, ours, theirs))
+bool crn_sides_agree(crn_merger *merger, const crn_shape *shape, const crn_value *ours,
+                     const crn_value *theirs) {
+    if (crn_versions_equal(merger, shape, ours, theirs))
         return true;
     const uint32_t first = ours ? new_anonymous(merger, CRN_OURS, ours) : CRN_NONE;
     const uint32_t second = theirs ? new_anonymous(merger, CRN_THEIRS, theirs) : CRN_NONE;
@@ -60,20 +61,22 @@ static bool sides_agree(crn_merger *merger, const crn_shape *shape, const crn_va
 
 /* The side whose value is the result, or CRN_BASE if both changed it differently. */
 static int outright_winner(crn_merger *merger, const crn_shape *shape, crn_versions versions) {
-    if (are_equal(merger, shape, versions.of[CRN_BASE], versions.of[CRN_THEIRS]))
+    if (crn_versions_equal(merger, shape, versions.of[CRN_BASE], versions.of[CRN_THEIRS]))
         return CRN_OURS;
-    if (are_equal(merger, shape, versions.of[CRN_BASE], versions.of[CRN_OURS]))
+    if (crn_versions_equal(merger, shape, versions.of[CRN_BASE], versions.of[CRN_OURS]))
         return CRN_THEIRS;
-    return sides_agree(merger, shape, versions.of[CRN_OURS], versions.of[CRN_THEIRS]) ? CRN_OURS : CRN_BASE;
+    return crn_sides_agree(merger, shape, versions.of[CRN_OURS], versions.of[CRN_THEIRS]) ? CRN_OURS
+                                                                                          : CRN_BASE;
 }
 
-typedef struct path_sizes {
-    size_t of[CRN_SIDE_COUNT];
-} path_sizes;
+int crn_pick_side(crn_merger *merger, const crn_shape *shape, crn_versions versions) {
+    const int winner = outright_winner(merger, shape, versions);
+    return winner != CRN_BASE ? winner : conflict_of_values(merger, shape, versions);
+}
 
-static path_sizes push_step(crn_merger *merger, const crn_shape *shape, const crn_value *parent,
-                            const uint32_t indices[CRN_SIDE_COUNT], crn_span name) {
-    path_sizes sizes;
+crn_path_sizes crn_merger_enter(crn_merger *merger, const crn_shape *shape, const crn_value *parent,
+                                const uint32_t indices[CRN_SIDE_COUNT], crn_span name) {
+    crn_path_sizes sizes;
     for (int side = 0; side < CRN_SIDE_COUNT; side++) {
         sizes.of[side] = merger->sides[side].path.size;
         if (side == CRN_OURS || merger->notes_moves)
@@ -83,18 +86,36 @@ static path_sizes push_step(crn_merger *merger, const crn_shape *shape, const cr
     return sizes;
 }
 
-static void pop_step(crn_merger *merger, path_sizes sizes) {
+void crn_merger_leave(crn_merger *merger, crn_path_sizes sizes) {
     for (int side = 0; side < CRN_SIDE_COUNT; side++)
         merger->sides[side].path.size = sizes.of[side];
 }
 
+static uint64_t firm_label(const crn_merger *merger, const crn_shape *shape, const crn_value *element) {
+    const crn_examiner examiner = {.model = merger->model, .ignores_paths = true};
+    const crn_clues clues = crn_gather_clues(&examiner, shape, element, CRN_NONE);
+    return clues.strongest >= CRN_CLUE_CHOICE ? crn_label_of(clues, &(crn_map){0}) : 0;
+}
+
+/* An array's elements go by their index. But games shift them along and refill them, so an element whose
+ * label has changed may be another one. */
+static bool may_be_refilled(const crn_merger *merger, const crn_shape *array, crn_versions elements) {
+    if ((array->kind != CRN_ARRAY && array->kind != CRN_LIST) || array->element->kind != CRN_STRUCT)
+        return false;
+    const uint64_t label = firm_label(merger, array->element, elements.of[CRN_BASE]);
+    return label != firm_label(merger, array->element, elements.of[CRN_OURS]) ||
+           label != firm_label(merger, array->element, elements.of[CRN_THEIRS]);
+}
+
 static const crn_value *merge_child(crn_merger *merger, const crn_shape *shape, const crn_value *parent,
                                     const crn_row *row, crn_versions children) {
-    const path_sizes sizes =
-        push_step(merger, shape, parent, (uint32_t[]){row->index, row->index, row->index}, row->name);
-    const crn_value *child =
-        crn_merge_value(merger, crn_child_shape(merger->model->schema, shape, row->index), children);
-    pop_step(merger, sizes);
+    const crn_path_sizes sizes =
+        crn_merger_enter(merger, shape, parent, (uint32_t[]){row->index, row->index, row->index}, row->name);
+    const crn_shape *part = crn_child_shape(merger->model->schema, shape, row->index);
+    const crn_value *child = may_be_refilled(merger, shape, children)
+                                 ? children.of[crn_pick_side(merger, part, children)]
+                                 : crn_merge_value(merger, part, children);
+    crn_merger_leave(merger, sizes);
     return child;
 }
 
@@ -129,103 +150,9 @@ static const crn_value *merge_rows(crn_merger *merger, const crn_shape *shape, c
         }
         crn_value_add(result, row->index, row->name, merge_child(merger, shape, result, row, children));
     }
+    if (shape->kind == CRN_STRUCT && crn_model_ok(model))
+        crn_reconcile_lengths(merger, shape, versions, result);
     return result;
-}
-
-typedef struct list_merge {
-    crn_merger *merger;
-    const crn_shape *shape;
-    const crn_value *const *lists;
-    const uint32_t *matches[CRN_SIDE_COUNT];
-    uint32_t next[CRN_SIDE_COUNT];
-    crn_value *result;
-} list_merge;
-
-static const crn_value *element_at(const list_merge *job, int side, uint32_t index) {
-    return index < job->lists[side]->count ? job->lists[side]->items[index].value : NULL;
-}
-
-/* Where elements are pointed into, the answer must not depend on the paths that the first pass changes. */
-static bool insertions_agree(const list_merge *job, const uint32_t ends[CRN_SIDE_COUNT]) {
-    const uint32_t count = ends[CRN_OURS] - job->next[CRN_OURS];
-    const crn_sequence by_content = {NULL, NULL, NULL};
-    bool agree = count == ends[CRN_THEIRS] - job->next[CRN_THEIRS];
-    for (uint32_t i = 0; agree && i < count; i++) {
-        const crn_value *ours = element_at(job, CRN_OURS, job->next[CRN_OURS] + i);
-        const crn_value *theirs = element_at(job, CRN_THEIRS, job->next[CRN_THEIRS] + i);
-        agree = job->merger->is_pointed_into
-                    ? crn_fingerprint(&by_content, ours) == crn_fingerprint(&by_content, theirs)
-                    : sides_agree(job->merger, job->shape->element, ours, theirs);
-    }
-    return agree;
-}
-
-/* Adds what each side put before the element at `ends`: ours first, and once if they are the same. */
-static void add_insertions(list_merge *job, const uint32_t ends[CRN_SIDE_COUNT]) {
-    const bool agree = insertions_agree(job, ends);
-    const uint32_t start = job->result->count;
-    for (int side = CRN_OURS; side <= CRN_THEIRS; side++) {
-        if (agree)
-            job->result->count = start;
-        for (uint32_t *next = &job->next[side]; *next < ends[side]; ++*next) {
-            crn_note_move(job->merger, side, *next, job->result->count);
-            if (agree && side == CRN_THEIRS)
-                job->result->count++;
-            else
-                crn_value_add(job->result, job->result->count, CRN_NO_NAME, element_at(job, side, *next));
-        }
-    }
-}
-
-static void merge_element(list_merge *job, uint32_t index) {
-    crn_merger *merger = job->merger;
-    uint32_t at[CRN_SIDE_COUNT] = {index, job->matches[CRN_OURS][index], job->matches[CRN_THEIRS][index]};
-    crn_versions versions;
-    for (int side = 0; side < CRN_SIDE_COUNT; side++)
-        versions.of[side] = element_at(job, side, at[side]);
-    const bool is_unclear = !versions.of[CRN_OURS] && !versions.of[CRN_THEIRS] &&
-                            (at[CRN_OURS] == CRN_DISPLACED || at[CRN_THEIRS] == CRN_DISPLACED);
-    for (int side = CRN_OURS; side <= CRN_THEIRS; side++)
-        at[side] = versions.of[side] ? at[side] : index;
-    const path_sizes sizes = push_step(merger, job->shape, job->result, at, CRN_NO_NAME);
-    if (is_unclear)
-        crn_conflict(merger, "both sides moved, replaced or removed this element");
-    const crn_value *element = crn_merge_value(merger, job->shape->element, versions);
-    pop_step(merger, sizes);
-    for (int side = 0; side < CRN_SIDE_COUNT; side++) {
-        if (!versions.of[side])
-            continue;
-        crn_note_move(merger, side, at[side], element ? job->result->count : CRN_NONE);
-        job->next[side] = at[side] + 1;
-    }
-    crn_value_add(job->result, job->result->count, CRN_NO_NAME, element);
-}
-
-static const crn_value *merge_lists(crn_merger *merger, const crn_shape *shape, crn_versions versions) {
-    const crn_value *const *lists = versions.of;
-    list_merge job = {.merger = merger,
-                      .shape = shape,
-                      .lists = lists,
-                      .result = crn_value_new(merger->model, CRN_FORM_FILLED,
-                                              (uint64_t)lists[CRN_OURS]->count + lists[CRN_THEIRS]->count)};
-    for (int side = CRN_OURS; side <= CRN_THEIRS; side++)
-        job.matches[side] =
-            crn_match_elements(merger->model, shape->element, &(crn_sequence){lists[CRN_BASE], NULL, NULL},
-                               &(crn_sequence){lists[side], NULL, NULL});
-    if (!job.result || !job.matches[CRN_OURS] || !job.matches[CRN_THEIRS])
-        return &crn_zero;
-    for (uint32_t i = 0; i < lists[CRN_BASE]->count && crn_model_ok(merger->model); i++) {
-        uint32_t ends[CRN_SIDE_COUNT] = {0};
-        for (int side = CRN_OURS; side <= CRN_THEIRS; side++)
-            ends[side] = job.matches[side][i] < CRN_DISPLACED ? job.matches[side][i] : job.next[side];
-        add_insertions(&job, ends);
-        merge_element(&job, i);
-    }
-    add_insertions(&job, (uint32_t[]){0, lists[CRN_OURS]->count, lists[CRN_THEIRS]->count});
-    if (!job.result->count)
-        job.result->form =
-            lists[lists[CRN_BASE]->form == lists[CRN_OURS]->form ? CRN_THEIRS : CRN_OURS]->form;
-    return job.result;
 }
 
 /* Whether their cell is known from its bytes alone to be the base's. */
@@ -283,16 +210,20 @@ const crn_value *crn_merge_value(crn_merger *merger, const crn_shape *shape, crn
     /* Moves are noted where lists are merged, so the first pass takes no short cut above one. */
     const bool must_descend = merger->notes_moves && divisible && shape->kind != CRN_GRID;
     const int winner = must_descend ? CRN_BASE : outright_winner(merger, shape, versions);
-    if (winner != CRN_BASE || !divisible)
-        return versions.of[winner != CRN_BASE ? winner : conflict_of_values(merger, shape, versions)];
+    if (winner != CRN_BASE)
+        return versions.of[winner];
+    if (!divisible)
+        return versions.of[conflict_of_values(merger, shape, versions)];
     if (shape->kind == CRN_GRID)
         return merge_grids(merger, shape, versions);
-    return is_whole_list ? merge_lists(merger, shape, versions) : merge_rows(merger, shape, versions);
+    return is_whole_list ? crn_merge_lists(merger, shape, versions) : merge_rows(merger, shape, versions);
 }
 
 static const crn_value *merge_entry(crn_merger *merger, const crn_shape *shape, const crn_row *row) {
     const crn_value *const entries[CRN_SIDE_COUNT] = {row->values[2], row->values[0], row->values[1]};
-    const crn_value *any = row->values[0] ? row->values[0] : row->values[1] ? row->values[1] : row->values[2];
+    const crn_value *any = row->values[0];
+    for (int i = 1; !any && i < CRN_SIDE_COUNT; i++)
+        any = row->values[i];
     crn_buffer *path = &merger->sides[CRN_OURS].path;
     const size_t size = path->size;
     crn_versions values;

@@ -1,6 +1,7 @@
 #include "document/merge/merger.h"
 
 #include "base/error.h"
+#include "document/merge/pair_containers.h"
 #include "document/merge/unify.h"
 #include "package/tree/dynamic.h"
 #include "reflect/schema/path_syntax.h"
@@ -30,8 +31,7 @@ void crn_note_move(crn_merger *merger, int side, uint32_t from, uint32_t to) {
     crn_put(key, at->path.data, at->path.size);
     crn_put_step(key, &(crn_step){.kind = CRN_STEP_INDEX, .x = from});
     const crn_span kept = {(const uint8_t *)crn_arena_text(&merger->arena, crn_buffer_span(key)), key->size};
-    if (key->failed || at->path.failed || !kept.data ||
-        !crn_dictionary_put(&at->moves, kept, to == CRN_NONE ? CRN_LARGEST_SERIAL : to))
+    if (key->failed || at->path.failed || !kept.data || !crn_dictionary_put(&at->moves, kept, to))
         (void)crn_fail_memory(merger->task->error);
 }
 
@@ -227,7 +227,7 @@ bool crn_merger_open(crn_merger *merger, crn_task *task, const crn_span packages
         crn_differ *differ = &merger->from_base[i];
         done = crn_differ_open(differ, &sides[CRN_BASE].original, &sides[CRN_OURS + i].original, false);
         differ->prefix = prefix;
-        done = done && (!differ->has_anonymous || crn_differ_run(differ));
+        done = done && (!differ->has_anonymous || crn_pair_containers(differ));
     }
     if (!done)
         return false;

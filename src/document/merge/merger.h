@@ -62,7 +62,7 @@ void crn_merger_close(crn_merger *merger);
 /* The index of the subject with that serial, or CRN_NONE. */
 uint32_t crn_find_subject(const crn_merger *merger, uint32_t serial);
 
-/* Notes that an element of the list at a side's path lands at `to`, which is CRN_NONE if it is removed. */
+/* Notes that an element of the list at a side's path lands at `to`. */
 void crn_note_move(crn_merger *merger, int side, uint32_t from, uint32_t to);
 
 /* Full values, or NULL on a side that has none. The result may be NULL too. */
