@@ -23,6 +23,13 @@ if(CAIRN_BUILD_TOOL)
         DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 endif()
 
+# The generator is a package of its own, so that the library's does not depend on libclang.
+if(CAIRN_BUILD_TOOL AND TARGET cairn_describe)
+    install(TARGETS cairn_describe EXPORT cairn-describe-targets COMPONENT describe)
+    install(EXPORT cairn-describe-targets NAMESPACE cairn:: DESTINATION "${config_dir}" COMPONENT describe)
+endif()
+install(FILES cmake/Describe.cmake DESTINATION "${config_dir}")
+
 configure_file(cmake/cairn-config.cmake.in cairn-config.cmake @ONLY)
 write_basic_package_version_file(cairn-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES "${PROJECT_BINARY_DIR}/cairn-config.cmake" "${PROJECT_BINARY_DIR}/cairn-config-version.cmake"
@@ -81,5 +88,9 @@ This package has the libraries, their headers and the cairn command.")
     # A game that links the static library links these too.
     list(TRANSFORM CAIRN_LINKED_LIBRARIES REPLACE "^(.+)$" "lib\\1-dev" OUTPUT_VARIABLE packages)
     list(JOIN packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
+    set(CPACK_DEB_COMPONENT_INSTALL ON)
+    set(CPACK_DEBIAN_UNSPECIFIED_PACKAGE_NAME cairn)
+    set(CPACK_DEBIAN_DESCRIBE_PACKAGE_DEPENDS cairn)
+    set(CPACK_DEBIAN_DESCRIBE_DESCRIPTION "cairn-describe writes Cairn's descriptions from a game's own headers.")
     include(CPack)
 endif()

@@ -1,5 +1,5 @@
 # A C and C++ game, outside the checkout, from the packages, from git and from a folder
-need_packages g++ pkg-config dpkg-dev file git
+need_packages g++ pkg-config dpkg-dev file git libclang-dev
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cp -r tests/install/game "$work/game"
@@ -12,16 +12,19 @@ play() {
     quietly cmake -S "$work/game" -B "$build" "$@"
     quietly cmake --build "$build"
     run_tests --test-dir "$build"
-    [[ -z $(find "$build" -path '*/CMakeFiles/*.dir/*' -name '*.o' | grep -vE '/(game_\w+|cairn|cairn_lua)\.dir/') ]] ||
+    [[ -z $(find "$build" -path '*/CMakeFiles/*.dir/*' -name '*.o' | grep -vE '/(game_\w+|cairn|cairn_lua|cairn_describe)\.dir/') ]] ||
         fail "The game's build compiled more of Cairn than its libraries."
 }
 
 quietly cmake --preset default
-quietly cmake --build --preset default --target cairn cairn_shared cairn_lua cairn_tool
+quietly cmake --build --preset default --target cairn cairn_shared cairn_lua cairn_tool cairn_describe
 quietly cpack --config build/default/CPackConfig.cmake -B "$work/packages"
 
 dpkg-deb --extract "$work"/packages/cairn_*.deb "$work/extracted"
+dpkg-deb --extract "$work"/packages/cairn-describe_*.deb "$work/extracted"
+[[ $(dpkg-deb --field "$work"/packages/cairn_*.deb Depends) != *libclang* ]] || fail "The library's package needs libclang."
 play deb -DCMAKE_PREFIX_PATH="$work/extracted/usr"
+[[ -x $work/deb/game_generated ]] || fail "The installed package has no generator."
 readelf -d "$work/deb/game_shared" | grep -F '[libcairn.so.1]' >/dev/null || fail "game_shared lacks libcairn.so.1."
 
 prefix=$work/unpacked

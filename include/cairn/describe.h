@@ -10,7 +10,8 @@
  * to others. Blocks may mention each other in any order. A type's name must be one identifier, so give a
  * `struct monster` a typedef. A context runs each block once. A member of the wrong type does not compile.
  *
- * Every property macro takes trailing designated initializers from cairn_property_options. */
+ * Every property macro takes trailing designated initializers from cairn_property_options. Define
+ * CAIRN_STRICT_DESCRIPTIONS to make an option without its name an error. */
 #ifndef CAIRN_DESCRIBE_H
 #define CAIRN_DESCRIBE_H
 
@@ -253,8 +254,8 @@ CAIRN_END_C
 #define CAIRN_TYPE_REF(...) CAIRN_I_PLAIN(CAIRN_OF_TYPE_REF, __VA_ARGS__, )
 #define CAIRN_LINK(...) CAIRN_I_PLAIN(CAIRN_OF_LINK, __VA_ARGS__, )
 #define CAIRN_DYNAMIC(...) CAIRN_I_PLAIN(CAIRN_OF_DYNAMIC, __VA_ARGS__, )
-#define CAIRN_ENUM(member, ...) CAIRN_I_WITH(CAIRN_OF_ENUM, member, __VA_ARGS__, )
-#define CAIRN_FLAGS(member, ...) CAIRN_I_WITH(CAIRN_OF_ENUM, member, __VA_ARGS__, )
+#define CAIRN_ENUM(member, ...) CAIRN_I_NAMED(member, __VA_ARGS__, )
+#define CAIRN_FLAGS(member, ...) CAIRN_I_NAMED(member, __VA_ARGS__, )
 #define CAIRN_BITSET(member, ...) CAIRN_I_WITH(CAIRN_OF_BITSET, member, __VA_ARGS__, )
 #define CAIRN_STRUCT(member, ...) CAIRN_I_WITH(CAIRN_OF_STRUCT, member, __VA_ARGS__, )
 #define CAIRN_REF(member, ...) CAIRN_I_WITH(CAIRN_OF_REF, member, __VA_ARGS__, )
@@ -310,6 +311,20 @@ CAIRN_END_C
 /* `bool function(cairn_migration *, cairn_error *)` takes a struct from `version` to the next. The type's
  * `.version`, which starts at 0, must be higher than `version`. */
 #define CAIRN_MIGRATION(version, function) cairn_i_migration(cairn_b, version, function);
+
+/* ---- Decisions, which cairn-describe replaces with the macros above. See generator.md. ---- */
+
+/* (C type, element, options...) and (C type): for each member of that type that no block lists. */
+#define CAIRN_EVERY(...) CAIRN_I_FOR_GENERATOR("CAIRN_EVERY")
+#define CAIRN_SKIP_EVERY(...) CAIRN_I_FOR_GENERATOR("CAIRN_SKIP_EVERY")
+/* In a block, for all that it does not list. */
+#define CAIRN_REST CAIRN_I_FOR_GENERATOR("CAIRN_REST")
+#define CAIRN_SKIP_REST CAIRN_I_FOR_GENERATOR("CAIRN_SKIP_REST")
+#define CAIRN_REST_NAMED(prefix) CAIRN_I_FOR_GENERATOR("CAIRN_REST_NAMED")
+/* (function, variables...): describes them, and defines `cairn_root function(void)` for them all. */
+#define CAIRN_GLOBALS(...) CAIRN_I_FOR_GENERATOR("CAIRN_GLOBALS")
+/* (types...) that another file describes. */
+#define CAIRN_ELSEWHERE(...) CAIRN_I_FOR_GENERATOR("CAIRN_ELSEWHERE")
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -3,6 +3,7 @@
 #define CAIRN_ROOT_H
 
 #include <cairn/context.h>
+#include <cairn/detail/mistakes.h>
 
 CAIRN_BEGIN_C
 
@@ -54,12 +55,12 @@ static inline cairn_root cairn_roots(const cairn_root *roots, size_t count) {
 #define CAIRN_DECLARE(T) CAIRN_EXTERN void cairn_type_of_##T(cairn_builder *cairn_b)
 #define CAIRN_DECLARE_GLOBAL(variable) CAIRN_EXTERN cairn_root cairn_global_##variable(void)
 
+#define CAIRN_I_ADDRESS_OF_POINTER(T, pointer) (CAIRN_I_CHECK_POINTER_ROOT(T, pointer), &(pointer))
 #ifdef __cplusplus
-#define CAIRN_I_ADDRESS_OF_POINTER(T, pointer) ((void)sizeof(&(pointer) == (T *const *)0), &(pointer))
-#define CAIRN_I_ADDRESS_OF(T, object) static_cast<const T *>(&(object))
+#define CAIRN_I_ADDRESS_OF(T, object) \
+    (CAIRN_I_CHECK_IN_PLACE_ROOT(T, object), static_cast<const T *>(&(object)))
 #else
-#define CAIRN_I_ADDRESS_OF_POINTER(T, pointer) _Generic((pointer), T * : &(pointer), const T * : &(pointer))
-#define CAIRN_I_ADDRESS_OF(T, object) _Generic(&(object), T * : &(object), const T * : &(object))
+#define CAIRN_I_ADDRESS_OF(T, object) (CAIRN_I_CHECK_IN_PLACE_ROOT(T, object), &(object))
 #endif
 /* NOLINTEND(bugprone-macro-parentheses) */
 

@@ -131,7 +131,7 @@ CAIRN_END_C
 #endif
 
 #define CAIRN_I_NEED(function) extern void function(cairn_builder *);
-#define CAIRN_I_OPTIONS(type, ...) &(const type){.reserved = {0}, __VA_ARGS__}
+#define CAIRN_I_OPTIONS(type, ...) (CAIRN_I_CHECK_OPTIONS(__VA_ARGS__) &(const type){.reserved = {0}, __VA_ARGS__})
 #define CAIRN_I_ADD(...) cairn_i_add(cairn_b, &(const cairn_i_node){__VA_ARGS__});
 #define CAIRN_I_ALIGNMENT(x) _Alignof(__typeof__(x))
 #define CAIRN_I_END } CAIRN_I_LOUD
@@ -152,7 +152,7 @@ CAIRN_END_C
         if (!cairn_i_type(cairn_b, #variable, sizeof(variable), 1)) \
             return; \
         cairn_i_property(cairn_b, "value", 0, 1, CAIRN_I_OPTIONS(cairn_property_options, __VA_ARGS__)); \
-        CAIRN_I_LEVEL_1(variable, element) \
+        CAIRN_I_LEVELS("`" #variable "`", variable, element) \
     } \
     CAIRN_DECLARE_GLOBAL(variable); \
     cairn_root cairn_global_##variable(void) { \
@@ -205,31 +205,39 @@ CAIRN_END_C
 #define CAIRN_I_FIRST_CELL(x) (x)[0][0]
 #define CAIRN_I_OPEN(...) __VA_ARGS__
 
-#define CAIRN_I_LEVEL_1(x, tuple) CAIRN_I_OPENED_1(x, CAIRN_I_OPEN tuple)
+/* `it` is what an error calls `x`. */
+#define CAIRN_I_LEVEL_1(x, tuple) CAIRN_I_LEVELS("its value", x, tuple)
+#define CAIRN_I_LEVELS(it, x, tuple) CAIRN_I_OPENED_1(it, x, CAIRN_I_AS_ELEMENT(tuple))
 #define CAIRN_I_OPENED_1(...) CAIRN_I_PARTS_1(__VA_ARGS__)
-#define CAIRN_I_PARTS_1(x, more, describe, step, inner, ...) describe(x, __VA_ARGS__) CAIRN_I_##more##_1(step(x), inner)
-#define CAIRN_I_LEAF_1(x, inner)
-#define CAIRN_I_NEST_1(x, tuple) CAIRN_I_OPENED_2(x, CAIRN_I_OPEN tuple)
+#define CAIRN_I_PARTS_1(it, x, more, describe, step, inner, ...) \
+    CAIRN_I_CHECK(describe)(it, x, __VA_ARGS__) describe(x, __VA_ARGS__) CAIRN_I_##more##_1("each element of " it, step(x), inner)
+#define CAIRN_I_LEAF_1(it, x, inner)
+#define CAIRN_I_NEST_1(it, x, tuple) CAIRN_I_OPENED_2(it, x, CAIRN_I_AS_ELEMENT(tuple))
 #define CAIRN_I_OPENED_2(...) CAIRN_I_PARTS_2(__VA_ARGS__)
-#define CAIRN_I_PARTS_2(x, more, describe, step, inner, ...) describe(x, __VA_ARGS__) CAIRN_I_##more##_2(step(x), inner)
-#define CAIRN_I_LEAF_2(x, inner)
-#define CAIRN_I_NEST_2(x, tuple) CAIRN_I_OPENED_3(x, CAIRN_I_OPEN tuple)
+#define CAIRN_I_PARTS_2(it, x, more, describe, step, inner, ...) \
+    CAIRN_I_CHECK(describe)(it, x, __VA_ARGS__) describe(x, __VA_ARGS__) CAIRN_I_##more##_2("each element of " it, step(x), inner)
+#define CAIRN_I_LEAF_2(it, x, inner)
+#define CAIRN_I_NEST_2(it, x, tuple) CAIRN_I_OPENED_3(it, x, CAIRN_I_AS_ELEMENT(tuple))
 #define CAIRN_I_OPENED_3(...) CAIRN_I_PARTS_3(__VA_ARGS__)
-#define CAIRN_I_PARTS_3(x, more, describe, step, inner, ...) describe(x, __VA_ARGS__) CAIRN_I_##more##_3(step(x), inner)
-#define CAIRN_I_LEAF_3(x, inner)
-#define CAIRN_I_NEST_3(x, tuple) CAIRN_I_OPENED_4(x, CAIRN_I_OPEN tuple)
+#define CAIRN_I_PARTS_3(it, x, more, describe, step, inner, ...) \
+    CAIRN_I_CHECK(describe)(it, x, __VA_ARGS__) describe(x, __VA_ARGS__) CAIRN_I_##more##_3("each element of " it, step(x), inner)
+#define CAIRN_I_LEAF_3(it, x, inner)
+#define CAIRN_I_NEST_3(it, x, tuple) CAIRN_I_OPENED_4(it, x, CAIRN_I_AS_ELEMENT(tuple))
 #define CAIRN_I_OPENED_4(...) CAIRN_I_PARTS_4(__VA_ARGS__)
-#define CAIRN_I_PARTS_4(x, more, describe, step, inner, ...) describe(x, __VA_ARGS__) CAIRN_I_##more##_4(step(x), inner)
-#define CAIRN_I_LEAF_4(x, inner)
-#define CAIRN_I_NEST_4(x, tuple) CAIRN_I_OPENED_5(x, CAIRN_I_OPEN tuple)
+#define CAIRN_I_PARTS_4(it, x, more, describe, step, inner, ...) \
+    CAIRN_I_CHECK(describe)(it, x, __VA_ARGS__) describe(x, __VA_ARGS__) CAIRN_I_##more##_4("each element of " it, step(x), inner)
+#define CAIRN_I_LEAF_4(it, x, inner)
+#define CAIRN_I_NEST_4(it, x, tuple) CAIRN_I_OPENED_5(it, x, CAIRN_I_AS_ELEMENT(tuple))
 #define CAIRN_I_OPENED_5(...) CAIRN_I_PARTS_5(__VA_ARGS__)
-#define CAIRN_I_PARTS_5(x, more, describe, step, inner, ...) describe(x, __VA_ARGS__) CAIRN_I_##more##_5(step(x), inner)
-#define CAIRN_I_LEAF_5(x, inner)
-#define CAIRN_I_NEST_5(x, tuple) CAIRN_I_OPENED_6(x, CAIRN_I_OPEN tuple)
+#define CAIRN_I_PARTS_5(it, x, more, describe, step, inner, ...) \
+    CAIRN_I_CHECK(describe)(it, x, __VA_ARGS__) describe(x, __VA_ARGS__) CAIRN_I_##more##_5("each element of " it, step(x), inner)
+#define CAIRN_I_LEAF_5(it, x, inner)
+#define CAIRN_I_NEST_5(it, x, tuple) CAIRN_I_OPENED_6(it, x, CAIRN_I_AS_ELEMENT(tuple))
 #define CAIRN_I_OPENED_6(...) CAIRN_I_PARTS_6(__VA_ARGS__)
-#define CAIRN_I_PARTS_6(x, more, describe, step, inner, ...) describe(x, __VA_ARGS__) CAIRN_I_##more##_6(step(x), inner)
-#define CAIRN_I_LEAF_6(x, inner)
-#define CAIRN_I_NEST_6(x, tuple) _Static_assert(0, "elements nest at most six deep");
+#define CAIRN_I_PARTS_6(it, x, more, describe, step, inner, ...) \
+    CAIRN_I_CHECK(describe)(it, x, __VA_ARGS__) describe(x, __VA_ARGS__) CAIRN_I_##more##_6("each element of " it, step(x), inner)
+#define CAIRN_I_LEAF_6(it, x, inner)
+#define CAIRN_I_NEST_6(it, x, tuple) _Static_assert(0, "elements nest at most six deep");
 
 /* What each element checks and adds. `x` is never evaluated. A plain char is signed in files everywhere. */
 #define CAIRN_I_INTEGERS \
@@ -242,11 +250,17 @@ CAIRN_END_C
 #define CAIRN_I_IF_POINTER(x, yes) _Generic(&(x), __typeof__(&(x)[0]) *: yes)
 #define CAIRN_I_IF_ARRAY(x, yes) _Generic(&(x), __typeof__((x)[0]) (*)[]: yes)
 
+/* Where these have no form, mistakes.h has said why. */
+#define CAIRN_I_VALUE_FORM(x) \
+    _Generic(&(x), CAIRN_I_NUMBERS, char **: CAIRN_I_FORM_STRING, const char **: CAIRN_I_FORM_STRING, \
+             char (*)[]: CAIRN_I_FORM_TEXT, default: CAIRN_I_FORM_NONE)
+#define CAIRN_I_INTEGER_FORM(x) _Generic(&(x), CAIRN_I_INTEGERS, default: CAIRN_I_FORM_NONE)
+#define CAIRN_I_POINTER_FORM(x, T, role) _Generic(&(x), T **: role, const T **: role, void **: role, default: CAIRN_I_FORM_NONE)
+
 #define CAIRN_I_VALUE(x, unused) \
-    CAIRN_I_ADD(.size = sizeof(x), .form = _Generic(&(x), CAIRN_I_NUMBERS, char **: CAIRN_I_FORM_STRING, \
-                const char **: CAIRN_I_FORM_STRING, char (*)[]: CAIRN_I_FORM_TEXT))
+    CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_VALUE_FORM(x))
 #define CAIRN_I_ENUM(x, function) \
-    { CAIRN_I_NEED(function) CAIRN_I_ADD(.size = sizeof(x), .form = _Generic(&(x), CAIRN_I_INTEGERS), .names = function) }
+    { CAIRN_I_NEED(function) CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_INTEGER_FORM(x), .names = function) }
 #define CAIRN_I_IF_BYTES(x, yes) _Generic(&(x), char (*)[]: yes, signed char (*)[]: yes, unsigned char (*)[]: yes)
 #define CAIRN_I_BYTES(x, unused) CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_IF_BYTES(x, CAIRN_I_FORM_BYTES))
 #define CAIRN_I_BITSET(x, function) \
@@ -256,7 +270,7 @@ CAIRN_END_C
       CAIRN_I_ADD(.size = sizeof(x), .form = _Generic(&(x), T *: CAIRN_I_FORM_STRUCT), .type = cairn_type_of_##T) }
 #define CAIRN_I_POINTER(x, T, role) \
     { CAIRN_I_NEED(cairn_type_of_##T) \
-      CAIRN_I_ADD(.size = sizeof(x), .form = _Generic(&(x), T **: role, const T **: role, void **: role), .type = cairn_type_of_##T) }
+      CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_POINTER_FORM(x, T, role), .type = cairn_type_of_##T) }
 #define CAIRN_I_INNER(x, unused) \
     CAIRN_I_ADD(.size = sizeof(x), .count = sizeof(*(x)), \
                 .form = CAIRN_I_IF_POINTER(x, _Generic((__typeof__((void)0, *(x)) *)0, CAIRN_I_NUMBERS) \
@@ -294,14 +308,21 @@ CAIRN_END_C
     cairn_i_property(cairn_b, text, offset, alignment, CAIRN_I_OPTIONS(cairn_property_options, __VA_ARGS__));
 #define CAIRN_I_OPEN_MEMBER(member, ...) \
     CAIRN_I_OPEN_PROPERTY(#member, offsetof(cairn_owner, member), CAIRN_I_ALIGNMENT(cairn_self->member), __VA_ARGS__)
-#define CAIRN_I_FIELD(member, element, ...) CAIRN_I_OPEN_MEMBER(member, __VA_ARGS__) CAIRN_I_LEVEL_1(cairn_self->member, element)
-#define CAIRN_I_PLAIN(element, member, ...) CAIRN_I_FIELD(member, element, __VA_ARGS__)
+#define CAIRN_I_FIELD(member, element, ...) \
+    CAIRN_I_OPEN_MEMBER(member, __VA_ARGS__) CAIRN_I_LEVELS("`" #member "`", cairn_self->member, element)
+#define CAIRN_I_NAMED(member, E, ...) \
+    CAIRN_I_CHECK_NO_BITFIELD(member, "CAIRN_ENUM_BITS(" #member ", " #E ")") CAIRN_I_FIELD(member, CAIRN_OF_ENUM(E), __VA_ARGS__)
+#define CAIRN_I_PLAIN(element, member, ...) \
+    CAIRN_I_CHECK_NO_BITFIELD(member, "CAIRN_BITS(" #member ")") CAIRN_I_FIELD(member, element, __VA_ARGS__)
 #define CAIRN_I_WITH(of, member, a, ...) CAIRN_I_FIELD(member, of(a), __VA_ARGS__)
 #define CAIRN_I_WITH_2(of, member, a, b, ...) CAIRN_I_FIELD(member, of(a, b), __VA_ARGS__)
 #define CAIRN_I_WITH_3(of, member, a, b, c, ...) CAIRN_I_FIELD(member, of(a, b, c), __VA_ARGS__)
 
 #define CAIRN_I_EXTENT_OF_MEMBER(member) \
-    cairn_i_extent(cairn_b, offsetof(cairn_owner, member), _Generic(&cairn_self->member, CAIRN_I_INTEGERS), \
+    cairn_i_extent(cairn_b, offsetof(cairn_owner, member), \
+                   (CAIRN_I_DEMAND(CAIRN_I_INTEGER_FORM(cairn_self->member), \
+                                   "`" #member "` is no integer, so it cannot be a length or an id. Write another member, or CAIRN_COMPUTED"), \
+                    CAIRN_I_INTEGER_FORM(cairn_self->member)), \
                    sizeof(cairn_self->member), 0, NULL)
 #define CAIRN_I_PROBE(member) \
     ((void)(cairn_self->member % 1), --cairn_self->member, \
@@ -311,6 +332,8 @@ CAIRN_END_C
     cairn_i_tag(cairn_b, CAIRN_I_PROBE(member), (const int64_t[]){__VA_ARGS__}, \
                 sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
 #define CAIRN_I_BITS(function, member, ...) \
+    _Static_assert(CAIRN_I_COULD_BE_BITS(cairn_self->member), \
+                   CAIRN_I_SAY "CAIRN_BITS takes a bitfield, and `" #member "` is no integer. Write CAIRN_PROP for a number or text"); \
     CAIRN_I_OPEN_PROPERTY(#member, 0, 1, __VA_ARGS__) cairn_i_bits(cairn_b, CAIRN_I_PROBE(member), function);
 #define CAIRN_I_ENUM_BITS(member, E, ...) \
     { CAIRN_I_NEED(cairn_names_of_##E) CAIRN_I_BITS(cairn_names_of_##E, member, __VA_ARGS__) }
@@ -321,9 +344,9 @@ CAIRN_END_C
         CAIRN_I_STB(cairn_self->member, which, sizeof(cairn_self->member->key)) \
         cairn_i_begin_entry(cairn_b, sizeof(cairn_pair), _Alignof(cairn_pair)); \
         CAIRN_I_OPEN_PROPERTY("key", offsetof(cairn_pair, key), CAIRN_I_ALIGNMENT(cairn_self->member->key), ) \
-        CAIRN_I_LEVEL_1(cairn_self->member->key, key_element) \
+        CAIRN_I_LEVELS("the key of `" #member "`", cairn_self->member->key, key_element) \
         CAIRN_I_OPEN_PROPERTY("value", offsetof(cairn_pair, value), CAIRN_I_ALIGNMENT(cairn_self->member->value), ) \
-        CAIRN_I_LEVEL_1(cairn_self->member->value, value_element) \
+        CAIRN_I_LEVELS("the value of `" #member "`", cairn_self->member->value, value_element) \
         cairn_i_end_entry(cairn_b); \
     }
 #define CAIRN_I_STRING_MAP(member, ...) \
@@ -336,7 +359,7 @@ CAIRN_END_C
 #define CAIRN_I_TRAILING(member, length, element, ...) \
     CAIRN_I_OPEN_PROPERTY(#member, offsetof(cairn_owner, member), CAIRN_I_ALIGNMENT(cairn_self->member[0]), __VA_ARGS__) \
     CAIRN_I_ADD(.form = CAIRN_I_IF_ARRAY(cairn_self->member, CAIRN_I_FORM_TRAILING), .width = length) \
-    CAIRN_I_LEVEL_1(cairn_self->member[0], element)
+    CAIRN_I_LEVELS("each element of `" #member "`", cairn_self->member[0], element)
 #define CAIRN_I_TRAILING_BYTES(text, length, ...) \
     CAIRN_I_OPEN_PROPERTY(#text, sizeof(cairn_owner), 1, __VA_ARGS__) \
     CAIRN_I_ADD(.form = CAIRN_I_FORM_TRAILING, .width = length) \
@@ -349,6 +372,21 @@ CAIRN_END_C
     _Static_assert(offsetof(cairn_owner, member) == 0, "a base must be the first member"); \
     CAIRN_I_FIELD(member, CAIRN_OF_STRUCT(B), __VA_ARGS__) cairn_i_base(cairn_b);
 #define CAIRN_I_SUBTYPE(T) { CAIRN_I_NEED(cairn_type_of_##T) cairn_i_subtype(cairn_b, cairn_type_of_##T); }
+
+/* C++ has no _Generic. A block becomes one error, and its commonest lines nothing. */
+#ifdef __cplusplus
+#undef CAIRN_I_TYPE
+#define CAIRN_I_TYPE(T, ...) \
+    static_assert(false, "Cairn: CAIRN_TYPE is C, and this file is C++. Write the description in a .c file, and " \
+                         "CAIRN_DECLARE(" #T "); here"); \
+    CAIRN_I_QUIET namespace {
+#undef CAIRN_I_FIELD
+#define CAIRN_I_FIELD(...)
+#undef CAIRN_I_CHECK_NO_BITFIELD
+#define CAIRN_I_CHECK_NO_BITFIELD(...)
+#undef CAIRN_I_BITS
+#define CAIRN_I_BITS(...)
+#endif
 
 /* clang-format on */
 /* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */
