@@ -166,6 +166,11 @@ static cairn_image *loaded_and_saved(const conversion *row, cairn_buffer saved) 
     return image_of(save_as(CAIRN_FORMAT_BINARY, build, hero_root(row, &hero)));
 }
 
+static cairn_image *new_game(const conversion *row) {
+    return loaded_and_saved(row, text_of("cairn 1\ntype Hero\ngold: i32\nend\nroot hero=Hero_1\n"
+                                         "object Hero_1 type=Hero\nend\nend cairn 0000000000000000\n"));
+}
+
 /* Destroys the image, which is NULL after a failure. */
 static void assert_outcome(const conversion *row, const char *way, cairn_image *image) {
     const cairn_code code = image ? CAIRN_OK : error.code;
@@ -195,4 +200,40 @@ static void check_load(const conversion *row) {
 
 Test(conversion, a_load_has_the_outcome_in_the_table) {
     for_each_conversion(check_load);
+}
+
+/* Ours changes the value in the old build, and theirs only loads and saves the base in the new one. */
+static void check_merge(const conversion *row) {
+    char texts[2][512];
+    char poorer[64];
+    (void)snprintf(poorer, sizeof poorer, "%s\ngold=-1", row->base ? row->base : row->value);
+    const cairn_buffer ancestor = old_save(row, poorer, texts[0]);
+    cairn_image *base = image_of(ancestor);
+    cairn_image *ours = image_of(old_save(row, row->value, texts[1]));
+    cairn_image *theirs = row->base ? loaded_and_saved(row, ancestor) : new_game(row);
+    ASSERT_OK(theirs);
+    assert_outcome(row, "a merge", cairn_image_merge(base, ours, theirs, NULL, &error));
+    assert_outcome(row, "a merge the other way", cairn_image_merge(base, theirs, ours, NULL, &error));
+    cairn_image_destroy(base);
+    cairn_image_destroy(ours);
+    cairn_image_destroy(theirs);
+}
+
+Test(conversion, a_merge_has_the_outcome_of_a_load) {
+    for_each_conversion(check_merge);
+}
+
+static void check_compat(const conversion *row) {
+    char text[512];
+    cairn_image *older = image_of(old_save(row, row->value, text));
+    cairn_image *newer = new_game(row);
+    const verdict given = cairn_image_compatible(older, newer, NULL, &error) ? SAFE : UNSAFE;
+    cr_expect_eq(given, row->compat, "compat of %s v%s", row->old_type, row->value);
+    cr_assert(row->code == CAIRN_OK || row->compat == UNSAFE);
+    cairn_image_destroy(older);
+    cairn_image_destroy(newer);
+}
+
+Test(conversion, compat_passes_just_the_conversions_that_cannot_fail) {
+    for_each_conversion(check_compat);
 }

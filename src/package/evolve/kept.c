@@ -24,8 +24,8 @@ typedef struct neighbours {
 crn_kept crn_kept_of(crn_blob *origin) {
     kept_head sizes;
     memcpy(&sizes, crn_blob_bytes(origin), sizeof sizes);
-    const uint8_t *objects = crn_blob_bytes(origin) + sizeof sizes;
-    const uint8_t *roots = objects + sizes.object_count;
+    uint8_t *objects = crn_blob_bytes(origin) + sizeof sizes;
+    uint8_t *roots = objects + sizes.object_count;
     return (crn_kept){{roots + sizes.root_count, sizes.size}, objects, roots};
 }
 
@@ -42,7 +42,7 @@ static crn_buffer *neighbours_of(const cairn_context *context) {
     return all ? &all->list : NULL;
 }
 
-static bool reserve_neighbours(cairn_context *context, size_t more) {
+bool crn_reserve_kept_roots(cairn_context *context, size_t count) {
     if (!neighbours_of(context)) {
         neighbours *all = crn_allocate(&context->host.allocator, sizeof *all);
         if (!all)
@@ -51,7 +51,7 @@ static bool reserve_neighbours(cairn_context *context, size_t more) {
         context->attachments[CRN_ATTACHED_KEPT] = &all->attachment;
     }
     neighbours_of(context)->failed = false;
-    return crn_reserve(neighbours_of(context), more * sizeof(neighbour));
+    return crn_reserve(neighbours_of(context), count * sizeof(neighbour));
 }
 
 static neighbour *find_neighbour(const cairn_context *context, const char *package, const char *root) {
@@ -70,38 +70,27 @@ crn_blob *crn_kept_beside(const cairn_context *context, const char *package, con
     return entry ? entry->kept : NULL;
 }
 
-bool crn_reserve_kept(crn_load *load) {
-    cairn_context *context = load->decoder.context;
-    const crn_package *package = &load->package;
-    const size_t root_count = crn_root_count(load->request->roots);
-    if (load->decoder.rejects_unknown || load->request->options->unknown == CAIRN_UNKNOWN_DROP ||
-        !(load->decoder.plan->has_unknown || load->has_unknown_roots || load->has_unmade_objects))
-        return true;
-    const kept_head sizes = {load->bytes.size, package->object_count, package->root_count};
-    load->kept = crn_blob_create(&context->host.allocator,
-                                 sizeof sizes + sizes.object_count + sizes.root_count + sizes.size);
-    if (!load->kept)
-        return false;
-    uint8_t *objects = (uint8_t *)memcpy(crn_blob_bytes(load->kept), &sizes, sizeof sizes) + sizeof sizes;
-    uint8_t *roots = memset(objects + sizes.object_count, 1, sizes.root_count);
-    for (uint32_t i = 0; i < package->object_count; i++)
-        objects[i] = load->decoder.slots[i].address != NULL;
-    for (size_t i = 0; i < root_count; i++)
-        if (load->root_in_file[i] != CRN_NONE)
-            roots[load->root_in_file[i]] = 0;
-    memcpy(roots + sizes.root_count, load->bytes.data, sizes.size);
-    return !load->has_unknown_roots || reserve_neighbours(context, root_count);
+crn_blob *crn_kept_create(const cairn_allocator *allocator, const crn_package *package, crn_span bytes) {
+    const kept_head sizes = {bytes.size, package->object_count, package->root_count};
+    const size_t flag_count = sizes.object_count + sizes.root_count;
+    crn_blob *kept = crn_blob_create(allocator, sizeof sizes + flag_count + sizes.size);
+    if (!kept)
+        return NULL;
+    uint8_t *start = crn_blob_bytes(kept);
+    memcpy(start, &sizes, sizeof sizes);
+    memset(start + sizeof sizes, 0, flag_count);
+    memcpy(start + sizeof sizes + flag_count, bytes.data, sizes.size);
+    return kept;
 }
 
-void crn_commit_kept(const crn_load *load) {
-    cairn_context *context = load->decoder.context;
-    const char *package = load->request->options->package;
-    const bool has_roots = load->kept && load->has_unknown_roots;
+void crn_commit_kept_roots(cairn_context *context, const crn_loaded_roots *loaded) {
+    const char *package = loaded->package;
+    const bool has_roots = loaded->kept != NULL;
     /* A `dispose` callback may have had the context forget everything, the room in this list included. */
-    const size_t count = crn_root_count(load->request->roots);
-    crn_buffer *list = !has_roots || reserve_neighbours(context, count) ? neighbours_of(context) : NULL;
+    const size_t count = crn_root_count(loaded->roots);
+    crn_buffer *list = !has_roots || crn_reserve_kept_roots(context, count) ? neighbours_of(context) : NULL;
     for (size_t i = 0; list && i < count; i++) {
-        const crn_live_root *root = crn_root_at(load->request->roots, i);
+        const crn_live_root *root = crn_root_at(loaded->roots, i);
         neighbour *entry = find_neighbour(context, package, root->name);
         if (entry) {
             crn_blob_release(entry->kept);
@@ -110,13 +99,13 @@ void crn_commit_kept(const crn_load *load) {
         }
         if (!has_roots)
             continue;
-        crn_note *note = crn_note_find(&context->identities, load->root_values[i], NULL);
+        crn_note *note = crn_note_find(&context->identities, loaded->values[i], NULL);
         if (note)
             note->was_root = true;
         if (root->name_is_implied || !(entry = CRN_PUSH(list, neighbour)))
             continue;
         (void)snprintf(entry->package, sizeof entry->package, "%s", package ? package : CAIRN_MAIN_PACKAGE);
         memcpy(entry->root, root->name, sizeof entry->root);
-        entry->kept = crn_blob_retain(load->kept);
+        entry->kept = crn_blob_retain(loaded->kept);
     }
 }

@@ -5,21 +5,33 @@
 #ifndef CRN_EVOLVE_KEPT_H
 #define CRN_EVOLVE_KEPT_H
 
-#include "package/live/restore.h"
+#include "package/image/package.h"
+#include "reflect/types/closure.h"
 
 /* What a note's `origin` holds. */
 typedef struct crn_kept {
     crn_span bytes;
-    const uint8_t *was_made;   /* by object */
-    const uint8_t *is_unknown; /* by root */
+    uint8_t *was_made;   /* by object */
+    uint8_t *is_unknown; /* by root */
 } crn_kept;
 
 crn_kept crn_kept_of(crn_blob *origin);
 
-/* While the load can still fail: sets `load->kept` if there is something to keep. */
-bool crn_reserve_kept(crn_load *load);
+/* A copy of a package in which no object is made yet, and no root is unknown. NULL if out of memory. */
+crn_blob *crn_kept_create(const cairn_allocator *allocator, const crn_package *package, crn_span bytes);
+
+/* The roots of one load. */
+typedef struct crn_loaded_roots {
+    const char *package; /* may be NULL */
+    const crn_roots *roots;
+    uint8_t *const *values; /* the object that each now holds */
+    crn_blob *kept;         /* NULL unless the file has other roots too, which are to be kept */
+} crn_loaded_roots;
+
+/* While the load can still fail: makes room to remember that many roots. */
+bool crn_reserve_kept_roots(cairn_context *context, size_t count);
 /* Once it cannot, and its objects have their notes. */
-void crn_commit_kept(const crn_load *load);
+void crn_commit_kept_roots(cairn_context *context, const crn_loaded_roots *loaded);
 
 /* The kept package whose unknown roots were last loaded beside a root of this name, or NULL. It is for games
  * that build their roots anew for each save. */

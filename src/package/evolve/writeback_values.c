@@ -1,7 +1,8 @@
 /* Walks a captured difference, the game's memory and the kept value side by side. The memory says what the
  * difference leaves out: how long a list is, which arms and slots are in use, and which pointers are NULL. */
+#include "package/evolve/writeback_values.h"
+
 #include "base/error.h"
-#include "package/evolve/writeback.h"
 #include "package/tree/baseline.h"
 #include "package/tree/cells.h"
 #include "package/tree/reshape.h"

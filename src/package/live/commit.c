@@ -1,6 +1,7 @@
 /* The end of a load: the last checks, then the steps that cannot fail. */
 #include "base/error.h"
 #include "package/evolve/kept.h"
+#include "package/live/restore.h"
 #include "reflect/memory/release.h"
 
 static bool validate_object(const crn_load *load, crn_slot slot) {
@@ -86,6 +87,27 @@ static bool free_old_state(const crn_load *load) {
     return listed;
 }
 
+/* Sets `load->kept` if there is unknown data to keep. */
+static bool keep_unknown_data(crn_load *load) {
+    const crn_decoder *decoder = &load->decoder;
+    const crn_package *package = &load->package;
+    const size_t root_count = crn_root_count(load->request->roots);
+    const bool keeps = !decoder->rejects_unknown && load->request->options->unknown != CAIRN_UNKNOWN_DROP;
+    if (!keeps || !(decoder->plan->has_unknown || load->has_unknown_roots || load->has_unmade_objects))
+        return true;
+    load->kept = crn_kept_create(&decoder->context->host.allocator, package, load->bytes);
+    if (!load->kept)
+        return false;
+    const crn_kept kept = crn_kept_of(load->kept);
+    for (uint32_t i = 0; i < package->object_count; i++)
+        kept.was_made[i] = decoder->slots[i].address != NULL;
+    memset(kept.is_unknown, 1, package->root_count);
+    for (size_t i = 0; i < root_count; i++)
+        if (load->root_in_file[i] != CRN_NONE)
+            kept.is_unknown[load->root_in_file[i]] = 0;
+    return !load->has_unknown_roots || crn_reserve_kept_roots(decoder->context, root_count);
+}
+
 /* Gets everything that remembering the objects will need, while the load can still fail. */
 static bool reserve_identities(crn_load *load) {
     const crn_package *package = &load->package;
@@ -97,7 +119,7 @@ static bool reserve_identities(crn_load *load) {
         if (extras->name.data && !crn_intern_given_name(context, extras->name))
             return false;
     }
-    return crn_reserve_kept(load) && crn_identities_reserve(&context->identities, package->object_count) &&
+    return keep_unknown_data(load) && crn_identities_reserve(&context->identities, package->object_count) &&
            crn_notes_reserve(&context->identities, load->kept ? package->object_count : notes);
 }
 
@@ -163,7 +185,9 @@ bool crn_commit(crn_load *load) {
         cairn_forget(decoder->context, decoder->slots[i].address);
     if (remembers) {
         remember_objects(load);
-        crn_commit_kept(load);
+        crn_commit_kept_roots(decoder->context,
+                              &(crn_loaded_roots){options->package, request->roots, load->root_values,
+                                                  load->has_unknown_roots ? load->kept : NULL});
     }
     notify(load, decoder->slots, decoder->plan->has_post_load ? load->package.object_count : 0);
     notify(load, defaulted, CRN_LENGTH(&load->defaulted, crn_slot));

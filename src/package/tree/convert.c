@@ -1,40 +1,27 @@
 #include "package/tree/convert.h"
 
+#include <inttypes.h>
+
 #include "base/error.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "package/image/scalar.h"
 #include "package/tree/baseline.h"
 #include "package/tree/cells.h"
 
-static uint32_t find_by_any_name(const crn_dictionary *names, const char *name, const char *was) {
-    size_t index = crn_dictionary_get(names, crn_span_of(name));
-    for (crn_span word; index == CRN_ABSENT && crn_next_word(&was, &word);)
-        index = crn_dictionary_get(names, word);
-    return (uint32_t)index;
+crn_destination crn_stated_destination(const crn_schema *schema, const crn_shape *shape) {
+    crn_destination destination = crn_destination_of(schema, shape);
+    uint64_t limit;
+    if (crn_shape_number(shape, CRN_FACT_CAPACITY, &limit) && limit < destination.capacity)
+        destination.capacity = (size_t)limit;
+    if (crn_shape_number(shape, CRN_FACT_BITS, &limit) && limit > 0 && limit < destination.bits)
+        destination.bits = (unsigned)limit;
+    return destination;
 }
 
-uint32_t crn_match_type(const crn_schema *schema, const crn_type *other) {
-    uint32_t index = find_by_any_name(&schema->type_by_name, other->name, other->was);
-    for (uint32_t i = 0; index == CRN_NONE && i < schema->type_count; i++)
-        if (crn_has_word(schema->types[i].was, crn_span_of(other->name)))
-            index = i;
-    return index;
-}
-
-uint32_t crn_match_field(const crn_type *type, const crn_field *other) {
-    uint32_t index = find_by_any_name(&type->by_name, other->name, other->was);
-    for (uint32_t i = 0; index == CRN_NONE && i < type->field_count; i++)
-        if (crn_has_word(type->fields[i].was, crn_span_of(other->name)))
-            index = i;
-    return index;
-}
-
-uint32_t crn_match_enum_name(const crn_enum *names, const crn_enum_name *other) {
-    uint32_t index = find_by_any_name(&names->by_name, other->name, other->was);
-    for (uint32_t i = 0; index == CRN_NONE && i < names->count; i++)
-        if (crn_has_word(names->names[i].was, crn_span_of(other->name)))
-            index = i;
-    return index;
+uint32_t crn_keying_enum(const crn_schema *schema, const crn_shape *map) {
+    const char *name = crn_shape_fact(map, CRN_FACT_ENUM);
+    return name ? crn_schema_find_enum(schema, crn_span_of(name)) : CRN_NONE;
 }
 
 crn_converter crn_converter_of(crn_model *from, crn_model *to) {
@@ -73,10 +60,12 @@ static const crn_value *convert_leaf(const crn_converter *job, const crn_shape *
                                      const crn_shape *to) {
     if (value->leaf.ref.kind != CRN_REF_NULL)
         return convert_reference(job, from, value, to);
-    if (from->kind == to->kind && !crn_has_names(from))
+    const bool is_limited = job->heeds_facts && to->facts.count;
+    if (from->kind == to->kind && !crn_has_names(from) && !is_limited)
         return value;
     const crn_conversion conversion = {.saved_names = crn_names_of(job->from->schema, from),
-                                       .target = crn_destination_of(job->to->schema, to)};
+                                       .target = is_limited ? crn_stated_destination(job->to->schema, to)
+                                                            : crn_destination_of(job->to->schema, to)};
     crn_scalar scalar = {from->kind, value->leaf.word, value->leaf.text};
     if (from->kind == CRN_DYNAMIC)
         scalar = crn_scalar_of_dynamic(&value->leaf);
@@ -142,6 +131,14 @@ static const crn_value *convert_struct(crn_converter *job, const crn_shape *from
     return result;
 }
 
+static uint32_t length_of_value(const crn_shape *shape, const crn_value *value) {
+    return shape->kind == CRN_ARRAY ? shape->detail : value->count;
+}
+
+static bool is_partial_value(const crn_value *value) {
+    return value->rest == &crn_inherited || value->form == CRN_FORM_PATCH;
+}
+
 /* An array may lose elements that hold nothing. */
 static bool is_blank(const crn_converter *job, const crn_shape *element, const crn_value *value) {
     return crn_equal(job->from, element, value, &crn_zero) ||
@@ -150,11 +147,11 @@ static bool is_blank(const crn_converter *job, const crn_shape *element, const c
 
 static const crn_value *convert_elements(crn_converter *job, const crn_shape *from, const crn_value *value,
                                          const crn_shape *to, const crn_value *fallback) {
-    const bool is_partial = value->rest == &crn_inherited || value->form == CRN_FORM_PATCH;
+    const bool is_partial = is_partial_value(value);
     const bool to_list = to->kind == CRN_LIST;
     const crn_value fresh = {.rest = crn_fresh(job->to, to->element)};
     fallback = to_list ? &fresh : fallback;
-    const uint32_t length = from->kind == CRN_ARRAY ? from->detail : value->count;
+    const uint32_t length = length_of_value(from, value);
     const bool same_extent = from->kind == to->kind && from->detail == to->detail;
     const crn_rows rows = crn_align(job->to, to, is_partial || same_extent ? 0 : length, value,
                                     is_partial ? NULL : fallback, NULL);
@@ -228,37 +225,137 @@ static const crn_value *list_of_cells(const crn_converter *job, const crn_shape 
     return list ? list : &crn_zero;
 }
 
-static const crn_value *convert_to_grid(crn_converter *job, const crn_shape *from, const crn_value *value,
-                                        const crn_shape *to) {
-    if (value->rest == &crn_inherited || value->form == CRN_FORM_PATCH)
-        return refuse_conversion(job, from, to, CAIRN_ERROR_TYPE);
-    if (from->kind == CRN_LIST && value->form == CRN_FORM_DIRECT)
-        return &crn_zero;
-    const uint32_t length = from->kind == CRN_ARRAY ? from->detail : value->count;
+typedef struct grid_size {
+    uint64_t width;
+    uint64_t height;
+} grid_size;
+
+static bool find_fixed_size(const crn_converter *job, const crn_shape *grid, grid_size *size) {
+    return job->heeds_facts && crn_shape_number(grid, CRN_FACT_WIDTH, &size->width) &&
+           crn_shape_number(grid, CRN_FACT_HEIGHT, &size->height) && size->width <= UINT32_MAX &&
+           size->height <= UINT32_MAX && size->width * size->height <= UINT32_MAX;
+}
+
+/* Lays the elements of a list or an array into a grid, `row_length` to a row. Blank ones may be cut off. */
+static const crn_value *lay_out_grid(crn_converter *job, const crn_shape *from, const crn_value *value,
+                                     uint64_t row_length, const crn_shape *to, grid_size size) {
     const crn_value *fresh = crn_fresh(job->to, to->element);
+    const uint32_t length = length_of_value(from, value);
+    const uint64_t count = size.width * size.height;
     crn_grid_builder builder;
-    crn_grid_begin(&builder, job->to, to, length, 1);
-    for (uint32_t i = 0; i < length && crn_model_spend(job->to, sizeof(crn_item)); i++) {
-        const crn_value *element = crn_child(job->from, from, value, i, CRN_NO_NAME);
-        crn_grid_put(&builder, i, crn_convert(job, from->element, element, to->element, fresh));
+    crn_grid_begin(&builder, job->to, to, (uint32_t)size.width, (uint32_t)size.height);
+    crn_model_spend(job->to, (count + length) * sizeof(crn_item));
+    for (uint32_t i = 0; i < count && crn_model_ok(job->to); i++) {
+        const uint64_t source = i / size.width * row_length + i % size.width;
+        const crn_value *cell = fresh;
+        if (i % size.width < row_length && source < length)
+            cell = crn_convert(job, from->element,
+                               crn_child(job->from, from, value, (uint32_t)source, CRN_NO_NAME), to->element,
+                               fresh);
+        crn_grid_put(&builder, i, cell);
         if (!crn_model_ok(job->to))
-            crn_error_in_child(job->to, from, value, i, CRN_NO_NAME);
+            crn_error_in_child(job->to, from, value, (uint32_t)source, CRN_NO_NAME);
+    }
+    for (uint32_t i = 0; i < length && crn_model_ok(job->to); i++) {
+        const bool has_place = row_length && i % row_length < size.width && i / row_length < size.height;
+        if (!has_place && !is_blank(job, from->element, crn_child(job->from, from, value, i, CRN_NO_NAME)))
+            refuse_conversion(job, from, to, CAIRN_ERROR_RANGE);
     }
     return crn_grid_finish(&builder);
 }
 
+static const crn_value *convert_to_grid(crn_converter *job, const crn_shape *from, const crn_value *value,
+                                        const crn_shape *to) {
+    if (is_partial_value(value))
+        return refuse_conversion(job, from, to, CAIRN_ERROR_TYPE);
+    if (from->kind == CRN_LIST && value->form == CRN_FORM_DIRECT)
+        return &crn_zero;
+    grid_size size;
+    if (!find_fixed_size(job, to, &size))
+        size = (grid_size){length_of_value(from, value), 1};
+    return lay_out_grid(job, from, value, size.width, to, size);
+}
+
+static const crn_value *convert_from_grid(crn_converter *job, const crn_shape *from, const crn_value *value,
+                                          const crn_shape *to, const crn_value *fallback) {
+    const crn_shape list = {.kind = CRN_LIST, .detail = CRN_NONE, .element = from->element};
+    if (to->kind != CRN_GRID)
+        return crn_convert(job, &list, list_of_cells(job, from, value), to, fallback);
+    grid_size size;
+    const bool is_resized = value->cells && find_fixed_size(job, to, &size) &&
+                            (size.width != value->cells->width || size.height != value->cells->height);
+    if (is_resized)
+        return lay_out_grid(job, &list, list_of_cells(job, from, value), value->cells->width, to, size);
+    return convert_grid(job, from, value, to);
+}
+
+/* A map with the keys that `names` has now. One that is a number is a position that has no name. */
+static const crn_value *with_present_keys(const crn_converter *job, const crn_shape *from,
+                                          const crn_value *map, const crn_enum *names) {
+    const uint32_t saved_enum = crn_keying_enum(job->from->schema, from);
+    const crn_enum *saved = saved_enum == CRN_NONE ? NULL : &job->from->schema->enums[saved_enum];
+    crn_value *result = crn_value_copy(job->to, from, map, 0);
+    for (uint32_t i = 0; result && i < result->count; i++) {
+        const crn_span key = result->items[i].name;
+        const uint32_t index = saved ? crn_roll_find(crn_roll_of_enum(saved), key) : CRN_NONE;
+        const uint32_t found = index == CRN_NONE ? CRN_NONE : crn_enum_counterpart(saved, index, names);
+        if (key.size && crn_is_digit(key.data[0]))
+            continue;
+        const crn_enum_name *name =
+            found == CRN_NONE ? crn_enum_need(names, key, false, job->to->error) : &names->names[found];
+        if (!name)
+            return &crn_zero;
+        result->items[i].name = crn_span_of(name->name);
+    }
+    return result ? result : &crn_zero;
+}
+
+/* The elements of a list or an array, under the names that an enum gives their positions. */
+static const crn_value *keyed_by_position(const crn_converter *job, const crn_shape *from,
+                                          const crn_value *value, const crn_enum *names) {
+    const uint32_t length = length_of_value(from, value);
+    crn_value *map = crn_value_new(job->to, CRN_FORM_DIRECT, length);
+    for (uint32_t i = 0; map && i < length; i++) {
+        const crn_value *element = crn_child(job->from, from, value, i, CRN_NO_NAME);
+        const size_t name = crn_map_get(&names->by_value, i);
+        uint8_t digits[CRN_NUMBER_ROOM];
+        const crn_span number = {digits, (size_t)(crn_store_unsigned(digits, i) - digits)};
+        if (name != CRN_ABSENT)
+            crn_value_add(map, 0, crn_span_of(names->names[name].name), element);
+        else if (!is_blank(job, from->element, element))
+            crn_value_add(map, 0, crn_model_text(job->to, number), element);
+    }
+    return map ? map : &crn_zero;
+}
+
+static const crn_value *convert_to_map(crn_converter *job, const crn_shape *from, const crn_value *value,
+                                       const crn_shape *to, const crn_value *fallback) {
+    const uint32_t keying = job->heeds_facts ? crn_keying_enum(job->to->schema, to) : CRN_NONE;
+    const crn_enum *names = keying == CRN_NONE ? NULL : &job->to->schema->enums[keying];
+    if (from->kind == CRN_MAP)
+        return convert_elements(job, from, names ? with_present_keys(job, from, value, names) : value, to,
+                                fallback);
+    if (!names || is_partial_value(value))
+        return refuse_conversion(job, from, to, CAIRN_ERROR_TYPE);
+    const crn_shape map = {.kind = CRN_MAP, .detail = CRN_NONE, .element = from->element};
+    return convert_elements(job, &map, keyed_by_position(job, from, value, names), to, fallback);
+}
+
 static const crn_value *convert_sequence(crn_converter *job, const crn_shape *from, const crn_value *value,
                                          const crn_shape *to, const crn_value *fallback) {
-    if (from->kind == CRN_GRID && to->kind == CRN_GRID)
-        return convert_grid(job, from, value, to);
-    if (from->kind == CRN_GRID) {
-        const crn_shape list = {.kind = CRN_LIST, .detail = CRN_NONE, .element = from->element};
-        return convert_sequence(job, &list, list_of_cells(job, from, value), to, fallback);
+    uint64_t room;
+    if (job->heeds_facts && to->kind == CRN_LIST && crn_shape_number(to, CRN_FACT_CAPACITY, &room) &&
+        from->kind != CRN_GRID && length_of_value(from, value) > room) {
+        crn_error_set(job->to->error, CAIRN_ERROR_RANGE, "its %" PRIu32 " elements do not fit in %" PRIu64,
+                      length_of_value(from, value), room);
+        return &crn_zero;
     }
+    if (from->kind == CRN_GRID)
+        return convert_from_grid(job, from, value, to, fallback);
     if (to->kind == CRN_GRID)
         return convert_to_grid(job, from, value, to);
-    if (to->kind == CRN_MAP && from->kind != CRN_MAP)
-        return refuse_conversion(job, from, to, CAIRN_ERROR_TYPE);
+    if (to->kind == CRN_MAP)
+        return convert_to_map(job, from, value, to, fallback);
     return convert_elements(job, from, value, to, fallback);
 }
 

@@ -15,6 +15,8 @@ typedef struct crn_converter {
     /* Set while converting defaults, which matter only where they are used: a field that cannot be converted
      * takes the fallback's value. */
     bool falls_back;
+    /* The game that wrote `to` is to load the result, so the limits and the keys that it states apply. */
+    bool heeds_facts;
 } crn_converter;
 
 crn_converter crn_converter_of(crn_model *from, crn_model *to);
@@ -25,9 +27,10 @@ void crn_converter_free(crn_converter *converter);
 const crn_value *crn_convert(crn_converter *converter, const crn_shape *from_shape, const crn_value *value,
                              const crn_shape *to_shape, const crn_value *fallback);
 
-/* Each gives the index of the counterpart of something from another schema, or CRN_NONE. */
-uint32_t crn_match_type(const crn_schema *schema, const crn_type *other);
-uint32_t crn_match_field(const crn_type *type, const crn_field *other);
-uint32_t crn_match_enum_name(const crn_enum *names, const crn_enum_name *other);
+/* As crn_destination_of, within the limits that the shape's facts state. */
+crn_destination crn_stated_destination(const crn_schema *schema, const crn_shape *shape);
+
+/* The enum whose names are a map's keys, or CRN_NONE. */
+uint32_t crn_keying_enum(const crn_schema *schema, const crn_shape *map);
 
 #endif

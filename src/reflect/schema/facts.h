@@ -8,10 +8,20 @@
 
 #include "base/buffer.h"
 
-#define CRN_FACT_CAPACITY "capacity" /* of a string or bytes: the most bytes that the game can load */
+#define CRN_FACT_CAPACITY "capacity" /* the most bytes of text, or elements, that the game can load */
 #define CRN_FACT_ENUM "enum"         /* of a map: the enum whose names are its keys */
 #define CRN_FACT_TABLE "table"       /* of a map: the table whose keys are its keys */
 #define CRN_FACT_FORMERLY "formerly" /* of a root: its former names, with spaces between */
+#define CRN_FACT_BITS "bits"         /* of an integer that has fewer than its kind */
+#define CRN_FACT_WIDTH "width"       /* of a grid of fixed size */
+#define CRN_FACT_HEIGHT "height"
+#define CRN_FACT_LENGTH "length" /* of a list: the property that is, or that shares, its length */
+#define CRN_FACT_TAG "tag"       /* of an arm: the property that chooses it */
+#define CRN_FACT_TAG_VALUES "is" /* and the names or numbers that do, with spaces between */
+#define CRN_FACT_OLDEST_VERSION \
+    "oldest"                       /* of a type: the first that its migrations lead on from, if not 0 \
+                                    */
+#define CRN_FACT_CARRIED "carried" /* of a property or a type: the build that wrote it did not know it */
 
 #define CRN_SUBJECT_ROOT "root"
 
@@ -45,6 +55,11 @@ const char *crn_fact(const crn_facts *facts, uint32_t depth, const char *name);
 /* False if the fact is not stated, or is not a decimal number. */
 bool crn_fact_number(const crn_facts *facts, uint32_t depth, const char *name, uint64_t *number);
 bool crn_facts_equal(const crn_facts *a, const crn_facts *b);
+/* What a build carried without knowing it may no longer agree with what that build changed. */
+static inline bool crn_is_carried(const crn_facts *facts) {
+    return crn_fact(facts, 0, CRN_FACT_CARRIED) != NULL;
+}
+
 /* In the order in which they were stated. */
 const crn_stated_fact *crn_fact_at(const crn_facts *facts, uint32_t index);
 

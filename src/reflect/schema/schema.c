@@ -198,7 +198,9 @@ static bool check_schema_type(const schema_checker *check, crn_type *type) {
         if (!crn_facts_check(&field->facts, check->error))
             return false;
         uint32_t depth = 0;
-        for (const crn_shape *shape = field->shape;; shape = shape->element) {
+        for (crn_shape *shape = field->shape;; shape = shape->element) {
+            shape->facts = field->facts;
+            shape->depth = depth;
             if (++depth > check->depth_limit)
                 return crn_fail(check->error, CAIRN_ERROR_LIMIT,
                                 "the type of %s is nested more than %" PRIu32 " deep", field->name,

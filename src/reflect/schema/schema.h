@@ -56,7 +56,19 @@ typedef struct crn_shape {
     const char *table; /* of a key */
     struct crn_shape *element;
     uint32_t packed_size; /* derived: the bytes that it takes in a chunk's cell, or 0 if it is not flat */
+    /* Derived: the facts of its property, and its depth in that. */
+    crn_facts facts;
+    uint32_t depth;
 } crn_shape;
+
+/* As crn_fact and crn_fact_number. */
+static inline const char *crn_shape_fact(const crn_shape *shape, const char *name) {
+    return crn_fact(&shape->facts, shape->depth, name);
+}
+
+static inline bool crn_shape_number(const crn_shape *shape, const char *name, uint64_t *number) {
+    return crn_fact_number(&shape->facts, shape->depth, name, number);
+}
 
 typedef enum crn_field_flag {
     CRN_FIELD_FOLLOWS = 1, /* when omitted it takes the game's current default */

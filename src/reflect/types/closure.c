@@ -308,10 +308,7 @@ crn_closure *crn_closure_of(cairn_context *context, const crn_roots *roots, bool
 }
 
 crn_class *crn_closure_find(const crn_closure *closure, crn_span name) {
-    uint32_t found = crn_schema_find_type(&closure->schema, name);
-    for (uint32_t t = 0; found == CRN_NONE && t < closure->schema.type_count; t++)
-        if (crn_has_word(closure->schema.types[t].was, name))
-            found = t;
+    const uint32_t found = crn_roll_find(crn_roll_of_types(&closure->schema), name);
     return found == CRN_NONE ? NULL : crn_closure_class(closure, found);
 }
 

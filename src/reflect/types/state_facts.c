@@ -1,5 +1,92 @@
 #include "reflect/types/state_facts.h"
 
+#include "base/number.h"
+#include "reflect/types/access.h"
+#include "reflect/types/names.h"
+
+/* A limit that no game could reach is not worth a file's bytes. */
+static bool state_list_capacity(crn_arena *arena, crn_facts *facts, uint32_t depth, const crn_node *node) {
+    const cairn_extent *length = node->height ? NULL : node->width;
+    uint64_t most = crn_is_inline(node) ? node->fixed_count : UINT64_MAX;
+    uint64_t countable = UINT64_MAX;
+    if (length && length->number.size)
+        countable = crn_number_mask(length->number) >> length->number.is_signed;
+    else if (length && !length->computed)
+        countable = length->constant;
+    most = countable < most ? countable : most;
+    return most >= INT32_MAX || crn_facts_set_number(arena, facts, depth, CRN_FACT_CAPACITY, most);
+}
+
+static bool state_limits(crn_arena *arena, crn_facts *facts, uint32_t depth, const crn_node *node) {
+    if (node->form == CAIRN_I_FORM_TILES)
+        return crn_facts_set_number(arena, facts, depth, CRN_FACT_WIDTH, node->count) &&
+               crn_facts_set_number(arena, facts, depth, CRN_FACT_HEIGHT, node->fixed_count / node->count);
+    if (crn_is_sequence(node->kind) && node->kind != CRN_ARRAY)
+        return state_list_capacity(arena, facts, depth, node);
+    const bool is_narrow = crn_is_integer(node->kind) && node->number.bits % 8 != 0;
+    return !is_narrow || crn_facts_set_number(arena, facts, depth, CRN_FACT_BITS, node->number.bits);
+}
+
+/* The property that is a tag or a length, or NULL if that member is not described. */
+static const crn_member *property_of_number(const crn_class *type, size_t offset, crn_number number) {
+    for (const crn_member *member = type->members; member != type->members + type->member_count; member++)
+        if (member->offset == offset && member->node->number.size == number.size &&
+            member->node->number.shift == number.shift)
+            return member;
+    return NULL;
+}
+
+static bool state_tag(crn_arena *arena, crn_facts *facts, const crn_member *arm) {
+    const cairn_tag *tag = arm->options.when ? NULL : arm->options.tag;
+    const crn_member *chooser = tag ? property_of_number(arm->owner, tag->offset, tag->number) : NULL;
+    if (!chooser)
+        return true;
+    const crn_names *names = chooser->node->names;
+    crn_buffer values = {.allocator = arena->allocator};
+    for (size_t i = 0; i < tag->count; i++) {
+        const crn_enum_name *name = names ? crn_names_by_value(names, (uint64_t)tag->values[i]) : NULL;
+        crn_put_text(&values, i ? " " : "");
+        if (name)
+            crn_put_text(&values, name->name);
+        else
+            crn_put_signed(&values, tag->values[i]);
+    }
+    const bool stated = crn_facts_set(arena, facts, 0, CRN_FACT_TAG, chooser->options.name) &&
+                        crn_facts_set(arena, facts, 0, CRN_FACT_TAG_VALUES, crn_buffer_text(&values)) &&
+                        !values.failed;
+    crn_buffer_free(&values);
+    return stated;
+}
+
+static const cairn_extent *length_member_of(const crn_member *list) {
+    const cairn_extent *length = list->node->height ? NULL : list->node->width;
+    return length && length->number.size && !list->is_arm ? length : NULL;
+}
+
+/* Lists whose length is no property all name the first of them. */
+static bool state_shared_length(crn_arena *arena, crn_facts *facts, const crn_member *list) {
+    const cairn_extent *length = length_member_of(list);
+    const crn_member *named = length ? property_of_number(list->owner, length->offset, length->number) : NULL;
+    for (const crn_member *other = list->owner->members; length && !named && other != list; other++)
+        if (length_member_of(other) && length_member_of(other)->offset == length->offset)
+            named = other;
+    return !named || crn_facts_set(arena, facts, 0, CRN_FACT_LENGTH, named->options.name);
+}
+
+static bool has_migration_from(const crn_class *type, uint32_t version) {
+    for (size_t i = 0; i < CRN_LENGTH(&type->migrations, crn_migration_step); i++)
+        if (CRN_ITEMS(&type->migrations, crn_migration_step)[i].version == version)
+            return true;
+    return false;
+}
+
+static bool state_oldest_version(crn_arena *arena, crn_facts *facts, const crn_class *type) {
+    uint32_t oldest = type->options.version;
+    while (oldest && has_migration_from(type, oldest - 1))
+        oldest--;
+    return !oldest || crn_facts_set_number(arena, facts, 0, CRN_FACT_OLDEST_VERSION, oldest);
+}
+
 /* What is known of one level of a property: its value at depth 0, an element of that at 1. */
 static bool state_node_facts(crn_arena *arena, crn_facts *facts, uint32_t depth, const crn_node *node) {
     switch (node->form) {
@@ -12,7 +99,7 @@ static bool state_node_facts(crn_arena *arena, crn_facts *facts, uint32_t depth,
     case CAIRN_I_FORM_TABLE_STATE:
         return crn_facts_set(arena, facts, depth, CRN_FACT_TABLE, node->names->name);
     default:
-        return true;
+        return state_limits(arena, facts, depth, node);
     }
 }
 
@@ -22,8 +109,11 @@ static bool state_class_facts(crn_arena *arena, const crn_class *described, crn_
         for (uint32_t depth = 0; node && depth <= CRN_DEEPEST_FACT; depth++, node = node->element)
             if (!state_node_facts(arena, &type->fields[i].facts, depth, node))
                 return false;
+        if (!state_tag(arena, &type->fields[i].facts, &described->members[i]) ||
+            !state_shared_length(arena, &type->fields[i].facts, &described->members[i]))
+            return false;
     }
-    return true;
+    return state_oldest_version(arena, &type->facts, described);
 }
 
 static bool has_root_facts(const crn_live_root *root) {
