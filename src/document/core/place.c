@@ -5,9 +5,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "package/tree/baseline.h"
-#include "package/tree/cells.h"
 #include "package/tree/dynamic.h"
+#include "package/tree/step.h"
 
 void crn_place_init(crn_place *place, crn_document *document, const cairn_allocator *allocator) {
     *place = (crn_place){.document = document,
@@ -57,8 +56,7 @@ static bool hop(crn_place *place, uint32_t index, crn_span name) {
     crn_model *model = &place->document->model;
     const crn_hop step = {place->shape, place->value, index, crn_model_text(model, name)};
     crn_put(&place->hops, &step, sizeof step);
-    place->value = step.shape->kind == CRN_GRID ? crn_cell_at(model, step.shape, step.parent, index)
-                                                : crn_child(model, step.shape, step.parent, index, name);
+    place->value = crn_child_at(model, step.shape, step.parent, (crn_item){index, name, NULL});
     place->shape = crn_child_shape(model->schema, step.shape, index);
     return place->hops.failed ? crn_fail_memory(model->error) : crn_model_ok(model);
 }
@@ -72,28 +70,9 @@ static bool wrong_step(const crn_place *place, const char *advice) {
     return false;
 }
 
-/* Fails with the nearest name, unless it differs only in letter case from exactly one. */
-typedef struct name_search {
-    crn_nearest nearest;
-    uint32_t folded_count;
-    uint32_t folded;
-} name_search;
-
-static void offer_name(name_search *search, crn_span candidate, uint32_t index) {
-    crn_nearest_offer(&search->nearest, candidate);
-    if (crn_equal_folded(search->nearest.wanted, candidate)) {
-        search->folded_count++;
-        search->folded = index;
-    }
-}
-
-static bool need_one_match(const name_search *search, cairn_error *error, const char *owner,
-                           const char *sort) {
-    if (search->folded_count == 1)
-        return true;
-    crn_error_set(error, CAIRN_ERROR_NOT_FOUND, "%s has no %s \"%.*s\"", owner, sort,
-                  CRN_SHOW(search->nearest.wanted));
-    crn_nearest_suggest(&search->nearest, error);
+static bool lacks(const crn_place *place, const char *owner, const char *sort, const crn_nearest *nearest) {
+    crn_error_set(error_of(place), CAIRN_ERROR_NOT_FOUND, "%s has no %s \"%.*s\"", owner, sort, CRN_SHOW(nearest->wanted));
+    crn_nearest_suggest(nearest, error_of(place));
     return false;
 }
 
@@ -102,61 +81,64 @@ static bool step_to_field(crn_place *place, const crn_step *step) {
     const crn_type *type = &schema->types[place->shape->detail];
     if (step->kind != CRN_STEP_NAME)
         return wrong_step(place, "which takes a .name");
-    name_search search = {{.wanted = step->name}, 0, crn_type_find_field(type, step->name)};
-    for (uint32_t i = 0; search.folded == CRN_NONE && i < type->field_count; i++)
-        if (crn_has_word(type->fields[i].was, step->name))
-            search.folded = i;
-    if (search.folded == CRN_NONE) {
-        for (uint32_t i = 0; i < type->field_count; i++)
-            offer_name(&search, crn_span_of(type->fields[i].name), i);
-        if (!need_one_match(&search, error_of(place), type->name, "property"))
-            return false;
+    const uint32_t field = crn_roll_find_typed(crn_roll_of_fields(type), step->name);
+    if (field == CRN_NONE) {
+        lacks(place, type->name, "property", &(crn_nearest){.wanted = step->name});
+        crn_roll_suggest(crn_roll_of_fields(type), step->name, error_of(place));
+        return false;
     }
-    if (crn_is_arm(schema, place->shape, search.folded) && !place->value->rest &&
-        !crn_value_at(place->value, search.folded))
+    if (crn_is_arm(schema, place->shape, field) && !place->value->rest &&
+        !crn_value_at(place->value, field))
         return crn_fail(error_of(place), CAIRN_ERROR_POINTER,
-                        "\"%s\" is an arm of a union that is not in use", type->fields[search.folded].name);
-    return hop(place, search.folded, CRN_NO_NAME);
+                        "\"%s\" is an arm of a union that is not in use", type->fields[field].name);
+    return hop(place, field, CRN_NO_NAME);
 }
 
-static bool step_to_cell(crn_place *place, const crn_step *step) {
-    const crn_cells *cells = place->value->cells;
-    if (step->kind != CRN_STEP_CELL && step->kind != CRN_STEP_INDEX)
-        return wrong_step(place, "which takes [x,y]");
-    if (step->kind == CRN_STEP_CELL ? step->x >= cells->width || step->y >= cells->height
-                                    : step->x >= crn_cell_count(place->value))
+/* The place must be inside a property. */
+static crn_origin origin_of(const crn_place *place) {
+    const crn_hop *last = &CRN_ITEMS(&place->hops, crn_hop)[CRN_LENGTH(&place->hops, crn_hop) - 1];
+    const crn_hop *hop = last;
+    while (hop->shape->kind != CRN_STRUCT)
+        hop--;
+    return (crn_origin){hop->shape->detail, hop->index, (uint32_t)(last - hop)};
+}
+
+static bool refuse_element(const crn_place *place, const crn_step *step, crn_step_fit fit) {
+    const crn_kind kind = place->shape->kind;
+    const crn_value *value = place->value;
+    if (fit == CRN_STEP_NO_SUCH_NAME) {
+        crn_nearest nearest = {.wanted = step->name};
+        for (uint32_t i = 0; i < value->count; i++)
+            crn_nearest_offer(&nearest, value->items[i].name);
+        return lacks(place, "it", "element", &nearest);
+    }
+    if (fit == CRN_STEP_WRONG_SORT && kind == CRN_MAP)
+        return wrong_step(place, "which takes a [name]");
+    if (fit == CRN_STEP_WRONG_SORT)
+        return wrong_step(place, kind == CRN_GRID ? "which takes [x,y]" : "which takes an [index]");
+    if (kind == CRN_GRID)
         return crn_fail(error_of(place), CAIRN_ERROR_RANGE, "that cell is outside its %" PRIu32 " x %" PRIu32,
-                        cells->width, cells->height);
-    return hop(place, (uint32_t)(step->y * cells->width + step->x), CRN_NO_NAME);
-}
-
-static bool step_to_tree_element(crn_place *place, const crn_step *step) {
-    if (step->kind != CRN_STEP_INDEX)
-        return wrong_step(place, "which takes an [index]");
-    const uint32_t count = place->shape->kind == CRN_ARRAY        ? place->shape->detail
-                           : place->value->rest == &crn_inherited ? UINT32_MAX
-                                                                  : place->value->count;
-    place->wanted_index = step->x;
-    if (step->x >= count)
-        return crn_fail(error_of(place), CAIRN_ERROR_RANGE,
-                        "it has no element %" PRIu64 ": its length is %" PRIu32, step->x, count);
-    return hop(place, (uint32_t)step->x, CRN_NO_NAME);
+                        value->cells->width, value->cells->height);
+    if (step->y)
+        return wrong_step(place, "which has one row");
+    return crn_fail(error_of(place), CAIRN_ERROR_RANGE, "it has no element %" PRIu64 ": its length is %" PRIu32, step->x,
+                    kind == CRN_ARRAY ? place->shape->detail : value->count);
 }
 
 static bool take_tree_step(crn_place *place, const crn_step *step) {
     const crn_kind kind = place->shape->kind;
     if (kind == CRN_STRUCT)
         return step_to_field(place, step);
-    if (kind == CRN_MAP)
-        return step->name.data ? hop(place, 0, step->name) : wrong_step(place, "which takes a [name]");
-    if (kind == CRN_ARRAY || kind == CRN_LIST)
-        return step_to_tree_element(place, step);
-    if (place->value->form == CRN_FORM_INHERITED)
+    if (place->value->form == CRN_FORM_INHERITED && (kind == CRN_GRID || !crn_is_sequence(kind)))
         return crn_fail_inherited(place);
-    if (kind != CRN_GRID)
+    if (!crn_is_sequence(kind))
         return wrong_step(place, "which has no parts");
-    return place->value->cells ? step_to_cell(place, step)
-                               : crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND, "it is null");
+    if (kind == CRN_GRID && !place->value->cells)
+        return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND, "it is null");
+    crn_item element;
+    const crn_step_fit fit = crn_find_element(&place->document->model, origin_of(place), place->shape, place->value, step, &element);
+    place->wanted_index = step->x;
+    return fit == CRN_STEP_FITS ? hop(place, element.index, element.name) : refuse_element(place, step, fit);
 }
 
 bool crn_place_descend(crn_place *place, crn_span path) {
@@ -189,84 +171,102 @@ static bool follow_ref(crn_place *place, crn_ref ref) {
            hop(place, CRN_CONTENT_FIELD, CRN_NO_NAME);
 }
 
-static bool key_matches(const crn_dynamic *key, const crn_step *step) {
-    if (step->kind == CRN_STEP_INDEX)
-        return key->kind == CRN_DYNAMIC_INTEGER && key->word == step->x;
-    return step->name.data && key->kind == CRN_DYNAMIC_STRING && crn_span_equal(key->text, step->name);
-}
-
 static bool step_into_table(crn_place *place, const crn_step *step) {
     const crn_value *entries = crn_entry_part(place->value, CRN_CONTENT_FIELD);
-    name_search search = {{.wanted = step->name}, 0, 0};
-    for (uint32_t i = 0; i < entries->count; i++)
-        if (key_matches(&crn_entry_part(entries->items[i].value, CRN_KEY_FIELD)->leaf, step))
-            return hop(place, CRN_CONTENT_FIELD, CRN_NO_NAME) &&
-                   hop(place, entries->items[i].index, CRN_NO_NAME) &&
-                   hop(place, CRN_VALUE_FIELD, CRN_NO_NAME);
+    const crn_item *entry = crn_find_entry(entries, step);
+    if (entry)
+        return hop(place, CRN_CONTENT_FIELD, CRN_NO_NAME) && hop(place, entry->index, CRN_NO_NAME) &&
+               hop(place, CRN_VALUE_FIELD, CRN_NO_NAME);
     if (!step->name.data)
         return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND, "the table has no such key");
-    if (crn_type_find_field(&place->document->package->schema->types[place->shape->detail], step->name) !=
-        CRN_NONE)
+    const crn_type *type = &place->document->package->schema->types[place->shape->detail];
+    if (step->kind == CRN_STEP_NAME && crn_type_find_field(type, step->name) != CRN_NONE)
         return step_to_field(place, step);
+    crn_nearest nearest = {.wanted = step->name};
     for (uint32_t i = 0; i < entries->count; i++)
-        crn_nearest_offer(&search.nearest, crn_entry_part(entries->items[i].value, CRN_KEY_FIELD)->leaf.text);
-    return need_one_match(&search, error_of(place), "the table", "key");
+        crn_nearest_offer(&nearest, crn_entry_part(entries->items[i].value, CRN_KEY_FIELD)->leaf.text);
+    return lacks(place, "the table", "key", &nearest);
 }
 
-/* The type of a CAIRN_GLOBAL, whose one property may be left out of a path. */
+/* The type of a CAIRN_GLOBAL, whose one property may be left out of a path. A map has its default entry beside. */
 static bool is_at_wrapper(const crn_place *place) {
     const crn_type *type = &place->document->package->schema->types[place->object_shape.detail];
-    return !place->hops.size && type->field_count == 1 && strcmp(type->fields[0].name, "value") == 0;
+    const bool has_fallback = type->field_count == 2 && strcmp(type->fields[1].name, "value_default") == 0;
+    return !place->hops.size && (type->field_count == 1 || has_fallback) && strcmp(type->fields[0].name, "value") == 0;
+}
+
+bool crn_place_enter(crn_place *place) {
+    /* A reference to a cairn_value leads to a dynamic value, which may be a reference in its turn. */
+    for (int turns = 0; turns < 2; turns++) {
+        const bool refers = crn_is_reference(place->shape->kind) || place->value->leaf.kind == CRN_DYNAMIC_REF;
+        if (place->value->form != CRN_FORM_DIRECT || !refers)
+            break;
+        if (!follow_ref(place, place->value->leaf.ref))
+            return false;
+    }
+    return true;
 }
 
 /* Takes a step that may go through a reference, or into a dynamic list or table. */
 static bool take_far_step(crn_place *place, const crn_step *step) {
     const crn_document *document = place->document;
-    const bool names_value = step->kind == CRN_STEP_NAME && crn_span_is(step->name, "value");
-    if (is_at_wrapper(place) && !names_value && !hop(place, CRN_CONTENT_FIELD, CRN_NO_NAME))
+    const crn_type *type = &document->package->schema->types[place->object_shape.detail];
+    const bool names_field = step->kind == CRN_STEP_NAME && crn_type_find_field(type, step->name) != CRN_NONE;
+    if (is_at_wrapper(place) && !names_field && !hop(place, CRN_CONTENT_FIELD, CRN_NO_NAME))
         return false;
-    /* A reference to a cairn_value leads to a dynamic value, which may be a reference in its turn. */
-    for (int turns = 0; turns < 2 && place->value->form == CRN_FORM_DIRECT &&
-                        (crn_is_reference(place->shape->kind) || place->value->leaf.kind == CRN_DYNAMIC_REF);
-         turns++)
-        if (!follow_ref(place, place->value->leaf.ref))
-            return false;
+    if (!crn_place_enter(place))
+        return false;
     if (!place->hops.size && place->shape->detail == document->table_type)
         return step_into_table(place, step);
-    if (!place->hops.size && place->shape->detail == document->list_type && step->kind == CRN_STEP_INDEX &&
+    if (!place->hops.size && place->shape->detail == document->list_type && !step->name.data &&
         !hop(place, CRN_CONTENT_FIELD, CRN_NO_NAME))
         return false;
     return take_tree_step(place, step);
 }
 
+typedef struct start_search {
+    crn_case_match match;
+    crn_nearest nearest;
+} start_search;
+
+static void offer_start(start_search *search, crn_span candidate, uint32_t index) {
+    crn_case_match_offer(&search->match, candidate, index);
+    crn_nearest_offer(&search->nearest, candidate);
+}
+
+static bool lacks_start(crn_place *place, const char *package_name, crn_nearest *nearest) {
+    const crn_package *package = place->document->package;
+    const uint32_t numbered = crn_package_index(package, crn_serial_of_name(nearest->wanted));
+    if (numbered == CRN_NONE)
+        return lacks(place, package_name, "root or object", nearest);
+    crn_buffer_clear(&place->scratch);
+    crn_put_object_name(&place->scratch, package, numbered);
+    const char *meant = crn_buffer_text(&place->scratch);
+    if (place->scratch.failed)
+        return crn_fail_memory(error_of(place));
+    return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND, "%s has no object \"%.*s\" (did you mean \"%s\"?)",
+                    package_name, CRN_SHOW(nearest->wanted), meant);
+}
+
 static bool find_start(crn_place *place, crn_span name, const char *package_name) {
     const crn_package *package = place->document->package;
-    name_search search = {{.wanted = name}, 0, 0};
+    start_search search = {{.wanted = name}, {.wanted = name}};
     for (uint32_t i = 0; i < package->root_count; i++) {
         if (crn_span_equal(package->roots[i].name, name))
             return follow_ref(place, package->roots[i].ref);
-        offer_name(&search, package->roots[i].name, i);
+        offer_start(&search, package->roots[i].name, i);
     }
     const uint32_t object = crn_package_find(package, name);
     if (object != CRN_NONE)
         return enter_object(place, object);
-    const uint32_t numbered = crn_package_index(package, crn_serial_of_name(name));
-    crn_buffer_clear(&place->scratch);
-    if (numbered != CRN_NONE)
-        crn_put_object_name(&place->scratch, package, numbered);
-    if (place->scratch.failed)
-        return crn_fail_memory(error_of(place));
     for (uint32_t i = 0; package->extras && i < package->object_count; i++)
         if (package->extras[i].name.data)
-            offer_name(&search, package->extras[i].name, package->root_count + i);
-    if (numbered != CRN_NONE && search.folded_count != 1)
-        return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND,
-                        "%s has no object \"%.*s\" (did you mean \"%s\"?)", package_name, CRN_SHOW(name),
-                        crn_buffer_text(&place->scratch));
-    if (!need_one_match(&search, error_of(place), package_name, "root or object"))
-        return false;
-    return search.folded < package->root_count ? follow_ref(place, package->roots[search.folded].ref)
-                                               : enter_object(place, search.folded - package->root_count);
+            offer_start(&search, package->extras[i].name, package->root_count + i);
+    if (!crn_case_matched(&search.match))
+        return lacks_start(place, package_name, &search.nearest);
+    if (search.match.index < package->root_count)
+        return follow_ref(place, package->roots[search.match.index].ref);
+    return enter_object(place, search.match.index - package->root_count);
 }
 
 /* `start` is `name` or `package:name`. */
@@ -297,7 +297,7 @@ bool crn_locate(crn_location *location, const crn_task *task, const cairn_image 
     crn_place *place = &location->place;
     *location = (crn_location){0};
     crn_place_init(place, &location->document, &task->host->allocator);
-    crn_span left = crn_span_of(path);
+    crn_span left = crn_trimmed(crn_span_of(path));
     const crn_span start = crn_path_take_start(&left);
     if (!start.size)
         return crn_fail(task->error, CAIRN_ERROR_SYNTAX,
@@ -321,7 +321,7 @@ bool crn_locate(crn_location *location, const crn_task *task, const cairn_image 
     if (rest)
         *rest = left;
     if (!found && !task->error->path[0])
-        crn_error_prepend_path(task->error, "%.*s", (int)(reached < 1000 ? reached : 1000), path);
+        crn_error_prepend_path(task->error, "%.*s", (int)(reached < 1000 ? reached : 1000), (const char *)start.data);
     if (!found)
         crn_error_in_file(task->error, image->file);
     return found;

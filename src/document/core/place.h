@@ -35,6 +35,9 @@ void crn_place_start(crn_place *place, uint32_t object, const crn_value *value);
 /* Takes the steps of a path such as `.monsters[17]` without leaving the object. */
 bool crn_place_descend(crn_place *place, crn_span path);
 
+/* If the place holds a reference, moves to its target. */
+bool crn_place_enter(crn_place *place);
+
 /* The hops as a path. */
 void crn_put_hops(crn_buffer *out, const crn_place *place);
 

@@ -7,10 +7,10 @@
 #include "package/text/text.h"
 #include "package/tree/baseline.h"
 #include "package/tree/dynamic.h"
+#include "reflect/schema/spelling.h"
 
 enum {
-    BRIEF_SIZE = 160,
-    DEEPEST_EXPANSION = 64
+    BRIEF_SIZE = 160
 };
 
 const crn_shape crn_any_ref = {.kind = CRN_REF, .detail = CRN_NONE};
@@ -92,7 +92,7 @@ static void print_leaf(tree_printer *job, const crn_shape *shape, const crn_valu
     if (references->unmap && shown.leaf.ref.kind == CRN_REF_LOCAL)
         shown.leaf.ref = references->unmap(references->user, shown.leaf.ref);
     const uint32_t target = crn_anonymous_target(job->document, shown.leaf.ref);
-    if (target != CRN_NONE && job->depth < DEEPEST_EXPANSION &&
+    if (target != CRN_NONE && job->depth < CRN_DEEPEST_EXPANSION &&
         crn_map_get(&job->expanded, target) == CRN_ABSENT) {
         print_container(job, target);
         return;

@@ -6,6 +6,7 @@
 #include "document/core/check.h"
 #include "document/core/place.h"
 #include "document/core/print.h"
+#include "document/edit/typed_value.h"
 #include "package/encoding.h"
 #include "package/image/container.h"
 #include "package/text/text.h"
@@ -49,11 +50,6 @@ typedef struct value_change {
     crn_buffer object, path, value;
 } value_change;
 
-static bool needs_quotes(const crn_shape *shape, crn_span text) {
-    return (shape->kind == CRN_STRING || shape->kind == CRN_LINK) && !(text.size && text.data[0] == '"') &&
-           !crn_span_is(text, "null");
-}
-
 /* The package with one more import, in case the value names an object that it does not import yet. */
 static crn_package with_import(crn_document *document, const crn_shape *shape, crn_span text) {
     crn_package package = *document->package;
@@ -70,15 +66,13 @@ static crn_package with_import(crn_document *document, const crn_shape *shape, c
     return package;
 }
 
-static const crn_value *parse(value_change *job, crn_span text) {
+static const crn_value *parse(value_change *job, const cairn_image *image, const char *typed) {
     crn_document *document = &job->location.document;
     const crn_shape *shape = job->location.place.shape;
     cairn_error *error = job->task->error;
-    if (needs_quotes(shape, text)) {
-        crn_put_quoted(&job->value, text);
-        text = crn_model_text(&document->model, crn_buffer_span(&job->value));
-        job->value.size = 0;
-    }
+    crn_put_typed_value(&job->value, job->task, image, &job->location, typed);
+    const crn_span text = crn_model_text(&document->model, crn_buffer_span(&job->value));
+    job->value.size = 0;
     const crn_package package = with_import(document, shape, text);
     const crn_text_scope scope = {.host = package.host, .schema = package.schema, .package = &package};
     if (job->value.failed)
@@ -163,7 +157,7 @@ static void apply_change(value_change *job, cairn_image *image, const char *text
                       "this is a whole object; set one of its properties");
         return;
     }
-    const crn_value *value = parse(job, crn_span_of(text));
+    const crn_value *value = parse(job, image, text);
     if (!crn_task_ok(job->task))
         return;
     crn_put_object_name(&job->object, document->package, place->object);

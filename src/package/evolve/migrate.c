@@ -10,26 +10,18 @@
 #include "package/tree/cells.h"
 #include "package/tree/convert.h"
 #include "package/tree/reshape.h"
+#include "reflect/schema/spelling.h"
+#include "reflect/walk/resolve.h"
 
 const crn_member *crn_member_called(const crn_class *type, crn_span name) {
-    for (uint32_t i = 0; type && i < type->member_count; i++)
-        if (crn_span_is(name, type->members[i].options.name) ||
-            crn_has_word(type->members[i].options.was, name))
-            return &type->members[i];
-    return NULL;
+    return type ? crn_class_find_member(type, name) : NULL;
 }
 
-static crn_span spell_flags(crn_migrator *job, const crn_enum *names, uint64_t word) {
+/* No flags at all are empty text, which a callback can take apart at its bars like any other. */
+static crn_span flags_as_text(crn_migrator *job, crn_kind kind, const crn_enum *names, uint64_t word) {
     crn_buffer text = {.allocator = &job->model.host->allocator};
-    for (uint32_t i = 0; word && i < names->count; i++) {
-        const uint64_t mask = names->names[i].value;
-        if (mask && (word & mask) == mask) {
-            crn_put_format(&text, "%s%s", text.size ? "|" : "", names->names[i].name);
-            word &= ~mask;
-        }
-    }
     if (word)
-        crn_put_format(&text, "%s%" PRIu64, text.size ? "|" : "", word);
+        crn_put_word(&text, kind, names, word);
     if (text.failed)
         (void)crn_fail_memory(job->error);
     const crn_span spelling = crn_model_text(&job->model, crn_buffer_span(&text));
@@ -45,7 +37,7 @@ crn_dynamic crn_leaf_as_dynamic(crn_migrator *job, const crn_shape *shape, const
         return leaf;
     if (names && (names->is_flags || name != CRN_ABSENT))
         return (crn_dynamic){.kind = CRN_DYNAMIC_STRING,
-                             .text = names->is_flags ? spell_flags(job, names, leaf.word)
+                             .text = names->is_flags ? flags_as_text(job, shape->kind, names, leaf.word)
                                                      : crn_span_of(names->names[name].name)};
     if (crn_is_float(shape->kind)) {
         const double real = crn_real_of(shape->kind, leaf.word);

@@ -7,25 +7,28 @@
 #include "package/tree/baseline.h"
 #include "package/tree/cells.h"
 #include "package/tree/convert.h"
+#include "package/tree/dynamic.h"
+#include "package/tree/step.h"
+#include "reflect/types/names.h"
 
-crn_route crn_migration_route(cairn_migration *migration, const char *path) {
-    crn_model *model = &migration->job->model;
-    crn_buffer scratch = {.allocator = &model->host->allocator};
-    const size_t size = path ? strlen(path) : 0;
-    uint8_t *text = crn_model_array(model, size + 1, 1);
-    crn_step *steps = crn_model_array(model, size / 2 + 2, sizeof *steps);
-    size_t count = 0;
-    if (!size)
+/* Gives the number of steps, which is 0 after any failure. They last as the trees do. */
+static size_t split_path(crn_model *model, const char *path, crn_step **steps) {
+    const crn_span given = crn_trimmed(crn_span_of(path));
+    if (!given.size)
         crn_error_set(model->error, CAIRN_ERROR_ARGUMENT, "a path is empty");
-    if (!size || !text || !steps)
-        return (crn_route){NULL, 0};
+    uint8_t *text = crn_model_array(model, given.size + 1, 1);
+    *steps = crn_model_array(model, given.size / 2 + 2, sizeof **steps);
+    if (!given.size || !text || !*steps)
+        return 0;
     text[0] = '.';
-    memcpy(text + 1, path, size); /* NOLINT(bugprone-not-null-terminated-result): it becomes a span */
-    for (crn_span left = {text, size + 1};
-         left.size && crn_path_take_step(&left, &steps[count], &scratch, model->error); count++)
-        steps[count].name = crn_model_text(model, steps[count].name);
+    memcpy(text + 1, given.data, given.size);
+    crn_buffer scratch = {.allocator = &model->host->allocator};
+    crn_span left = {text, given.size + 1};
+    crn_step *step = *steps;
+    for (; left.size && crn_path_take_step(&left, step, &scratch, model->error); step++)
+        step->name = crn_model_text(model, step->name);
     crn_buffer_free(&scratch);
-    return (crn_route){steps, crn_model_ok(model) ? count : 0};
+    return crn_model_ok(model) ? (size_t)(step - *steps) : 0;
 }
 
 static bool is_replaced(const crn_field *field) {
@@ -64,70 +67,161 @@ static const crn_value *items_of(crn_migrator *job, crn_held held, uint32_t type
     return crn_value_at(crn_effective(&job->old, index), 0);
 }
 
-static const crn_value *step_into_dynamic(crn_migrator *job, crn_held held, const crn_step *step) {
-    if (step->kind == CRN_STEP_INDEX)
-        return step->x < UINT32_MAX ? crn_value_at(items_of(job, held, job->old.list_type), (uint32_t)step->x)
-                                    : NULL;
-    const crn_value *entries = step->name.data ? items_of(job, held, job->old.table_type) : NULL;
-    for (uint32_t i = 0; entries && i < entries->count; i++) {
-        const crn_value *key = crn_value_at(entries->items[i].value, 0);
-        const crn_value *value = crn_value_at(entries->items[i].value, 1);
-        if (key && key->leaf.kind == CRN_DYNAMIC_STRING && crn_span_equal(key->leaf.text, step->name))
-            return value ? value : &crn_zero;
+/* A migration may be there to change nothing but a name's letter case, so one that writes or removes must not be
+ * taken to mean another spelling. */
+typedef enum name_strictness {
+    EXACT_CASE,
+    ANY_CASE
+} name_strictness;
+
+typedef struct migration_walker {
+    crn_migrator *job;
+    name_strictness strictness;
+    crn_held held;
+    crn_origin origin;
+    const crn_node *node; /* what the game now has there, or NULL */
+} migration_walker;
+
+static uint32_t field_named(const migration_walker *walker, const crn_type *type, const crn_class *live, crn_span name) {
+    const uint32_t replaced = crn_replaced_field(type, walker->held.value, name);
+    return replaced != CRN_NONE ? replaced : crn_migration_field(type, live, name);
+}
+
+/* For a name that neither the file nor the game has as it is written. */
+static crn_span name_in_proper_case(const crn_type *type, const crn_class *live, crn_span name) {
+    const uint32_t member = live ? crn_roll_find_typed(crn_roll_of_members(live), name) : CRN_NONE;
+    if (member != CRN_NONE)
+        return crn_span_of(live->members[member].options.name);
+    const uint32_t field = crn_roll_find_typed(crn_roll_of_fields(type), name);
+    return field == CRN_NONE ? name : crn_span_of(type->fields[field].name);
+}
+
+static void step_into_struct(migration_walker *walker, crn_span name) {
+    crn_model *model = &walker->job->model;
+    crn_held *held = &walker->held;
+    const crn_type *type = &model->schema->types[held->shape->detail];
+    const crn_class *live = walker->node && walker->node->kind == CRN_STRUCT ? walker->node->target : NULL;
+    uint32_t field = field_named(walker, type, live, name);
+    if (field == CRN_NONE && walker->strictness == ANY_CASE) {
+        name = name_in_proper_case(type, live, name);
+        field = field_named(walker, type, live, name);
     }
-    return NULL;
+    if (field == CRN_NONE || (crn_is_arm(model->schema, held->shape, field) && !crn_value_at(held->value, field))) {
+        held->value = NULL;
+        return;
+    }
+    const crn_member *member = crn_member_called(live, name);
+    walker->node = member ? member->node : NULL;
+    walker->origin = (crn_origin){held->shape->detail, field, 0};
+    held->value = crn_child(model, held->shape, held->value, field, CRN_NO_NAME);
+    held->shape = type->fields[field].shape;
 }
 
-static crn_held step_into_struct(crn_model *model, crn_held held, crn_span name, const crn_node *node) {
-    const crn_type *type = &model->schema->types[held.shape->detail];
-    uint32_t field = crn_replaced_field(type, held.value, name);
-    if (field == CRN_NONE)
-        field = crn_migration_field(type, node && node->kind == CRN_STRUCT ? node->target : NULL, name);
-    if (field == CRN_NONE ||
-        (crn_is_arm(model->schema, held.shape, field) && !crn_value_at(held.value, field)))
-        return (crn_held){NULL, NULL, false};
-    return (crn_held){type->fields[field].shape, crn_child(model, held.shape, held.value, field, CRN_NO_NAME),
-                      false};
+/* The game's name for an element of an array that goes by an enum, as this map spells it. Null if the game has no
+ * such name. */
+static crn_span key_in_file(const migration_walker *walker, crn_span name) {
+    const crn_value *map = walker->held.value;
+    const bool has_enum = walker->node && walker->node->form == CAIRN_I_FORM_ENUM_ARRAY;
+    const crn_enum_name *live = has_enum ? crn_names_by_name(walker->node->names, name) : NULL;
+    for (uint32_t i = 0; live && !crn_value_named(map, name) && i < map->count; i++)
+        if (crn_answers_to(live->name, live->was, map->items[i].name))
+            return map->items[i].name;
+    return live ? name : CRN_NO_NAME;
 }
 
-static const crn_value *step_into_sequence(crn_model *model, crn_held held, const crn_step *step) {
-    const crn_shape *shape = held.shape;
-    const crn_cells *cells = held.value->cells;
-    if (shape->kind == CRN_MAP && step->kind == CRN_STEP_KEY)
-        return crn_child(model, shape, held.value, 0, step->name);
-    if (cells && !step->name.data && step->x < cells->width && step->y < cells->height)
-        return crn_cell_at(model, shape, held.value, (uint32_t)(step->y * cells->width + step->x));
-    if (step->kind != CRN_STEP_INDEX || step->x >= UINT32_MAX)
-        return NULL;
-    if (shape->kind == CRN_ARRAY && step->x < shape->detail)
-        return crn_child(model, shape, held.value, (uint32_t)step->x, CRN_NO_NAME);
-    return shape->kind == CRN_LIST ? crn_value_at(held.value, (uint32_t)step->x) : NULL;
+/* Also respells the step as the file would, for a change that is to be made there. */
+static void step_into_sequence(migration_walker *walker, crn_step *step) {
+    crn_model *model = &walker->job->model;
+    crn_held *held = &walker->held;
+    const bool is_key = held->shape->kind == CRN_MAP && step->name.data;
+    const crn_span known = is_key ? key_in_file(walker, step->name) : CRN_NO_NAME;
+    if (is_key)
+        *step = (crn_step){.kind = CRN_STEP_KEY, .name = known.data ? known : step->name};
+    crn_item element;
+    bool fits = crn_find_element(model, walker->origin, held->shape, held->value, step, &element) == CRN_STEP_FITS;
+    if (is_key && (known.data || walker->strictness == EXACT_CASE))
+        fits = fits && crn_span_equal(element.name, step->name);
+    if (fits && held->shape->kind != CRN_GRID)
+        *step = (crn_step){element.name.data ? CRN_STEP_KEY : CRN_STEP_INDEX, element.name, element.index, 0};
+    held->value = fits ? crn_child_at(model, held->shape, held->value, element) : NULL;
+    held->shape = held->shape->element;
+    walker->origin.depth++;
+    walker->node = walker->node ? walker->node->element : NULL;
+}
+
+/* Moves to the object behind a dynamic list or table. */
+static bool enter_container(migration_walker *walker) {
+    crn_migrator *job = walker->job;
+    const uint32_t index = crn_target_of(&job->old, walker->held.value->leaf.ref);
+    if (index == CRN_NONE || !crn_is_container_type(&job->old, job->old.package->objects[index].type))
+        return false;
+    crn_shape *shape = crn_model_array(&job->model, 1, sizeof *shape);
+    if (!shape)
+        return false;
+    *shape = crn_object_shape(&job->old, index);
+    walker->held = (crn_held){shape, crn_effective(&job->old, index), true};
+    walker->node = NULL;
+    return true;
+}
+
+static void step_into_dynamic(migration_walker *walker, crn_step *step) {
+    crn_held *held = &walker->held;
+    const crn_shape *dynamic = held->shape;
+    if (!enter_container(walker)) {
+        held->value = NULL;
+        return;
+    }
+    const bool is_table = held->shape->detail == walker->job->old.table_type;
+    const crn_item *entry = is_table ? crn_find_entry(crn_entry_part(held->value, CRN_CONTENT_FIELD), step) : NULL;
+    const crn_type *type = &walker->job->model.schema->types[held->shape->detail];
+    if (entry) {
+        *held = (crn_held){dynamic, crn_entry_part(entry->value, CRN_VALUE_FIELD), true};
+    } else if (held->shape->detail == walker->job->old.list_type && !step->name.data) {
+        step_into_struct(walker, crn_span_of(type->fields[CRN_CONTENT_FIELD].name));
+        step_into_sequence(walker, step);
+    } else if (step->kind == CRN_STEP_NAME && crn_type_find_field(type, step->name) != CRN_NONE) {
+        step_into_struct(walker, step->name);
+    } else {
+        held->value = NULL;
+    }
+}
+
+static crn_held follow_steps(cairn_migration *migration, crn_step *steps, size_t count, name_strictness strictness) {
+    migration_walker walker = {.job = migration->job,
+                               .strictness = strictness,
+                               .held = {&migration->shape, count ? migration->value : NULL, false},
+                               .node = &migration->live->self};
+    crn_held *held = &walker.held;
+    for (size_t i = 0; held->value && i < count; i++) {
+        if (held->shape->kind == CRN_DYNAMIC)
+            step_into_dynamic(&walker, &steps[i]);
+        else if (held->shape->kind == CRN_STRUCT && steps[i].kind == CRN_STEP_NAME)
+            step_into_struct(&walker, steps[i].name);
+        else if (crn_is_sequence(held->shape->kind))
+            step_into_sequence(&walker, &steps[i]);
+        else
+            held->value = NULL;
+        if (!crn_model_ok(&walker.job->model) || (held->value && held->value->form == CRN_FORM_INHERITED))
+            held->value = NULL;
+    }
+    return *held;
+}
+
+crn_route crn_migration_route(cairn_migration *migration, const char *path) {
+    crn_step *steps;
+    const size_t count = split_path(&migration->job->model, path, &steps);
+    follow_steps(migration, steps, count, EXACT_CASE);
+    return (crn_route){steps, crn_model_ok(&migration->job->model) ? count : 0};
 }
 
 crn_held crn_migration_find(cairn_migration *migration, crn_route route) {
-    crn_migrator *job = migration->job;
-    const crn_node *node = &migration->live->self;
-    crn_held held = {&migration->shape, route.count ? migration->value : NULL, false};
-    for (size_t i = 0; held.value && i < route.count; i++) {
-        const crn_step *step = &route.steps[i];
-        if (held.shape->kind == CRN_DYNAMIC) {
-            held = (crn_held){held.shape, step_into_dynamic(job, held, step), true};
-        } else if (held.shape->kind == CRN_STRUCT && step->kind == CRN_STEP_NAME) {
-            held = step_into_struct(&job->model, held, step->name, node);
-            const crn_member *member = node ? crn_member_called(node->target, step->name) : NULL;
-            node = member ? member->node : NULL;
-        } else {
-            held = (crn_held){held.shape->element, step_into_sequence(&job->model, held, step), false};
-            node = node ? node->element : NULL;
-        }
-        if (!crn_model_ok(&job->model) || (held.value && held.value->form == CRN_FORM_INHERITED))
-            held.value = NULL;
-    }
-    return held;
+    return follow_steps(migration, route.steps, route.count, EXACT_CASE);
 }
 
 static crn_held find_held(cairn_migration *migration, const char *path) {
-    return crn_migration_find(migration, crn_migration_route(migration, path));
+    crn_step *steps;
+    const size_t count = split_path(&migration->job->model, path, &steps);
+    return follow_steps(migration, steps, count, ANY_CASE);
 }
 
 static bool is_not(const cairn_migration *migration, const char *path, const char *what) {

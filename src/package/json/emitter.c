@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "reflect/schema/spelling.h"
 
 /* Printable ASCII that needs no escape. */
 CRN_INLINE bool is_ordinary(uint8_t byte) {
@@ -198,20 +199,15 @@ void crn_emit_scalar(crn_emitter *emitter, crn_kind kind, uint64_t word) {
 }
 
 static void put_flags(crn_emitter *emitter, const crn_enum *names, crn_kind kind, uint64_t word) {
-    uint64_t rest = word;
+    crn_flag_splitter flags = {names, kind, word, 0};
     crn_emit_open(emitter, '[', true);
-    /* Masks of several bits go by name only when they are the whole word, which keeps this to 64 look-ups. */
-    for (uint64_t left = word, mask = word; rest && mask; mask = left & (0 - left), left &= left - 1) {
-        const size_t index = crn_map_get(&names->by_value, mask);
-        if (index == CRN_ABSENT)
-            continue;
+    for (const char *name; (name = crn_next_flag(&flags)) != NULL;) {
         crn_emit_item(emitter);
-        crn_emit_string(emitter, crn_span_of(names->names[index].name));
-        rest &= ~mask;
+        crn_emit_string(emitter, crn_span_of(name));
     }
-    if (rest) {
+    if (flags.rest) {
         crn_emit_item(emitter);
-        crn_emit_scalar(emitter, kind, crn_kind_holds(kind, rest) ? rest : word);
+        crn_emit_scalar(emitter, kind, crn_kind_holds(kind, flags.rest) ? flags.rest : word);
     }
     crn_emit_close(emitter, ']');
 }

@@ -6,6 +6,7 @@
 #include <inttypes.h>
 
 #include "package/text/parser.h"
+#include "reflect/schema/path_step.h"
 
 typedef struct block_part {
     uint64_t key;
@@ -89,29 +90,25 @@ static bool take_map_key(crn_parser *parser, uint64_t *key) {
     return number_map_key(parser, name, key) && (!bracketed || crn_expect(parser, ']'));
 }
 
-static bool take_element_step(crn_parser *parser, const crn_shape *shape, const crn_grid *grid,
-                              uint64_t *key) {
+static bool take_element_step(crn_parser *parser, const crn_shape *shape, const crn_grid *grid, uint64_t *key) {
     const uint8_t *start = parser->at;
-    uint64_t limit = shape->kind == CRN_ARRAY ? shape->detail : UINT32_MAX;
-    if (!crn_expect(parser, '[') || !crn_take_unsigned(parser, UINT32_MAX - 1, key, "an index"))
+    crn_step step = {.kind = CRN_STEP_INDEX};
+    if (!crn_expect(parser, '[') || !crn_take_unsigned(parser, UINT32_MAX - 1, &step.x, "an index"))
         return false;
-    if (grid) {
-        uint64_t y = 0;
-        limit = (uint64_t)grid->width * grid->height;
-        if (crn_accept(parser, ',')) {
-            if (!crn_take_unsigned(parser, UINT32_MAX - 1, &y, "a row"))
-                return false;
-            *key = *key < grid->width ? y * grid->width + *key : limit;
-        }
-        if (*key >= limit)
-            return crn_parse_fail(parser, start, CAIRN_ERROR_RANGE,
-                                  "this cell is outside the %" PRIu32 "x%" PRIu32 " chunk", grid->width,
-                                  grid->height);
+    if (grid && crn_accept(parser, ',')) {
+        step.kind = CRN_STEP_CELL;
+        if (!crn_take_unsigned(parser, UINT32_MAX - 1, &step.y, "a row"))
+            return false;
     }
-    if (*key >= limit)
+    const uint64_t length = shape->kind == CRN_ARRAY ? shape->detail : UINT32_MAX;
+    const uint64_t count = grid ? (uint64_t)grid->width * grid->height : length;
+    if (crn_step_position(&step, count, grid ? grid->width : count, key) == CRN_STEP_FITS)
+        return crn_expect(parser, ']');
+    if (grid)
         return crn_parse_fail(parser, start, CAIRN_ERROR_RANGE,
-                              "index %" PRIu64 " is outside an array of %" PRIu64, *key, limit);
-    return crn_expect(parser, ']');
+                              "this cell is outside the %" PRIu32 "x%" PRIu32 " chunk", grid->width, grid->height);
+    return crn_parse_fail(parser, start, CAIRN_ERROR_RANGE, "index %" PRIu64 " is outside an array of %" PRIu64,
+                          step.x, count);
 }
 
 bool crn_take_step(crn_parser *parser, const crn_shape **shape, const crn_grid *grid, uint64_t *key) {

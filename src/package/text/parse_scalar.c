@@ -1,76 +1,60 @@
 /* Values that hold no others: numbers, names, strings and references. */
 #include "base/number.h"
 #include "package/text/shortcuts.h"
+#include "reflect/schema/conversion.h"
 #include "reflect/schema/path_syntax.h"
+#include "reflect/schema/spelling.h"
 
-static CRN_NOINLINE bool bad_number(crn_parser *parser, crn_span text, crn_kind kind,
-                                    crn_number_result result) {
+/* `text` is the part at fault. */
+static CRN_NOINLINE bool refuse_word(crn_parser *parser, crn_span text, crn_kind kind, crn_word_result result) {
     uint64_t bits;
-    if (result != CRN_NUMBER_INVALID)
+    if (result == CRN_WORD_UNKNOWN_NAME)
+        return false;
+    if (result == CRN_WORD_OUT_OF_RANGE)
         return crn_parse_fail(parser, text.data, CAIRN_ERROR_RANGE, "%.*s is out of range for %s",
                               CRN_SHOW(text), crn_kind_name(kind));
-    if (crn_parse_f64(text, &bits) == CRN_NUMBER_OK)
+    if (kind != CRN_BOOL && crn_parse_f64(text, &bits) == CRN_NUMBER_OK)
         return crn_parse_fail(parser, text.data, CAIRN_ERROR_TYPE,
                               "expected a whole number (%s), but found %.*s", crn_kind_name(kind),
                               CRN_SHOW(text));
     parser->at = text.data;
+    if (kind == CRN_BOOL)
+        return crn_parse_expected(parser, "true or false");
     return crn_parse_expected(parser, crn_is_float(kind) ? "a number" : "a whole number");
 }
 
-static crn_number_result read_number(crn_span text, crn_kind kind, uint64_t *word) {
-    uint32_t single = 0;
-    int64_t number = 0;
-    if (kind == CRN_F64)
-        return crn_parse_f64(text, word);
-    if (kind != CRN_F32 && !crn_is_signed(kind))
-        return crn_parse_unsigned(text, word);
-    const crn_number_result result =
-        kind == CRN_F32 ? crn_parse_f32(text, &single) : crn_parse_signed(text, &number);
-    *word = kind == CRN_F32 ? single : (uint64_t)number;
-    return result;
+static bool take_unnamed_word(crn_parser *parser, crn_kind kind, uint64_t *word) {
+    crn_span text = crn_take_number_text(parser);
+    const crn_word_result result = crn_read_word(&text, kind, NULL, word);
+    return result == CRN_WORD_OK || refuse_word(parser, text, kind, result);
 }
 
-static bool take_number(crn_parser *parser, crn_kind kind, uint64_t *word) {
-    const crn_span text = crn_take_number_text(parser);
-    const crn_number_result result = read_number(text, kind, word);
-    return (result == CRN_NUMBER_OK && (crn_is_float(kind) || crn_kind_holds(kind, *word))) ||
-           bad_number(parser, text, kind, result);
-}
+typedef struct text_enum_search {
+    crn_parser *parser;
+    const crn_enum *names;
+} text_enum_search;
 
-static bool take_enum_part(crn_parser *parser, const crn_enum *names, crn_kind kind, uint64_t *word) {
-    const uint8_t first = crn_skip_blanks(parser);
-    crn_span name;
-    if (crn_is_digit(first) || first == '-' || first == '+')
-        return take_number(parser, names->is_flags && first != '-' ? CRN_U64 : kind, word);
-    if (!(name = crn_take_word(parser)).size)
-        return crn_parse_expected(parser, "a name");
-    const crn_name_list values = crn_names_of_values(names);
-    const uint32_t index = crn_need_name(parser, &values, name, names->name);
-    *word = index == CRN_NONE ? 0 : names->names[index].value;
+static bool find_text_enum_value(void *user, crn_span name, uint64_t *value) {
+    const text_enum_search *search = user;
+    const crn_name_list values = crn_names_of_values(search->names);
+    const uint32_t index = crn_need_name(search->parser, &values, name, search->names->name);
+    *value = index == CRN_NONE ? 0 : search->names->names[index].value;
     return index != CRN_NONE;
 }
 
-static bool take_enum(crn_parser *parser, const crn_shape *shape, uint64_t *word) {
-    const crn_enum *names = &parser->scope.schema->enums[shape->detail];
-    const uint8_t *start = parser->at;
-    *word = 0;
+static bool take_named_word(crn_parser *parser, crn_kind kind, const crn_enum *names, uint64_t *word) {
+    crn_span text = {parser->at, 0};
     do {
-        uint64_t part = 0;
-        if (!take_enum_part(parser, names, shape->kind, &part))
-            return false;
-        *word |= part;
+        const uint8_t first = crn_skip_blanks(parser);
+        const bool is_number = crn_is_digit(first) || first == '-' || first == '+';
+        if (!(is_number ? crn_take_number_text(parser) : crn_take_word(parser)).size)
+            return crn_parse_expected(parser, "a name");
+        text = crn_span_between(text.data, parser->at);
     } while (names->is_flags && crn_accept(parser, '|'));
-    return crn_kind_holds(shape->kind, *word) ||
-           bad_number(parser, crn_span_between(start, parser->at), shape->kind, CRN_NUMBER_RANGE);
-}
-
-static bool take_bool(crn_parser *parser, uint64_t *word) {
-    const crn_span text = crn_take_number_text(parser);
-    *word = crn_is_keyword(text, "true") || crn_span_is(text, "1");
-    if (*word || crn_is_keyword(text, "false") || crn_span_is(text, "0"))
-        return true;
-    parser->at = text.data;
-    return crn_parse_expected(parser, "true or false");
+    text_enum_search search = {parser, names};
+    const crn_name_source source = {names->is_flags, find_text_enum_value, &search};
+    const crn_word_result result = crn_read_word(&text, kind, &source, word);
+    return result == CRN_WORD_OK || refuse_word(parser, text, kind, result);
 }
 
 /* Without this, a curly quote would pass for a letter. */
@@ -189,31 +173,23 @@ static CRN_NOINLINE bool parse_any_reference(crn_parser *parser, crn_buffer *out
     return true;
 }
 
-static bool take_dynamic_number(crn_parser *parser, crn_dynamic *value) {
-    const uint8_t *start = parser->at;
-    const bool whole = read_number(crn_take_number_text(parser), CRN_I64, &value->word) != CRN_NUMBER_INVALID;
-    parser->at = start;
-    value->kind = whole ? CRN_DYNAMIC_INTEGER : CRN_DYNAMIC_FLOAT;
-    return take_number(parser, whole ? CRN_I64 : CRN_F64, &value->word);
-}
-
 static bool take_dynamic(crn_parser *parser, crn_dynamic *value) {
     const uint8_t first = crn_peek(parser);
     const uint8_t *start = parser->at;
-    const crn_span word = crn_take_target(parser);
+    const bool is_name = crn_is_name_byte(first) && !crn_is_digit(first);
+    const crn_kind literal = crn_kind_of_literal(is_name ? crn_take_target(parser) : crn_take_number_text(parser));
     parser->at = start;
     if (first == '"' || crn_looks_at(parser, "b\"")) {
         value->kind = crn_accept(parser, 'b') ? CRN_DYNAMIC_BYTES : CRN_DYNAMIC_STRING;
         return crn_take_quoted(parser, &value->text);
     }
-    if (crn_is_keyword(word, "true") || crn_is_keyword(word, "false")) {
-        value->kind = CRN_DYNAMIC_BOOL;
-        return take_bool(parser, &value->word);
+    if (literal != CRN_DYNAMIC) {
+        value->kind = crn_is_float(literal) ? CRN_DYNAMIC_FLOAT : CRN_DYNAMIC_INTEGER;
+        if (literal == CRN_BOOL)
+            value->kind = CRN_DYNAMIC_BOOL;
+        return take_unnamed_word(parser, literal, &value->word);
     }
-    if (crn_is_digit(first) || first == '-' || first == '+' || first == '.' ||
-        crn_parse_f64(word, &value->word) == CRN_NUMBER_OK)
-        return take_dynamic_number(parser, value);
-    if (!word.size && first != '&' && first != '@')
+    if (!is_name && first != '&' && first != '@')
         return crn_parse_expected(parser, "null, true, false, a number, a string or an object's name");
     if (!crn_take_reference(parser, &value->ref))
         return false;
@@ -233,13 +209,8 @@ static CRN_NOINLINE bool parse_dynamic(crn_parser *parser, crn_buffer *out) {
 static CRN_NOINLINE bool parse_word(crn_parser *parser, crn_buffer *out, const crn_shape *shape) {
     const crn_kind kind = shape->kind;
     uint64_t word = 0;
-    bool valid;
-    if (kind == CRN_BOOL)
-        valid = take_bool(parser, &word);
-    else if (crn_is_integer(kind) && shape->detail != CRN_NONE)
-        valid = take_enum(parser, shape, &word);
-    else
-        valid = take_number(parser, kind, &word);
+    const crn_enum *names = crn_names_of(parser->scope.schema, shape);
+    const bool valid = names ? take_named_word(parser, kind, names, &word) : take_unnamed_word(parser, kind, &word);
     crn_put_scalar(out, kind, word);
     return valid;
 }

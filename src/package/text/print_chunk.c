@@ -38,7 +38,7 @@ void crn_print_raw(crn_printer *printer, crn_span cells, const crn_palette *pale
     crn_print_new_line(printer);
     for (size_t i = 0; i < CRN_LENGTH(&palette->keys, crn_span); i++) {
         crn_put_text(out, i ? ", " : "keys=[");
-        crn_print_key(out, CRN_ITEMS(&palette->keys, crn_span)[i]);
+        crn_put_key(out, CRN_ITEMS(&palette->keys, crn_span)[i]);
     }
     crn_put_byte(out, ']');
 }

@@ -1,118 +1,14 @@
 /* Values: on one line, or as a line for each thing that they hold. */
-#include <inttypes.h>
-
 #include "base/error.h"
 #include "base/text.h"
 #include "package/text/printer.h"
+#include "reflect/schema/conversion.h"
 #include "reflect/schema/path_syntax.h"
 
 enum {
     LONGEST_INLINE_LIST = 8,
     NUMBERS_PER_LINE = 16
 };
-
-static bool is_among_words(crn_span name, const char *words) {
-    crn_span word;
-    while (crn_next_word(&words, &word))
-        if (crn_equal_folded(name, word))
-            return true;
-    return false;
-}
-
-void crn_print_unless_word(crn_buffer *out, crn_span name, const char *words) {
-    if (is_among_words(name, words))
-        crn_put_quoted(out, name);
-    else
-        crn_put(out, name.data, name.size);
-}
-
-void crn_print_key(crn_buffer *out, crn_span key) {
-    if (crn_is_identifier(key) && key.data[0] < 0x80)
-        crn_print_unless_word(out, key, "null");
-    else
-        crn_put_quoted(out, key);
-}
-
-static void print_string(crn_buffer *out, crn_span text) {
-    if (!crn_reserve(out, text.size + 2))
-        return;
-    uint8_t *room = out->data + out->size;
-    bool bare = true;
-    for (size_t i = 0; i < text.size; i++) {
-        const uint8_t byte = room[i + 1] = text.data[i];
-        bare &= (byte >= ' ') & (byte <= '~') & (byte != '"') & (byte != '\\');
-    }
-    room[0] = room[text.size + 1] = '"';
-    if (bare)
-        out->size += text.size + 2;
-    else
-        crn_put_quoted(out, text);
-}
-
-static bool is_bare_link(crn_span link) {
-    crn_span rest = link;
-    return crn_path_take_start(&rest).size && !rest.size && memchr(link.data, ':', link.size) &&
-           crn_is_identifier((crn_span){link.data, 1}) && link.data[link.size - 1] != ':';
-}
-
-static void print_text(crn_buffer *out, crn_kind kind, crn_span text) {
-    bool bare = kind == CRN_LINK && text.data && is_bare_link(text);
-    for (size_t i = 0; bare && i < text.size; i++)
-        bare = text.data[i] < 0x80;
-    if (!text.data)
-        crn_put_text(out, "null");
-    else if (kind == CRN_KEY)
-        crn_print_key(out, text);
-    else if (bare)
-        crn_put(out, text.data, text.size);
-    else
-        print_string(out, text);
-}
-
-static CRN_NOINLINE void print_flags(crn_buffer *out, const crn_enum *names, uint64_t word) {
-    const char *separator = "";
-    for (uint32_t i = 0; word && i < names->count; i++) {
-        const uint64_t mask = names->names[i].value;
-        if (!mask || (word & mask) != mask)
-            continue;
-        crn_put_text(out, separator);
-        crn_put_text(out, names->names[i].name);
-        separator = "|";
-        word &= ~mask;
-    }
-    if (word)
-        crn_put_format(out, "%s0x%" PRIx64, separator, word);
-}
-
-static bool print_enum_value(crn_buffer *out, const crn_enum *names, uint64_t word) {
-    const size_t index = word < names->count && names->names[word].value == word
-                             ? (size_t)word
-                             : crn_map_get(&names->by_value, word);
-    if (index != CRN_ABSENT)
-        crn_put_text(out, names->names[index].name);
-    else if (names->is_flags && word)
-        print_flags(out, names, word);
-    else
-        return false;
-    return true;
-}
-
-CRN_INLINE uint8_t *store_number(uint8_t *out, crn_kind kind, uint64_t word) {
-    if (kind == CRN_F32)
-        return crn_store_f32(out, (uint32_t)word);
-    if (kind == CRN_F64)
-        return crn_store_f64(out, word);
-    const bool negative = crn_is_signed(kind) && word >> 63;
-    *out = '-';
-    return crn_store_unsigned(out + negative, negative ? 0 - word : word);
-}
-
-static void print_word(crn_buffer *out, crn_kind kind, uint64_t word) {
-    if (kind == CRN_BOOL)
-        crn_put_text(out, word ? "true" : "false");
-    else if (crn_reserve(out, CRN_NUMBER_ROOM + 1))
-        out->size = (size_t)(store_number(out->data + out->size, kind, word) - out->data);
-}
 
 static void print_target(crn_printer *printer, crn_ref ref) {
     const crn_package *package = printer->scope.package;
@@ -153,7 +49,7 @@ static CRN_NOINLINE void print_ref_text(crn_printer *printer, crn_ref ref) {
         return;
     }
     crn_put_byte(printer->out, '@');
-    crn_print_key(printer->out, ref.text);
+    crn_put_key(printer->out, ref.text);
 }
 
 void crn_print_ref(crn_printer *printer, crn_ref ref) {
@@ -189,15 +85,9 @@ CRN_INLINE void print_reference(crn_printer *printer, crn_buffer *out) {
 }
 
 static void print_dynamic_ref(crn_printer *printer, crn_ref ref) {
-    crn_buffer *out = printer->out;
-    const size_t start = out->size;
+    const size_t start = printer->out->size;
     crn_print_ref(printer, ref);
-    if (out->failed ||
-        !is_among_words((crn_span){out->data + start, out->size - start}, "true false inf infinity nan") ||
-        !crn_extend(out, 1))
-        return;
-    memmove(out->data + start + 1, out->data + start, out->size - start - 1);
-    out->data[start] = '&';
+    crn_mark_dynamic_target(printer->out, start);
 }
 
 static CRN_NOINLINE void print_dynamic(crn_printer *printer) {
@@ -207,11 +97,11 @@ static CRN_NOINLINE void print_dynamic(crn_printer *printer) {
     if (value.kind == CRN_DYNAMIC_REF)
         print_dynamic_ref(printer, value.ref);
     else if (value.kind == CRN_DYNAMIC_NULL || value.kind >= CRN_DYNAMIC_STRING)
-        print_text(printer->out, CRN_STRING, value.text);
+        crn_put_stringlike(printer->out, CRN_STRING, value.text);
     else if (value.kind == CRN_DYNAMIC_FLOAT)
-        print_word(printer->out, CRN_F64, value.word);
+        crn_put_word(printer->out, CRN_F64, NULL, value.word);
     else
-        print_word(printer->out, value.kind == CRN_DYNAMIC_BOOL ? CRN_BOOL : CRN_I64, value.word);
+        crn_put_word(printer->out, value.kind == CRN_DYNAMIC_BOOL ? CRN_BOOL : CRN_I64, NULL, value.word);
 }
 
 static bool print_deeper(crn_printer *printer) {
@@ -330,11 +220,9 @@ void crn_print_value(crn_printer *printer, const crn_shape *shape) {
         const uint64_t word = crn_take_scalar(&printer->in, kind);
         if (kind == CRN_BOOL && word > 1)
             crn_reader_fail(&printer->in);
-        if (!crn_is_integer(kind) || shape->detail == CRN_NONE ||
-            !print_enum_value(printer->out, &printer->scope.schema->enums[shape->detail], word))
-            print_word(printer->out, kind, word);
+        crn_put_word(printer->out, kind, crn_names_of(printer->scope.schema, shape), word);
     } else if (crn_is_stringlike(kind)) {
-        print_text(printer->out, kind, crn_take_string(&printer->in));
+        crn_put_stringlike(printer->out, kind, crn_take_string(&printer->in));
     } else if (kind == CRN_DYNAMIC) {
         print_dynamic(printer);
     } else {

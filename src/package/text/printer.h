@@ -8,6 +8,7 @@
 #include "package/text/cells.h"
 #include "package/text/text.h"
 #include "package/text/types.h"
+#include "reflect/schema/spelling.h"
 
 #define CRN_FLUSH_SIZE ((size_t)65536)
 
@@ -54,9 +55,7 @@ CRN_INLINE uint8_t *crn_store_label(uint8_t *out, crn_span label) {
 }
 
 void crn_print_new_line(crn_printer *printer);
-/* Writes a name in quotes if it is one of some words, in any letter case. */
-void crn_print_unless_word(crn_buffer *out, crn_span name, const char *words);
-void crn_print_key(crn_buffer *out, crn_span key);
+#define crn_print_unless_word crn_put_unless_word
 /* Sixteen hexadecimal digits. */
 void crn_print_hash(crn_buffer *out, uint64_t hash);
 void crn_print_ref(crn_printer *printer, crn_ref ref);

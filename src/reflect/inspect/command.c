@@ -53,7 +53,7 @@ static bool run_describe(crn_console *console, crn_span argument) {
         crn_put_shape(&inspector->out, &closure->schema, closure->schema.types[index].fields[i].shape);
         crn_frame frame = crn_struct_frame(NULL, type->defaults, type->defaults);
         const crn_cursor initial = {member->node, crn_writable(type->defaults + member->offset),
-                                    type->defaults + member->offset, &frame, true};
+                                    type->defaults + member->offset, &frame, true, false};
         const bool has_short_default = !member->is_arm && member->node->kind <= CRN_LINK;
         crn_put_text(&inspector->out, has_short_default ? " = " : "");
         if (has_short_default && !crn_show_cursor(inspector, &inspector->out, &initial))
@@ -130,7 +130,7 @@ static bool run_reset(crn_console *console, crn_span argument) {
 static bool is_unchanged(crn_inspector *inspector, const crn_cursor *cursor, bool *unchanged) {
     crn_frame frame = *cursor->frame;
     frame.scope = frame.base;
-    const crn_cursor baseline = {cursor->node, crn_writable(cursor->base), cursor->base, &frame, true};
+    const crn_cursor baseline = {cursor->node, crn_writable(cursor->base), cursor->base, &frame, true, false};
     const bool has_baseline =
         cursor->node->form != CAIRN_I_FORM_TRAILING && cursor->node->form != CAIRN_I_FORM_TABLE_STATE;
     crn_buffer *text = &inspector->scratch;

@@ -1,7 +1,10 @@
 #include "reflect/inspect/cursor.h"
 
+#include <stdio.h>
+
 #include "base/error.h"
 #include "base/text.h"
+#include "reflect/schema/path_step.h"
 #include "reflect/types/names.h"
 #include "reflect/walk/resolve.h"
 #include "reflect/walk/search.h"
@@ -41,19 +44,19 @@ bool crn_inspector_walk(crn_inspector *inspector) {
     return inspector->walked || (inspector->walked = crn_walk_run(&inspector->walk));
 }
 
-crn_span crn_trimmed(crn_span text) {
-    while (text.size && text.data[text.size - 1] <= ' ')
-        text.size--;
-    while (text.size && text.data[0] <= ' ')
-        text = (crn_span){text.data + 1, text.size - 1};
-    return text;
+crn_span crn_text_of_link(const uint8_t *value, char text[CRN_LINK_TEXT_SIZE]) {
+    cairn_link link;
+    memcpy(&link, value, sizeof link);
+    const int longest = CAIRN_NAME_SIZE - 1;
+    (void)snprintf(text, CRN_LINK_TEXT_SIZE, "%.*s:%.*s", longest, link.package, longest, link.object);
+    return crn_span_of(link.package[0] || link.object[0] ? text : NULL);
 }
 
 crn_cursor crn_cursor_of_object(const crn_inspector *inspector, const crn_class *type, const void *object) {
     const crn_note *note = crn_note_find(&inspector->context->identities, object, type);
     return (crn_cursor){&type->self, crn_writable(object),
                         note && note->baseline ? note->baseline : type->defaults, NULL,
-                        crn_datum_at(inspector->context, object) != NULL};
+                        crn_datum_at(inspector->context, object) != NULL, false};
 }
 
 bool crn_cursor_member(const crn_cursor *parent, const crn_member *member, crn_frame *frame,
@@ -67,7 +70,7 @@ bool crn_cursor_member(const crn_cursor *parent, const crn_member *member, crn_f
     const bool inherits =
         !member->is_arm || (!member->options.when && crn_arm_is_active(member, &frame->base));
     *child = (crn_cursor){member->node, parent->value + member->offset,
-                          inherits ? base + member->offset : member->node->blank, frame, parent->read_only};
+                          inherits ? base + member->offset : member->node->blank, frame, parent->read_only, false};
     return crn_member_exists(member, &frame->scope, vacant);
 }
 
@@ -84,7 +87,7 @@ crn_cursor crn_cursor_element(const crn_cursor *parent, const crn_view *view, si
     const bool inherits = crn_is_inline(node) && node->form != CAIRN_I_FORM_COUNTED;
     return (crn_cursor){node->element, crn_view_at(view, index),
                         inherits ? parent->base + index * view->stride : node->element->blank, frame,
-                        parent->read_only};
+                        parent->read_only, false};
 }
 
 static bool step_to_member(crn_inspector *inspector, crn_cursor *cursor, const crn_member *member) {
@@ -146,6 +149,35 @@ static bool is_wrapper(const crn_cursor *cursor) {
            (type->member_count == 1 || type->members[1].node->is_fallback);
 }
 
+static bool names_a_member(const crn_cursor *cursor, const crn_step *step) {
+    return step && step->kind == CRN_STEP_NAME && crn_class_find_member(cursor->node->target, step->name);
+}
+
+/* Whether the step that comes next is meant for the one thing that a struct holds. */
+static bool is_passed_through(const crn_cursor *cursor, const crn_step *next) {
+    if (crn_is_class(cursor, cairn_type_of_cairn_value))
+        return is_wrapper(cursor);
+    return (is_wrapper(cursor) || crn_is_class(cursor, cairn_type_of_cairn_list)) && !names_a_member(cursor, next);
+}
+
+static bool follow_dynamic(crn_inspector *inspector, crn_cursor *cursor, const void *target, cairn_type type) {
+    const crn_class *found = crn_find_class(inspector->context, type);
+    if (!found)
+        return crn_fail(inspector->error, CAIRN_ERROR_POINTER, "its type is not registered");
+    return follow_pointer(inspector, cursor, target, found);
+}
+
+static bool start_at(crn_inspector *inspector, crn_span name, crn_cursor *cursor);
+
+static bool follow_link(crn_inspector *inspector, crn_cursor *cursor) {
+    char text[CRN_LINK_TEXT_SIZE];
+    const crn_span name = crn_text_of_link(cursor->value, text);
+    if (!name.data)
+        return crn_fail(inspector->error, CAIRN_ERROR_POINTER, "it points at nothing");
+    return start_at(inspector, name, cursor);
+}
+
+/* `next` is NULL at the end of a path, where a link is a value like any other. */
 static bool enter_target(crn_inspector *inspector, crn_cursor *cursor, const crn_step *next) {
     for (uint32_t hops = 0; hops < inspector->context->host.limits.depth; hops++) {
         cairn_value dynamic = {0};
@@ -153,17 +185,14 @@ static bool enter_target(crn_inspector *inspector, crn_cursor *cursor, const crn
         if (cursor->node->form == CAIRN_I_FORM_DYNAMIC)
             memcpy(&dynamic, cursor->value, sizeof dynamic);
         const void *target = crn_value_target(&dynamic, &type);
-        const bool is_named = next && next->kind == CRN_STEP_NAME && is_wrapper(cursor) &&
-                              !crn_is_class(cursor, cairn_type_of_cairn_value) &&
-                              crn_class_find_member(cursor->node->target, next->name);
-        bool moved = true;
+        bool moved;
         if (target)
-            moved = (crn_find_class(inspector->context, type) ||
-                     crn_fail(inspector->error, CAIRN_ERROR_POINTER, "its type is not registered")) &&
-                    follow_pointer(inspector, cursor, target, crn_find_class(inspector->context, type));
+            moved = follow_dynamic(inspector, cursor, target, type);
         else if (crn_is_reference(cursor->node->kind))
             moved = follow_pointer(inspector, cursor, crn_load_pointer(cursor->value), cursor->node->target);
-        else if ((is_wrapper(cursor) && !is_named) || crn_is_class(cursor, cairn_type_of_cairn_list))
+        else if (next && cursor->node->form == CAIRN_I_FORM_LINK)
+            moved = follow_link(inspector, cursor);
+        else if (is_passed_through(cursor, next))
             moved = step_to_member(inspector, cursor, cursor->node->target->members);
         else
             return true;
@@ -177,46 +206,56 @@ bool crn_cursor_enter(crn_inspector *inspector, crn_cursor *cursor) {
     return enter_target(inspector, cursor, NULL);
 }
 
+static bool step_by_name(crn_inspector *inspector, crn_cursor *cursor, crn_span name) {
+    const crn_class *type = cursor->node->target;
+    const uint32_t index = crn_roll_find_typed(crn_roll_of_members(type), name);
+    if (index != CRN_NONE)
+        return step_to_member(inspector, cursor, &type->members[index]);
+    crn_error_set(inspector->error, CAIRN_ERROR_UNKNOWN, "%s has no property \"%.*s\"", type->options.name, CRN_SHOW(name));
+    crn_roll_suggest(crn_roll_of_members(type), name, inspector->error);
+    return false;
+}
+
 static bool step_to_entry(crn_inspector *inspector, crn_cursor *cursor, const crn_step *step) {
     const cairn_table *table = (const cairn_table *)(const void *)cursor->value;
     crn_nearest nearest = {.wanted = step->name};
     for (size_t i = 0; i < table->count; i++) {
         const cairn_value *key = &table->entries[i].key;
-        const crn_span text = key->kind == CAIRN_VALUE_STRING
-                                  ? (crn_span){(const uint8_t *)key->as.text.data, key->as.text.size}
-                                  : (crn_span){NULL, 0};
+        const uint64_t integer = (uint64_t)key->as.integer;
+        crn_span text = {NULL, 0};
+        if (key->kind == CAIRN_VALUE_STRING)
+            text = (crn_span){(const uint8_t *)key->as.text.data, key->as.text.size};
         if (text.data && step->name.data)
             crn_nearest_offer(&nearest, text);
-        if (step->kind == CRN_STEP_INDEX
-                ? key->kind != CAIRN_VALUE_INTEGER || (uint64_t)key->as.integer != step->x
-                : !text.data || !step->name.data || !crn_span_equal(text, step->name))
+        if (!crn_step_is_table_key(step, text, key->kind == CAIRN_VALUE_INTEGER ? &integer : NULL))
             continue;
         crn_view view;
         return step_to_member(inspector, cursor, cursor->node->target->members) &&
                crn_cursor_view(inspector, cursor, &view) && step_to_element(inspector, cursor, &view, i) &&
                step_to_member(inspector, cursor, &cursor->node->target->members[1]);
     }
+    if (names_a_member(cursor, step))
+        return step_by_name(inspector, cursor, step->name);
     crn_error_set(inspector->error, CAIRN_ERROR_NOT_FOUND, "the table has no such key");
     crn_nearest_suggest(&nearest, inspector->error);
     return false;
 }
 
-static bool step_by_name(crn_inspector *inspector, crn_cursor *cursor, crn_span name) {
-    const crn_class *type = cursor->node->target;
-    const crn_member *member = crn_class_find_member(type, name);
-    crn_nearest nearest = {.wanted = name};
-    size_t matches = 0;
-    for (uint32_t i = 0; !member && i < type->member_count; i++) {
-        crn_nearest_offer(&nearest, crn_span_of(type->members[i].options.name));
-        matches += crn_equal_folded(name, crn_span_of(type->members[i].options.name));
-    }
-    member = matches == 1 ? crn_class_find_member(type, nearest.best) : member;
-    if (member)
-        return step_to_member(inspector, cursor, member);
-    crn_error_set(inspector->error, CAIRN_ERROR_UNKNOWN, "%s has no property \"%.*s\"", type->options.name,
-                  CRN_SHOW(name));
-    crn_nearest_suggest(&nearest, inspector->error);
-    return false;
+/* A bitset is the list of its flags that are set. */
+static bool step_to_flag(crn_inspector *inspector, crn_cursor *cursor, const crn_step *step) {
+    const crn_node *node = cursor->node;
+    uint32_t *flags = CRN_NEW(&inspector->arena, uint32_t, node->size * 8);
+    if (!flags)
+        return crn_fail_memory(inspector->error);
+    crn_view view = {.node = node, .height = 1};
+    for (uint32_t bit = 0; bit < node->size * 8; bit++)
+        if (cursor->value[bit / 8] >> bit % 8 & 1)
+            flags[view.width++] = bit;
+    size_t index;
+    if (!crn_step_index(&view, step, view.width, &index, inspector->error))
+        return false;
+    *cursor = (crn_cursor){node->element, (uint8_t *)&flags[index], (uint8_t *)&flags[index], cursor->frame, cursor->read_only, true};
+    return true;
 }
 
 static bool take_step(crn_inspector *inspector, crn_cursor *cursor, const crn_step *step, bool enters) {
@@ -227,6 +266,8 @@ static bool take_step(crn_inspector *inspector, crn_cursor *cursor, const crn_st
                    ? step_by_name(inspector, cursor, step->name)
                    : crn_fail(inspector->error, CAIRN_ERROR_TYPE, "a %s is not an array",
                               cursor->node->target->options.name);
+    if (cursor->node->form == CAIRN_I_FORM_BITSET)
+        return step_to_flag(inspector, cursor, step);
     if (!crn_has_elements(cursor->node))
         return crn_fail(inspector->error, CAIRN_ERROR_TYPE, "the path goes on after a plain value");
     crn_view view;
@@ -247,22 +288,51 @@ static bool step_along(crn_inspector *inspector, crn_cursor *cursor, crn_span pa
     return moved;
 }
 
-static bool start_at(crn_inspector *inspector, crn_span name, crn_cursor *cursor) {
-    const crn_class *type = NULL;
-    const void *object = NULL;
+/* The name as the graph spells it, if it is that of one root or object in another letter case. */
+static crn_span in_proper_case(const crn_inspector *inspector, crn_span name) {
+    crn_case_match match = {.wanted = name};
+    for (size_t i = 0; i < crn_root_count(&inspector->roots); i++)
+        crn_case_match_offer(&match, crn_span_of(crn_root_at(&inspector->roots, i)->name), 0);
+    for (size_t i = 0; i < crn_walk_count(&inspector->walk); i++) {
+        const crn_found *found = crn_walk_at(&inspector->walk, i);
+        const crn_note *note = crn_note_find(&inspector->context->identities, found->address,
+                                             crn_class_at(inspector->context, found->class_id));
+        if (note && note->name)
+            crn_case_match_offer(&match, crn_span_of(note->name), 0);
+    }
+    return crn_case_matched(&match) ? match.found : name;
+}
+
+static bool start_in_graph(crn_inspector *inspector, crn_span name, crn_cursor *cursor) {
     bool is_root = false;
     for (size_t i = 0; i < crn_root_count(&inspector->roots); i++)
         is_root = is_root || crn_span_is(name, crn_root_at(&inspector->roots, i)->name);
-    if (name.size && memchr(name.data, ':', name.size)) {
-        const crn_datum *datum = crn_datum_need(inspector->context, name, inspector->error);
-        type = datum ? datum->type : NULL;
-        object = datum ? datum->address : NULL;
-    } else if (is_root || crn_inspector_walk(inspector)) {
-        object = crn_find_object(&inspector->walk, name, &type);
-    }
+    if (!is_root && !crn_inspector_walk(inspector))
+        return false;
+    const crn_class *type = NULL;
+    const void *object = crn_find_object(&inspector->walk, is_root ? name : in_proper_case(inspector, name), &type);
     if (object)
         *cursor = crn_cursor_of_object(inspector, type, object);
     return object != NULL;
+}
+
+static bool start_at(crn_inspector *inspector, crn_span name, crn_cursor *cursor) {
+    const uint8_t *colon = memchr(name.data, ':', name.size);
+    if (!colon)
+        return start_in_graph(inspector, name, cursor);
+    const crn_datum *datum = crn_datum_need(inspector->context, name, inspector->error);
+    if (datum) {
+        *cursor = crn_cursor_of_object(inspector, datum->type, datum->address);
+        return true;
+    }
+    /* The roots do not say which package they are saved in. A serial is good in any, but another package may have
+     * given the same name to something else. */
+    const crn_span package = {name.data, (size_t)(colon - name.data)};
+    const crn_span object = {colon + 1, name.size - package.size - 1};
+    if (!crn_span_is(package, "main") && !crn_serial_of_name(object))
+        return false;
+    crn_error_clear(inspector->error);
+    return start_in_graph(inspector, object, cursor);
 }
 
 bool crn_cursor_at(crn_inspector *inspector, crn_span path, crn_cursor *cursor) {

@@ -14,6 +14,9 @@ typedef struct crn_inspector {
     crn_buffer out;
     crn_buffer scratch;
     crn_arena arena; /* cursors' frames */
+    /* While one value is being shown: the dynamic lists and tables that it has spelled out. */
+    crn_map expanded;
+    uint32_t expansion_depth;
 } crn_inspector;
 
 bool crn_inspector_open(crn_inspector *inspector, cairn_context *context, cairn_root roots,
@@ -28,6 +31,7 @@ typedef struct crn_cursor {
     const uint8_t *base; /* its default, or its archetype's value */
     crn_frame *frame;    /* NULL at a whole object */
     bool read_only;
+    bool is_flag_copy; /* `value` is the number of one of a bitset's flags, and is not the game's memory */
 } crn_cursor;
 
 bool crn_cursor_at(crn_inspector *inspector, crn_span path, crn_cursor *cursor);
@@ -42,6 +46,11 @@ bool crn_cursor_member(const crn_cursor *parent, const crn_member *member, crn_f
                        crn_cursor *child);
 crn_cursor crn_cursor_element(const crn_cursor *parent, const crn_view *view, size_t index, crn_frame *frame);
 bool crn_cursor_view(const crn_inspector *inspector, const crn_cursor *cursor, crn_view *view);
+
+#define CRN_LINK_TEXT_SIZE ((size_t)2 * CAIRN_NAME_SIZE)
+
+/* `package:object`, or null. */
+crn_span crn_text_of_link(const uint8_t *value, char text[CRN_LINK_TEXT_SIZE]);
 
 static inline bool crn_has_elements(const crn_node *node) {
     return node->element && node->form != CAIRN_I_FORM_BITSET;
@@ -60,7 +69,5 @@ bool crn_show_object_name(crn_inspector *inspector, crn_buffer *out, const crn_c
 bool crn_assign(crn_inspector *inspector, const crn_cursor *cursor, crn_span text);
 /* Gives a value its baseline's. */
 bool crn_reset(crn_inspector *inspector, const crn_cursor *cursor);
-
-crn_span crn_trimmed(crn_span text);
 
 #endif

@@ -1,75 +1,55 @@
 /* Changing a live value. The new one is built in a copy, so that a mistake changes nothing. */
 #include "base/error.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "reflect/inspect/writable.h"
 #include "reflect/memory/make.h"
+#include "reflect/schema/spelling.h"
 #include "reflect/types/names.h"
 
 static bool is_word(crn_span text, const char *word) {
     return crn_equal_folded(text, crn_span_of(word));
 }
 
-static bool refuse_number(const crn_inspector *inspector, crn_number_result result, crn_span text,
-                          const crn_node *node) {
-    return crn_fail(inspector->error, result == CRN_NUMBER_RANGE ? CAIRN_ERROR_RANGE : CAIRN_ERROR_TYPE,
-                    result == CRN_NUMBER_RANGE ? "%.*s does not fit in this %s"
-                                               : "\"%.*s\" is not a valid %s",
-                    CRN_SHOW(text), crn_kind_name(node->kind));
+static bool refuse_typed_word(const crn_inspector *inspector, crn_word_result result, crn_span text, crn_kind kind) {
+    if (result == CRN_WORD_OUT_OF_RANGE)
+        return crn_fail(inspector->error, CAIRN_ERROR_RANGE, "%.*s does not fit in this %s", CRN_SHOW(text), crn_kind_name(kind));
+    return crn_fail(inspector->error, CAIRN_ERROR_TYPE, "\"%.*s\" is not a valid %s", CRN_SHOW(text), crn_kind_name(kind));
 }
 
-/* Takes the text up to the next separator. */
-static crn_span take_part(crn_span *list, char separator) {
-    const uint8_t *end = memchr(list->data, separator, list->size);
-    const crn_span part = {list->data, end ? (size_t)(end - list->data) : list->size};
-    *list = end ? (crn_span){end + 1, list->size - part.size - 1} : (crn_span){NULL, 0};
-    return crn_trimmed(part);
+typedef struct live_enum_search {
+    const crn_names *names;
+    cairn_error *error;
+} live_enum_search;
+
+static bool find_live_enum_value(void *user, crn_span name, uint64_t *value) {
+    const live_enum_search *search = user;
+    const crn_enum_name *found = crn_names_need(search->names, name, true, search->error);
+    *value = found ? found->value : 0;
+    return found != NULL;
 }
 
-static bool parse_integer(const crn_inspector *inspector, const crn_node *node, crn_span text,
-                          uint64_t *word) {
-    const bool negative = text.size && text.data[0] == '-';
-    if (node->names && crn_is_identifier(text)) {
-        const crn_enum_name *name = crn_names_need(node->names, text, true, inspector->error);
-        *word = name ? name->value : 0;
-        return name != NULL;
-    }
-    int64_t below_zero = 0;
-    crn_number_result result =
-        negative ? crn_parse_signed(text, &below_zero) : crn_parse_unsigned(text, word);
-    *word = negative ? (uint64_t)below_zero : *word;
-    if (result == CRN_NUMBER_OK && node->number.size &&
-        !crn_number_holds(node->number, *word, below_zero < 0))
-        result = CRN_NUMBER_RANGE;
-    return result == CRN_NUMBER_OK || refuse_number(inspector, result, text, node);
+static bool parse_live_word(const crn_inspector *inspector, crn_kind kind, const crn_names *names, crn_span text, uint64_t *word) {
+    live_enum_search search = {names, inspector->error};
+    const crn_name_source source = {names && names->kind == CAIRN_I_FLAG_NAMES, find_live_enum_value, &search};
+    const crn_word_result result = crn_read_word(&text, kind, names ? &source : NULL, word);
+    return result == CRN_WORD_OK || refuse_typed_word(inspector, result, text, kind);
 }
 
-static bool parse_number(const crn_inspector *inspector, const crn_node *node, crn_span text,
-                         uint64_t *word) {
-    *word = 0;
-    if (node->kind == CRN_BOOL) {
-        *word = is_word(text, "true") || is_word(text, "1");
-        return *word || is_word(text, "false") || is_word(text, "0") ||
-               refuse_number(inspector, CRN_NUMBER_INVALID, text, node);
-    }
-    if (crn_is_float(node->kind)) {
-        uint32_t half = 0;
-        const crn_number_result result =
-            node->kind == CRN_F32 ? crn_parse_f32(text, &half) : crn_parse_f64(text, word);
-        *word |= half;
-        return result == CRN_NUMBER_OK || refuse_number(inspector, result, text, node);
-    }
-    if (!node->names || node->names->kind != CAIRN_I_FLAG_NAMES)
-        return parse_integer(inspector, node, text, word);
-    for (uint64_t flag = 0; text.data; *word |= flag)
-        if (!parse_integer(inspector, node, take_part(&text, '|'), &flag))
-            return false;
-    return true;
+static bool parse_number(const crn_inspector *inspector, const crn_node *node, crn_span text, uint64_t *word) {
+    if (!parse_live_word(inspector, node->kind, node->names, text, word))
+        return false;
+    if (!node->number.bits || node->kind == CRN_BOOL)
+        return true;
+    /* A flag may be the sign of a bitfield. */
+    const bool is_flags = node->names && node->names->kind == CAIRN_I_FLAG_NAMES;
+    return (is_flags && *word <= crn_number_mask(node->number)) ||
+           crn_number_holds(node->number, *word, node->number.is_signed && *word >> 63) ||
+           refuse_typed_word(inspector, CRN_WORD_OUT_OF_RANGE, text, node->kind);
 }
 
 /* Quotes are optional. */
-static bool parse_live_text(crn_inspector *inspector, crn_span text, crn_span *parsed) {
-    *parsed = is_word(text, "null") ? (crn_span){NULL, 0} : text;
+static bool parse_live_text(crn_inspector *inspector, crn_kind kind, crn_span text, crn_span *parsed) {
+    *parsed = crn_is_bare_text(kind, text) ? text : (crn_span){NULL, 0};
     if (text.data[0] != '"')
         return true;
     crn_buffer_clear(&inspector->scratch);
@@ -86,14 +66,27 @@ static bool parse_bitset(const crn_inspector *inspector, const crn_node *node, c
         return crn_fail(inspector->error, CAIRN_ERROR_SYNTAX, "expected a list of flags, such as [A, B]");
     memset(to, 0, node->size);
     for (crn_span list = crn_trimmed((crn_span){text.data + 1, text.size - 2}); list.size;) {
-        const crn_span part = take_part(&list, ',');
+        const uint8_t *comma = memchr(list.data, ',', list.size);
+        const size_t size = comma ? (size_t)(comma - list.data) : list.size;
+        const crn_span part = crn_trimmed((crn_span){list.data, size});
+        const size_t taken = comma ? size + 1 : size;
+        list = (crn_span){list.data + taken, list.size - taken};
         uint64_t bit = 0;
-        if (!parse_integer(inspector, node->element, part, &bit) ||
-            (bit / 8 >= node->size && !refuse_number(inspector, CRN_NUMBER_RANGE, part, node)))
+        if (!parse_number(inspector, node->element, part, &bit))
             return false;
+        if (bit / 8 >= node->size)
+            return refuse_typed_word(inspector, CRN_WORD_OUT_OF_RANGE, part, node->kind);
         to[bit / 8] |= (uint8_t)(1U << bit % 8);
     }
     return true;
+}
+
+static bool find_typed_target(crn_inspector *inspector, crn_span path, crn_cursor *target) {
+    if (path.data[0] == '&')
+        path = (crn_span){path.data + 1, path.size - 1};
+    if (!crn_cursor_at(inspector, path, target) || !crn_cursor_enter(inspector, target))
+        return false;
+    return !target->is_flag_copy || crn_fail(inspector->error, CAIRN_ERROR_TYPE, "nothing can point at a flag");
 }
 
 static bool parse_pointer(crn_inspector *inspector, const crn_node *node, crn_span text, uint8_t *to) {
@@ -102,7 +95,7 @@ static bool parse_pointer(crn_inspector *inspector, const crn_node *node, crn_sp
     if (text.size > 1 && text.data[0] == '@' && node->member->sentinels) {
         text = (crn_span){text.data + 1, text.size - 1};
         const crn_enum_name *sentinel =
-            parse_live_text(inspector, text, &name)
+            parse_live_text(inspector, CRN_KEY, text, &name)
                 ? crn_names_need(node->member->sentinels, name, true, inspector->error)
                 : NULL;
         crn_store_pointer(to, sentinel ? crn_pointer_of(sentinel->value) : NULL);
@@ -111,7 +104,7 @@ static bool parse_pointer(crn_inspector *inspector, const crn_node *node, crn_sp
     crn_store_pointer(to, NULL);
     if (is_word(text, "null"))
         return true;
-    if (!crn_cursor_at(inspector, text, &target) || !crn_cursor_enter(inspector, &target))
+    if (!find_typed_target(inspector, text, &target))
         return false;
     crn_store_pointer(to, target.value);
     const bool fits =
@@ -121,25 +114,55 @@ static bool parse_pointer(crn_inspector *inspector, const crn_node *node, crn_sp
                             node->target ? node->target->options.name : "number of that size");
 }
 
-static bool parse_live_dynamic(crn_inspector *inspector, crn_allocation_log *allocations,
-                               const crn_node *node, crn_span text, uint8_t *to) {
-    cairn_value value = {CAIRN_VALUE_NULL, {.integer = 0}};
-    const bool is_bytes = text.size > 1 && text.data[0] == 'b' && text.data[1] == '"';
-    uint64_t bits;
-    crn_span parsed;
-    if (is_word(text, "true") || is_word(text, "false")) {
-        value = cairn_bool_value(is_word(text, "true"));
-    } else if (crn_parse_signed(text, &value.as.integer) == CRN_NUMBER_OK) {
-        value.kind = CAIRN_VALUE_INTEGER;
-    } else if (crn_parse_f64(text, &bits) == CRN_NUMBER_OK) {
-        value = (cairn_value){CAIRN_VALUE_FLOAT, {.integer = (int64_t)bits}};
-    } else if (!parse_live_text(inspector, (crn_span){text.data + is_bytes, text.size - is_bytes}, &parsed)) {
+static bool parse_dynamic_literal(const crn_inspector *inspector, crn_kind kind, crn_span text, cairn_value *value) {
+    uint64_t word;
+    if (!parse_live_word(inspector, kind, NULL, text, &word))
         return false;
-    } else if (parsed.data) {
-        value = (cairn_value){is_bytes ? CAIRN_VALUE_BYTES : CAIRN_VALUE_STRING,
-                              {.text = {crn_make_text(allocations, node, parsed), parsed.size}}};
+    if (kind == CRN_BOOL)
+        *value = cairn_bool_value(word != 0);
+    else
+        *value = (cairn_value){kind == CRN_I64 ? CAIRN_VALUE_INTEGER : CAIRN_VALUE_FLOAT, {.integer = (int64_t)word}};
+    return true;
+}
+
+static bool parse_dynamic_target(crn_inspector *inspector, crn_span path, cairn_value *value) {
+    crn_cursor target;
+    if (!find_typed_target(inspector, path, &target))
+        return false;
+    /* Entering a dynamic list leads to its items. */
+    const crn_frame *frame = target.frame;
+    if (frame && !frame->up && frame->member->owner->function == cairn_type_of_cairn_list)
+        *value = cairn_list_value((void *)crn_writable(frame->scope.owner));
+    else if (frame || !target.node->target->function)
+        return crn_fail(inspector->error, CAIRN_ERROR_TYPE, "a dynamic value can refer only to a whole object");
+    else if (crn_is_class(&target, cairn_type_of_cairn_table))
+        *value = cairn_table_value((cairn_table *)(void *)target.value);
+    else
+        *value = cairn_object_value(target.node->target->function, target.value);
+    return true;
+}
+
+static bool parse_live_dynamic(crn_inspector *inspector, crn_allocation_log *allocations, const crn_node *node, crn_span text, cairn_value *value) {
+    const crn_kind literal = crn_kind_of_literal(text);
+    const bool is_bare = crn_is_bare_text(CRN_DYNAMIC, text);
+    if (literal != CRN_DYNAMIC)
+        return parse_dynamic_literal(inspector, literal, text, value);
+    if (text.data[0] == '[' || text.data[0] == '{')
+        return crn_fail(inspector->error, CAIRN_ERROR_TYPE, "set makes no list or table; put text in quotes");
+    if (is_bare || text.data[0] == '&') {
+        if (parse_dynamic_target(inspector, text, value))
+            return true;
+        if (!is_bare || inspector->error->code == CAIRN_ERROR_MEMORY)
+            return false;
+        crn_error_clear(inspector->error);
     }
-    memcpy(to, &value, sizeof value);
+    const bool is_bytes = !is_bare && text.data[0] == 'b';
+    crn_span parsed;
+    if (!parse_live_text(inspector, CRN_DYNAMIC, (crn_span){text.data + is_bytes, text.size - is_bytes}, &parsed))
+        return false;
+    if (parsed.data)
+        *value = (cairn_value){is_bytes ? CAIRN_VALUE_BYTES : CAIRN_VALUE_STRING,
+                               {.text = {crn_make_text(allocations, node, parsed), parsed.size}}};
     return inspector->error->code == CAIRN_OK;
 }
 
@@ -165,7 +188,7 @@ static bool parse_string(crn_inspector *inspector, crn_allocation_log *allocatio
     const crn_node *node = cursor->node;
     const bool terminated = node->form == CAIRN_I_FORM_STRING || node->form == CAIRN_I_FORM_TEXT;
     cairn_link link;
-    if (!parse_live_text(inspector, text, &text))
+    if (!parse_live_text(inspector, node->kind, text, &text))
         return false;
     if (terminated && text.size && memchr(text.data, 0, text.size))
         return crn_fail(inspector->error, CAIRN_ERROR_RANGE, "a C string cannot hold a NUL");
@@ -198,8 +221,12 @@ static bool parse_value(crn_inspector *inspector, crn_allocation_log *allocation
         return parse_string(inspector, allocations, cursor, text, to);
     if (crn_is_reference(node->kind))
         return parse_pointer(inspector, node, text, to);
-    if (node->kind == CRN_DYNAMIC)
-        return parse_live_dynamic(inspector, allocations, node, text, to);
+    if (node->kind == CRN_DYNAMIC) {
+        cairn_value value = {CAIRN_VALUE_NULL, {.integer = 0}};
+        const bool parsed = parse_live_dynamic(inspector, allocations, node, text, &value);
+        memcpy(to, &value, sizeof value);
+        return parsed;
+    }
     if (node->form == CAIRN_I_FORM_BITSET)
         return parse_bitset(inspector, node, text, to);
     if (!parse_number(inspector, node, text, &word))
@@ -232,6 +259,8 @@ static void release_old(const crn_inspector *inspector, const crn_node *node, ui
 /* A null `text` takes the baseline's value. */
 static bool replace(crn_inspector *inspector, const crn_cursor *cursor, crn_span text, bool only_check) {
     const crn_node *node = cursor->node;
+    if (cursor->is_flag_copy)
+        return crn_fail(inspector->error, CAIRN_ERROR_REFUSED, "set the whole list of flags, as in [A, B]");
     if (!crn_check_writable(inspector, cursor))
         return false;
     crn_allocation_log allocations;
@@ -239,10 +268,13 @@ static bool replace(crn_inspector *inspector, const crn_cursor *cursor, crn_span
     uint8_t *made = crn_arena_array(&allocations.arena, 2, node->size);
     if (made)
         memcpy(made, text.data ? cursor->value : cursor->base, node->size);
-    const bool parsed =
-        made ? text.data ? parse_value(inspector, &allocations, cursor, text, made)
-                         : crn_duplicate_value(&allocations, node, made, cursor->base, cursor->frame)
-             : crn_fail_memory(inspector->error);
+    bool parsed;
+    if (!made)
+        parsed = crn_fail_memory(inspector->error);
+    else if (text.data)
+        parsed = parse_value(inspector, &allocations, cursor, text, made);
+    else
+        parsed = crn_duplicate_value(&allocations, node, made, cursor->base, cursor->frame);
     const bool done = parsed && crn_check_callbacks(inspector, cursor, made, made + node->size);
     if (done && !only_check) {
         release_old(inspector, node, cursor->value);

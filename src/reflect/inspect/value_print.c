@@ -2,9 +2,9 @@
 #include <cairn/graph.h>
 
 #include "base/error.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "reflect/inspect/cursor.h"
+#include "reflect/schema/spelling.h"
 #include "reflect/types/names.h"
 
 bool crn_show_object_name(crn_inspector *inspector, crn_buffer *out, const crn_class *type,
@@ -23,10 +23,7 @@ static bool print_live_target(crn_inspector *inspector, crn_buffer *out, const c
         node->member->sentinels ? crn_names_by_value(node->member->sentinels, (uintptr_t)target) : NULL;
     if (target && sentinel) {
         crn_put_byte(out, '@');
-        if (crn_is_identifier(crn_span_of(sentinel->name)))
-            crn_put_text(out, sentinel->name);
-        else
-            crn_put_quoted(out, crn_span_of(sentinel->name));
+        crn_put_key(out, crn_span_of(sentinel->name));
         return true;
     }
     if (target && !crn_inspector_walk(inspector))
@@ -47,32 +44,11 @@ static bool print_live_target(crn_inspector *inspector, crn_buffer *out, const c
     return true;
 }
 
-static void print_live_text(crn_buffer *out, crn_span text) {
-    if (text.data)
-        crn_put_quoted(out, text);
-    else
-        crn_put_text(out, "null");
-}
-
-static void print_integer(crn_buffer *out, const crn_node *node, uint64_t word) {
-    const crn_enum_name *name = node->names ? crn_names_by_value(node->names, word) : NULL;
-    const size_t start = out->size;
-    if (name) {
-        crn_put_text(out, name->name);
-        return;
-    }
-    for (size_t i = 0;
-         node->names && node->names->kind == CAIRN_I_FLAG_NAMES && i < crn_names_count(node->names); i++) {
-        name = crn_names_at(node->names, i);
-        if (name->value && (word & name->value) == name->value) {
-            word &= ~name->value;
-            crn_put_format(out, "%s%s", name->name, word ? "|" : "");
-        }
-    }
-    if (node->number.is_signed)
-        crn_put_signed(out, (int64_t)word);
-    else if (word || out->size == start)
-        crn_put_unsigned(out, word);
+static void print_live_word(crn_buffer *out, const crn_node *node, uint64_t word) {
+    crn_enum names = {0};
+    if (node->names)
+        names = crn_enum_of_names(node->names);
+    crn_put_word(out, node->kind, node->names ? &names : NULL, word);
 }
 
 static bool print_coded(const crn_inspector *inspector, crn_buffer *out, const crn_node *node,
@@ -83,35 +59,97 @@ static bool print_coded(const crn_inspector *inspector, crn_buffer *out, const c
         !node->codec->encode(node->codec->user, value, &coded, inspector->error))
         return crn_fail(inspector->error, CAIRN_ERROR_REFUSED, "its codec refused the value");
     memcpy(&bits, &coded.real, sizeof bits);
-    if (node->kind == CRN_I64)
-        crn_put_signed(out, coded.integer);
-    else if (node->kind == CRN_F64)
-        crn_put_f64(out, bits);
+    if (crn_is_stringlike(node->kind))
+        crn_put_stringlike(out, node->kind, (crn_span){(const uint8_t *)coded.text, coded.size});
     else
-        print_live_text(out, (crn_span){(const uint8_t *)coded.text, coded.size});
+        crn_put_word(out, node->kind, NULL, node->kind == CRN_F64 ? bits : (uint64_t)coded.integer);
     return true;
 }
 
-static bool print_live_dynamic(crn_inspector *inspector, crn_buffer *out, const crn_node *node,
-                               const uint8_t *bytes) {
-    cairn_value value;
-    cairn_type type;
-    memcpy(&value, bytes, sizeof value);
-    if (value.kind == CAIRN_VALUE_BOOL) {
-        crn_put_text(out, value.as.boolean ? "true" : "false");
-    } else if (value.kind == CAIRN_VALUE_INTEGER) {
-        crn_put_signed(out, value.as.integer);
-    } else if (value.kind == CAIRN_VALUE_FLOAT) {
-        crn_put_f64(out, (uint64_t)value.as.integer);
-    } else if (value.kind == CAIRN_VALUE_STRING || value.kind == CAIRN_VALUE_BYTES) {
-        crn_put_text(out, value.kind == CAIRN_VALUE_BYTES ? "b" : "");
-        crn_put_quoted(out, (crn_span){(const uint8_t *)value.as.text.data, value.as.text.size});
+static bool print_live_dynamic(crn_inspector *inspector, crn_buffer *out, const crn_node *node, const cairn_value *value);
+
+static bool print_live_items(crn_inspector *inspector, crn_buffer *out, const crn_node *node, const cairn_list *list) {
+    crn_put_byte(out, '[');
+    for (size_t i = 0; i < list->count; i++) {
+        crn_put_text(out, i ? ", " : "");
+        if (!print_live_dynamic(inspector, out, node, &list->items[i]))
+            return false;
+    }
+    crn_put_byte(out, ']');
+    return true;
+}
+
+static bool print_live_entries(crn_inspector *inspector, crn_buffer *out, const crn_node *node, const cairn_table *table) {
+    crn_put_byte(out, '{');
+    for (size_t i = 0; i < table->count; i++) {
+        const cairn_value *key = &table->entries[i].key;
+        const crn_span text = {(const uint8_t *)key->as.text.data, key->as.text.size};
+        crn_put_text(out, i ? ", " : "");
+        if (key->kind == CAIRN_VALUE_STRING && crn_is_identifier(text)) {
+            crn_put(out, text.data, text.size);
+        } else {
+            crn_put_byte(out, '[');
+            if (!print_live_dynamic(inspector, out, node, key))
+                return false;
+            crn_put_byte(out, ']');
+        }
+        crn_put_byte(out, '=');
+        if (!print_live_dynamic(inspector, out, node, &table->entries[i].value))
+            return false;
+    }
+    crn_put_byte(out, '}');
+    return true;
+}
+
+/* A dynamic list or table that has no name is spelled out, the first time that one value reaches it. */
+static bool is_spelled_out(const crn_inspector *inspector, const crn_class *type, const void *object) {
+    if (!type || (type->function != cairn_type_of_cairn_list && type->function != cairn_type_of_cairn_table))
+        return false;
+    const crn_note *note = crn_note_find(&inspector->context->identities, object, type);
+    return !(note && note->name) && !crn_datum_at(inspector->context, object) &&
+           inspector->expansion_depth < CRN_DEEPEST_EXPANSION &&
+           crn_map_get(&inspector->expanded, (uintptr_t)object) == CRN_ABSENT;
+}
+
+static bool print_live_container(crn_inspector *inspector, crn_buffer *out, const crn_class *type, const void *object) {
+    if (!crn_map_put(&inspector->expanded, (uintptr_t)object, 0))
+        return crn_fail_memory(inspector->error);
+    const crn_node *node = type->members[0].node;
+    inspector->expansion_depth++;
+    const bool printed = type->function == cairn_type_of_cairn_list ? print_live_items(inspector, out, node, object)
+                                                                    : print_live_entries(inspector, out, node, object);
+    inspector->expansion_depth--;
+    return printed;
+}
+
+static bool print_live_dynamic(crn_inspector *inspector, crn_buffer *out, const crn_node *node, const cairn_value *value) {
+    if (value->kind == CAIRN_VALUE_BOOL) {
+        crn_put_word(out, CRN_BOOL, NULL, value->as.boolean);
+    } else if (value->kind == CAIRN_VALUE_INTEGER || value->kind == CAIRN_VALUE_FLOAT) {
+        crn_put_word(out, value->kind == CAIRN_VALUE_FLOAT ? CRN_F64 : CRN_I64, NULL, (uint64_t)value->as.integer);
+    } else if (value->kind == CAIRN_VALUE_STRING || value->kind == CAIRN_VALUE_BYTES) {
+        crn_put_text(out, value->kind == CAIRN_VALUE_BYTES ? "b" : "");
+        crn_put_quoted(out, (crn_span){(const uint8_t *)value->as.text.data, value->as.text.size});
     } else {
-        const uint8_t *target = crn_value_target(&value, &type);
-        return print_live_target(inspector, out, node, target,
-                                 target ? crn_find_class(inspector->context, type) : NULL);
+        cairn_type function;
+        const uint8_t *target = crn_value_target(value, &function);
+        const crn_class *type = target ? crn_find_class(inspector->context, function) : NULL;
+        if (is_spelled_out(inspector, type, target))
+            return print_live_container(inspector, out, type, target);
+        const size_t start = out->size;
+        if (!print_live_target(inspector, out, node, target, type))
+            return false;
+        crn_mark_dynamic_target(out, start);
     }
     return true;
+}
+
+static bool print_live_pointer(crn_inspector *inspector, crn_buffer *out, const crn_node *node, const uint8_t *target) {
+    /* A weak pointer may dangle, and a sentinel is no address. */
+    const bool is_readable = target && node->form == CAIRN_I_FORM_REF && !node->member->sentinels;
+    if (is_readable && is_spelled_out(inspector, node->target, target))
+        return print_live_container(inspector, out, node->target, target);
+    return print_live_target(inspector, out, node, target, node->target);
 }
 
 static bool print_key(const crn_inspector *inspector, crn_buffer *out, const crn_node *node,
@@ -121,13 +159,10 @@ static bool print_key(const crn_inspector *inspector, crn_buffer *out, const crn
         return false;
     const crn_enum_name *entry = node->names ? crn_names_by_value(node->names, address) : NULL;
     const size_t id = node->names ? CRN_ABSENT : crn_map_get(&inspector->context->by_function, address);
-    const crn_span name = crn_span_of(entry              ? entry->name
-                                      : id != CRN_ABSENT ? crn_class_at(inspector->context, id)->options.name
-                                                         : NULL);
-    if (crn_is_object_name(name))
-        crn_put(out, name.data, name.size);
-    else
-        print_live_text(out, name);
+    crn_span name = crn_span_of(entry ? entry->name : NULL);
+    if (id != CRN_ABSENT)
+        name = crn_span_of(crn_class_at(inspector->context, id)->options.name);
+    crn_put_stringlike(out, CRN_KEY, name);
     return name.data || !address ||
            crn_fail(inspector->error, CAIRN_ERROR_POINTER, "it points at something that has no name");
 }
@@ -138,26 +173,19 @@ static void print_bitset(crn_buffer *out, const crn_node *node, const uint8_t *v
     for (size_t bit = 0; bit < node->size * 8; bit++) {
         if (value[bit / 8] >> bit % 8 & 1) {
             crn_put_text(out, separator);
-            print_integer(out, node->element, bit);
+            print_live_word(out, node->element, bit);
             separator = ", ";
         }
     }
     crn_put_byte(out, ']');
 }
 
-static void print_link(crn_buffer *out, const uint8_t *value) {
-    cairn_link link;
-    char text[sizeof link * 4 + 2];
-    memcpy(&link, value, sizeof link);
-    link.package[sizeof link.package - 1] = link.object[sizeof link.object - 1] = '\0';
-    crn_copy_printable(text, sizeof text, crn_span_of(link.package[0] ? link.package : "null"));
-    crn_put_text(out, text);
-    crn_copy_printable(text, sizeof text, crn_span_of(link.object));
-    crn_put_format(out, "%s%s", link.package[0] ? ":" : "", text);
-}
+static bool print_live_value(crn_inspector *inspector, crn_buffer *out, const crn_cursor *cursor);
 
 static bool print_live_struct(crn_inspector *inspector, crn_buffer *out, const crn_cursor *cursor) {
     const crn_class *type = cursor->node->target;
+    if (!cursor->frame && is_spelled_out(inspector, type, cursor->value))
+        return print_live_container(inspector, out, type, cursor->value);
     const char *separator = "";
     crn_put_byte(out, '{');
     for (uint32_t i = 0; i < type->member_count; i++) {
@@ -166,7 +194,7 @@ static bool print_live_struct(crn_inspector *inspector, crn_buffer *out, const c
         if (!crn_cursor_member(cursor, &type->members[i], &frame, &member))
             continue;
         crn_put_format(out, "%s%s=", separator, type->members[i].options.name);
-        if (!crn_show_cursor(inspector, out, &member))
+        if (!print_live_value(inspector, out, &member))
             return false;
         separator = ", ";
     }
@@ -186,13 +214,16 @@ static bool print_sequence(crn_inspector *inspector, crn_buffer *out, const crn_
     for (size_t i = 0; i < view.count; i++) {
         crn_frame frame;
         const crn_cursor element = crn_cursor_element(cursor, &view, i, &frame);
-        const crn_step step = crn_element_step(cursor->node, i, 0);
         crn_put_text(out, i ? ", " : "");
         if (cursor->node->kind == CRN_MAP) {
-            crn_put_step(out, &step);
+            const crn_step step = crn_element_step(cursor->node, i, 0);
+            if (step.kind == CRN_STEP_KEY)
+                crn_put_step(out, &step);
+            else
+                crn_put_format(out, "[\"%zu\"]", i);
             crn_put_byte(out, '=');
         }
-        if (!crn_show_cursor(inspector, out, &element))
+        if (!print_live_value(inspector, out, &element))
             return false;
     }
     crn_put_byte(out, cursor->node->kind == CRN_MAP ? '}' : ']');
@@ -207,27 +238,22 @@ static void print_bytes(crn_buffer *out, const crn_node *node, const uint8_t *va
     crn_put_quoted(out, (crn_span){value, size});
 }
 
-bool crn_show_cursor(crn_inspector *inspector, crn_buffer *out, const crn_cursor *cursor) {
+static bool print_live_value(crn_inspector *inspector, crn_buffer *out, const crn_cursor *cursor) {
     const crn_node *node = cursor->node;
     const uint8_t *value = cursor->value;
     if (cursor->frame && cursor->frame->depth > inspector->context->host.limits.depth)
         return crn_fail_too_deep(inspector->context, inspector->error);
+    char link[CRN_LINK_TEXT_SIZE];
+    cairn_value dynamic;
     switch (node->form) {
     case CAIRN_I_FORM_BOOL:
-        crn_put_text(out, crn_load_number(node->number, value) ? "true" : "false");
-        return true;
     case CAIRN_I_FORM_SIGNED:
     case CAIRN_I_FORM_UNSIGNED:
-        print_integer(out, node, crn_load_number(node->number, value));
-        return true;
     case CAIRN_I_FORM_FLOAT:
-        if (node->kind == CRN_F32)
-            crn_put_f32(out, (uint32_t)crn_load_number(node->number, value));
-        else
-            crn_put_f64(out, crn_load_number(node->number, value));
+        print_live_word(out, node, crn_load_number(node->number, value));
         return true;
     case CAIRN_I_FORM_STRING:
-        print_live_text(out, crn_span_of((const char *)crn_load_pointer(value)));
+        crn_put_stringlike(out, CRN_STRING, crn_span_of((const char *)crn_load_pointer(value)));
         return true;
     case CAIRN_I_FORM_TEXT:
     case CAIRN_I_FORM_BYTES:
@@ -237,22 +263,30 @@ bool crn_show_cursor(crn_inspector *inspector, crn_buffer *out, const crn_cursor
         print_bitset(out, node, value);
         return true;
     case CAIRN_I_FORM_LINK:
-        print_link(out, value);
+        crn_put_stringlike(out, CRN_LINK, crn_text_of_link(value, link));
         return true;
     case CAIRN_I_FORM_STRUCT:
         return print_live_struct(inspector, out, cursor);
     case CAIRN_I_FORM_REF:
     case CAIRN_I_FORM_WEAK:
     case CAIRN_I_FORM_INNER:
-        return print_live_target(inspector, out, node, crn_load_pointer(value), node->target);
+        return print_live_pointer(inspector, out, node, crn_load_pointer(value));
     case CAIRN_I_FORM_KEY:
     case CAIRN_I_FORM_TYPE:
         return print_key(inspector, out, node, value);
     case CAIRN_I_FORM_DYNAMIC:
-        return print_live_dynamic(inspector, out, node, value);
+        memcpy(&dynamic, value, sizeof dynamic);
+        return print_live_dynamic(inspector, out, node, &dynamic);
     case CAIRN_I_FORM_CODEC:
         return print_coded(inspector, out, node, value);
     default:
         return print_sequence(inspector, out, cursor);
     }
+}
+
+bool crn_show_cursor(crn_inspector *inspector, crn_buffer *out, const crn_cursor *cursor) {
+    inspector->expanded = (crn_map){.allocator = inspector->out.allocator};
+    const bool printed = print_live_value(inspector, out, cursor);
+    crn_map_free(&inspector->expanded);
+    return printed;
 }

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "reflect/schema/path_syntax.h"
+#include "reflect/schema/spelling.h"
 
 crn_destination crn_destination_of(const crn_schema *schema, const crn_shape *shape) {
     return (crn_destination){.kind = shape->kind,
@@ -31,23 +32,12 @@ double crn_real_of(crn_kind kind, uint64_t word) {
 }
 
 const crn_enum_name *crn_enum_need(const crn_enum *names, crn_span name, bool any_case, cairn_error *error) {
-    uint32_t found = crn_roll_find(crn_roll_of_enum(names), name);
+    const crn_roll roll = crn_roll_of_enum(names);
+    const uint32_t found = any_case ? crn_roll_find_typed(roll, name) : crn_roll_find(roll, name);
     if (found != CRN_NONE)
         return &names->names[found];
-    crn_nearest nearest = {.wanted = name};
-    size_t alike = 0;
-    for (uint32_t i = 0; i < names->count; i++) {
-        const crn_span candidate = crn_span_of(names->names[i].name);
-        crn_nearest_offer(&nearest, candidate);
-        if (any_case && crn_equal_folded(name, candidate)) {
-            found = i;
-            alike++;
-        }
-    }
-    if (alike == 1)
-        return &names->names[found];
     crn_error_set(error, CAIRN_ERROR_UNKNOWN, "no \"%.*s\" in %s", CRN_SHOW(name), names->name);
-    crn_nearest_suggest(&nearest, error);
+    crn_roll_suggest(roll, name, error);
     return NULL;
 }
 
@@ -163,17 +153,17 @@ static bool rename_flags(const crn_conversion *conversion, crn_scalar *value, ca
     uint64_t word = 0;
     uint32_t found = 0;
     for (uint32_t i = 0; i < saved->count; i++) {
-        const uint64_t mask = flag_mask_in(value->kind, saved->names[i].value);
+        const uint64_t mask = crn_flag_mask(value->kind, saved->names[i].value);
         const crn_enum_name *name =
             mask && (value->word & mask) == mask ? counterpart_of_name(conversion, i) : NULL;
         if (!name)
             continue;
-        word |= flag_mask_in(conversion->target.kind, name->value);
+        word |= crn_flag_mask(conversion->target.kind, name->value);
         unnamed &= ~mask;
         found++;
     }
     for (uint32_t i = 0; i < saved->count; i++) {
-        const uint64_t mask = flag_mask_in(value->kind, saved->names[i].value);
+        const uint64_t mask = crn_flag_mask(value->kind, saved->names[i].value);
         if ((value->word & mask) == mask && unnamed & mask)
             return lacks_name(conversion, i, error);
     }
@@ -184,32 +174,33 @@ static bool rename_flags(const crn_conversion *conversion, crn_scalar *value, ca
     return true;
 }
 
-static bool read_name_or_number(const crn_conversion *conversion, crn_span text, uint64_t *word,
-                                cairn_error *error) {
-    if (text.size && crn_is_digit(text.data[0]) && crn_parse_unsigned(text, word) == CRN_NUMBER_OK)
-        return true;
-    const crn_enum_name *name = crn_enum_need(conversion->target.names, text, conversion->any_case, error);
+typedef struct converted_name_search {
+    const crn_conversion *conversion;
+    cairn_error *error;
+} converted_name_search;
+
+static bool find_converted_name(void *user, crn_span text, uint64_t *word) {
+    const converted_name_search *search = user;
+    const crn_conversion *conversion = search->conversion;
+    const crn_enum_name *name = crn_enum_need(conversion->target.names, text, conversion->any_case, search->error);
     *word = name ? name->value : 0;
     return name != NULL;
 }
 
-/* A name or, for flags, any number of them between bars. */
+/* Empty text is no flags at all. */
 static bool read_named_value(const crn_conversion *conversion, crn_scalar *value, cairn_error *error) {
-    crn_span left = value->text;
+    converted_name_search search = {conversion, error};
+    const crn_name_source names = {conversion->target.names->is_flags, find_converted_name, &search};
+    crn_span text = value->text;
     *value = (crn_scalar){.kind = conversion->target.kind};
-    if (!conversion->target.names->is_flags)
-        return read_name_or_number(conversion, left, &value->word, error);
-    for (bool more = left.size > 0; more;) {
-        const uint8_t *bar = memchr(left.data, '|', left.size);
-        const crn_span part = {left.data, bar ? (size_t)(bar - left.data) : left.size};
-        uint64_t mask;
-        if (!read_name_or_number(conversion, part, &mask, error))
-            return false;
-        value->word |= flag_mask_in(value->kind, mask);
-        more = bar != NULL;
-        left = (crn_span){left.data + part.size + more, left.size - part.size - more};
-    }
-    return true;
+    if (names.is_flags && !text.size)
+        return true;
+    const crn_word_result result = crn_read_word(&text, value->kind, &names, &value->word);
+    if (result == CRN_WORD_OUT_OF_RANGE)
+        return crn_fail(error, CAIRN_ERROR_RANGE, "%.*s does not fit in %s", CRN_SHOW(text), crn_kind_name(value->kind));
+    if (result == CRN_WORD_MALFORMED)
+        return find_converted_name(&search, text, &value->word);
+    return result == CRN_WORD_OK;
 }
 
 /* A dynamic value has no u64, so a number above the largest i64 travels in one as its digits. */

@@ -68,3 +68,37 @@ uint32_t crn_partner(crn_roll from, uint32_t index, crn_roll to) {
     const uint32_t found = crn_counterpart(from, index, to);
     return found != CRN_NONE && crn_counterpart(to, found, from) == index ? found : CRN_NONE;
 }
+
+void crn_case_match_offer(crn_case_match *match, crn_span candidate, uint32_t index) {
+    if (!crn_equal_folded(match->wanted, candidate))
+        return;
+    if (match->found.data) {
+        match->is_ambiguous |= !crn_span_equal(match->found, candidate);
+        return;
+    }
+    match->found = candidate;
+    match->index = index;
+}
+
+uint32_t crn_roll_find_typed(crn_roll roll, crn_span name) {
+    const uint32_t exact = crn_roll_find(roll, name);
+    if (exact != CRN_NONE)
+        return exact;
+    crn_case_match present = {.wanted = name};
+    crn_case_match former = {.wanted = name};
+    for (uint32_t i = 0; i < roll.count; i++) {
+        roll_entry entry = roll_entry_at(roll, i);
+        crn_case_match_offer(&present, crn_span_of(entry.name), i);
+        for (crn_span word; crn_next_word(&entry.was, &word);)
+            crn_case_match_offer(&former, word, i);
+    }
+    const crn_case_match *match = present.found.data ? &present : &former;
+    return crn_case_matched(match) ? match->index : CRN_NONE;
+}
+
+void crn_roll_suggest(crn_roll roll, crn_span name, cairn_error *error) {
+    crn_nearest nearest = {.wanted = name};
+    for (uint32_t i = 0; i < roll.count; i++)
+        crn_nearest_offer(&nearest, crn_span_of(roll_entry_at(roll, i).name));
+    crn_nearest_suggest(&nearest, error);
+}

@@ -11,6 +11,8 @@
 #ifndef CRN_SCHEMA_MATCHING_H
 #define CRN_SCHEMA_MATCHING_H
 
+#include <cairn/error.h>
+
 #include "reflect/schema/schema.h"
 
 /* A view of any array whose items hold a `name` and, right after it, a `was`. */
@@ -50,5 +52,26 @@ static inline uint32_t crn_enum_counterpart(const crn_enum *from, uint32_t name,
 static inline uint32_t crn_field_partner(const crn_type *from, uint32_t field, const crn_type *to) {
     return crn_partner(crn_roll_of_fields(from), field, crn_roll_of_fields(to));
 }
+
+/* The one candidate that differs from a name only in letter case. Start from `{.wanted = name}`. */
+typedef struct crn_case_match {
+    crn_span wanted;
+    crn_span found;
+    uint32_t index; /* the caller's number for `found` */
+    bool is_ambiguous;
+} crn_case_match;
+
+void crn_case_match_offer(crn_case_match *match, crn_span candidate, uint32_t index);
+
+static inline bool crn_case_matched(const crn_case_match *match) {
+    return match->found.data && !match->is_ambiguous;
+}
+
+/* What a person means by a name: crn_roll_find's answer, or else the one item whose name, or failing that whose
+ * former name, differs only in letter case. CRN_NONE if there is none. */
+uint32_t crn_roll_find_typed(crn_roll roll, crn_span name);
+
+/* Adds the roll's nearest name to an error about `name`. */
+void crn_roll_suggest(crn_roll roll, crn_span name, cairn_error *error);
 
 #endif

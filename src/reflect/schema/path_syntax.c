@@ -170,3 +170,11 @@ bool crn_parse_link(crn_span text, cairn_link *link, cairn_error *error) {
     memcpy(link->object, object.data, object.size);
     return true;
 }
+
+crn_span crn_trimmed(crn_span text) {
+    while (text.size && text.data[text.size - 1] <= ' ')
+        text.size--;
+    while (text.size && text.data[0] <= ' ')
+        text = (crn_span){text.data + 1, text.size - 1};
+    return text;
+}

@@ -20,6 +20,9 @@ typedef struct crn_step {
     uint64_t y;
 } crn_step;
 
+/* A path or a value without the spaces and control characters around it. */
+crn_span crn_trimmed(crn_span text);
+
 /* Takes the root or object name that starts a path, with its `package:` if it has one. */
 crn_span crn_path_take_start(crn_span *path);
 

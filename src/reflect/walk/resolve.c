@@ -3,42 +3,46 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "base/number.h"
 #include "base/text.h"
+#include "reflect/schema/path_step.h"
 #include "reflect/types/names.h"
 
 const crn_member *crn_class_find_member(const crn_class *type, crn_span name) {
-    for (uint32_t i = 0; i < type->member_count; i++)
-        if (crn_span_is(name, type->members[i].options.name))
-            return &type->members[i];
-    for (uint32_t i = 0; i < type->member_count; i++)
-        if (crn_has_word(type->members[i].options.was, name))
-            return &type->members[i];
-    return NULL;
+    const uint32_t index = crn_roll_find(crn_roll_of_members(type), name);
+    return index == CRN_NONE ? NULL : &type->members[index];
 }
 
-bool crn_step_index(const crn_view *view, const crn_step *step, size_t count, size_t *index,
-                    cairn_error *error) {
+static bool index_of_key(const crn_view *view, crn_span key, uint64_t *index, cairn_error *error) {
     const crn_node *node = view->node;
-    uint64_t found = step->x;
-    if (step->kind == CRN_STEP_CELL) {
-        if (step->x >= view->width || step->y >= count / view->width)
-            return crn_fail(error, CAIRN_ERROR_RANGE,
-                            "[%" PRIu64 ",%" PRIu64 "] is outside a grid of %zu by %zu", step->x, step->y,
-                            view->width, view->height);
-        found = step->y * view->width + step->x;
-    } else if (step->kind != CRN_STEP_INDEX) {
-        if (node->kind != CRN_MAP)
-            return crn_fail(error, CAIRN_ERROR_TYPE, "an array needs an index, not \"%.*s\"",
-                            CRN_SHOW(step->name));
-        const crn_enum_name *name = crn_names_need(node->names, step->name, true, error);
-        if (!name)
+    if (node->kind != CRN_MAP)
+        return crn_fail(error, CAIRN_ERROR_TYPE, "an array needs an index, not \"%.*s\"", CRN_SHOW(key));
+    /* An element that its enum does not name goes by its number. */
+    if (node->form == CAIRN_I_FORM_ENUM_ARRAY && crn_parse_unsigned(key, index) == CRN_NUMBER_OK)
+        return true;
+    const crn_enum_name *name = crn_names_need(node->names, key, true, error);
+    if (!name)
+        return false;
+    *index = node->form == CAIRN_I_FORM_TABLE_STATE ? (uint64_t)(name - crn_names_at(node->names, 0)) : name->value;
+    return true;
+}
+
+bool crn_step_index(const crn_view *view, const crn_step *step, size_t count, size_t *index, cairn_error *error) {
+    crn_step numbered = *step;
+    if (step->name.data) {
+        numbered.kind = CRN_STEP_INDEX;
+        if (!index_of_key(view, step->name, &numbered.x, error))
             return false;
-        found = node->form == CAIRN_I_FORM_TABLE_STATE ? (uint64_t)(name - crn_names_at(node->names, 0))
-                                                       : name->value;
     }
-    *index = (size_t)found;
-    return found < count || crn_fail(error, CAIRN_ERROR_RANGE,
-                                     "index %" PRIu64 " is out of range for %zu elements", found, count);
+    uint64_t position;
+    const crn_step_fit fit = crn_step_position(&numbered, count, view->width, &position);
+    *index = (size_t)position;
+    if (fit == CRN_STEP_FITS)
+        return true;
+    if (step->kind == CRN_STEP_CELL)
+        return crn_fail(error, CAIRN_ERROR_RANGE, "[%" PRIu64 ",%" PRIu64 "] is outside a grid of %zu by %zu",
+                        step->x, step->y, view->width, view->height);
+    return crn_fail(error, CAIRN_ERROR_RANGE, "index %" PRIu64 " is out of range for %zu elements", position, count);
 }
 
 static uint8_t *resolve_from(crn_resolution *goal, const crn_node *node, uint8_t *value, crn_frame *up,
