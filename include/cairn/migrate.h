@@ -17,8 +17,8 @@
  * must depend on nothing else and change nothing else.
  *
  * A path starts inside the struct and follows no reference: `hp`, `pos.x`, `slots[2].name`, `resist[Fire]`.
- * A property that is renamed with `.was` answers to both its names. Reading takes a name in any letter case, and
- * changing only in the exact one. docs/paths.md has the rest.
+ * A property that is renamed with `.was` answers to both its names. Reading takes a name in any letter case,
+ * and changing only in the exact one. docs/paths.md has the rest.
  *
  * The first failure sticks and fails the load, and every later call returns false, so a step need not check.
  * The handle, and any text that it gives, last for the call of the step. */
@@ -34,7 +34,8 @@ CAIRN_BEGIN_C
 CAIRN_API bool cairn_migration_has(cairn_migration *migration, const char *path);
 
 /* Each returns false, and leaves `*value` alone, if the value is not there or is null. One of another kind is
- * a failure. An enum is its saved number as an integer and its name as a string; flags are "Asleep|Huge|0x100", or "" for none. */
+ * a failure. An enum is its saved number as an integer and its name as a string; flags are
+ * "Asleep|Huge|0x100", or "" for none. */
 CAIRN_API bool cairn_migration_get_bool(cairn_migration *migration, const char *path, bool *value);
 CAIRN_API bool cairn_migration_get_integer(cairn_migration *migration, const char *path, int64_t *value);
 CAIRN_API bool cairn_migration_get_float(cairn_migration *migration, const char *path, double *value);

@@ -9,8 +9,18 @@
 
 #include "support/support.h"
 
-enum { FIRE, COLD, ACID };
-enum { WET = 1, LIT = 2, STEAMING = WET | LIT, HUGE_SIZE = 0x80, DOOMED = INT_MIN };
+enum {
+    FIRE,
+    COLD,
+    ACID
+};
+enum {
+    WET = 1,
+    LIT = 2,
+    STEAMING = WET | LIT,
+    HUGE_SIZE = 0x80,
+    DOOMED = INT_MIN
+};
 
 CAIRN_ENUM_TYPE(Harm)
     CAIRN_NAME(FIRE)
@@ -120,7 +130,8 @@ static cairn_value make_data(void) {
     ASSERT_OK(cairn_list_push(context, list, cairn_integer_value(10), &error));
     ASSERT_OK(cairn_list_push(context, list, cairn_string_value("ten"), &error));
     ASSERT_OK(cairn_table_set(context, table, cairn_string_value("coins"), cairn_integer_value(4), &error));
-    ASSERT_OK(cairn_table_set(context, table, cairn_string_value("two words"), cairn_list_value(list), &error));
+    ASSERT_OK(
+        cairn_table_set(context, table, cairn_string_value("two words"), cairn_list_value(list), &error));
     ASSERT_OK(cairn_table_set(context, table, cairn_integer_value(3), cairn_integer_value(33), &error));
     table->tag = cairn_integer_value(77);
     return cairn_table_value(table);
@@ -172,7 +183,8 @@ static const char *from_hero(const char *path) {
     return whole;
 }
 
-static void expect_answer(const char *who, const char *path, bool found, cairn_buffer *answer, const char *expected) {
+static void expect_answer(const char *who, const char *path, bool found, cairn_buffer *answer,
+                          const char *expected) {
     const char *text = found ? (const char *)answer->data : REFUSED;
     cr_expect_str_eq(text, expected, "%s: %s gives %s, not %s. %s", path, who, text, expected, error.message);
     cairn_buffer_free(answer);
@@ -219,6 +231,7 @@ static const struct {
     {"resist[COLD]", "8"},
     {"resist[cold]", "8"},
     {"resist.COLD", "8"},
+    {"resist[FROST]", "8"},
     {"resist[ \"COLD\" ]", "8"},
     {"resist[1]", "8"},
     {"resist[acid]", "0"},
@@ -268,7 +281,8 @@ static void read_every_path(cairn_migration *migration) {
             (void)snprintf(digits, sizeof digits, "%" PRId64, number);
             text = digits;
         }
-        cr_expect_str_eq(text, expected, "%s: a migration gives %s, not %s", readings[i].path, text, expected);
+        cr_expect_str_eq(text, expected, "%s: a migration gives %s, not %s", readings[i].path, text,
+                         expected);
     }
 }
 
@@ -282,7 +296,8 @@ Test(agreement, a_path_leads_to_one_value) {
 }
 
 Test(agreement, paths_start_and_cross_references_alike) {
-    const char *const ages[] = {" hero.spare.age", "HERO.spare.age", "main:hero.spare.age", "Tom.age", "tom.age", "hero.home.age"};
+    const char *const ages[] = {" hero.spare.age", "HERO.spare.age", "main:hero.spare.age",
+                                "Tom.age",         "tom.age",        "hero.home.age"};
     for (size_t i = 0; i < sizeof ages / sizeof *ages; i++)
         expect_in_both(ages[i], "6");
     expect_in_both("caves:Tom.age", REFUSED);
@@ -301,8 +316,10 @@ Test(agreement, whole_values_are_spelled_alike) {
 
 Test(agreement, a_missing_property_keeps_the_codes_of_release_1) {
     cairn_buffer answer;
-    ASSERT_FAILS(cairn_get(context, ROOTS, "hero.helth", &answer, &error), CAIRN_ERROR_UNKNOWN, "\"health\"?");
-    ASSERT_FAILS(cairn_image_get(image, "hero.helth", &answer, NULL, &error), CAIRN_ERROR_NOT_FOUND, "\"health\"?");
+    ASSERT_FAILS(cairn_get(context, ROOTS, "hero.helth", &answer, &error), CAIRN_ERROR_UNKNOWN,
+                 "\"health\"?");
+    ASSERT_FAILS(cairn_image_get(image, "hero.helth", &answer, NULL, &error), CAIRN_ERROR_NOT_FOUND,
+                 "\"health\"?");
 }
 
 static const struct {
@@ -377,8 +394,10 @@ Test(agreement, a_typed_value_means_one_thing) {
         const char *path = from_hero(settings[i].path);
         const char *typed = settings[i].typed;
         const bool is_valid = strcmp(settings[i].value, REFUSED) != 0;
-        cr_expect_eq(cairn_set(context, ROOTS, path, typed, &error), is_valid, "console: %s=%s. %s", path, typed, error.message);
-        cr_expect_eq(cairn_image_set(image, path, typed, NULL, &error), is_valid, "tool: %s=%s. %s", path, typed, error.message);
+        cr_expect_eq(cairn_set(context, ROOTS, path, typed, &error), is_valid, "console: %s=%s. %s", path,
+                     typed, error.message);
+        cr_expect_eq(cairn_image_set(image, path, typed, NULL, &error), is_valid, "tool: %s=%s. %s", path,
+                     typed, error.message);
         if (is_valid)
             expect_in_both(path, settings[i].value);
     }

@@ -71,7 +71,8 @@ static bool wrong_step(const crn_place *place, const char *advice) {
 }
 
 static bool lacks(const crn_place *place, const char *owner, const char *sort, const crn_nearest *nearest) {
-    crn_error_set(error_of(place), CAIRN_ERROR_NOT_FOUND, "%s has no %s \"%.*s\"", owner, sort, CRN_SHOW(nearest->wanted));
+    crn_error_set(error_of(place), CAIRN_ERROR_NOT_FOUND, "%s has no %s \"%.*s\"", owner, sort,
+                  CRN_SHOW(nearest->wanted));
     crn_nearest_suggest(nearest, error_of(place));
     return false;
 }
@@ -87,15 +88,14 @@ static bool step_to_field(crn_place *place, const crn_step *step) {
         crn_roll_suggest(crn_roll_of_fields(type), step->name, error_of(place));
         return false;
     }
-    if (crn_is_arm(schema, place->shape, field) && !place->value->rest &&
-        !crn_value_at(place->value, field))
+    if (crn_is_arm(schema, place->shape, field) && !place->value->rest && !crn_value_at(place->value, field))
         return crn_fail(error_of(place), CAIRN_ERROR_POINTER,
                         "\"%s\" is an arm of a union that is not in use", type->fields[field].name);
     return hop(place, field, CRN_NO_NAME);
 }
 
 /* The place must be inside a property. */
-static crn_origin origin_of(const crn_place *place) {
+static crn_origin origin_of_place(const crn_place *place) {
     const crn_hop *last = &CRN_ITEMS(&place->hops, crn_hop)[CRN_LENGTH(&place->hops, crn_hop) - 1];
     const crn_hop *hop = last;
     while (hop->shape->kind != CRN_STRUCT)
@@ -106,7 +106,7 @@ static crn_origin origin_of(const crn_place *place) {
 static bool refuse_element(const crn_place *place, const crn_step *step, crn_step_fit fit) {
     const crn_kind kind = place->shape->kind;
     const crn_value *value = place->value;
-    if (fit == CRN_STEP_NO_SUCH_NAME) {
+    if (kind == CRN_MAP && step->name.data) {
         crn_nearest nearest = {.wanted = step->name};
         for (uint32_t i = 0; i < value->count; i++)
             crn_nearest_offer(&nearest, value->items[i].name);
@@ -121,7 +121,8 @@ static bool refuse_element(const crn_place *place, const crn_step *step, crn_ste
                         value->cells->width, value->cells->height);
     if (step->y)
         return wrong_step(place, "which has one row");
-    return crn_fail(error_of(place), CAIRN_ERROR_RANGE, "it has no element %" PRIu64 ": its length is %" PRIu32, step->x,
+    return crn_fail(error_of(place), CAIRN_ERROR_RANGE,
+                    "it has no element %" PRIu64 ": its length is %" PRIu32, step->x,
                     kind == CRN_ARRAY ? place->shape->detail : value->count);
 }
 
@@ -136,7 +137,8 @@ static bool take_tree_step(crn_place *place, const crn_step *step) {
     if (kind == CRN_GRID && !place->value->cells)
         return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND, "it is null");
     crn_item element;
-    const crn_step_fit fit = crn_find_element(&place->document->model, origin_of(place), place->shape, place->value, step, &element);
+    const crn_step_fit fit = crn_find_element(&place->document->model, origin_of_place(place), place->shape,
+                                              place->value, step, &element);
     place->wanted_index = step->x;
     return fit == CRN_STEP_FITS ? hop(place, element.index, element.name) : refuse_element(place, step, fit);
 }
@@ -188,17 +190,20 @@ static bool step_into_table(crn_place *place, const crn_step *step) {
     return lacks(place, "the table", "key", &nearest);
 }
 
-/* The type of a CAIRN_GLOBAL, whose one property may be left out of a path. A map has its default entry beside. */
+/* The type of a CAIRN_GLOBAL, whose one property may be left out of a path. A map has its default entry
+ * beside. */
 static bool is_at_wrapper(const crn_place *place) {
     const crn_type *type = &place->document->package->schema->types[place->object_shape.detail];
     const bool has_fallback = type->field_count == 2 && strcmp(type->fields[1].name, "value_default") == 0;
-    return !place->hops.size && (type->field_count == 1 || has_fallback) && strcmp(type->fields[0].name, "value") == 0;
+    return !place->hops.size && (type->field_count == 1 || has_fallback) &&
+           strcmp(type->fields[0].name, "value") == 0;
 }
 
 bool crn_place_enter(crn_place *place) {
     /* A reference to a cairn_value leads to a dynamic value, which may be a reference in its turn. */
     for (int turns = 0; turns < 2; turns++) {
-        const bool refers = crn_is_reference(place->shape->kind) || place->value->leaf.kind == CRN_DYNAMIC_REF;
+        const bool refers =
+            crn_is_reference(place->shape->kind) || place->value->leaf.kind == CRN_DYNAMIC_REF;
         if (place->value->form != CRN_FORM_DIRECT || !refers)
             break;
         if (!follow_ref(place, place->value->leaf.ref))
@@ -244,8 +249,9 @@ static bool lacks_start(crn_place *place, const char *package_name, crn_nearest 
     const char *meant = crn_buffer_text(&place->scratch);
     if (place->scratch.failed)
         return crn_fail_memory(error_of(place));
-    return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND, "%s has no object \"%.*s\" (did you mean \"%s\"?)",
-                    package_name, CRN_SHOW(nearest->wanted), meant);
+    return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND,
+                    "%s has no object \"%.*s\" (did you mean \"%s\"?)", package_name,
+                    CRN_SHOW(nearest->wanted), meant);
 }
 
 static bool find_start(crn_place *place, crn_span name, const char *package_name) {
@@ -321,7 +327,8 @@ bool crn_locate(crn_location *location, const crn_task *task, const cairn_image 
     if (rest)
         *rest = left;
     if (!found && !task->error->path[0])
-        crn_error_prepend_path(task->error, "%.*s", (int)(reached < 1000 ? reached : 1000), (const char *)start.data);
+        crn_error_prepend_path(task->error, "%.*s", (int)(reached < 1000 ? reached : 1000),
+                               (const char *)start.data);
     if (!found)
         crn_error_in_file(task->error, image->file);
     return found;

@@ -10,7 +10,8 @@ static bool put_path_target(crn_buffer *out, const crn_task *task, const cairn_i
     cairn_error error;
     crn_task search;
     crn_location target;
-    crn_task_begin(&search, task->host, &(cairn_document_options){.package = location->section->name}, &error);
+    crn_task_begin(&search, task->host, &(cairn_document_options){.package = location->section->name},
+                   &error);
     const bool found = crn_locate(&target, &search, image, path, NULL) && crn_place_enter(&target.place) &&
                        target.section == location->section;
     const bool fits = found && (location->place.shape->kind != CRN_DYNAMIC || !target.place.hops.size);
@@ -31,7 +32,8 @@ void crn_put_typed_value(crn_buffer *out, const crn_task *task, const cairn_imag
     const crn_span text = crn_trimmed(whole);
     const bool is_bare = crn_is_bare_text(kind, kind == CRN_STRING ? whole : text);
     const size_t start = out->size;
-    const bool may_be_path = kind == CRN_DYNAMIC ? is_bare : crn_is_reference(kind) && crn_is_bare_text(CRN_KEY, text);
+    const bool may_be_path =
+        kind == CRN_DYNAMIC ? is_bare : crn_is_reference(kind) && crn_is_bare_text(CRN_KEY, text);
     if (may_be_path && put_path_target(out, task, image, location, typed)) {
         if (kind == CRN_DYNAMIC)
             crn_mark_dynamic_target(out, start);

@@ -375,7 +375,7 @@ static void sort_piece(text_salvage *job, text_piece taken) {
 void crn_salvage_text(crn_task *task, cairn_image *result, crn_span text) {
     const cairn_allocator *allocator = &task->host->allocator;
     const crn_buffer empty = {.allocator = allocator};
-    text = crn_text_proper(text);
+    text = crn_without_byte_order_mark(text);
     text_salvage job = {.task = task,
                         .result = result,
                         .text = text,

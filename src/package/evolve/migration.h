@@ -16,7 +16,8 @@ typedef struct crn_held {
     bool is_shared; /* it is inside a dynamic list or table, which is an object of its own */
 } crn_held;
 
-/* migration_read.c. The route spells its steps as the file does. It lasts as the trees do, and is empty after any failure. */
+/* migration_read.c. The route spells its steps as the file does. It lasts as the trees do, and is empty after
+ * any failure. */
 crn_route crn_migration_route(cairn_migration *migration, const char *path);
 crn_held crn_migration_find(cairn_migration *migration, crn_route route);
 /* The field of `type` that goes by a name, or CRN_NONE. `live` may be NULL. */

@@ -67,8 +67,8 @@ static const crn_value *items_of(crn_migrator *job, crn_held held, uint32_t type
     return crn_value_at(crn_effective(&job->old, index), 0);
 }
 
-/* A migration may be there to change nothing but a name's letter case, so one that writes or removes must not be
- * taken to mean another spelling. */
+/* A migration may be there to change nothing but a name's letter case, so one that writes or removes must not
+ * be taken to mean another spelling. */
 typedef enum name_strictness {
     EXACT_CASE,
     ANY_CASE
@@ -82,7 +82,8 @@ typedef struct migration_walker {
     const crn_node *node; /* what the game now has there, or NULL */
 } migration_walker;
 
-static uint32_t field_named(const migration_walker *walker, const crn_type *type, const crn_class *live, crn_span name) {
+static uint32_t field_named(const migration_walker *walker, const crn_type *type, const crn_class *live,
+                            crn_span name) {
     const uint32_t replaced = crn_replaced_field(type, walker->held.value, name);
     return replaced != CRN_NONE ? replaced : crn_migration_field(type, live, name);
 }
@@ -106,7 +107,8 @@ static void step_into_struct(migration_walker *walker, crn_span name) {
         name = name_in_proper_case(type, live, name);
         field = field_named(walker, type, live, name);
     }
-    if (field == CRN_NONE || (crn_is_arm(model->schema, held->shape, field) && !crn_value_at(held->value, field))) {
+    if (field == CRN_NONE ||
+        (crn_is_arm(model->schema, held->shape, field) && !crn_value_at(held->value, field))) {
         held->value = NULL;
         return;
     }
@@ -117,8 +119,8 @@ static void step_into_struct(migration_walker *walker, crn_span name) {
     held->shape = type->fields[field].shape;
 }
 
-/* The game's name for an element of an array that goes by an enum, as this map spells it. Null if the game has no
- * such name. */
+/* The game's name for an element of an array that goes by an enum, as this map spells it. Null if the game
+ * has no such name. */
 static crn_span key_in_file(const migration_walker *walker, crn_span name) {
     const crn_value *map = walker->held.value;
     const bool has_enum = walker->node && walker->node->form == CAIRN_I_FORM_ENUM_ARRAY;
@@ -138,7 +140,8 @@ static void step_into_sequence(migration_walker *walker, crn_step *step) {
     if (is_key)
         *step = (crn_step){.kind = CRN_STEP_KEY, .name = known.data ? known : step->name};
     crn_item element;
-    bool fits = crn_find_element(model, walker->origin, held->shape, held->value, step, &element) == CRN_STEP_FITS;
+    bool fits =
+        crn_find_element(model, walker->origin, held->shape, held->value, step, &element) == CRN_STEP_FITS;
     if (is_key && (known.data || walker->strictness == EXACT_CASE))
         fits = fits && crn_span_equal(element.name, step->name);
     if (fits && held->shape->kind != CRN_GRID)
@@ -172,7 +175,8 @@ static void step_into_dynamic(migration_walker *walker, crn_step *step) {
         return;
     }
     const bool is_table = held->shape->detail == walker->job->old.table_type;
-    const crn_item *entry = is_table ? crn_find_entry(crn_entry_part(held->value, CRN_CONTENT_FIELD), step) : NULL;
+    const crn_item *entry =
+        is_table ? crn_find_entry(crn_entry_part(held->value, CRN_CONTENT_FIELD), step) : NULL;
     const crn_type *type = &walker->job->model.schema->types[held->shape->detail];
     if (entry) {
         *held = (crn_held){dynamic, crn_entry_part(entry->value, CRN_VALUE_FIELD), true};
@@ -186,7 +190,8 @@ static void step_into_dynamic(migration_walker *walker, crn_step *step) {
     }
 }
 
-static crn_held follow_steps(cairn_migration *migration, crn_step *steps, size_t count, name_strictness strictness) {
+static crn_held follow_steps(cairn_migration *migration, crn_step *steps, size_t count,
+                             name_strictness strictness) {
     migration_walker walker = {.job = migration->job,
                                .strictness = strictness,
                                .held = {&migration->shape, count ? migration->value : NULL, false},

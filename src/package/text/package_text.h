@@ -67,7 +67,7 @@ static inline uint32_t crn_heading_count(const crn_text_index *text_index) {
 
 crn_name_list crn_names_of_objects(const crn_text_index *text_index);
 
-/* ---- parse_printed.c and parse_package.c ---- */
+/* ---- parse_packageinfo.c ---- */
 
 typedef struct crn_package_reader {
     crn_parser *parser;
@@ -87,6 +87,8 @@ bool crn_add_roots(crn_package_reader *reader, const crn_buffer *roots);
 /* Parses the blocks and leaves the result in the cache. `text` is what they span, or null. */
 const crn_text_types *crn_read_types(crn_package_reader *reader, const crn_buffer *blocks, crn_span text);
 
+/* ---- parse_printed.c and parse_package.c ---- */
+
 /* Fails, with or without a problem, on whatever the printer would not have written there. */
 bool crn_read_printed_package(crn_package_reader *reader);
 
@@ -95,9 +97,6 @@ bool crn_read_package(crn_parser *parser, const crn_input *input, crn_text_cache
                       crn_span name);
 
 /* ---- parse_file.c ---- */
-
-/* The text after any byte order mark. */
-#define crn_text_proper crn_without_byte_order_mark
 
 /* The start of the closing line, and its hash and where that is; NULL if the text does not end with one. */
 const uint8_t *crn_find_closing_line(const crn_parser *parser, uint64_t *hash, const uint8_t **digits);

@@ -90,7 +90,8 @@ static bool take_map_key(crn_parser *parser, uint64_t *key) {
     return number_map_key(parser, name, key) && (!bracketed || crn_expect(parser, ']'));
 }
 
-static bool take_element_step(crn_parser *parser, const crn_shape *shape, const crn_grid *grid, uint64_t *key) {
+static bool take_element_step(crn_parser *parser, const crn_shape *shape, const crn_grid *grid,
+                              uint64_t *key) {
     const uint8_t *start = parser->at;
     crn_step step = {.kind = CRN_STEP_INDEX};
     if (!crn_expect(parser, '[') || !crn_take_unsigned(parser, UINT32_MAX - 1, &step.x, "an index"))
@@ -106,9 +107,10 @@ static bool take_element_step(crn_parser *parser, const crn_shape *shape, const 
         return crn_expect(parser, ']');
     if (grid)
         return crn_parse_fail(parser, start, CAIRN_ERROR_RANGE,
-                              "this cell is outside the %" PRIu32 "x%" PRIu32 " chunk", grid->width, grid->height);
-    return crn_parse_fail(parser, start, CAIRN_ERROR_RANGE, "index %" PRIu64 " is outside an array of %" PRIu64,
-                          step.x, count);
+                              "this cell is outside the %" PRIu32 "x%" PRIu32 " chunk", grid->width,
+                              grid->height);
+    return crn_parse_fail(parser, start, CAIRN_ERROR_RANGE,
+                          "index %" PRIu64 " is outside an array of %" PRIu64, step.x, count);
 }
 
 bool crn_take_step(crn_parser *parser, const crn_shape **shape, const crn_grid *grid, uint64_t *key) {

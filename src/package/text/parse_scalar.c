@@ -6,7 +6,8 @@
 #include "reflect/schema/spelling.h"
 
 /* `text` is the part at fault. */
-static CRN_NOINLINE bool refuse_word(crn_parser *parser, crn_span text, crn_kind kind, crn_word_result result) {
+static CRN_NOINLINE bool refuse_word(crn_parser *parser, crn_span text, crn_kind kind,
+                                     crn_word_result result) {
     uint64_t bits;
     if (result == CRN_WORD_UNKNOWN_NAME)
         return false;
@@ -177,7 +178,8 @@ static bool take_dynamic(crn_parser *parser, crn_dynamic *value) {
     const uint8_t first = crn_peek(parser);
     const uint8_t *start = parser->at;
     const bool is_name = crn_is_name_byte(first) && !crn_is_digit(first);
-    const crn_kind literal = crn_kind_of_literal(is_name ? crn_take_target(parser) : crn_take_number_text(parser));
+    const crn_kind literal =
+        crn_kind_of_literal(is_name ? crn_take_target(parser) : crn_take_number_text(parser));
     parser->at = start;
     if (first == '"' || crn_looks_at(parser, "b\"")) {
         value->kind = crn_accept(parser, 'b') ? CRN_DYNAMIC_BYTES : CRN_DYNAMIC_STRING;
@@ -210,7 +212,8 @@ static CRN_NOINLINE bool parse_word(crn_parser *parser, crn_buffer *out, const c
     const crn_kind kind = shape->kind;
     uint64_t word = 0;
     const crn_enum *names = crn_names_of(parser->scope.schema, shape);
-    const bool valid = names ? take_named_word(parser, kind, names, &word) : take_unnamed_word(parser, kind, &word);
+    const bool valid =
+        names ? take_named_word(parser, kind, names, &word) : take_unnamed_word(parser, kind, &word);
     crn_put_scalar(out, kind, word);
     return valid;
 }

@@ -12,22 +12,6 @@ typedef struct file_printer {
     size_t total;
 } file_printer;
 
-void crn_print_hash(crn_buffer *out, uint64_t hash) {
-    uint8_t *room = crn_extend(out, 16);
-    for (unsigned i = 0; room && i < 16; i++)
-        room[i] = (uint8_t) "0123456789abcdef"[hash >> (60 - 4 * i) & 15];
-}
-
-void crn_printer_flush(crn_printer *printer) {
-    crn_text_sink *sink = printer->sink;
-    crn_buffer *out = printer->out;
-    if (out->size > sink->hashed)
-        crn_hasher_add(&sink->hasher, (crn_span){out->data + sink->hashed, out->size - sink->hashed});
-    if (printer->error->code != CAIRN_OK || !crn_output_flush(sink->output, printer->error))
-        crn_reader_fail(&printer->in);
-    sink->hashed = out->size;
-}
-
 static void report_progress(const file_printer *file, size_t of_section) {
     if (file->options->progress && file->total)
         file->options->progress(file->options->user, (double)(file->done + of_section) / (double)file->total);
@@ -73,7 +57,7 @@ CRN_INLINE void print_heading(crn_printer *printer, const char *opening, crn_obj
     const crn_text_type *plan = &printer->plans[object.type];
     if (CRN_UNLIKELY(name.data)) {
         crn_put_text(out, opening);
-        crn_print_unless_word(out, name, CRN_LINE_KEYWORDS);
+        crn_put_unless_word(out, name, CRN_LINE_KEYWORDS);
         crn_put(out, plan->tail.data, plan->tail.size);
     } else if (crn_reserve(out, 8 + plan->stem.size + CRN_NUMBER_ROOM + plan->tail.size)) {
         const size_t opening_size = strlen(opening);

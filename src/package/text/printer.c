@@ -19,3 +19,19 @@ void crn_print_new_line(crn_printer *printer) {
     *room = '\n';
     memset(room + 1, ' ', printer->indent);
 }
+
+void crn_printer_flush(crn_printer *printer) {
+    crn_text_sink *sink = printer->sink;
+    crn_buffer *out = printer->out;
+    if (out->size > sink->hashed)
+        crn_hasher_add(&sink->hasher, (crn_span){out->data + sink->hashed, out->size - sink->hashed});
+    if (printer->error->code != CAIRN_OK || !crn_output_flush(sink->output, printer->error))
+        crn_reader_fail(&printer->in);
+    sink->hashed = out->size;
+}
+
+void crn_print_hash(crn_buffer *out, uint64_t hash) {
+    uint8_t *room = crn_extend(out, 16);
+    for (unsigned i = 0; room && i < 16; i++)
+        room[i] = (uint8_t) "0123456789abcdef"[hash >> (60 - 4 * i) & 15];
+}

@@ -55,7 +55,6 @@ CRN_INLINE uint8_t *crn_store_label(uint8_t *out, crn_span label) {
 }
 
 void crn_print_new_line(crn_printer *printer);
-#define crn_print_unless_word crn_put_unless_word
 /* Sixteen hexadecimal digits. */
 void crn_print_hash(crn_buffer *out, uint64_t hash);
 void crn_print_ref(crn_printer *printer, crn_ref ref);

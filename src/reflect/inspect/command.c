@@ -52,8 +52,12 @@ static bool run_describe(crn_console *console, crn_span argument) {
         crn_put_format(&inspector->out, "  %s: ", member->options.name);
         crn_put_shape(&inspector->out, &closure->schema, closure->schema.types[index].fields[i].shape);
         crn_frame frame = crn_struct_frame(NULL, type->defaults, type->defaults);
-        const crn_cursor initial = {member->node, crn_writable(type->defaults + member->offset),
-                                    type->defaults + member->offset, &frame, true, false};
+        const crn_cursor initial = {member->node,
+                                    crn_writable(type->defaults + member->offset),
+                                    type->defaults + member->offset,
+                                    &frame,
+                                    true,
+                                    false};
         const bool has_short_default = !member->is_arm && member->node->kind <= CRN_LINK;
         crn_put_text(&inspector->out, has_short_default ? " = " : "");
         if (has_short_default && !crn_show_cursor(inspector, &inspector->out, &initial))

@@ -54,9 +54,12 @@ crn_span crn_text_of_link(const uint8_t *value, char text[CRN_LINK_TEXT_SIZE]) {
 
 crn_cursor crn_cursor_of_object(const crn_inspector *inspector, const crn_class *type, const void *object) {
     const crn_note *note = crn_note_find(&inspector->context->identities, object, type);
-    return (crn_cursor){&type->self, crn_writable(object),
-                        note && note->baseline ? note->baseline : type->defaults, NULL,
-                        crn_datum_at(inspector->context, object) != NULL, false};
+    return (crn_cursor){&type->self,
+                        crn_writable(object),
+                        note && note->baseline ? note->baseline : type->defaults,
+                        NULL,
+                        crn_datum_at(inspector->context, object) != NULL,
+                        false};
 }
 
 bool crn_cursor_member(const crn_cursor *parent, const crn_member *member, crn_frame *frame,
@@ -69,8 +72,12 @@ bool crn_cursor_member(const crn_cursor *parent, const crn_member *member, crn_f
     frame->member = member;
     const bool inherits =
         !member->is_arm || (!member->options.when && crn_arm_is_active(member, &frame->base));
-    *child = (crn_cursor){member->node, parent->value + member->offset,
-                          inherits ? base + member->offset : member->node->blank, frame, parent->read_only, false};
+    *child = (crn_cursor){member->node,
+                          parent->value + member->offset,
+                          inherits ? base + member->offset : member->node->blank,
+                          frame,
+                          parent->read_only,
+                          false};
     return crn_member_exists(member, &frame->scope, vacant);
 }
 
@@ -85,9 +92,12 @@ crn_cursor crn_cursor_element(const crn_cursor *parent, const crn_view *view, si
     *frame = crn_sequence_frame(parent->frame, node, view->width);
     frame->index = index;
     const bool inherits = crn_is_inline(node) && node->form != CAIRN_I_FORM_COUNTED;
-    return (crn_cursor){node->element, crn_view_at(view, index),
-                        inherits ? parent->base + index * view->stride : node->element->blank, frame,
-                        parent->read_only, false};
+    return (crn_cursor){node->element,
+                        crn_view_at(view, index),
+                        inherits ? parent->base + index * view->stride : node->element->blank,
+                        frame,
+                        parent->read_only,
+                        false};
 }
 
 static bool step_to_member(crn_inspector *inspector, crn_cursor *cursor, const crn_member *member) {
@@ -157,10 +167,12 @@ static bool names_a_member(const crn_cursor *cursor, const crn_step *step) {
 static bool is_passed_through(const crn_cursor *cursor, const crn_step *next) {
     if (crn_is_class(cursor, cairn_type_of_cairn_value))
         return is_wrapper(cursor);
-    return (is_wrapper(cursor) || crn_is_class(cursor, cairn_type_of_cairn_list)) && !names_a_member(cursor, next);
+    return (is_wrapper(cursor) || crn_is_class(cursor, cairn_type_of_cairn_list)) &&
+           !names_a_member(cursor, next);
 }
 
-static bool follow_dynamic(crn_inspector *inspector, crn_cursor *cursor, const void *target, cairn_type type) {
+static bool follow_dynamic(crn_inspector *inspector, crn_cursor *cursor, const void *target,
+                           cairn_type type) {
     const crn_class *found = crn_find_class(inspector->context, type);
     if (!found)
         return crn_fail(inspector->error, CAIRN_ERROR_POINTER, "its type is not registered");
@@ -211,7 +223,8 @@ static bool step_by_name(crn_inspector *inspector, crn_cursor *cursor, crn_span 
     const uint32_t index = crn_roll_find_typed(crn_roll_of_members(type), name);
     if (index != CRN_NONE)
         return step_to_member(inspector, cursor, &type->members[index]);
-    crn_error_set(inspector->error, CAIRN_ERROR_UNKNOWN, "%s has no property \"%.*s\"", type->options.name, CRN_SHOW(name));
+    crn_error_set(inspector->error, CAIRN_ERROR_UNKNOWN, "%s has no property \"%.*s\"", type->options.name,
+                  CRN_SHOW(name));
     crn_roll_suggest(crn_roll_of_members(type), name, inspector->error);
     return false;
 }
@@ -254,7 +267,8 @@ static bool step_to_flag(crn_inspector *inspector, crn_cursor *cursor, const crn
     size_t index;
     if (!crn_step_index(&view, step, view.width, &index, inspector->error))
         return false;
-    *cursor = (crn_cursor){node->element, (uint8_t *)&flags[index], (uint8_t *)&flags[index], cursor->frame, cursor->read_only, true};
+    *cursor = (crn_cursor){node->element, (uint8_t *)&flags[index], (uint8_t *)&flags[index],
+                           cursor->frame, cursor->read_only,        true};
     return true;
 }
 
@@ -310,7 +324,8 @@ static bool start_in_graph(crn_inspector *inspector, crn_span name, crn_cursor *
     if (!is_root && !crn_inspector_walk(inspector))
         return false;
     const crn_class *type = NULL;
-    const void *object = crn_find_object(&inspector->walk, is_root ? name : in_proper_case(inspector, name), &type);
+    const void *object =
+        crn_find_object(&inspector->walk, is_root ? name : in_proper_case(inspector, name), &type);
     if (object)
         *cursor = crn_cursor_of_object(inspector, type, object);
     return object != NULL;
@@ -325,8 +340,8 @@ static bool start_at(crn_inspector *inspector, crn_span name, crn_cursor *cursor
         *cursor = crn_cursor_of_object(inspector, datum->type, datum->address);
         return true;
     }
-    /* The roots do not say which package they are saved in. A serial is good in any, but another package may have
-     * given the same name to something else. */
+    /* The roots do not say which package they are saved in. A serial is good in any, but another package may
+     * have given the same name to something else. */
     const crn_span package = {name.data, (size_t)(colon - name.data)};
     const crn_span object = {colon + 1, name.size - package.size - 1};
     if (!crn_span_is(package, "main") && !crn_serial_of_name(object))

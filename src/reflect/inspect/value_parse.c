@@ -10,10 +10,13 @@ static bool is_word(crn_span text, const char *word) {
     return crn_equal_folded(text, crn_span_of(word));
 }
 
-static bool refuse_typed_word(const crn_inspector *inspector, crn_word_result result, crn_span text, crn_kind kind) {
+static bool refuse_typed_word(const crn_inspector *inspector, crn_word_result result, crn_span text,
+                              crn_kind kind) {
     if (result == CRN_WORD_OUT_OF_RANGE)
-        return crn_fail(inspector->error, CAIRN_ERROR_RANGE, "%.*s does not fit in this %s", CRN_SHOW(text), crn_kind_name(kind));
-    return crn_fail(inspector->error, CAIRN_ERROR_TYPE, "\"%.*s\" is not a valid %s", CRN_SHOW(text), crn_kind_name(kind));
+        return crn_fail(inspector->error, CAIRN_ERROR_RANGE, "%.*s does not fit in this %s", CRN_SHOW(text),
+                        crn_kind_name(kind));
+    return crn_fail(inspector->error, CAIRN_ERROR_TYPE, "\"%.*s\" is not a valid %s", CRN_SHOW(text),
+                    crn_kind_name(kind));
 }
 
 typedef struct live_enum_search {
@@ -28,14 +31,17 @@ static bool find_live_enum_value(void *user, crn_span name, uint64_t *value) {
     return found != NULL;
 }
 
-static bool parse_live_word(const crn_inspector *inspector, crn_kind kind, const crn_names *names, crn_span text, uint64_t *word) {
+static bool parse_live_word(const crn_inspector *inspector, crn_kind kind, const crn_names *names,
+                            crn_span text, uint64_t *word) {
     live_enum_search search = {names, inspector->error};
-    const crn_name_source source = {names && names->kind == CAIRN_I_FLAG_NAMES, find_live_enum_value, &search};
+    const crn_name_source source = {names && names->kind == CAIRN_I_FLAG_NAMES, find_live_enum_value,
+                                    &search};
     const crn_word_result result = crn_read_word(&text, kind, names ? &source : NULL, word);
     return result == CRN_WORD_OK || refuse_typed_word(inspector, result, text, kind);
 }
 
-static bool parse_number(const crn_inspector *inspector, const crn_node *node, crn_span text, uint64_t *word) {
+static bool parse_number(const crn_inspector *inspector, const crn_node *node, crn_span text,
+                         uint64_t *word) {
     if (!parse_live_word(inspector, node->kind, node->names, text, word))
         return false;
     if (!node->number.bits || node->kind == CRN_BOOL)
@@ -86,7 +92,8 @@ static bool find_typed_target(crn_inspector *inspector, crn_span path, crn_curso
         path = (crn_span){path.data + 1, path.size - 1};
     if (!crn_cursor_at(inspector, path, target) || !crn_cursor_enter(inspector, target))
         return false;
-    return !target->is_flag_copy || crn_fail(inspector->error, CAIRN_ERROR_TYPE, "nothing can point at a flag");
+    return !target->is_flag_copy ||
+           crn_fail(inspector->error, CAIRN_ERROR_TYPE, "nothing can point at a flag");
 }
 
 static bool parse_pointer(crn_inspector *inspector, const crn_node *node, crn_span text, uint8_t *to) {
@@ -114,14 +121,16 @@ static bool parse_pointer(crn_inspector *inspector, const crn_node *node, crn_sp
                             node->target ? node->target->options.name : "number of that size");
 }
 
-static bool parse_dynamic_literal(const crn_inspector *inspector, crn_kind kind, crn_span text, cairn_value *value) {
+static bool parse_dynamic_literal(const crn_inspector *inspector, crn_kind kind, crn_span text,
+                                  cairn_value *value) {
     uint64_t word;
     if (!parse_live_word(inspector, kind, NULL, text, &word))
         return false;
     if (kind == CRN_BOOL)
         *value = cairn_bool_value(word != 0);
     else
-        *value = (cairn_value){kind == CRN_I64 ? CAIRN_VALUE_INTEGER : CAIRN_VALUE_FLOAT, {.integer = (int64_t)word}};
+        *value = (cairn_value){kind == CRN_I64 ? CAIRN_VALUE_INTEGER : CAIRN_VALUE_FLOAT,
+                               {.integer = (int64_t)word}};
     return true;
 }
 
@@ -134,7 +143,8 @@ static bool parse_dynamic_target(crn_inspector *inspector, crn_span path, cairn_
     if (frame && !frame->up && frame->member->owner->function == cairn_type_of_cairn_list)
         *value = cairn_list_value((void *)crn_writable(frame->scope.owner));
     else if (frame || !target.node->target->function)
-        return crn_fail(inspector->error, CAIRN_ERROR_TYPE, "a dynamic value can refer only to a whole object");
+        return crn_fail(inspector->error, CAIRN_ERROR_TYPE,
+                        "a dynamic value can refer only to a whole object");
     else if (crn_is_class(&target, cairn_type_of_cairn_table))
         *value = cairn_table_value((cairn_table *)(void *)target.value);
     else
@@ -142,7 +152,8 @@ static bool parse_dynamic_target(crn_inspector *inspector, crn_span path, cairn_
     return true;
 }
 
-static bool parse_live_dynamic(crn_inspector *inspector, crn_allocation_log *allocations, const crn_node *node, crn_span text, cairn_value *value) {
+static bool parse_live_dynamic(crn_inspector *inspector, crn_allocation_log *allocations,
+                               const crn_node *node, crn_span text, cairn_value *value) {
     const crn_kind literal = crn_kind_of_literal(text);
     const bool is_bare = crn_is_bare_text(CRN_DYNAMIC, text);
     if (literal != CRN_DYNAMIC)
@@ -158,7 +169,8 @@ static bool parse_live_dynamic(crn_inspector *inspector, crn_allocation_log *all
     }
     const bool is_bytes = !is_bare && text.data[0] == 'b';
     crn_span parsed;
-    if (!parse_live_text(inspector, CRN_DYNAMIC, (crn_span){text.data + is_bytes, text.size - is_bytes}, &parsed))
+    if (!parse_live_text(inspector, CRN_DYNAMIC, (crn_span){text.data + is_bytes, text.size - is_bytes},
+                         &parsed))
         return false;
     if (parsed.data)
         *value = (cairn_value){is_bytes ? CAIRN_VALUE_BYTES : CAIRN_VALUE_STRING,

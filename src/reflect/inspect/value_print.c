@@ -66,9 +66,11 @@ static bool print_coded(const crn_inspector *inspector, crn_buffer *out, const c
     return true;
 }
 
-static bool print_live_dynamic(crn_inspector *inspector, crn_buffer *out, const crn_node *node, const cairn_value *value);
+static bool print_live_dynamic(crn_inspector *inspector, crn_buffer *out, const crn_node *node,
+                               const cairn_value *value);
 
-static bool print_live_items(crn_inspector *inspector, crn_buffer *out, const crn_node *node, const cairn_list *list) {
+static bool print_live_items(crn_inspector *inspector, crn_buffer *out, const crn_node *node,
+                             const cairn_list *list) {
     crn_put_byte(out, '[');
     for (size_t i = 0; i < list->count; i++) {
         crn_put_text(out, i ? ", " : "");
@@ -79,7 +81,8 @@ static bool print_live_items(crn_inspector *inspector, crn_buffer *out, const cr
     return true;
 }
 
-static bool print_live_entries(crn_inspector *inspector, crn_buffer *out, const crn_node *node, const cairn_table *table) {
+static bool print_live_entries(crn_inspector *inspector, crn_buffer *out, const crn_node *node,
+                               const cairn_table *table) {
     crn_put_byte(out, '{');
     for (size_t i = 0; i < table->count; i++) {
         const cairn_value *key = &table->entries[i].key;
@@ -111,22 +114,26 @@ static bool is_spelled_out(const crn_inspector *inspector, const crn_class *type
            crn_map_get(&inspector->expanded, (uintptr_t)object) == CRN_ABSENT;
 }
 
-static bool print_live_container(crn_inspector *inspector, crn_buffer *out, const crn_class *type, const void *object) {
+static bool print_live_container(crn_inspector *inspector, crn_buffer *out, const crn_class *type,
+                                 const void *object) {
     if (!crn_map_put(&inspector->expanded, (uintptr_t)object, 0))
         return crn_fail_memory(inspector->error);
     const crn_node *node = type->members[0].node;
     inspector->expansion_depth++;
-    const bool printed = type->function == cairn_type_of_cairn_list ? print_live_items(inspector, out, node, object)
-                                                                    : print_live_entries(inspector, out, node, object);
+    const bool printed = type->function == cairn_type_of_cairn_list
+                             ? print_live_items(inspector, out, node, object)
+                             : print_live_entries(inspector, out, node, object);
     inspector->expansion_depth--;
     return printed;
 }
 
-static bool print_live_dynamic(crn_inspector *inspector, crn_buffer *out, const crn_node *node, const cairn_value *value) {
+static bool print_live_dynamic(crn_inspector *inspector, crn_buffer *out, const crn_node *node,
+                               const cairn_value *value) {
     if (value->kind == CAIRN_VALUE_BOOL) {
         crn_put_word(out, CRN_BOOL, NULL, value->as.boolean);
     } else if (value->kind == CAIRN_VALUE_INTEGER || value->kind == CAIRN_VALUE_FLOAT) {
-        crn_put_word(out, value->kind == CAIRN_VALUE_FLOAT ? CRN_F64 : CRN_I64, NULL, (uint64_t)value->as.integer);
+        crn_put_word(out, value->kind == CAIRN_VALUE_FLOAT ? CRN_F64 : CRN_I64, NULL,
+                     (uint64_t)value->as.integer);
     } else if (value->kind == CAIRN_VALUE_STRING || value->kind == CAIRN_VALUE_BYTES) {
         crn_put_text(out, value->kind == CAIRN_VALUE_BYTES ? "b" : "");
         crn_put_quoted(out, (crn_span){(const uint8_t *)value->as.text.data, value->as.text.size});
@@ -144,7 +151,8 @@ static bool print_live_dynamic(crn_inspector *inspector, crn_buffer *out, const 
     return true;
 }
 
-static bool print_live_pointer(crn_inspector *inspector, crn_buffer *out, const crn_node *node, const uint8_t *target) {
+static bool print_live_pointer(crn_inspector *inspector, crn_buffer *out, const crn_node *node,
+                               const uint8_t *target) {
     /* A weak pointer may dangle, and a sentinel is no address. */
     const bool is_readable = target && node->form == CAIRN_I_FORM_REF && !node->member->sentinels;
     if (is_readable && is_spelled_out(inspector, node->target, target))

@@ -182,7 +182,8 @@ typedef struct converted_name_search {
 static bool find_converted_name(void *user, crn_span text, uint64_t *word) {
     const converted_name_search *search = user;
     const crn_conversion *conversion = search->conversion;
-    const crn_enum_name *name = crn_enum_need(conversion->target.names, text, conversion->any_case, search->error);
+    const crn_enum_name *name =
+        crn_enum_need(conversion->target.names, text, conversion->any_case, search->error);
     *word = name ? name->value : 0;
     return name != NULL;
 }
@@ -197,7 +198,8 @@ static bool read_named_value(const crn_conversion *conversion, crn_scalar *value
         return true;
     const crn_word_result result = crn_read_word(&text, value->kind, &names, &value->word);
     if (result == CRN_WORD_OUT_OF_RANGE)
-        return crn_fail(error, CAIRN_ERROR_RANGE, "%.*s does not fit in %s", CRN_SHOW(text), crn_kind_name(value->kind));
+        return crn_fail(error, CAIRN_ERROR_RANGE, "%.*s does not fit in %s", CRN_SHOW(text),
+                        crn_kind_name(value->kind));
     if (result == CRN_WORD_MALFORMED)
         return find_converted_name(&search, text, &value->word);
     return result == CRN_WORD_OK;

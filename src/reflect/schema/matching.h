@@ -67,8 +67,8 @@ static inline bool crn_case_matched(const crn_case_match *match) {
     return match->found.data && !match->is_ambiguous;
 }
 
-/* What a person means by a name: crn_roll_find's answer, or else the one item whose name, or failing that whose
- * former name, differs only in letter case. CRN_NONE if there is none. */
+/* What a person means by a name: crn_roll_find's answer, or else the one item whose name, or failing that
+ * whose former name, differs only in letter case. CRN_NONE if there is none. */
 uint32_t crn_roll_find_typed(crn_roll roll, crn_span name);
 
 /* Adds the roll's nearest name to an error about `name`. */

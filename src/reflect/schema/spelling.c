@@ -240,5 +240,6 @@ bool crn_is_bare_text(crn_kind kind, crn_span text) {
     if (kind != CRN_DYNAMIC)
         return crn_is_stringlike(kind);
     const bool is_bytes = text.size > 1 && first == 'b' && text.data[1] == '"';
-    return !is_bytes && first != '&' && first != '[' && first != '{' && crn_kind_of_literal(text) == CRN_DYNAMIC;
+    return !is_bytes && first != '&' && first != '[' && first != '{' &&
+           crn_kind_of_literal(text) == CRN_DYNAMIC;
 }

@@ -1,5 +1,5 @@
-/* How one value is spelled. Text files, the tool, the console and migrations all print and read through here, so
- * whatever one of them prints, the others take back as the same value. */
+/* How one value is spelled. Text files, the tool, the console and migrations all print and read through here,
+ * so whatever one of them prints, the others take back as the same value. */
 #ifndef CRN_SCHEMA_SPELLING_H
 #define CRN_SCHEMA_SPELLING_H
 
@@ -61,8 +61,8 @@ crn_word_result crn_read_word(crn_span *text, crn_kind kind, const crn_name_sour
  * number is CRN_I64 however large it is, so that it is refused and not rounded. */
 crn_kind crn_kind_of_literal(crn_span text);
 
-/* Whether text that a person gave for a whole value of this kind is that very text, with its quotes left off. A
- * dynamic value's may still turn out to be an object's name. */
+/* Whether text that a person gave for a whole value of this kind is that very text, with its quotes left off.
+ * A dynamic value's may still turn out to be an object's name. */
 bool crn_is_bare_text(crn_kind kind, crn_span text);
 
 #endif

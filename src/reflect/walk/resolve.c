@@ -23,11 +23,13 @@ static bool index_of_key(const crn_view *view, crn_span key, uint64_t *index, ca
     const crn_enum_name *name = crn_names_need(node->names, key, true, error);
     if (!name)
         return false;
-    *index = node->form == CAIRN_I_FORM_TABLE_STATE ? (uint64_t)(name - crn_names_at(node->names, 0)) : name->value;
+    *index = node->form == CAIRN_I_FORM_TABLE_STATE ? (uint64_t)(name - crn_names_at(node->names, 0))
+                                                    : name->value;
     return true;
 }
 
-bool crn_step_index(const crn_view *view, const crn_step *step, size_t count, size_t *index, cairn_error *error) {
+bool crn_step_index(const crn_view *view, const crn_step *step, size_t count, size_t *index,
+                    cairn_error *error) {
     crn_step numbered = *step;
     if (step->name.data) {
         numbered.kind = CRN_STEP_INDEX;
@@ -42,7 +44,8 @@ bool crn_step_index(const crn_view *view, const crn_step *step, size_t count, si
     if (step->kind == CRN_STEP_CELL)
         return crn_fail(error, CAIRN_ERROR_RANGE, "[%" PRIu64 ",%" PRIu64 "] is outside a grid of %zu by %zu",
                         step->x, step->y, view->width, view->height);
-    return crn_fail(error, CAIRN_ERROR_RANGE, "index %" PRIu64 " is out of range for %zu elements", position, count);
+    return crn_fail(error, CAIRN_ERROR_RANGE, "index %" PRIu64 " is out of range for %zu elements", position,
+                    count);
 }
 
 static uint8_t *resolve_from(crn_resolution *goal, const crn_node *node, uint8_t *value, crn_frame *up,
