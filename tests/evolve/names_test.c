@@ -130,7 +130,7 @@ Test(names, a_link_finds_an_object_whose_type_has_a_long_name) {
     cr_assert_eq(cairn_find(build, CAIRN_IN_PLACE(Lengthy, object), link.object, NULL, &error), &object);
 }
 
-Test(names, two_objects_of_one_name_fail_the_save_even_if_their_archetype_is_gone) {
+Test(names, a_name_has_one_holder_even_if_an_archetype_is_gone) {
     const char *data = "object Axe type=Tool\nend\n";
     const char *other = "object Saw type=Tool\nend\n";
     cairn_context *build = new_build(NULL);
@@ -142,8 +142,9 @@ Test(names, two_objects_of_one_name_fail_the_save_even_if_their_archetype_is_gon
     ASSERT_OK(cairn_set_name(build, CAIRN_TYPE_OF(Satchel), &pack, "Mine", &error));
     ASSERT_OK(cairn_mount_memory(build, "data", other, strlen(other), NULL, &error));
     cairn_buffer saved;
-    ASSERT_FAILS(cairn_save_memory(build, &saved, CAIRN_IN_PLACE(Satchel, pack),
-                                   &(cairn_save_options){.format = CAIRN_FORMAT_BINARY}, &error),
-                 CAIRN_ERROR_CONFLICT, "two objects are called");
+    ASSERT_OK(cairn_save_memory(build, &saved, CAIRN_IN_PLACE(Satchel, pack), NULL, &error));
+    cr_assert_not_null(strstr((const char *)saved.data, "object Mine type=Satchel"));
+    cr_assert_null(strstr((const char *)saved.data, "object Mine type=Tool"));
+    cairn_buffer_free(&saved);
     ASSERT_OK(cairn_free(build, CAIRN_ROOT(Tool, tool), &error));
 }

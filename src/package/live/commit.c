@@ -87,75 +87,6 @@ static bool free_old_state(const crn_load *load) {
     return listed;
 }
 
-/* Sets `load->kept` if there is unknown data to keep. */
-static bool keep_unknown_data(crn_load *load) {
-    const crn_decoder *decoder = &load->decoder;
-    const crn_package *package = &load->package;
-    const size_t root_count = crn_root_count(load->request->roots);
-    const bool keeps = !decoder->rejects_unknown && load->request->options->unknown != CAIRN_UNKNOWN_DROP;
-    if (!keeps || !(decoder->plan->has_unknown || load->has_unknown_roots || load->has_unmade_objects))
-        return true;
-    load->kept = crn_kept_create(&decoder->context->host.allocator, package, load->bytes);
-    if (!load->kept)
-        return false;
-    const crn_kept kept = crn_kept_of(load->kept);
-    for (uint32_t i = 0; i < package->object_count; i++)
-        kept.was_made[i] = decoder->slots[i].address != NULL;
-    memset(kept.is_unknown, 1, package->root_count);
-    for (size_t i = 0; i < root_count; i++)
-        if (load->root_in_file[i] != CRN_NONE)
-            kept.is_unknown[load->root_in_file[i]] = 0;
-    return !load->has_unknown_roots || crn_reserve_kept_roots(decoder->context, root_count);
-}
-
-/* Gets everything that remembering the objects will need, while the load can still fail. */
-static bool reserve_identities(crn_load *load) {
-    const crn_package *package = &load->package;
-    cairn_context *context = load->decoder.context;
-    size_t notes = 0;
-    for (uint32_t i = 0; package->extras && i < package->object_count; i++) {
-        const crn_extras *extras = &package->extras[i];
-        notes += extras->name.data || extras->archetype.kind != CRN_REF_NULL;
-        if (extras->name.data && !crn_intern_given_name(context, extras->name))
-            return false;
-    }
-    return keep_unknown_data(load) && crn_identities_reserve(&context->identities, package->object_count) &&
-           crn_notes_reserve(&context->identities, load->kept ? package->object_count : notes);
-}
-
-static void remember_objects(const crn_load *load) {
-    const crn_decoder *decoder = &load->decoder;
-    const crn_package *package = &load->package;
-    crn_identities *identities = &decoder->context->identities;
-    const uint32_t lookahead = 16;
-    for (uint32_t i = 0; i < package->object_count; i++) {
-        const crn_slot slot = decoder->slots[i];
-        if (i + lookahead < package->object_count && identities->capacity)
-            crn_identity_prefetch(identities, decoder->slots[i + lookahead].address);
-        crn_identity *identity = slot.address ? crn_identity_put(identities, slot.address) : NULL;
-        if (!identity)
-            continue;
-        identity->serial = package->objects[i].serial;
-        if (identities->notes.size)
-            crn_note_remove(identities, slot.address);
-        const crn_extras *extras = package->extras ? &package->extras[i] : NULL;
-        crn_note *note =
-            load->kept || (extras && (extras->name.data || extras->archetype.kind != CRN_REF_NULL))
-                ? crn_note_put(identities, slot.address, slot.type)
-                : NULL;
-        if (note && load->kept)
-            crn_note_set_origin(identities, note, load->kept, i);
-        if (!note || !extras)
-            continue;
-        note->name = extras->name.data ? crn_intern(decoder->context, extras->name) : NULL;
-        note->archetype =
-            extras->archetype.kind == CRN_REF_IMPORT ? decoder->imports[extras->archetype.target] : NULL;
-        note->baseline = note->archetype ? note->archetype->snapshot : NULL;
-    }
-    const uint32_t last = package->object_count ? package->objects[package->object_count - 1].serial : 0;
-    identities->last_serial = last > identities->last_serial ? last : identities->last_serial;
-}
-
 static void notify(const crn_load *load, const crn_slot *slots, size_t count) {
     const cairn_load_options *options = load->request->options;
     for (size_t i = 0; i < count; i++)
@@ -170,8 +101,10 @@ bool crn_commit(crn_load *load) {
     const cairn_load_options *options = request->options;
     const bool remembers = !request->anonymous && !request->mount_as;
     const crn_slot *defaulted = CRN_ITEMS(&load->defaulted, crn_slot);
-    if (!validate_load(load) || (remembers && !reserve_identities(load) && !crn_fail_memory(decoder->error)))
+    if (!validate_load(load))
         return false;
+    if (remembers && !(crn_reserve_identities(load) && crn_mark_old_state(load)))
+        return crn_fail_memory(decoder->error);
     if ((request->mount_as && !crn_commit_mount(load)) || (options->free_old && !free_old_state(load)))
         return false;
     if (options->dispose && !options->free_old) {
@@ -184,7 +117,7 @@ bool crn_commit(crn_load *load) {
     for (uint32_t i = 0; !remembers && i < load->package.object_count; i++)
         cairn_forget(decoder->context, decoder->slots[i].address);
     if (remembers) {
-        remember_objects(load);
+        crn_remember_objects(load);
         crn_commit_kept_roots(decoder->context,
                               &(crn_loaded_roots){options->package, request->roots, load->root_values,
                                                   load->has_unknown_roots ? load->kept : NULL});

@@ -58,6 +58,11 @@ bool crn_check_roots(crn_load *load);
 bool crn_bind_mount(crn_load *load);
 bool crn_commit_mount(crn_load *load);
 
+/* remember.c: the first two come before the old state is disposed of, and fail only for lack of memory. */
+bool crn_reserve_identities(crn_load *load);
+bool crn_mark_old_state(crn_load *load);
+void crn_remember_objects(const crn_load *load);
+
 /* commit.c: validates, disposes of the old state, and tells the context and the objects. */
 bool crn_commit(crn_load *load);
 

@@ -32,6 +32,7 @@ static void detach(cairn_context *context, size_t slot) {
 
 void cairn_forget_all(cairn_context *context) {
     detach(context, CRN_ATTACHED_KEPT);
+    detach(context, CRN_ATTACHED_CENSUSES);
     crn_identities_free(&context->identities);
 }
 

@@ -99,7 +99,7 @@ bool cairn_set_name(cairn_context *context, cairn_type type, const void *object,
     const char *kept = name ? crn_intern(context, text) : NULL;
     crn_note *note = kept || !name ? crn_note_put(&context->identities, object, described) : NULL;
     if (note)
-        note->name = kept;
+        crn_note_set_name(&context->identities, note, kept, ++context->operation);
     return note || crn_fail_memory(error);
 }
 

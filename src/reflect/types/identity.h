@@ -34,7 +34,8 @@ typedef struct crn_datum {
 typedef struct crn_note {
     const void *address;
     const crn_class *type;
-    const char *name; /* interned */
+    const char *name;  /* interned */
+    uint64_t named_in; /* the context's operation */
     const crn_datum *archetype;
     const uint8_t *baseline;
     /* The package that it was loaded from, if that had unknown data. The note has a hold on it. */
@@ -54,6 +55,7 @@ typedef struct crn_identities {
     crn_buffer notes; /* crn_note */
     crn_map note_by_address;
     size_t origin_count; /* of notes that have one */
+    bool has_names;      /* some note has had one */
 } crn_identities;
 
 static inline crn_identities crn_identities_empty(const cairn_allocator *allocator) {
@@ -104,6 +106,13 @@ CRN_INLINE crn_identity *crn_identity_put(crn_identities *table, const void *add
 crn_note *crn_note_find(const crn_identities *table, const void *address, const crn_class *type);
 /* Finds or adds, replacing one left by an object of another type; NULL if out of memory. */
 crn_note *crn_note_put(crn_identities *table, const void *address, const crn_class *type);
+/* `name` is interned, or NULL. */
+static inline void crn_note_set_name(crn_identities *table, crn_note *note, const char *name, uint64_t operation) {
+    note->name = name;
+    note->named_in = operation;
+    table->has_names |= name != NULL;
+}
+
 /* Replaces the note's origin, which may be NULL. */
 void crn_note_set_origin(crn_identities *table, crn_note *note, crn_blob *origin, uint32_t index);
 bool crn_notes_reserve(crn_identities *table, size_t more);
