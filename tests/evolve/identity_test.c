@@ -78,8 +78,8 @@ static Realm level;
 #define LEVEL CAIRN_IN_PLACE(Realm, level)
 
 static void start(void) {
-    cairn = cairn_context_create(
-        &(cairn_context_options){.allocator = {allocate_counted, release_counted, NULL}, .warn = count_warning});
+    cairn = cairn_context_create(&(cairn_context_options){
+        .allocator = {allocate_counted, release_counted, NULL}, .warn = count_warning});
 }
 
 static void finish(void) {
@@ -91,7 +91,8 @@ TestSuite(identity, .init = start, .fini = finish, .timeout = TEST_TIMEOUT);
 static void save_as(const char *package, cairn_root roots, cairn_format format) {
     cairn_image *image = cairn_image_create(cairn, &error);
     ASSERT_OK(cairn_capture(cairn, image, roots, &(cairn_save_options){.package = package}, &error));
-    ASSERT_OK(cairn_image_write_file(image, temp_path(package), &(cairn_save_options){.format = format}, &error));
+    ASSERT_OK(
+        cairn_image_write_file(image, temp_path(package), &(cairn_save_options){.format = format}, &error));
     cairn_image_destroy(image);
 }
 
@@ -252,7 +253,8 @@ Test(identity, the_context_does_not_grow_over_a_thousand_loads) {
         cairn_buffer_free(&saved);
         realm.second = NULL;
         ASSERT_OK(cairn_save_memory(cairn, &saved, REALM, &binary, &error));
-        const cairn_load_options options = {.allocator = &being_allocator, .dispose = wreck_realm, .user = &realm};
+        const cairn_load_options options = {
+            .allocator = &being_allocator, .dispose = wreck_realm, .user = &realm};
         ASSERT_OK(cairn_load_memory(cairn, saved.data, saved.size, REALM, &options, &error));
         cairn_buffer_free(&saved);
         early = turn == 10 ? bytes_held : early;

@@ -167,7 +167,8 @@ static size_t list_departed(crn_census *census, const crn_walk *walk) {
     const crn_found *found = CRN_ITEMS(&walk->objects, crn_found);
     const size_t found_count = crn_walk_count(walk);
     size_t common = 0;
-    while (common < resident_count && common < found_count && residents[common].serial == found[common].serial &&
+    while (common < resident_count && common < found_count &&
+           residents[common].serial == found[common].serial &&
            residents[common].address == found[common].address)
         common++;
     for (size_t i = common, next = common; i < resident_count; i++) {
@@ -241,7 +242,8 @@ static void spare_shared(crn_buffer *list, const crn_census *survivor) {
     const uint32_t last = theirs[CRN_LENGTH(&survivor->residents, crn_resident) - 1].serial;
     for (size_t i = 0; i < CRN_LENGTH(list, crn_resident); i++) {
         crn_resident *ours = &CRN_ITEMS(list, crn_resident)[i];
-        if (ours->serial >= first && ours->serial <= last && crn_census_has(survivor, ours->address, ours->serial))
+        if (ours->serial >= first && ours->serial <= last &&
+            crn_census_has(survivor, ours->address, ours->serial))
             ours->address = NULL;
     }
 }

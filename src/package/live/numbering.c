@@ -22,7 +22,8 @@ typedef enum serial_claim {
 static serial_claim claim_of(const crn_walk *walk, const crn_census *census, const crn_found *found) {
     if (own_serial_of(walk, found))
         return CLAIM_BY_OWN_ID;
-    return crn_census_has(census, found->address, found->serial) ? CLAIM_BY_LAST_SAVE_OR_LOAD : CLAIM_BY_ADDRESS;
+    return crn_census_has(census, found->address, found->serial) ? CLAIM_BY_LAST_SAVE_OR_LOAD
+                                                                 : CLAIM_BY_ADDRESS;
 }
 
 /* Of objects that share a serial, the first with the strongest claim keeps it. Returns whether any lost
@@ -116,7 +117,8 @@ bool crn_drop_repeated_names(const crn_walk *walk) {
     bool done = true;
     for (size_t i = 0; done && identities->has_names && i < crn_walk_count(walk); i++) {
         const crn_found *found = crn_walk_at(walk, i);
-        crn_note *note = crn_note_find(identities, found->address, crn_class_at(walk->visitor.context, found->class_id));
+        crn_note *note =
+            crn_note_find(identities, found->address, crn_class_at(walk->visitor.context, found->class_id));
         if (!note || !note->name)
             continue;
         const size_t holder = crn_map_get(&holders, (uintptr_t)note->name);

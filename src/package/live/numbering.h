@@ -1,7 +1,8 @@
 /* Gives each object of a walk the serial and the name that it is saved under.
  *
  * A game that frees an object without telling the context leaves its serial and name to the next object at
- * that address, so two objects may claim one. The later claim is the true one, and a save never fails over it. */
+ * that address, so two objects may claim one. The later claim is the true one, and a save never fails over
+ * it. */
 #ifndef CRN_LIVE_NUMBERING_H
 #define CRN_LIVE_NUMBERING_H
 

@@ -37,7 +37,8 @@ bool crn_reserve_identities(crn_load *load) {
     }
     return keep_unknown_data(load) && crn_identities_reserve(&context->identities, package->object_count) &&
            crn_notes_reserve(&context->identities, load->kept ? package->object_count : notes) &&
-           crn_census_reserve(context, load->request->options->package, load->request->roots, package->object_count);
+           crn_census_reserve(context, load->request->options->package, load->request->roots,
+                              package->object_count);
 }
 
 static bool replaces_old_state(const cairn_load_options *options) {
@@ -94,11 +95,12 @@ void crn_remember_objects(const crn_load *load) {
     const crn_restore_request *request = load->request;
     const crn_package *package = &load->package;
     crn_identities *identities = &decoder->context->identities;
-    crn_census *census =
-        crn_census_reserve(decoder->context, request->options->package, request->roots, package->object_count);
+    crn_census *census = crn_census_reserve(decoder->context, request->options->package, request->roots,
+                                            package->object_count);
     if (replaces_old_state(request->options))
         crn_census_forget_replaced(decoder->context, census);
-    crn_resident *residents = census ? crn_census_restart(census, request->roots, package->object_count) : NULL;
+    crn_resident *residents =
+        census ? crn_census_restart(census, request->roots, package->object_count) : NULL;
     const uint32_t lookahead = 16;
     for (uint32_t i = 0; i < package->object_count; i++) {
         const crn_resident resident = {decoder->slots[i].address, package->objects[i].serial};

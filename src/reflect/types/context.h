@@ -20,9 +20,9 @@ typedef struct crn_attachment {
 } crn_attachment;
 
 typedef enum crn_attachment_slot {
-    CRN_ATTACHED_KEPT,   /* unknown data; cairn_forget_all drops it too */
+    CRN_ATTACHED_KEPT,     /* unknown data; cairn_forget_all drops it too */
     CRN_ATTACHED_CENSUSES, /* and these */
-    CRN_ATTACHED_WRITER, /* capture's buffers */
+    CRN_ATTACHED_WRITER,   /* capture's buffers */
     CRN_ATTACHED_PLANS,
     CRN_ATTACHED_ENCODING,
     CRN_ATTACHMENT_COUNT

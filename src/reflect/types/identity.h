@@ -107,7 +107,8 @@ crn_note *crn_note_find(const crn_identities *table, const void *address, const 
 /* Finds or adds, replacing one left by an object of another type; NULL if out of memory. */
 crn_note *crn_note_put(crn_identities *table, const void *address, const crn_class *type);
 /* `name` is interned, or NULL. */
-static inline void crn_note_set_name(crn_identities *table, crn_note *note, const char *name, uint64_t operation) {
+static inline void crn_note_set_name(crn_identities *table, crn_note *note, const char *name,
+                                     uint64_t operation) {
     note->name = name;
     note->named_in = operation;
     table->has_names |= name != NULL;
