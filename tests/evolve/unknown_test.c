@@ -295,7 +295,15 @@ Test(unknown, forgetting_an_object_or_loading_over_it_drops_its_data) {
     const cairn_buffer clean =
         save_as(CAIRN_FORMAT_TEXT, new_build(NULL), CAIRN_NAMED_IN_PLACE("level", Level, empty));
     ASSERT_OK(load_saved(plain, clean, CAIRN_NAMED_IN_PLACE("level", Level, *level), NULL));
-    cr_assert_str_eq((const char *)plain_save().data, (const char *)clean.data);
+    /* Only the highest serial, and so the closing hash, may tell of what went before. */
+    const char *resaved = (const char *)plain_save().data;
+    const char *expected = (const char *)clean.data;
+    const size_t types_size = (size_t)(strstr(expected, "packageinfo") - expected);
+    cr_assert_eq(strncmp(resaved, expected, types_size), 0);
+    resaved = strchr(resaved + types_size, '\n');
+    expected = strchr(expected + types_size, '\n');
+    cr_assert_eq(strlen(resaved), strlen(expected));
+    cr_assert_eq(strncmp(resaved, expected, (size_t)(strstr(expected, "\nend cairn") - expected)), 0);
 }
 
 Test(unknown, a_load_can_drop_or_reject_it) {

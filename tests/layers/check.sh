@@ -12,7 +12,7 @@ shift
 # Each prints lines for check.awk, with paths relative to src/.
 list_symbols() {
     "$nm" --print-file-name --extern-only --portability "$@" |
-        sed -E 's#^.*\.dir/(wrong/)?([^ ]*\.c)\.o: ([^ ]*) (.).*#symbol \2 \3 \4#'
+        sed -E 's#^.*\.dir/(\./)?(wrong/)?([^ ]*\.c)\.o: ([^ ]*) (.).*#symbol \3 \4 \5#'
 }
 
 list_includes() {
