@@ -1,10 +1,9 @@
 /* From LDtk's JSON to the structs. */
-#include <errno.h>
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "map.h"
+#include "project.h"
 
 typedef struct Importer {
     const char *path;
@@ -136,10 +135,8 @@ static bool import_level(const Importer *in, json_t *json, Level **place) {
                        &y, "layerInstances", &layers))
         return malformed(in, "a level", &problem);
     if (!json_is_array(layers))
-        return cairn_refuse(
-            in->error,
-            "%s: its levels are in separate files; turn off \"Save levels to separate files\" in LDtk",
-            in->path);
+        return cairn_refuse(in->error, "%s: the level %s has no layers, and names no file that has them",
+                            in->path, name);
     if (!in->links) {
         Level *level = *place = malloc(sizeof *level);
         if (level)
@@ -154,15 +151,7 @@ static bool import_level(const Importer *in, json_t *json, Level **place) {
     return true;
 }
 
-static bool import_project(Importer *in, json_t *project, Map *map) {
-    json_t *levels = json_object_get(project, "levels");
-    const json_t *worlds = json_object_get(project, "worlds");
-    if (!json_is_array(levels))
-        return cairn_refuse(in->error, "%s: this is not an LDtk project: it has no \"levels\"", in->path);
-    /* A project with several worlds keeps its levels in them. */
-    for (size_t i = 0; i < json_array_size(worlds); i++)
-        if (json_array_extend(levels, json_object_get(json_array_get(worlds, i), "levels")))
-            return cairn_refuse(in->error, "%s: world %zu has no \"levels\"", in->path, i);
+static bool import_levels(Importer *in, const json_t *levels, Map *map) {
     if (!in->entity_by_iid || !(map->levels = calloc(json_array_size(levels) + 1, sizeof(Level *))))
         return out_of_memory(in);
     map->level_count = json_array_size(levels);
@@ -176,21 +165,10 @@ static bool import_project(Importer *in, json_t *project, Map *map) {
 }
 
 bool import_map(const char *path, Map *map, cairn_error *error) {
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return cairn_refuse(error, "%s: %s", path, strerror(errno));
-    /* Jansson does not take the byte order mark that some editors add. */
-    char mark[3];
-    if (fread(mark, 1, sizeof mark, file) != sizeof mark || memcmp(mark, "\xEF\xBB\xBF", sizeof mark) != 0)
-        rewind(file);
-    json_error_t problem;
-    json_t *project = json_loadf(file, 0, &problem);
-    (void)fclose(file);
+    json_t *levels = read_levels(path, error);
     Importer in = {path, error, json_object(), false};
-    const bool done = project ? import_project(&in, project, map)
-                              : cairn_refuse(error, "%s:%d:%d: broken JSON: %s", path, problem.line,
-                                             problem.column, problem.text);
+    const bool done = levels && import_levels(&in, levels, map);
     json_decref(in.entity_by_iid);
-    json_decref(project);
+    json_decref(levels);
     return done;
 }

@@ -55,11 +55,36 @@ static void assert_refused(const char *json, const char *cause) {
     cr_assert_neq(access(temp_path("packed"), F_OK), 0);
 }
 
+#define SEPARATE(path) "{\"levels\":[{\"layerInstances\":null,\"externalRelPath\":\"" path "\"}]}"
+
+Test(ldtk, follows_levels_in_separate_files) {
+    const char *level = "\xEF\xBB\xBF" LEVEL(LAYER("[3,4]", "a"));
+    cr_assert_eq(run(NULL, "mkdir '%s'", temp_path("map")), 0);
+    write_file(temp_path("map/One.ldtkl"), level, strlen(level));
+    assert_figures(map_of(SEPARATE("map/One.ldtkl")), "levels=1 entities=1 refs=1 tiles=2 tile_sum=7\n");
+}
+
+Test(ldtk, reads_no_level_outside_the_projects_folder) {
+    static const char *const projects[] = {SEPARATE("../game2/One.ldtkl"), SEPARATE("link/One.ldtkl"),
+                                           SEPARATE("/One.ldtkl")};
+    const char *level = LEVEL(LAYER("[3,4]", "a"));
+    const char *output;
+    cr_assert_eq(run(NULL, "cd '%s' && mkdir game game2 && ln -s ../game2 game/link", temp_path("")), 0);
+    write_file(temp_path("game2/One.ldtkl"), level, strlen(level));
+    for (size_t i = 0; i < sizeof projects / sizeof *projects; i++) {
+        write_file(temp_path("game/map.ldtk"), projects[i], strlen(projects[i]));
+        cr_assert_eq(run(&output, "cd '%s' && " PACK " map.ldtk packed", temp_path("game")), 1);
+        cr_assert_not_null(strstr(output, "is outside the project's folder"), "%s", output);
+    }
+}
+
 Test(ldtk, says_why_it_cannot_take_a_map) {
-    assert_refused("{\"levels\":[" LEVEL("null") "]}", "separate files");
+    assert_refused("{\"levels\":[" LEVEL("null") "]}", "the level One has no layers");
     assert_refused("{\"levels\":[" LEVEL(LAYER("[1]", "a")) "]}", "1 cells, not 2 by 1");
     assert_refused("{\"levels\":[" LEVEL(LAYER("[1,2]", "b")) "]}", "entity b, which is not in the map");
     assert_refused("{\"levels\":[{}]}", "identifier");
+    assert_refused(SEPARATE("gone.ldtkl"), "the level file gone.ldtkl: ");
+    assert_refused("{\"jsonVersion\":\"0.9.3\",\"levels\":[{}]}", "from LDtk 0.9.3, which is too old");
     assert_refused("{}", "not an LDtk project");
     assert_refused("{\n\"levels\": [,", "map.ldtk:2:12");
     cr_assert_eq(run(NULL, PACK " only-one-path"), 2);
