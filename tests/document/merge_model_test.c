@@ -8,7 +8,8 @@
 
 #include "document/fixture.h"
 
-DOCUMENT_SUITE(merge_model);
+/* With no timeout, so that it can run for as long as it is asked to. */
+TestSuite(merge_model, .init = start_fixture, .fini = end_fixture);
 
 typedef enum collection {
     BY_ID,     /* structs with an id */

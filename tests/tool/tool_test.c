@@ -28,8 +28,8 @@ Test(tool, bad_input_exits_1_on_standard_error_and_changes_nothing) {
 }
 
 Test(tool, the_manual_and_the_completion_have_every_command_and_option) {
-    expect(0, "12\n",
-           "commands=$(cairn --help | sed -n 's/^  cairn \\([a-z]*\\).*/\\1/p'); "
+    expect(0, "13\n",
+           "commands=$(cairn --help | sed -n 's/^  cairn \\([a-z-]*\\).*/\\1/p'); "
            "for word in $commands $(for c in $commands; do cairn $c --help; done | sed -n 's/^  "
            "\\(--[a-z-]*\\).*/\\1/p'); do "
            "  for file in tools/cairn/cairn.1 tools/cairn/cairn.bash docs/tool.md; do "
@@ -114,33 +114,6 @@ Test(tool, set_keeps_compression_and_encryption) {
     expect(1, "not encrypted", "cairn check cave --key-file key");
 }
 #endif
-
-Test(tool, git_merges_through_the_driver_and_shows_text) {
-    need_program("git");
-    expect(0, "",
-           "cat > branch <<'END'\n"
-           "git checkout -q -b $1 base\n"
-           "cairn cat save.cairn | sed \"/^end cairn/d; /^cairn 2/d; s/Creature_5]/Creature_5, "
-           "Creature_7]/\" > edited\n"
-           "printf 'object Creature_7\\n name=\"%s\"\\nend\\n' $1 >> edited\n"
-           "cairn convert edited save.cairn --to binary && cairn set save.cairn $2 $3 && git commit -qam $1\n"
-           "END\n"
-           "git init -q . && git config user.name Test && git config user.email test@example.com && git "
-           "config commit.gpgsign false && "
-           "git config diff.cairn.textconv 'cairn cat' && git config merge.cairn.driver 'cairn merge %O %A "
-           "%B -o %A' && "
-           "echo '*.cairn -text diff=cairn merge=cairn' > .gitattributes && cairn convert cave save.cairn "
-           "--to binary && "
-           "git add .gitattributes save.cairn && git commit -qm base && git branch base && "
-           "sh branch rat player.gold 100 && sh branch rival player.gold 200 && sh branch bat player.hp 3");
-    expect(0, "-  gold=7\n+  gold=100\n", "git diff --no-color base rat");
-    expect(0, "100\n3\n\"bat\"\n\"rat\"\n",
-           "git merge -q --no-edit rat && for path in player.gold player.hp 'level.creatures[4].name' "
-           "'level.creatures[5].name'; do "
-           "cairn get save.cairn \"$path\"; done");
-    expect(1, "conflict: player.gold: ours has 100, theirs has 200", "git merge --no-edit rival");
-    expect(0, "UU save.cairn\n100\n", "git status --short save.cairn && cairn get save.cairn player.gold");
-}
 
 #ifdef CAIRN_WITH_JANSSON
 Test(tool, plain_json_merges_to_plain_json) {

@@ -15,7 +15,7 @@ typedef struct flag_info {
     const char *help;
 } flag_info;
 
-/* The words of --to, --chunks and --prefer are in the order of the library's enums. */
+/* The words of --to, --chunks, --prefer and --git are in the order of their enums. */
 static const flag_info flags[FLAG_COUNT] = {
     [FLAG_OUTPUT] = {"--output", "OUT", NULL, 0, "where to write; also -o"},
     [FLAG_TO] = {"--to", "text|binary|json", NULL, 0, "the encoding to write"},
@@ -29,6 +29,8 @@ static const flag_info flags[FLAG_COUNT] = {
     [FLAG_PACKAGE] = {"--package", "NAME", NULL, 0, "work in this package"},
     [FLAG_KEY_FILE] = {"--key-file", "FILE", NULL, 0, "the key: 32 bytes, or 64 hexadecimal digits"},
     [FLAG_TYPES] = {"--types", "SAVE", NULL, 0, "a save of the game, for a file that declares no types"},
+    [FLAG_GIT] = {"--git", "file|base", "file", 0, "act as git's driver; see git-setup"},
+    [FLAG_PATTERN] = {"--pattern", "GLOB", NULL, 0, "the files that are saves; *.cairn by default"},
 };
 
 static void print_flag(FILE *stream, const flag_info *info, int width) {
@@ -42,7 +44,7 @@ static void print_flag(FILE *stream, const flag_info *info, int width) {
 }
 
 static void print_usage(FILE *stream, const command *about) {
-    (void)fprintf(stream, "cairn %s %s", about->name, about->operands);
+    (void)fprintf(stream, "cairn %s%s%s", about->name, about->operands[0] ? " " : "", about->operands);
     for (int i = 0; i < FLAG_COUNT; i++) {
         if (about->required & WITH(i)) {
             (void)fputc(' ', stream);
@@ -197,7 +199,7 @@ static bool is_flag(const char *word) {
 
 static status take_words(arguments *parsed, char **words) {
     const command *about = parsed->command;
-    size_t wanted = 1;
+    size_t wanted = about->operands[0] != '\0';
     size_t count = 0;
     for (const char *at = about->operands; *at; at++)
         wanted += *at == ' ';
@@ -229,7 +231,7 @@ static bool has_word(char **words, const char *word, const char *other) {
 }
 
 status parse_arguments(arguments *parsed, int count, char **words) {
-    *parsed = (arguments){0};
+    *parsed = (arguments){.program = words[0]};
     if (count < 2)
         return usage_error(NULL, "no command", "");
     const bool asks_for_help = strcmp(words[1], "help") == 0;

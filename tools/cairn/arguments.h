@@ -23,6 +23,8 @@ typedef enum flag {
     FLAG_PACKAGE,
     FLAG_KEY_FILE,
     FLAG_TYPES,
+    FLAG_GIT,
+    FLAG_PATTERN,
     FLAG_COUNT
 } flag;
 
@@ -45,6 +47,7 @@ extern const command commands[];
 
 typedef struct arguments {
     const command *command; /* NULL when there is nothing more to do */
+    const char *program;    /* as it was run */
     const char *operands[3];
     const char *values[FLAG_COUNT]; /* NULL for a flag that is not given */
     /* For a flag that takes a number, that; for one that takes one of several words, its place among them. */

@@ -10,7 +10,7 @@ _cairn() {
     fi
 
     if ((COMP_CWORD == 1)); then
-        choices='info check cat convert get set diff merge compat salvage graph image --help --version'
+        choices='info check cat convert get set diff merge git-setup compat salvage graph image --help --version'
     elif [[ $previous == --to ]]; then
         choices='text binary json'
     elif [[ $previous == --chunks ]]; then
@@ -19,11 +19,14 @@ _cairn() {
         choices='ours theirs'
     elif [[ $word == -* ]]; then
         choices='--help --key-file'
-        [[ ${COMP_WORDS[1]} == salvage ]] || choices+=' --package --types'
+        [[ ${COMP_WORDS[1]} == salvage ]] || choices+=' --types'
+        [[ ${COMP_WORDS[1]} == salvage || ${COMP_WORDS[1]} == git-setup ]] || choices+=' --package'
         case ${COMP_WORDS[1]} in
         check) choices+=' --strict' ;;
         convert) choices+=' --to --chunks --compress --encrypt --plain' ;;
-        merge) choices+=' --output --prefer --plain' ;;
+        cat) choices+=' --git' ;;
+        merge) choices+=' --output --prefer --plain --git' ;;
+        git-setup) choices+=' --pattern' ;;
         graph) choices+=' --output' ;;
         image) choices+=' --output --scale' ;;
         esac

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "files.h"
+#include "git.h"
 #include "png.h"
 #include "terminal.h"
 
@@ -48,7 +49,7 @@ static status with_images(session *tool, size_t count, image_action action) {
     cairn_image *images[3] = {NULL, NULL, NULL};
     const cairn_document_options options = options_of(tool);
     size_t read = 0;
-    while (read < count && (images[read] = read_image(tool, tool->arguments.operands[read])))
+    while (read < count && (images[read] = read_version(tool, tool->arguments.operands[read])))
         read++;
     if (count > 1)
         tool->reading = NULL;
@@ -247,6 +248,14 @@ RUN_WITH_IMAGES(compat, 2)
 RUN_WITH_IMAGES(graph, 1)
 RUN_WITH_IMAGES(draw, 1)
 
+static status run_cat_for_anyone(session *tool) {
+    return tool->arguments.values[FLAG_GIT] ? show_for_git(tool, run_cat) : run_cat(tool);
+}
+
+static status run_merge_for_anyone(session *tool) {
+    return tool->arguments.values[FLAG_GIT] ? merge_for_git(tool, run_merge) : run_merge(tool);
+}
+
 #define USUAL (WITH(FLAG_PACKAGE) | WITH(FLAG_KEY_FILE) | WITH(FLAG_TYPES))
 
 const command commands[] = {
@@ -254,8 +263,8 @@ const command commands[] = {
      "Sizes are those of the binary encoding, before compression.", USUAL, 0, run_show_info},
     {"check", "FILE", "Check every checksum, record and reference.",
      "With --key-file, a file that is not encrypted fails.", USUAL | WITH(FLAG_STRICT), 0, run_check},
-    {"cat", "FILE", "Print the file as text, with tile chunks as rows.", "It suits git's textconv.", USUAL, 0,
-     run_cat},
+    {"cat", "FILE", "Print the file as text, with tile chunks as rows.", "With --git, plain text is printed as it is, and a file that cannot be read as one line.", USUAL | WITH(FLAG_GIT), 0,
+     run_cat_for_anyone},
     {"convert", "IN OUT", "Write the file in another encoding, losing nothing.",
      "The output is neither compressed nor encrypted unless you ask.",
      USUAL | WITH(FLAG_TO) | WITH(FLAG_CHUNKS) | WITH(FLAG_COMPRESS) | WITH(FLAG_ENCRYPT) | WITH(FLAG_PLAIN),
@@ -270,8 +279,12 @@ const command commands[] = {
      "Slot metadata is ignored. The exit status is 1 if there is a difference.", USUAL, 0, run_diff},
     {"merge", "BASE OURS THEIRS", "Combine the changes that two sides made to one base.",
      "Conflicts are listed by path, and then nothing is written unless --prefer is given.\n"
-     "It suits git as a merge driver: cairn merge %O %A %B -o %A",
-     USUAL | WITH(FLAG_OUTPUT) | WITH(FLAG_PREFER) | WITH(FLAG_PLAIN), WITH(FLAG_OUTPUT), run_merge},
+     "To have git run it, see git-setup.",
+     USUAL | WITH(FLAG_OUTPUT) | WITH(FLAG_PREFER) | WITH(FLAG_PLAIN) | WITH(FLAG_GIT), WITH(FLAG_OUTPUT), run_merge_for_anyone},
+    {"git-setup", "", "Have git diff and merge the saves in this repository with cairn.",
+     "It adds a line to .gitattributes and drivers to .git/config, so run it in every clone.\n"
+     "The drivers are given the --key-file and the --types that it is given.",
+     WITH(FLAG_PATTERN) | WITH(FLAG_KEY_FILE) | WITH(FLAG_TYPES), 0, run_git_setup},
     {"compat", "OLD NEW", "List the changes between two files' types, and fail if any would lose data.",
      "OLD and NEW are saves of two builds of a game.", USUAL, 0, run_compat},
     {"salvage", "IN OUT", "Keep what is intact in a damaged file, and list what is lost.",

@@ -141,6 +141,16 @@ cairn_image *read_image(session *tool, const char *path) {
     return image;
 }
 
+cairn_image *read_version(session *tool, const char *path) {
+    struct stat facts;
+    if (!tool->arguments.values[FLAG_GIT] || stat(path, &facts) != 0 || facts.st_size || is_stream(path))
+        return read_image(tool, path);
+    cairn_image *image = cairn_image_create(tool->context, &tool->error);
+    if (!image)
+        report_error(tool);
+    return image;
+}
+
 int mode_of(const char *path) {
     struct stat facts;
     return stat(path, &facts) == 0 ? (int)(facts.st_mode & 0777) : -1;
