@@ -27,9 +27,15 @@ cairn_required(STB stb_ds.h https://github.com/nothings/stb/archive/5736b15f7ea0
 add_library(cairn_stb INTERFACE)
 target_include_directories(cairn_stb SYSTEM INTERFACE "${CAIRN_STB_INCLUDE_DIR}")
 
+include("${CMAKE_CURRENT_LIST_DIR}/LuaHeaders.cmake")
+
 # Defines the option CAIRN_WITH_<name> and, when it is on, the target cairn_<name in lower case>.
 function(cairn_optional name purpose header suffix)
-    find_path(CAIRN_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${suffix})
+    if(name MATCHES "^LUA")
+        cairn_find_lua_headers(${name} ${cairn_${name}_folders})
+    else()
+        find_path(CAIRN_${name}_INCLUDE_DIR ${header} PATH_SUFFIXES ${suffix})
+    endif()
     find_library(CAIRN_${name}_LIBRARY NAMES ${ARGN})
     set(found OFF)
     if(CAIRN_${name}_INCLUDE_DIR AND CAIRN_${name}_LIBRARY)
@@ -51,7 +57,8 @@ endfunction()
 cairn_optional(ZSTD "Compress saves with zstd" zstd.h "." zstd)
 cairn_optional(SODIUM "Encrypt saves with libsodium" sodium.h "." sodium)
 cairn_optional(JANSSON "Read and write JSON with Jansson" jansson.h "." jansson)
-cairn_optional(LUA54 "Build the Lua 5.4 adapter" lauxlib.h lua5.4 lua5.4 lua54)
+cairn_optional(LUA54 "Build the adapter for Lua 5.4" "Lua 5.4's lauxlib.h" "" ${cairn_LUA54_libraries})
+cairn_optional(LUAJIT "Build the adapter for LuaJIT" "LuaJIT 2.1's lauxlib.h" "" ${cairn_LUAJIT_libraries})
 cairn_optional(NCURSES "Give the dungeon a screen" curses.h ncursesw ncursesw ncurses)
 
 # Systems keep libclang in a folder for each version. The generator runs on this machine, so no cross build has it.

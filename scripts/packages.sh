@@ -3,7 +3,7 @@
 
 # What a build with every option on needs.
 build_packages="gcc libc6-dev cmake make ninja-build libxxhash-dev libstb-dev libzstd-dev libsodium-dev
-    libjansson-dev liblua5.4-dev libncurses-dev"
+    libjansson-dev liblua5.4-dev libluajit-5.1-dev libncurses-dev"
 # What the tests need besides.
 test_packages="libcriterion-dev libclang-dev git tmux jq locales"
 # Clang with its sanitizers and libFuzzer, and the tools that read their output.

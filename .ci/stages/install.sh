@@ -12,12 +12,12 @@ play() {
     quietly cmake -S "$work/game" -B "$build" "$@"
     quietly cmake --build "$build"
     run_tests --test-dir "$build"
-    [[ -z $(find "$build" -path '*/CMakeFiles/*.dir/*' -name '*.o' | grep -vE '/(game_\w+|cairn|cairn_lua|cairn_describe)\.dir/') ]] ||
+    [[ -z $(find "$build" -path '*/CMakeFiles/*.dir/*' -name '*.o' | grep -vE '/(game_\w+|cairn|cairn_lua|cairn_luajit_adapter|cairn_describe)\.dir/') ]] ||
         fail "The game's build compiled more of Cairn than its libraries."
 }
 
 quietly cmake --preset default
-quietly cmake --build --preset default --target cairn cairn_shared cairn_lua cairn_tool cairn_describe
+quietly cmake --build --preset default --target cairn cairn_shared cairn_lua cairn_luajit_adapter cairn_tool cairn_describe
 quietly cpack --config build/default/CPackConfig.cmake -B "$work/packages"
 
 dpkg-deb --extract "$work"/packages/cairn_*.deb "$work/extracted"
@@ -42,6 +42,8 @@ tar -xzf "$work"/packages/cairn-*.tar.gz -C "$prefix" --strip-components 1
     ./static
     cc lua.c $(pkg-config --cflags --libs cairn-lua lua5.4) -o lua
     ./lua
+    cc lua.c $(pkg-config --cflags --libs cairn-luajit luajit) -o luajit
+    ./luajit
     echo "The game runs when built from the tarball with pkg-config."
 )
 

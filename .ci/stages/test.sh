@@ -1,3 +1,3 @@
-# scripts/test, with gcc's warnings as errors
-quietly cmake --preset default -DCAIRN_STRICT=ON
+# scripts/test, with gcc's warnings as errors, on both Luas
+quietly cmake --preset default -DCAIRN_STRICT=ON -DCAIRN_WITH_LUA54=ON -DCAIRN_WITH_LUAJIT=ON
 scripts/test

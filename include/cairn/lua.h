@@ -1,4 +1,4 @@
-/* Lua 5.4 values to and from dynamic values. Link cairn::lua.
+/* Lua values to and from dynamic values. Link cairn::lua for Lua 5.4, or cairn::luajit for LuaJIT 2.1.
  *
  * Tables may be shared, cyclic, keys of other tables, and of any depth. No function here runs Lua code or a
  * metamethod, or raises a Lua error, and one that fails leaves the Lua state as it was. */
@@ -22,8 +22,8 @@ typedef struct cairn_lua_options {
     uintptr_t reserved[4];
 } cairn_lua_options;
 
-/* Has the function, userdata, coroutine or table at `index` saved as `name`, which is how a metatable must be
- * saved too. A save can name anything that is registered, and nothing else. A value is saved under its latest
+/* Has the function, userdata, coroutine or table at `index` saved as `name`, also where it is a
+ * metatable. A save can name anything that is registered, and nothing else. A value is saved under its latest
  * name and loads under any; a name loads as its latest value. */
 CAIRN_API bool cairn_lua_register(struct lua_State *lua, const char *name, int index, cairn_error *error);
 

@@ -98,7 +98,8 @@ static bool gather_levels(const char *path, const json_t *project, json_t *level
     const char *version = json_string_value(json_object_get(project, "jsonVersion"));
     const json_t *worlds = json_object_get(project, "worlds");
     if (version && strtol(version, NULL, 10) < OLDEST_VERSION)
-        return cairn_refuse(error, "%s: this map is from LDtk %s, which is too old; save it with %d.0 or later",
+        return cairn_refuse(error,
+                            "%s: this map is from LDtk %s, which is too old; save it with %d.0 or later",
                             path, version, OLDEST_VERSION);
     if (!json_is_array(json_object_get(project, "levels")))
         return cairn_refuse(error, "%s: this is not an LDtk project: it has no \"levels\"", path);

@@ -5,7 +5,8 @@
 #include <cairn/error.h>
 #include <jansson.h>
 
-/* An array of the levels of every world, each with its layers. The caller releases it. NULL after a failure. */
+/* An array of the levels of every world, each with its layers. The caller releases it. NULL after a failure.
+ */
 json_t *read_levels(const char *path, cairn_error *error);
 
 #endif

@@ -22,12 +22,13 @@ static cairn_value string_at(lua_State *lua, int index) {
 
 /* Whether a table has the keys 1 to n and nothing else, not even a metatable. */
 static bool is_sequence(lua_State *lua, int index) {
-    const lua_Unsigned length = lua_rawlen(lua, index);
-    lua_Unsigned count = 0;
+    const size_t length = crn_lua_length(lua, index);
+    size_t count = 0;
+    int64_t key;
     const int top = lua_gettop(lua);
     bool is_pure = length && !lua_getmetatable(lua, index);
     for (lua_pushnil(lua); is_pure && lua_next(lua, index); lua_pop(lua, 1), count++)
-        is_pure = lua_isinteger(lua, -2) && (lua_Unsigned)lua_tointeger(lua, -2) - 1 < length;
+        is_pure = crn_lua_to_integer(lua, -2, &key) && (uint64_t)key - 1 < length;
     lua_settop(lua, top);
     return is_pure && count == length;
 }
@@ -63,25 +64,25 @@ static bool take_unnamed(crn_lua_walk *walk, lua_State *lua, int index, crn_lua_
 
 static bool take_reference(crn_lua_walk *walk, lua_State *lua, int index, crn_lua_place place,
                            cairn_value *value) {
-    const lua_Integer node = (lua_Integer)crn_lua_node_count(walk);
+    const size_t node = crn_lua_node_count(walk);
     lua_pushvalue(lua, index);
-    if (lua_rawget(lua, SEEN) != LUA_TNIL) {
+    if (crn_lua_get(lua, SEEN) != LUA_TNIL) {
         *value = crn_lua_node_at(walk, (size_t)lua_tointeger(lua, -1)).container;
         return true;
     }
     lua_pushvalue(lua, index);
-    const bool is_named = lua_rawget(lua, CAPTURE_NAMES) == LUA_TSTRING;
+    const bool is_named = crn_lua_get(lua, CAPTURE_NAMES) == LUA_TSTRING;
     if (!is_named && !lua_istable(lua, index))
         return take_unnamed(walk, lua, index, place, value);
     if (!(is_named ? add_named(walk, lua, place, value)
                    : add_container(walk, is_sequence(lua, index), place, value)))
         return false;
     lua_pushvalue(lua, index);
-    lua_pushinteger(lua, node);
+    lua_pushinteger(lua, (lua_Integer)node);
     lua_rawset(lua, SEEN);
     if (!is_named) {
         lua_pushvalue(lua, index);
-        lua_rawseti(lua, CAPTURE_PENDING, node + 1);
+        crn_lua_set_item(lua, CAPTURE_PENDING, node + 1);
     }
     return true;
 }
@@ -92,25 +93,26 @@ static bool take_lua_value(crn_lua_walk *walk, lua_State *lua, int index, crn_lu
     const int top = lua_gettop(lua);
     const int type = lua_type(lua, index);
     bool done = true;
+    int64_t integer;
     *value = cairn_null_value();
     if (type == LUA_TBOOLEAN)
         *value = cairn_bool_value(lua_toboolean(lua, index));
-    else if (lua_isinteger(lua, index))
-        *value = cairn_integer_value(lua_tointeger(lua, index));
+    else if (crn_lua_to_integer(lua, index, &integer))
+        *value = cairn_integer_value(integer);
     else if (type == LUA_TNUMBER)
         *value = cairn_float_value(lua_tonumber(lua, index));
     else if (type == LUA_TSTRING)
         *value = string_at(lua, index);
     else if (type != LUA_TNIL)
-        done = take_reference(walk, lua, lua_absindex(lua, index), place, value);
+        done = take_reference(walk, lua, crn_lua_absolute(lua, index), place, value);
     lua_settop(lua, top);
     return done;
 }
 
 static bool capture_list(crn_lua_walk *walk, lua_State *lua, size_t node, cairn_list *list) {
-    for (lua_Integer i = 1; lua_rawgeti(lua, CURRENT, i) != LUA_TNIL; i++) {
+    for (size_t i = 1; crn_lua_get_item(lua, CURRENT, i) != LUA_TNIL; i++) {
         cairn_value item;
-        if (!take_lua_value(walk, lua, -1, (crn_lua_place){node, cairn_integer_value(i)}, &item) ||
+        if (!take_lua_value(walk, lua, -1, crn_lua_under_key(node, cairn_integer_value((int64_t)i)), &item) ||
             !cairn_list_push(walk->context, list, item, walk->error))
             return false;
         lua_pop(lua, 1);
@@ -142,11 +144,10 @@ static int by_key(const void *first, const void *second) {
 static bool take_metatable(crn_lua_walk *walk, lua_State *lua, size_t node, cairn_table *table) {
     if (!lua_getmetatable(lua, CURRENT))
         return true;
-    if (lua_rawget(lua, CAPTURE_NAMES) != LUA_TSTRING) {
-        crn_error_set(walk->error, CAIRN_ERROR_POINTER,
-                      "this table's metatable has no registered name, so it cannot be saved");
-        return crn_lua_failed_at(walk, crn_lua_node_at(walk, node).place);
-    }
+    lua_pushvalue(lua, -1);
+    if (crn_lua_get(lua, CAPTURE_NAMES) != LUA_TSTRING)
+        return take_lua_value(walk, lua, -2, (crn_lua_place){.container = node, .is_metatable = true},
+                              &table->tag);
     lua_pushfstring(lua, CRN_LUA_METATABLE_TAG "%s", lua_tostring(lua, -1));
     return cairn_value_set(walk->context, &table->tag, string_at(lua, -1), walk->error);
 }
@@ -158,7 +159,7 @@ static bool capture_table(crn_lua_walk *walk, lua_State *lua, size_t node, cairn
         cairn_value key;
         cairn_value value;
         if (!take_lua_value(walk, lua, -2, (crn_lua_place){.container = node}, &key) ||
-            !take_lua_value(walk, lua, -1, (crn_lua_place){node, key}, &value) ||
+            !take_lua_value(walk, lua, -1, crn_lua_under_key(node, key), &value) ||
             !cairn_table_push(walk->context, table, key, value, walk->error))
             return false;
     }
@@ -171,7 +172,7 @@ static bool capture_table(crn_lua_walk *walk, lua_State *lua, size_t node, cairn
 static void choose_globals(const crn_lua_walk *walk, lua_State *lua) {
     lua_newtable(lua);
     lua_replace(lua, SUBJECT);
-    lua_pushglobaltable(lua);
+    crn_lua_push_globals(lua);
     for (const char *const *name = walk->names; name && *name; name++) {
         lua_pushstring(lua, *name);
         lua_pushvalue(lua, -1);
@@ -199,7 +200,7 @@ static int capture_all(lua_State *lua) {
     bool done = take_lua_value(walk, lua, SUBJECT, (crn_lua_place){.container = CRN_ABSENT}, &walk->root);
     for (size_t i = 0; done && i < crn_lua_node_count(walk); i++) {
         const cairn_value container = crn_lua_node_at(walk, i).container;
-        if (lua_rawgeti(lua, CAPTURE_PENDING, (lua_Integer)i + 1) == LUA_TTABLE)
+        if (crn_lua_get_item(lua, CAPTURE_PENDING, i + 1) == LUA_TTABLE)
             done = container.kind == CAIRN_VALUE_LIST ? capture_list(walk, lua, i, container.as.list)
                                                       : capture_table(walk, lua, i, container.as.table);
         lua_settop(lua, CAPTURE_PENDING);

@@ -5,14 +5,14 @@
 
 #define NAMES_KEY "cairn.names"
 
-static const char standard_functions[] =
-    "assert collectgarbage dofile error getmetatable ipairs load loadfile next pairs pcall print rawequal "
-    "rawget "
-    "rawlen rawset require select setmetatable tonumber tostring type warn xpcall";
-static const char standard_tables[] = "_G coroutine debug io math os package string table utf8";
-
 void crn_lua_push_names(lua_State *lua) {
-    luaL_getsubtable(lua, LUA_REGISTRYINDEX, NAMES_KEY);
+    lua_getfield(lua, LUA_REGISTRYINDEX, NAMES_KEY);
+    if (lua_istable(lua, -1))
+        return;
+    lua_pop(lua, 1);
+    lua_newtable(lua);
+    lua_pushvalue(lua, -1);
+    lua_setfield(lua, LUA_REGISTRYINDEX, NAMES_KEY);
 }
 
 /* Whether the table at `index` has the key and value that are at `key` and after it. */
@@ -28,11 +28,11 @@ static bool is_standard(lua_State *lua, int key) {
     crn_span name;
     name.data = (const uint8_t *)lua_tolstring(lua, key, &name.size);
     if (lua_isfunction(lua, key + 1))
-        return crn_has_word(standard_functions, name);
-    if (!crn_has_word(standard_tables, name))
+        return crn_has_word(crn_lua_standard_functions, name);
+    if (!crn_has_word(crn_lua_standard_tables, name))
         return crn_span_is(name, "_VERSION");
-    const bool found = lua_getfield(lua, LUA_REGISTRYINDEX, LUA_LOADED_TABLE) == LUA_TTABLE &&
-                       has_pair(lua, lua_gettop(lua), key);
+    lua_getfield(lua, LUA_REGISTRYINDEX, "_LOADED");
+    const bool found = lua_istable(lua, -1) && has_pair(lua, lua_gettop(lua), key);
     lua_pop(lua, 1);
     return found;
 }
@@ -78,7 +78,7 @@ bool cairn_lua_register(lua_State *lua, const char *name, int index, cairn_error
 static int register_functions(lua_State *lua) {
     const int names = 3;
     crn_lua_push_names(lua);
-    lua_pushglobaltable(lua);
+    crn_lua_push_globals(lua);
     for (lua_pushnil(lua); lua_next(lua, names + 1); lua_pop(lua, 1))
         if (lua_type(lua, -2) == LUA_TSTRING && lua_isfunction(lua, -1) && !crn_lua_is_program(lua, names))
             register_name(lua, names);

@@ -2,6 +2,7 @@
  * of a failed load have no finalizers. */
 #include "lua/walk.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/text.h"
@@ -20,7 +21,7 @@ enum {
 
 static bool push_registered(const crn_lua_walk *walk, lua_State *lua, crn_span name) {
     lua_pushlstring(lua, (const char *)name.data, name.size);
-    if (lua_rawget(lua, RESTORE_NAMES) != LUA_TNIL)
+    if (crn_lua_get(lua, RESTORE_NAMES) != LUA_TNIL)
         return true;
     crn_nearest nearest = {.wanted = name};
     for (; lua_next(lua, RESTORE_NAMES); lua_pop(lua, 1))
@@ -43,23 +44,10 @@ static bool push_named(const crn_lua_walk *walk, lua_State *lua, const cairn_tab
     return push_registered(walk, lua, crn_lua_text_of(name));
 }
 
-/* For the new table on top of the stack. */
-static bool note_metatable(const crn_lua_walk *walk, lua_State *lua, const cairn_table *table) {
-    const crn_span tag = tag_of(table);
-    const size_t prefix = strlen(CRN_LUA_METATABLE_TAG);
-    if (table->tag.kind == CAIRN_VALUE_NULL)
-        return true;
-    if (tag.size < prefix || memcmp(tag.data, CRN_LUA_METATABLE_TAG, prefix) != 0)
-        return crn_fail(walk->error, CAIRN_ERROR_TYPE, "this table has a tag that means nothing in Lua");
-    const crn_span name = {tag.data + prefix, tag.size - prefix};
-    lua_pushvalue(lua, -1);
-    if (!push_registered(walk, lua, name))
-        return false;
-    if (!lua_istable(lua, -1))
-        return crn_fail(walk->error, CAIRN_ERROR_TYPE, "\"%.*s\" is a %s, not a metatable", CRN_SHOW(name),
-                        luaL_typename(lua, -1));
-    lua_rawset(lua, METATABLES);
-    return true;
+/* For the address of a list, a table or an object. */
+static int push_made(lua_State *lua, const void *address) {
+    lua_pushlightuserdata(lua, (void *)address);
+    return crn_lua_get(lua, MADE);
 }
 
 static bool push_object(const crn_lua_walk *walk, lua_State *lua, const cairn_value *value) {
@@ -81,18 +69,19 @@ static bool push_new(crn_lua_walk *walk, lua_State *lua, const cairn_value *valu
     const size_t count = is_list ? value->as.list->count : value->as.table->count;
     const int hint = count < 1 << 24 ? (int)count : 0;
     lua_createtable(lua, is_list ? hint : 0, is_list ? 0 : hint);
-    return (is_list || note_metatable(walk, lua, value->as.table)) && crn_lua_add_node(walk, *value, place);
+    return crn_lua_add_node(walk, *value, place);
 }
 
 static bool push_reference(crn_lua_walk *walk, lua_State *lua, const cairn_value *value, const void *address,
                            crn_lua_place place) {
-    if (lua_rawgetp(lua, MADE, address) != LUA_TNIL || !address)
+    if (push_made(lua, address) != LUA_TNIL || !address)
         return true;
     lua_pop(lua, 1);
     if (!push_new(walk, lua, value, place))
         return crn_lua_failed_at(walk, place);
-    lua_pushvalue(lua, -1);
-    lua_rawsetp(lua, MADE, address);
+    lua_pushlightuserdata(lua, (void *)address);
+    lua_pushvalue(lua, -2);
+    lua_rawset(lua, MADE);
     return true;
 }
 
@@ -103,8 +92,11 @@ static bool push_value(crn_lua_walk *walk, lua_State *lua, const cairn_value *va
         lua_pushboolean(lua, value->as.boolean);
         return true;
     case CAIRN_VALUE_INTEGER:
-        lua_pushinteger(lua, value->as.integer);
-        return true;
+        if (crn_lua_push_integer(lua, value->as.integer))
+            return true;
+        crn_error_set(walk->error, CAIRN_ERROR_RANGE, "this Lua has no number that holds %" PRId64 " exactly",
+                      value->as.integer);
+        return crn_lua_failed_at(walk, place);
     case CAIRN_VALUE_FLOAT:
         lua_pushnumber(lua, value->as.real);
         return true;
@@ -127,24 +119,57 @@ static bool push_value(crn_lua_walk *walk, lua_State *lua, const cairn_value *va
 /* These fill the table on top of the stack. */
 static bool restore_list(crn_lua_walk *walk, lua_State *lua, size_t node, const cairn_list *list) {
     for (size_t i = 0; i < list->count; i++) {
-        const lua_Integer key = (lua_Integer)i + 1;
-        if (!push_value(walk, lua, &list->items[i], (crn_lua_place){node, cairn_integer_value(key)}))
+        const cairn_value key = cairn_integer_value((int64_t)i + 1);
+        if (!push_value(walk, lua, &list->items[i], crn_lua_under_key(node, key)))
             return false;
-        lua_rawseti(lua, -2, key);
+        crn_lua_set_item(lua, -2, i + 1);
     }
     return true;
 }
 
+static bool push_named_metatable(const crn_lua_walk *walk, lua_State *lua, crn_span tag) {
+    const size_t prefix = strlen(CRN_LUA_METATABLE_TAG);
+    if (tag.size < prefix || memcmp(tag.data, CRN_LUA_METATABLE_TAG, prefix) != 0)
+        return crn_fail(walk->error, CAIRN_ERROR_TYPE, "this table has a tag that means nothing in Lua");
+    const crn_span name = {tag.data + prefix, tag.size - prefix};
+    if (!push_registered(walk, lua, name))
+        return false;
+    if (!lua_istable(lua, -1))
+        return crn_fail(walk->error, CAIRN_ERROR_TYPE, "\"%.*s\" is a %s, not a metatable", CRN_SHOW(name),
+                        luaL_typename(lua, -1));
+    return true;
+}
+
+static bool note_metatable(crn_lua_walk *walk, lua_State *lua, size_t node, const cairn_table *table) {
+    const crn_lua_place place = {.container = node, .is_metatable = true};
+    if (table->tag.kind == CAIRN_VALUE_NULL)
+        return true;
+    lua_pushvalue(lua, -1);
+    if (table->tag.kind != CAIRN_VALUE_TABLE && table->tag.kind != CAIRN_VALUE_LIST) {
+        if (!push_named_metatable(walk, lua, tag_of(table)))
+            return crn_lua_failed_at(walk, crn_lua_node_at(walk, node).place);
+    } else if (!push_value(walk, lua, &table->tag, place)) {
+        return false;
+    } else if (!lua_istable(lua, -1)) {
+        crn_error_set(walk->error, CAIRN_ERROR_TYPE, "this is a %s, not a table", luaL_typename(lua, -1));
+        return crn_lua_failed_at(walk, place);
+    }
+    lua_rawset(lua, METATABLES);
+    return true;
+}
+
 static bool restore_table(crn_lua_walk *walk, lua_State *lua, size_t node, const cairn_table *table) {
+    if (!note_metatable(walk, lua, node, table))
+        return false;
     for (size_t i = 0; i < table->count; i++) {
         const cairn_entry *entry = &table->entries[i];
-        const crn_lua_place place = {node, entry->key};
+        const crn_lua_place place = crn_lua_under_key(node, entry->key);
         if (!push_value(walk, lua, &entry->key, (crn_lua_place){.container = node}))
             return false;
         const bool is_key =
             !lua_isnil(lua, -1) && !(entry->key.kind == CAIRN_VALUE_FLOAT && isnan(entry->key.as.real));
         lua_pushvalue(lua, -1);
-        if (!is_key || lua_rawget(lua, -3) != LUA_TNIL) {
+        if (!is_key || crn_lua_get(lua, -3) != LUA_TNIL) {
             crn_error_set(walk->error, CAIRN_ERROR_TYPE, "a Lua table cannot have %s",
                           is_key ? "this key twice" : "nil or NaN as a key");
             return crn_lua_failed_at(walk, place);
@@ -162,7 +187,7 @@ static bool build_values(crn_lua_walk *walk, lua_State *lua) {
     for (size_t i = 0; done && i < crn_lua_node_count(walk); i++) {
         const cairn_value container = crn_lua_node_at(walk, i).container;
         const bool is_list = container.kind == CAIRN_VALUE_LIST;
-        lua_rawgetp(lua, MADE, is_list ? (const void *)container.as.list : (const void *)container.as.table);
+        push_made(lua, is_list ? (const void *)container.as.list : (const void *)container.as.table);
         done = is_list ? restore_list(walk, lua, i, container.as.list)
                        : restore_table(walk, lua, i, container.as.table);
         lua_settop(lua, RESULT);
@@ -173,14 +198,14 @@ static bool build_values(crn_lua_walk *walk, lua_State *lua) {
 /* Whether the table at `index` has the key that is at `key`. */
 static bool has_key(lua_State *lua, int index, int key) {
     lua_pushvalue(lua, key);
-    const bool found = lua_rawget(lua, index) != LUA_TNIL;
+    const bool found = crn_lua_get(lua, index) != LUA_TNIL;
     lua_pop(lua, 1);
     return found;
 }
 
 /* Sets the key that is at `key` in the table at `to` as it is in the one at `from`, or to nil for 0. */
 static void copy_key(lua_State *lua, int from, int to, int key) {
-    key = lua_absindex(lua, key);
+    key = crn_lua_absolute(lua, key);
     lua_pushvalue(lua, key);
     if (from) {
         lua_pushvalue(lua, key);
@@ -205,7 +230,7 @@ static bool is_state(lua_State *lua) {
 }
 
 static void plan_globals(const crn_lua_walk *walk, lua_State *lua) {
-    lua_pushglobaltable(lua);
+    crn_lua_push_globals(lua);
     for (int i = CHOSEN; i <= STALE; i++)
         lua_newtable(lua);
     for (const char *const *name = walk->names; name && *name; name++) {

@@ -25,11 +25,10 @@ static void prepend_key(cairn_error *error, const cairn_value *key, bool is_firs
     uint64_t bits;
     if (key->kind == CAIRN_VALUE_STRING || key->kind == CAIRN_VALUE_BYTES) {
         const crn_span text = crn_lua_text_of(key);
-        crn_error_prepend_path(error,
-                               !crn_is_identifier(text) ? "[\"%.*s\"]"
-                               : is_first               ? "%.*s"
-                                                        : ".%.*s",
-                               CRN_SHOW(text));
+        if (crn_is_identifier(text))
+            crn_error_prepend_path(error, "%s%.*s", is_first ? "" : ".", CRN_SHOW(text));
+        else
+            crn_error_prepend_path(error, "[\"%.*s\"]", CRN_SHOW(text));
     } else if (key->kind == CAIRN_VALUE_INTEGER) {
         crn_error_prepend_path(error, "[%" PRId64 "]", key->as.integer);
     } else if (key->kind == CAIRN_VALUE_FLOAT) {
@@ -44,8 +43,12 @@ static void prepend_key(cairn_error *error, const cairn_value *key, bool is_firs
 }
 
 bool crn_lua_failed_at(const crn_lua_walk *walk, crn_lua_place place) {
-    for (; place.container != CRN_ABSENT; place = crn_lua_node_at(walk, place.container).place)
-        prepend_key(walk->error, &place.key, place.container == 0);
+    for (; place.container != CRN_ABSENT; place = crn_lua_node_at(walk, place.container).place) {
+        if (place.is_metatable)
+            crn_error_prepend_path(walk->error, "<metatable>");
+        else
+            prepend_key(walk->error, &place.key, place.container == 0);
+    }
     return false;
 }
 
@@ -60,9 +63,9 @@ static cairn_value *value_at(cairn_value container, size_t index) {
 }
 
 static void *address_of(const cairn_value *value) {
-    return value->kind == CAIRN_VALUE_LIST    ? (void *)value->as.list
-           : value->kind == CAIRN_VALUE_TABLE ? (void *)value->as.table
-                                              : NULL;
+    if (value->kind == CAIRN_VALUE_LIST)
+        return value->as.list;
+    return value->kind == CAIRN_VALUE_TABLE ? value->as.table : NULL;
 }
 
 void crn_lua_free_nodes(crn_lua_walk *walk) {
@@ -106,27 +109,30 @@ bool cairn_lua_free(cairn_context *context, cairn_value *value, cairn_error *err
     return done;
 }
 
-bool crn_lua_protect(lua_State *lua, lua_CFunction function, void *user, int index, int results,
-                     cairn_error *error) {
-    const int top = lua_gettop(lua);
-    if (!lua_checkstack(lua, 3))
-        return crn_fail_memory(error);
-    if (index && index > LUA_REGISTRYINDEX && (index > top || index < -top))
-        return crn_fail(error, CAIRN_ERROR_ARGUMENT, "the Lua stack has no value at %d", index);
-    index = index ? lua_absindex(lua, index) : 0;
-    lua_pushcfunction(lua, function);
-    lua_pushlightuserdata(lua, user);
+static int call_protected(lua_State *lua, lua_CFunction function, void *user, int index, int results) {
+    if (!crn_lua_push_call(lua, function, user))
+        return LUA_ERRMEM;
     if (index)
         lua_pushvalue(lua, index);
     else
         lua_pushnil(lua);
-    const bool was_collecting = lua_gc(lua, LUA_GCISRUNNING) == 1;
-    lua_gc(lua, LUA_GCSTOP);
-    const int status = lua_pcall(lua, 2, results, 0);
+    return lua_pcall(lua, 2, results, 0);
+}
+
+bool crn_lua_protect(lua_State *lua, lua_CFunction function, void *user, int index, int results,
+                     cairn_error *error) {
+    const int top = lua_gettop(lua);
+    if (index && index > LUA_REGISTRYINDEX && (index > top || index < -top))
+        return crn_fail(error, CAIRN_ERROR_ARGUMENT, "the Lua stack has no value at %d", index);
+    const bool was_collecting = lua_gc(lua, LUA_GCISRUNNING, 0) == 1;
+    lua_gc(lua, LUA_GCSTOP, 0);
+    const int status = call_protected(lua, function, user, crn_lua_absolute(lua, index), results);
     if (was_collecting)
-        lua_gc(lua, LUA_GCRESTART);
-    if (status != LUA_OK)
-        crn_error_set(error, status == LUA_ERRMEM ? CAIRN_ERROR_MEMORY : CAIRN_ERROR_REFUSED, "%s",
+        lua_gc(lua, LUA_GCRESTART, 0);
+    if (status == LUA_ERRMEM)
+        (void)crn_fail_memory(error);
+    else if (status != LUA_OK)
+        crn_error_set(error, CAIRN_ERROR_REFUSED, "%s",
                       lua_type(lua, -1) == LUA_TSTRING ? lua_tostring(lua, -1)
                                                        : "a callback raised a Lua error");
     if (error->code != CAIRN_OK)

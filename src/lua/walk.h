@@ -5,24 +5,25 @@
 #define CRN_LUA_WALK_H
 
 #include <cairn/lua.h>
-#include <lauxlib.h>
 
 #include "base/buffer.h"
 #include "base/error.h"
 #include "base/map.h"
+#include "lua/dialect.h"
 
 /* A registered value is a table with this tag and the one entry `name`. */
 #define CRN_LUA_NAMED_TAG "registered"
-/* The tag of a table that has a metatable is this and then the metatable's name. */
+/* The tag of a table is its metatable, or if that is registered, this and then its name. */
 #define CRN_LUA_METATABLE_TAG "metatable "
 
 /* Enough for any function here, which keeps its collections in tables. */
 #define CRN_LUA_STACK_ROOM 16
 
-/* Where a value is: under a key of a container, or a key itself. */
+/* Where a value is: under a key of a container, a key itself, or its metatable. */
 typedef struct crn_lua_place {
     size_t container; /* CRN_ABSENT for the root */
     cairn_value key;  /* borrowed; null for a key itself */
+    bool is_metatable;
 } crn_lua_place;
 
 typedef struct crn_lua_node {
@@ -52,6 +53,10 @@ static inline crn_lua_node crn_lua_node_at(const crn_lua_walk *walk, size_t inde
 
 static inline crn_span crn_lua_text_of(const cairn_value *value) {
     return (crn_span){(const uint8_t *)value->as.text.data, value->as.text.size};
+}
+
+static inline crn_lua_place crn_lua_under_key(size_t container, cairn_value key) {
+    return (crn_lua_place){.container = container, .key = key};
 }
 
 bool crn_lua_add_node(crn_lua_walk *walk, cairn_value container, crn_lua_place place);

@@ -78,7 +78,7 @@ static void start(void) {
 
 static void finish(void) {
     cr_expect_eq(lua_gettop(lua), 0);
-    cr_expect(lua_gc(lua, LUA_GCISRUNNING));
+    cr_expect(lua_gc(lua, LUA_GCISRUNNING, 0));
     lua_close(lua);
     cairn_lua_free(context, &state, NULL);
     cairn_context_destroy(context);
@@ -121,12 +121,14 @@ static void check_round_trip(const char *build, const char *check) {
 
 Test(lua, numbers_and_strings_come_back_exactly) {
     check_round_trip(
-        "whole, real, big, small, nan, zero = 3, 3.0, math.maxinteger, math.mininteger, 0/0, -0.0 "
+        "whole, real, big, small, nan, zero = 3, 3.0, math.maxinteger or 2^53, math.mininteger or -1e300, "
+        "0/0, -0.0 "
         "raw, no, type = 'a\\0\\255', false, 'warrior' "
         "keys = {[1.5] = 1, [true] = 2, [-1] = 3, ['1'] = 4, [1] = 5, ['$id'] = 6, [math.huge] = 7} "
         "holes, empty = {1, nil, 3}, {}",
-        "assert(math.type(whole) == 'integer' and math.type(real) == 'float' and whole == real) "
-        "assert(big == math.maxinteger and small == math.mininteger and nan ~= nan and 1/zero < 0) "
+        "assert(whole == real and (jit or math.type(whole) == 'integer' and math.type(real) == 'float')) "
+        "assert(big == (math.maxinteger or 2^53) and small == (math.mininteger or -1e300) and nan ~= nan and "
+        "1/zero < 0) "
         "assert(raw == 'a\\0\\255' and no == false and type == 'warrior') "
         "for i, key in ipairs{1.5, true, -1, '1', 1, '$id', math.huge} do assert(keys[key] == i) end "
         "assert(holes[2] == nil and holes[3] == 3 and next(empty) == nil)");
@@ -145,6 +147,51 @@ Test(lua, metatables_and_functions_are_those_of_the_running_game) {
         "assert(getmetatable(potion) == Item and potion.class == Item and potion:owner() == 'Ada') "
         "assert(potion.use == heal and callback == heal)");
 }
+
+Test(lua, a_metatable_of_data_and_registered_names_is_saved_like_any_table) {
+    check_round_trip("defaults = {hp = 5} shared = {__index = defaults, __call = heal} "
+                     "rat, bat = setmetatable({}, shared), setmetatable({1, 2}, shared) "
+                     "potion = setmetatable({container = {name = 'Ada'}}, {__index = Item}) "
+                     "seen = setmetatable({[rat] = true}, {__mode = 'k'}) "
+                     "own = {} setmetatable(own, own) odd = setmetatable({}, {1})",
+                     "assert(getmetatable(rat) == shared and getmetatable(bat) == shared and bat[2] == 2) "
+                     "assert(rat.hp == 5 and shared.__index == defaults and shared.__call == heal) "
+                     "assert(potion:owner() == 'Ada' and seen[rat] and getmetatable(seen).__mode == 'k') "
+                     "assert(getmetatable(own) == own and getmetatable(odd)[1] == 1)");
+}
+
+Test(lua, a_long_chain_of_metatables_needs_no_stack) {
+    execute("heir = {} for i = 1, 50000 do heir = setmetatable({}, heir) end");
+    ASSERT_OK(capture(NULL));
+    ASSERT_OK(restore(NULL));
+    execute("local n, at = 0, heir while getmetatable(at) do n, at = n + 1, getmetatable(at) end assert(n == "
+            "50000)");
+}
+
+Test(lua, the_standard_library_is_not_state) {
+    ASSERT_OK(capture(NULL));
+    cr_assert_eq(state.as.table->count, 0);
+}
+
+#ifdef LUAJIT_EXCHANGE
+static const char *played_by(const char *program, const char *code) {
+    const char *output;
+    const int status = run(&output, "'%s' '%s' \"%s\"", program, temp_path("save"), code);
+    cr_assert_eq(status != 0, output[0] != '\0', "%s", output);
+    return output;
+}
+
+Test(lua, saves_move_between_lua_and_luajit) {
+    cr_assert_str_empty(played_by(LUA_EXCHANGE, "hero = setmetatable({name = 'Ada', 7, 0.5, [2^53] = 1}, "
+                                                "{__call = greet}) hero.self = hero"));
+    cr_assert_str_empty(played_by(LUAJIT_EXCHANGE, "assert(hero() == 'hello Ada' and hero.self[1] == 7 and "
+                                                   "hero[2^53] == 1) gold, list = 6 / 2, {1, 2.5}"));
+    cr_assert_str_empty(played_by(LUA_EXCHANGE, "assert(math.type(gold) == 'integer' and hero[2] == 0.5 and "
+                                                "#list == 2 and not jit) seed = (1 << 53) + 1"));
+    cr_assert_str_eq(played_by(LUAJIT_EXCHANGE, ""),
+                     "seed: this Lua has no number that holds 9007199254740993 exactly\n");
+}
+#endif
 
 Test(lua, userdata_is_saved_by_name_and_loads_under_a_former_one) {
     execute("log = io.stdout");
@@ -174,7 +221,7 @@ Test(lua, what_cannot_be_saved_is_reported_by_path) {
         {"x = {['two words'] = coroutine.create(heal)}", "x[\"two words\"]: this coroutine"},
         {"x = {[2.5] = io.stdin}", "x[2.5]: this userdata"},
         {"x = {[print] = 1}", "x<a key>: this function"},
-        {"x = {pet = setmetatable({}, {})}", "x.pet: this table's metatable has no registered name"},
+        {"x = {pet = setmetatable({}, {__call = function() end})}", "x.pet<metatable>.__call: this function"},
         {"x = print", "x: this function"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         execute(cases[i][0]);
@@ -210,7 +257,10 @@ Test(lua, any_value_on_the_stack_can_be_copied) {
     cr_assert(state.kind == CAIRN_VALUE_LIST && state.as.list->count == 3);
     cr_assert_str_eq(state.as.list->items[1].as.text.data, "text");
     ASSERT_OK(cairn_lua_restore(context, lua, &state, NULL, &error));
-    cr_assert(lua_gettop(lua) == 2 && !lua_rawequal(lua, 1, 2) && lua_rawlen(lua, 2) == 3);
+    cr_assert(lua_gettop(lua) == 2 && !lua_rawequal(lua, 1, 2) && lua_istable(lua, 2));
+    lua_pushvalue(lua, 2);
+    lua_setglobal(lua, "copy");
+    execute("assert(#copy == 3 and copy[1] == 10)");
     ASSERT_FAILS(cairn_lua_capture(context, lua, 3, &state, NULL, &error), CAIRN_ERROR_ARGUMENT,
                  "no value at 3");
     lua_pushinteger(lua, 1);

@@ -5,19 +5,21 @@
 
 static void start_repository(void) {
     need_program("git");
-    expect(0, "",
-           "git init -q -b base . && git config user.name Test && git config user.email test@example.com && "
-           "git config commit.gpgsign false && cairn git-setup && cairn convert cave save.cairn --to binary && "
-           "git add .gitattributes save.cairn && git commit -qm base && "
-           "cat > change <<'END' && cat > spawn <<'END'\n"
-           "git checkout -q $1 2>/dev/null || git checkout -q -b $1 base\n"
-           "cairn set save.cairn \"$2\" $3 && git commit -qam $1\n"
-           "END\n"
-           "git checkout -q -b $1 base\n"
-           "cairn cat save.cairn | sed '/^end cairn/d; /^cairn [0-9]/d; s/Creature_5]/Creature_5, Creature_7]/' > edited\n"
-           "printf 'object Creature_7\\n name=\"%s\"\\nend\\n' $1 >> edited\n"
-           "cairn convert edited save.cairn --to binary && git commit -qam $1\n"
-           "END\n");
+    expect(
+        0, "",
+        "git init -q -b base . && git config user.name Test && git config user.email test@example.com && "
+        "git config commit.gpgsign false && cairn git-setup && cairn convert cave save.cairn --to binary && "
+        "git add .gitattributes save.cairn && git commit -qm base && "
+        "cat > change <<'END' && cat > spawn <<'END'\n"
+        "git checkout -q $1 2>/dev/null || git checkout -q -b $1 base\n"
+        "cairn set save.cairn \"$2\" $3 && git commit -qam $1\n"
+        "END\n"
+        "git checkout -q -b $1 base\n"
+        "cairn cat save.cairn | sed '/^end cairn/d; /^cairn [0-9]/d; s/Creature_5]/Creature_5, Creature_7]/' "
+        "> edited\n"
+        "printf 'object Creature_7\\n name=\"%s\"\\nend\\n' $1 >> edited\n"
+        "cairn convert edited save.cairn --to binary && git commit -qam $1\n"
+        "END\n");
 }
 
 TestSuite(git, .init = start_repository, .timeout = TEST_TIMEOUT);
@@ -73,7 +75,8 @@ Test(git, a_save_that_both_sides_added_is_a_conflict) {
 
 Test(git, data_files_are_shown_and_merged_as_lines_with_their_comments) {
     expect(0, "",
-           "printf '# Rats\\nobject Rat type=Beast\\n hp=1\\nend\\n\\nobject Bat type=Beast\\n hp=2\\nend\\n' > data.cairn "
+           "printf '# Rats\\nobject Rat type=Beast\\n hp=1\\nend\\n\\nobject Bat type=Beast\\n "
+           "hp=2\\nend\\n' > data.cairn "
            "&& git add data.cairn && git commit -qm data && "
            "git checkout -q -b a && sed -i 's/# Rats/# Vermin/' data.cairn && git commit -qam a && "
            "git checkout -q -b b base && sed -i s/hp=2/hp=3/ data.cairn && git commit -qam b");

@@ -263,8 +263,9 @@ const command commands[] = {
      "Sizes are those of the binary encoding, before compression.", USUAL, 0, run_show_info},
     {"check", "FILE", "Check every checksum, record and reference.",
      "With --key-file, a file that is not encrypted fails.", USUAL | WITH(FLAG_STRICT), 0, run_check},
-    {"cat", "FILE", "Print the file as text, with tile chunks as rows.", "With --git, plain text is printed as it is, and a file that cannot be read as one line.", USUAL | WITH(FLAG_GIT), 0,
-     run_cat_for_anyone},
+    {"cat", "FILE", "Print the file as text, with tile chunks as rows.",
+     "With --git, plain text is printed as it is, and a file that cannot be read as one line.",
+     USUAL | WITH(FLAG_GIT), 0, run_cat_for_anyone},
     {"convert", "IN OUT", "Write the file in another encoding, losing nothing.",
      "The output is neither compressed nor encrypted unless you ask.",
      USUAL | WITH(FLAG_TO) | WITH(FLAG_CHUNKS) | WITH(FLAG_COMPRESS) | WITH(FLAG_ENCRYPT) | WITH(FLAG_PLAIN),
@@ -280,7 +281,8 @@ const command commands[] = {
     {"merge", "BASE OURS THEIRS", "Combine the changes that two sides made to one base.",
      "Conflicts are listed by path, and then nothing is written unless --prefer is given.\n"
      "To have git run it, see git-setup.",
-     USUAL | WITH(FLAG_OUTPUT) | WITH(FLAG_PREFER) | WITH(FLAG_PLAIN) | WITH(FLAG_GIT), WITH(FLAG_OUTPUT), run_merge_for_anyone},
+     USUAL | WITH(FLAG_OUTPUT) | WITH(FLAG_PREFER) | WITH(FLAG_PLAIN) | WITH(FLAG_GIT), WITH(FLAG_OUTPUT),
+     run_merge_for_anyone},
     {"git-setup", "", "Have git diff and merge the saves in this repository with cairn.",
      "It adds a line to .gitattributes and drivers to .git/config, so run it in every clone.\n"
      "The drivers are given the --key-file and the --types that it is given.",

@@ -41,7 +41,8 @@ bool should_try_key(const session *tool, cairn_load_options *options);
 
 /* The caller destroys the result. */
 cairn_image *read_image(session *tool, const char *path);
-/* The same, but under --git an empty file, which is git's version of one that did not exist, has no packages. */
+/* The same, but under --git an empty file, which is git's version of one that did not exist, has no packages.
+ */
 cairn_image *read_version(session *tool, const char *path);
 
 /* A regular file is replaced in one step. Bytes that are not text are never written to a terminal. */

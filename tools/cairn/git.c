@@ -33,8 +33,8 @@ static void add_text(command_line *line, const char *text) {
     add_bytes(line, text, strlen(text));
 }
 
-/* Git runs a driver with `sh` on every system, from the top of the working tree. A merge driver's line also has
- * its `%` expanded, so there an empty pair of quotes keeps each from the letter after it. */
+/* Git runs a driver with `sh` on every system, from the top of the working tree. A merge driver's line also
+ * has its `%` expanded, so there an empty pair of quotes keeps each from the letter after it. */
 static bool add_path(command_line *line, const char *path) {
     char *whole = absolute_path(path);
     if (!whole) {
@@ -193,25 +193,27 @@ static bool is_written_by_hand(session *tool, const char *path) {
     content file;
     if (!read_content(tool, path, &file))
         return false;
-    const bool has_header = file.size >= strlen("cairn ") && memcmp(file.data, "cairn ", strlen("cairn ")) == 0;
-    const bool is_by_hand =
-        file.size && is_plain_text(file) && !has_header && !find_text(file, "\nend cairn ") && !find_text(file, "\"$cairn\"");
+    const bool has_header =
+        file.size >= strlen("cairn ") && memcmp(file.data, "cairn ", strlen("cairn ")) == 0;
+    const bool is_by_hand = file.size && is_plain_text(file) && !has_header &&
+                            !find_text(file, "\nend cairn ") && !find_text(file, "\"$cairn\"");
     free(file.data);
     return is_by_hand;
 }
 
 /* Returns 0 if there is no conflict. */
 static int merge_lines(const char *const *files) {
-    const char *const words[] = {"git", "merge-file", "-L", "ours",   "-L",     "base",   "-L",
-                                 "theirs", "--",      files[1], files[0], files[2], NULL};
+    const char *const words[] = {"git",    "merge-file", "-L",     "ours",   "-L",     "base", "-L",
+                                 "theirs", "--",         files[1], files[0], files[2], NULL};
     return run_program(words);
 }
 
-/* NULL unless the result is the same whichever side is ours. Otherwise the descendants of the two may have numbered
- * their objects in either way, and one base would mislead the merge about one of them. */
+/* NULL unless the result is the same whichever side is ours. Otherwise the descendants of the two may have
+ * numbered their objects in either way, and one base would mislead the merge about one of them. */
 static cairn_image *merge_both_ways(session *tool, cairn_image *const *images) {
     cairn_image *merged = cairn_image_merge(images[0], images[1], images[2], NULL, &tool->error);
-    cairn_image *mirrored = merged ? cairn_image_merge(images[0], images[2], images[1], NULL, &tool->error) : NULL;
+    cairn_image *mirrored =
+        merged ? cairn_image_merge(images[0], images[2], images[1], NULL, &tool->error) : NULL;
     const bool is_same = mirrored && cairn_image_diff(merged, mirrored, NULL, &tool->error) == CAIRN_EQUAL;
     cairn_image_destroy(mirrored);
     if (is_same)
@@ -228,7 +230,8 @@ static status merge_ancestors(session *tool) {
     size_t read = 0;
     while (read < 3 && (images[read] = read_version(tool, tool->arguments.operands[read])))
         read++;
-    const bool are_known = read == 3 && cairn_image_package(images[1], 0) && cairn_image_package(images[2], 0);
+    const bool are_known =
+        read == 3 && cairn_image_package(images[1], 0) && cairn_image_package(images[2], 0);
     cairn_image *merged = are_known ? merge_both_ways(tool, images) : NULL;
     cairn_save_options options = {.format = CAIRN_FORMAT_BINARY};
     if (merged && cairn_image_get_info(merged).encrypted)
