@@ -32,6 +32,7 @@
 #include <cairn/root.h>
 #include <cairn/save.h>
 #include <cairn/storage.h>
+#include <cairn/table.h>
 #include <cairn/value.h>
 
 #endif

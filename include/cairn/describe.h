@@ -16,6 +16,7 @@
 #define CAIRN_DESCRIBE_H
 
 #include <cairn/graph.h>
+#include <cairn/table.h>
 #include <cairn/value.h>
 
 CAIRN_BEGIN_C
@@ -50,7 +51,8 @@ typedef struct cairn_property_options {
     /* A union's arm exists only when its tag has one of some values, or when a callback says so. */
     const cairn_tag *tag;
     bool (*when)(const cairn_scope *scope);
-    /* A list's allocated length: a load stores it here, or allocates by it if it is a property too. */
+    /* A list's allocated length: a load stores it in a member, or allocates by it if that is a property
+     * too, or if it is constant or computed. */
     const cairn_extent *capacity;
     size_t reserve; /* the fewest elements that a load allocates */
     /* Magic values that a pointer may hold: CAIRN_SYMBOLS_OF(name). */
@@ -145,11 +147,10 @@ typedef enum cairn_grid_layout {
     CAIRN_GRID_SINGLE_BLOCK   /* T **, one block: the row pointers, then the cells */
 } cairn_grid_layout;
 
-#define CAIRN_TABLE_KEY_SIZE 256
-
 CAIRN_END_C
 
 #include <cairn/detail/builder.h>
+#include <cairn/detail/table_builder.h>
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types, members and designators */
 
@@ -171,14 +172,7 @@ CAIRN_END_C
 
 /* ---- Whole declarations, at file scope. ---- */
 
-/* A data table: `count` entries of type T from `entries`, each with a unique string in `key`. Both
- * expressions are evaluated at each save and load. A table or symbol list goes before its first use; in other
- * source files, declare it. */
-#define CAIRN_TABLE(name, T, entries, count, key) CAIRN_I_TABLE(name, T, entries, count, key)
-/* Any other table. `const void *next(const void *entry)` gives the first entry for NULL and NULL after the
- * last. `const char *key(const void *entry, char *scratch)` may build a key in CAIRN_TABLE_KEY_SIZE bytes. */
-#define CAIRN_CUSTOM_TABLE(name, T, next, key) CAIRN_I_CUSTOM_TABLE(name, T, next, key)
-#define CAIRN_DECLARE_TABLE(name, T) CAIRN_I_DECLARE_NAMES(name, const T *)
+/* A symbol list goes before its first use; in other source files, declare it. Tables are in table.h. */
 #define CAIRN_DECLARE_SYMBOLS(name, P) CAIRN_I_DECLARE_NAMES(name, P)
 
 /* CAIRN_GLOBAL(variable, element, property options...) describes a variable of any shape, even a static one,
@@ -202,8 +196,7 @@ CAIRN_END_C
 #define CAIRN_OF_WEAK(T) CAIRN_I_LEAF(CAIRN_I_POINTER, T, CAIRN_I_FORM_WEAK)
 /* A weak pointer to a number that is part of something saved. */
 #define CAIRN_OF_INNER CAIRN_I_LEAF(CAIRN_I_INNER, 0)
-/* A pointer to an entry of a table, or to something in a symbol list; saved by name. */
-#define CAIRN_OF_KEY(table) CAIRN_I_LEAF(CAIRN_I_KEY, table)
+/* A pointer to something in a symbol list; saved by name. For a row of a table, see table.h. */
 #define CAIRN_OF_SYMBOL(symbols) CAIRN_I_LEAF(CAIRN_I_SYMBOL, symbols)
 /* A `cairn_type`, a `cairn_link` and a `cairn_value`. */
 #define CAIRN_OF_TYPE_REF CAIRN_I_LEAF(CAIRN_I_EXACT, cairn_type, CAIRN_I_FORM_TYPE)
@@ -237,7 +230,8 @@ CAIRN_END_C
 
 #define CAIRN_MEMBER(member) CAIRN_I_EXTENT_OF_MEMBER(member)
 #define CAIRN_CONSTANT(number) cairn_i_extent(cairn_b, 0, CAIRN_I_FORM_NONE, 0, number, NULL)
-/* `size_t function(const cairn_scope *)`. A load checks it once everything is in place. */
+/* `size_t function(const cairn_scope *)`. A load asks it once everything is in place. If a list then turns
+ * out to be short, the load starts again and gives it more elements, with their defaults. */
 #define CAIRN_COMPUTED(function) cairn_i_extent(cairn_b, 0, CAIRN_I_FORM_NONE, 0, 0, function)
 
 /* For `.tag`: the member, which may be a bitfield, has one of these values. */
@@ -260,7 +254,6 @@ CAIRN_END_C
 #define CAIRN_STRUCT(member, ...) CAIRN_I_WITH(CAIRN_OF_STRUCT, member, __VA_ARGS__, )
 #define CAIRN_REF(member, ...) CAIRN_I_WITH(CAIRN_OF_REF, member, __VA_ARGS__, )
 #define CAIRN_WEAK(member, ...) CAIRN_I_WITH(CAIRN_OF_WEAK, member, __VA_ARGS__, )
-#define CAIRN_KEY(member, ...) CAIRN_I_WITH(CAIRN_OF_KEY, member, __VA_ARGS__, )
 #define CAIRN_SYMBOL(member, ...) CAIRN_I_WITH(CAIRN_OF_SYMBOL, member, __VA_ARGS__, )
 #define CAIRN_CODEC(member, ...) CAIRN_I_WITH(CAIRN_OF_CODEC, member, __VA_ARGS__, )
 #define CAIRN_ARRAY(member, ...) CAIRN_I_WITH(CAIRN_OF_ARRAY, member, __VA_ARGS__, )
@@ -289,10 +282,6 @@ CAIRN_END_C
  * no member. Such a type can only be a separately allocated object. */
 #define CAIRN_TRAILING(member, length, ...) CAIRN_I_TRAILING(member, length, __VA_ARGS__, )
 #define CAIRN_TRAILING_BYTES(name, ...) CAIRN_I_TRAILING_BYTES(name, __VA_ARGS__, )
-
-/* (name, table, T): the members that T describes, in each entry of a table, saved by key and loaded in
- * place. It belongs to no member, so put it in the type of a root. */
-#define CAIRN_TABLE_STATE(name, table, ...) CAIRN_I_TABLE_STATE(name, table, __VA_ARGS__, )
 
 /* (first member, B): this type extends B, so a ref to a B may point at one. */
 #define CAIRN_BASE(member, ...) CAIRN_I_BASE(member, __VA_ARGS__, )

@@ -77,7 +77,9 @@ typedef enum cairn_change_kind {
     CAIRN_CHANGE_DEFAULTED, /* the build has it and the file does not */
     CAIRN_CHANGE_UNKNOWN,   /* the file has it and the build does not */
     CAIRN_CHANGE_RETIRED,
-    CAIRN_CHANGE_MIGRATED
+    CAIRN_CHANGE_MIGRATED,
+    CAIRN_CHANGE_PATCHED /* the baseline of a table or an array is not the one that the file was saved against
+                          */
 } cairn_change_kind;
 
 /* One line of a load report. The texts last for the callback. */

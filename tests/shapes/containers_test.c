@@ -169,9 +169,9 @@ Test(containers, a_global_length_is_checked_as_the_load_leaves_it) {
     const cairn_root roots = CAIRN_ROOTS(CAIRN_IN_PLACE(Sheet, it), CAIRN_GLOBAL_ROOT(limit));
     cairn_buffer saved = saved_as(roots, CAIRN_FORMAT_BINARY);
     ASSERT_OK(cairn_free(context, roots, &error));
-    limit = 4;
+    limit = 2;
     ASSERT_FAILS(load_buffer(saved, CAIRN_IN_PLACE(Sheet, it), NULL), CAIRN_ERROR_RANGE,
-                 "by_global: it has 3 elements where its length says 4");
+                 "by_global: it has 3 elements where its length says 2");
     ASSERT_OK(load_buffer(saved, roots, NULL));
     check_sheet(&it);
     ASSERT_OK(cairn_free(context, roots, &error));

@@ -41,7 +41,8 @@ typedef enum cairn_i_form {
     CAIRN_I_FORM_STB_MAP,
     CAIRN_I_FORM_STB_STRING_MAP,
     CAIRN_I_FORM_ADAPTER,
-    CAIRN_I_FORM_TABLE_STATE
+    CAIRN_I_FORM_TABLE_STATE,
+    CAIRN_I_FORM_INDEX
 } cairn_i_form;
 
 typedef enum cairn_i_names_kind {
@@ -179,24 +180,6 @@ CAIRN_END_C
         cairn_i_names(cairn_b, CAIRN_I_SYMBOL_NAMES, #name, CAIRN_I_OPTIONS(cairn_name_options, ));
 #define CAIRN_I_ADDRESS(text, pointer, ...) \
     cairn_i_name(cairn_b, text, (uintptr_t)(cairn_pointer){pointer}, CAIRN_I_OPTIONS(cairn_name_options, __VA_ARGS__));
-
-#define CAIRN_I_CUSTOM_TABLE(name, T, next, key) \
-    CAIRN_I_QUIET CAIRN_I_DECLARE_NAMES(name, const T *); \
-    void cairn_names_of_##name(cairn_builder *cairn_b) { \
-        cairn_i_names(cairn_b, CAIRN_I_TABLE_NAMES, #name, CAIRN_I_OPTIONS(cairn_name_options, )); \
-        cairn_i_entries(cairn_b, next, key); \
-    CAIRN_I_END
-#define CAIRN_I_TABLE(name, T, entries, count, key) \
-    static const void *cairn_next_of_##name(const void *cairn_entry_) { \
-        const T *const cairn_first = _Generic(&(entries)[0], T *: (entries), const T *: (entries)); \
-        const size_t cairn_index = cairn_entry_ ? (size_t)((const T *)cairn_entry_ - cairn_first) + 1 : 0; \
-        return cairn_index < (size_t)(count) ? cairn_first + cairn_index : NULL; \
-    } \
-    static const char *cairn_key_of_##name(const void *cairn_entry_, char *cairn_scratch) { \
-        *cairn_scratch = '\0'; \
-        return ((const T *)cairn_entry_)->key; \
-    } \
-    CAIRN_I_CUSTOM_TABLE(name, T, cairn_next_of_##name, cairn_key_of_##name)
 
 /* The elements' tuples, and the levels that unpack them. */
 #define CAIRN_I_LEAF(describe, ...) (LEAF, describe, CAIRN_I_FIRST, 0, __VA_ARGS__)
@@ -364,10 +347,6 @@ CAIRN_END_C
     CAIRN_I_OPEN_PROPERTY(#text, sizeof(cairn_owner), 1, __VA_ARGS__) \
     CAIRN_I_ADD(.form = CAIRN_I_FORM_TRAILING, .width = length) \
     CAIRN_I_ADD(.form = CAIRN_I_FORM_UNSIGNED, .size = 1)
-#define CAIRN_I_TABLE_STATE(text, table, T, ...) \
-    CAIRN_I_OPEN_PROPERTY(#text, 0, 1, __VA_ARGS__) \
-    CAIRN_I_ADD(.form = _Generic((const T *)0, cairn_pointer_of_##table: CAIRN_I_FORM_TABLE_STATE), .names = cairn_names_of_##table) \
-    CAIRN_I_STRUCT((*(T *)0), T)
 #define CAIRN_I_BASE(member, B, ...) \
     _Static_assert(offsetof(cairn_owner, member) == 0, "a base must be the first member"); \
     CAIRN_I_FIELD(member, CAIRN_OF_STRUCT(B), __VA_ARGS__) cairn_i_base(cairn_b);

@@ -26,10 +26,13 @@ static bool check_copyable(const crn_inspector *inspector) {
     for (uint32_t t = 0; t < closure->schema.type_count; t++) {
         const crn_class *type = crn_closure_class(closure, t);
         for (uint32_t i = 0; i < type->member_count; i++)
-            if (type->members[i].node->form == CAIRN_I_FORM_TABLE_STATE)
+            if (type->members[i].node->exists)
                 return crn_fail(inspector->error, CAIRN_ERROR_UNSUPPORTED,
-                                "%s.%s is a table's state, which can only be loaded over the running game",
-                                type->options.name, type->members[i].options.name);
+                                "%s.%s is %s, which can only be loaded over the running game",
+                                type->options.name, type->members[i].options.name,
+                                type->members[i].node->form == CAIRN_I_FORM_TABLE_STATE
+                                    ? "a table's state"
+                                    : "an existing array");
     }
     return true;
 }

@@ -84,6 +84,8 @@ static bool plan_value(planner *job, crn_value_plan *value, const crn_shape *sha
     *value = (crn_value_plan){.shape = shape, .node = node};
     if (shape->kind == CRN_STRUCT && node->kind == CRN_STRUCT)
         value->fields = struct_plan_of(job, shape->detail, node->target);
+    if (node->holds_bits && shape->kind == CRN_MAP)
+        return shape->element->kind == CRN_BOOL;
     if (crn_is_sequence(shape->kind) && node->element) {
         value->element = allocate(job, 1, sizeof *value->element);
         return value->element && plan_value(job, value->element, shape->element, node->element) &&
@@ -117,6 +119,7 @@ static void pair_field(planner *job, crn_struct_plan *fields, uint32_t index, co
              member->options.name, crn_buffer_text(&shape));
         crn_buffer_free(&shape);
     }
+    field->value.field = field->field;
 }
 
 static void pair_fields(planner *job, crn_struct_plan *fields) {
@@ -130,7 +133,6 @@ static void pair_fields(planner *job, crn_struct_plan *fields) {
         else
             note(job, CAIRN_CHANGE_DEFAULTED, live->options.name, member->options.name,
                  "%s.%s is not in the file, and takes its default", live->options.name, member->options.name);
-        fields->simple = fields->simple && member->node->form != CAIRN_I_FORM_TABLE_STATE;
     }
 }
 

@@ -16,8 +16,9 @@ typedef struct crn_struct_plan crn_struct_plan;
 typedef struct crn_value_plan {
     const crn_shape *shape;
     const crn_node *node;
-    bool direct; /* a number that needs no more than a range check */
-    bool raw;    /* in a chunk, its bytes can be copied */
+    const crn_field *field; /* NULL for an element */
+    bool direct;            /* a number that needs no more than a range check */
+    bool raw;               /* in a chunk, its bytes can be copied */
     const crn_enum *file_names;
     const crn_enum_name **live_names; /* for each of those; NULL where the game has none */
     crn_struct_plan *fields;

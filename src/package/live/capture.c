@@ -105,8 +105,13 @@ crn_blob *crn_capture(cairn_context *context, const crn_roots *roots, const cair
     crn_walk walk;
     crn_walk_init(&walk, context, roots, !anonymous, error);
     walk.filter = options && (options->keep_object || options->keep_property) ? options : NULL;
-    crn_encoder encoder = {context,       error, roots->closure, &kept->writer.records,
-                           &kept->writer, &walk, false,          {.allocator = &context->host.allocator}};
+    crn_encoder encoder = {.context = context,
+                           .error = error,
+                           .closure = roots->closure,
+                           .out = &kept->writer.records,
+                           .writer = &kept->writer,
+                           .walk = &walk,
+                           .path = {.allocator = &context->host.allocator}};
     crn_blob *blob = NULL;
     if (crn_walk_run(&walk) && identify_objects(&walk, options, &kept->writer) && write_records(&encoder) &&
         write_roots(&encoder, roots))

@@ -1,5 +1,6 @@
 /* Structs, and the choice of decoder for a value. */
 #include "package/live/decode.h"
+#include "package/live/decode_named.h"
 #include "package/live/decode_uniform.h"
 
 #include "base/error.h"
@@ -52,6 +53,8 @@ bool crn_decoder_skip(crn_decoder *decoder, const crn_shape *shape, const crn_fr
 
 bool crn_decode_value(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, const uint8_t *base,
                       crn_frame *frame) {
+    if (plan->node->holds_bits)
+        return crn_decode_named_bits(decoder, plan, to, base, frame);
     if (plan->fields)
         return crn_decode_struct(decoder, plan->fields, to, base, frame, true, NULL);
     if (plan->element)
@@ -70,8 +73,7 @@ static bool decode_zero(crn_decoder *decoder, const crn_value_plan *plan, uint8_
     if (plan->fields)
         return crn_decode_struct(decoder, plan->fields, to, base, frame, false, NULL);
     const bool convertible = plan->element || (kind < CRN_STRUCT && plan->node->kind < CRN_STRUCT);
-    if (!convertible || plan->node->form == CAIRN_I_FORM_TRAILING ||
-        plan->node->form == CAIRN_I_FORM_TABLE_STATE)
+    if (!convertible || plan->node->form == CAIRN_I_FORM_TRAILING || plan->node->exists)
         return crn_duplicate_value(decoder->allocations, plan->node, to, base, frame);
     const crn_reader outer = decoder->reader;
     decoder->reader =
@@ -92,8 +94,8 @@ bool crn_decode_absent(crn_decoder *decoder, const crn_value_plan *plan, const c
             return crn_fail_in_frame(decoder->context, frame, decoder->error);
         }
     }
-    if (node->form == CAIRN_I_FORM_TABLE_STATE)
-        return decoder->reads_defaults || decoder->patches || crn_decode_table(decoder, NULL, node, frame);
+    if (node->traits & CRN_HOLDS_EXISTING && !crn_reset_existing(decoder, node, to, frame))
+        return false;
     return crn_duplicate_value(decoder->allocations, node, to, base, frame);
 }
 

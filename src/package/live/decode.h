@@ -11,6 +11,7 @@
 
 #include "package/evolve/plan.h"
 #include "package/image/package.h"
+#include "package/live/adaptations.h"
 #include "reflect/memory/make.h"
 
 /* One per object of the package. */
@@ -19,11 +20,14 @@ typedef struct crn_slot {
     const crn_class *type; /* NULL if the game has no such type */
 } crn_slot;
 
-/* Memory of the game's that the load overwrites: a struct, or a root's pointer if `type` is NULL. */
+/* Memory of the game's that the load overwrites: a struct, some elements of an existing array, or else a
+ * root's pointer. */
 typedef struct crn_undo {
     uint8_t *address;
     const crn_class *type;
     uint8_t *saved;
+    const crn_node *element;
+    size_t count;
 } crn_undo;
 
 /* A pointer whose target may not exist until every record is read. */
@@ -74,7 +78,12 @@ typedef struct crn_decoder {
     crn_map blanks;
     crn_span prototype; /* the block being made, while reading defaults: there, what is omitted is zero */
     bool reads_defaults;
-    bool patches; /* the object keeps what the file omits */
+    bool patches;  /* the object keeps what the file omits */
+    bool in_place; /* the object was there before the load */
+    bool disposes; /* of the old state */
+    bool has_generated;
+    bool has_unknown_rows;
+    crn_adaptations adaptations;
     bool rejects_unknown;
     bool hand_written;
     bool lost_reference; /* a pointer was left NULL because its target was not made */
@@ -105,9 +114,10 @@ bool crn_decode_sequence(crn_decoder *decoder, const crn_value_plan *plan, uint8
 bool crn_decode_grid(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, crn_frame *frame);
 bool crn_decode_packed(crn_decoder *decoder, const crn_value_plan *plan, const crn_cell *cell, size_t offset,
                        uint8_t *to, const uint8_t *base, crn_frame *frame);
-/* Loads each entry of a table in place. A NULL plan resets them all. */
-bool crn_decode_table(crn_decoder *decoder, const crn_value_plan *plan, const crn_node *node,
-                      crn_frame *frame);
+
+/* Notes for the report that `key`, which has been found as `name`, is a former one, if it is. */
+bool crn_note_former_key(crn_decoder *decoder, const crn_names *names, crn_span key,
+                         const crn_enum_name *name);
 
 /* Whether a packed field needs no more than the copy that crn_decode_grid has made. */
 bool crn_is_copied(const crn_value_plan *plan);

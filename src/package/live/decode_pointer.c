@@ -10,7 +10,7 @@ const uint8_t *crn_decoder_claim(crn_decoder *decoder, uint8_t *address, const c
     crn_undo *undo = saved ? CRN_PUSH(&decoder->undo, crn_undo) : NULL;
     if (!undo)
         return (void)crn_fail_memory(decoder->error), NULL;
-    *undo = (crn_undo){address, type, memcpy(saved, address, size)};
+    *undo = (crn_undo){.address = address, .type = type, .saved = memcpy(saved, address, size)};
     return saved;
 }
 

@@ -5,7 +5,62 @@
 #include "package/live/decode.h"
 #include "reflect/types/names.h"
 
-static bool store_name(const crn_decoder *decoder, const crn_node *node, crn_span text, uint8_t *to) {
+bool crn_note_former_key(crn_decoder *decoder, const crn_names *names, crn_span key,
+                         const crn_enum_name *name) {
+    if (!names->table.former.size || crn_equal_folded(key, crn_span_of(name->name)))
+        return true;
+    return crn_adapted(&decoder->adaptations, CAIRN_CHANGE_RENAMED, names->name, crn_span_of(name->name),
+                       "\"%s\" of %s was \"%.*s\"", name->name, names->name, CRN_SHOW(key)) ||
+           crn_fail_memory(decoder->error);
+}
+
+static const crn_enum_name *find_key(crn_decoder *decoder, const crn_node *node, crn_span key) {
+    if (!crn_names_refresh(node->names, decoder->context->operation, decoder->error))
+        return NULL;
+    const crn_enum_name *name = crn_names_need(node->names, key, decoder->hand_written, decoder->error);
+    return name && crn_note_former_key(decoder, node->names, key, name) ? name : NULL;
+}
+
+static bool find_index(crn_decoder *decoder, const crn_node *node, crn_scalar *value) {
+    const crn_span key = value->text;
+    int64_t number;
+    if (!crn_names_refresh(node->names, decoder->context->operation, decoder->error))
+        return false;
+    if (!crn_parse_index_number(node, key, &number)) {
+        const crn_enum_name *name = find_key(decoder, node, key);
+        if (!name)
+            return false;
+        number = (int64_t)(crn_names_position(node->names, name) + node->first_name);
+    }
+    const bool is_unsigned_word = !node->index.is_signed && crn_number_bits(node->index) == 64;
+    *value = (crn_scalar){is_unsigned_word ? CRN_U64 : CRN_I64, (uint64_t)number, {NULL, 0}};
+    return true;
+}
+
+/* A number from before the member was described as an index is taken as it is. An enum's value goes by its
+ * name. Defaults hold no row, so there the game's own stays. */
+static bool store_index(crn_decoder *decoder, const crn_value_plan *plan, crn_scalar value, uint8_t *to) {
+    const crn_node *node = plan->node;
+    const size_t named = plan->file_names ? crn_map_get(&plan->file_names->by_value, value.word) : CRN_ABSENT;
+    if (named != CRN_ABSENT)
+        value = (crn_scalar){CRN_KEY, 0, crn_span_of(plan->file_names->names[named].name)};
+    const bool is_key = value.kind > CRN_F64;
+    if (is_key && (crn_is_pending(node->names) || (!value.text.data && decoder->reads_defaults)))
+        return true;
+    if (is_key && !value.text.data)
+        value = (crn_scalar){CRN_I64, (uint64_t)node->first_name - 1, {NULL, 0}};
+    else if (is_key && !find_index(decoder, node, &value))
+        return false;
+    const crn_conversion conversion = {.target = {.kind = node->index.is_signed ? CRN_I64 : CRN_U64,
+                                                  .bits = crn_number_bits(node->index),
+                                                  .capacity = CRN_ANY_LENGTH}};
+    if (!crn_convert_scalar(&conversion, &value, decoder->error))
+        return false;
+    crn_store_number(node->index, to, value.word);
+    return true;
+}
+
+static bool store_name(crn_decoder *decoder, const crn_node *node, crn_span text, uint8_t *to) {
     uintptr_t address = 0;
     if (text.data && node->form == CAIRN_I_FORM_TYPE) {
         const crn_closure *closure = decoder->plan->closure;
@@ -21,11 +76,11 @@ static bool store_name(const crn_decoder *decoder, const crn_node *node, crn_spa
             return false;
         }
         address = (uintptr_t)type->function;
+    } else if (text.data && crn_is_pending(node->names)) {
+        /* Not NULL, which may be what makes its slot vacant. */
+        address = (uintptr_t)decoder->context->zeros;
     } else if (text.data) {
-        const crn_enum_name *name =
-            crn_names_refresh(node->names, decoder->context->operation, decoder->error)
-                ? crn_names_need(node->names, text, decoder->hand_written, decoder->error)
-                : NULL;
+        const crn_enum_name *name = find_key(decoder, node, text);
         if (!name)
             return false;
         address = (uintptr_t)name->value;
@@ -102,6 +157,8 @@ static bool convert_for_member(const crn_decoder *decoder, const crn_value_plan 
 static bool store(crn_decoder *decoder, const crn_value_plan *plan, crn_scalar value, uint8_t *to,
                   const crn_frame *frame) {
     const crn_node *node = plan->node;
+    if (node->form == CAIRN_I_FORM_INDEX)
+        return store_index(decoder, plan, value, to);
     if (!convert_for_member(decoder, plan, &value))
         return false;
     if (node->form == CAIRN_I_FORM_DYNAMIC)

@@ -1,10 +1,8 @@
-/* Arrays, lists and maps. Any of the file's sequences can fill any of the game's that has room for it. */
+/* Arrays and lists. Any of the file's sequences can fill any of the game's that has room for it. */
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "base/text.h"
-#include "package/live/decode.h"
-#include "reflect/types/names.h"
+#include "package/live/decode_named.h"
 
 static bool failed_at_element(crn_decoder *decoder, const crn_frame *frame) {
     return crn_fail_in_frame(decoder->context, frame, decoder->error);
@@ -137,89 +135,6 @@ static bool decode_entries(crn_decoder *decoder, const crn_value_plan *plan, uin
     }
 }
 
-static bool index_of_name(crn_decoder *decoder, const crn_view *view, crn_span name, size_t *index) {
-    const crn_names *names = view->node->names;
-    uint64_t number = 0;
-    size_t digits = 0;
-    for (; view->node->form == CAIRN_I_FORM_ENUM_ARRAY && digits < name.size && digits < 10 &&
-           crn_is_digit(name.data[digits]);
-         digits++)
-        number = number * 10 + (uint64_t)(name.data[digits] - '0');
-    if (!digits || digits != name.size) {
-        const crn_enum_name *found = crn_names_need(names, name, decoder->hand_written, decoder->error);
-        if (!found)
-            return false;
-        number = view->node->form == CAIRN_I_FORM_ENUM_ARRAY ? found->value
-                                                             : (uint64_t)(found - crn_names_at(names, 0));
-    }
-    *index = (size_t)number;
-    return number < view->count ||
-           crn_fail(decoder->error, CAIRN_ERROR_RANGE, "\"%.*s\" is out of range for %zu elements",
-                    CRN_SHOW(name), view->count);
-}
-
-/* `bases` has each element's baseline. */
-static bool decode_named(crn_decoder *decoder, const crn_value_plan *plan, const crn_view *view,
-                         const uint8_t **bases, crn_frame *up) {
-    crn_frame frame = crn_sequence_frame(up, view->node, 0);
-    for (size_t left = plan ? crn_take_count(&decoder->reader) : 0; left; left--) {
-        const crn_span name = crn_take_string(&decoder->reader);
-        if (!index_of_name(decoder, view, name, &frame.index)) {
-            if (decoder->reads_defaults && decoder->error->code != CAIRN_ERROR_MEMORY)
-                crn_error_clear(decoder->error);
-            else if (!crn_bad_value(decoder, NULL, up))
-                return false;
-            if (!crn_decoder_skip(decoder, plan->shape->element, up))
-                return false;
-            continue;
-        }
-        if (!bases[frame.index])
-            return crn_fail(decoder->error, CAIRN_ERROR_DAMAGED, "it is given twice") ||
-                   failed_at_element(decoder, &frame);
-        if (!crn_decode_value(decoder, plan->element, crn_view_at(view, frame.index), bases[frame.index],
-                              &frame))
-            return false;
-        bases[frame.index] = NULL;
-    }
-    for (frame.index = 0; frame.index < view->count; frame.index++)
-        if (bases[frame.index] &&
-            !crn_decode_absent(decoder, NULL, view->node->element, crn_view_at(view, frame.index),
-                               bases[frame.index], &frame))
-            return false;
-    return true;
-}
-
-static bool decode_map(crn_decoder *decoder, const crn_value_plan *plan, const crn_node *node, uint8_t *to,
-                       const uint8_t *base, crn_frame *up) {
-    crn_view view;
-    if (!crn_view_of(decoder->context, node, to, &up->scope, &view, decoder->error))
-        return failed_at_element(decoder, up);
-    const uint8_t **bases = crn_allocate_array(&decoder->context->host.allocator, view.count, sizeof *bases);
-    bool done = bases || crn_fail_memory(decoder->error);
-    for (size_t i = 0; done && i < view.count; i++) {
-        if (base) {
-            bases[i] = base + i * view.stride;
-            continue;
-        }
-        const uint8_t *saved = crn_decoder_claim(decoder, crn_view_at(&view, i), node->element->target);
-        bases[i] = !saved || decoder->patches ? saved
-                   : plan                     ? crn_blank(decoder, plan->element)
-                                              : node->element->blank;
-        if ((done = bases[i] != NULL))
-            crn_copy_described(node->element, crn_view_at(&view, i), bases[i]);
-    }
-    done = done && decode_named(decoder, plan, &view, bases, up);
-    crn_release(&decoder->context->host.allocator, bases);
-    return done;
-}
-
-bool crn_decode_table(crn_decoder *decoder, const crn_value_plan *plan, const crn_node *node,
-                      crn_frame *frame) {
-    if (decoder->reads_defaults)
-        return crn_decoder_skip(decoder, plan->shape, frame);
-    return decode_map(decoder, plan, node, NULL, NULL, frame);
-}
-
 bool crn_decode_sequence(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, const uint8_t *base,
                          crn_frame *frame) {
     const crn_node *node = plan->node;
@@ -228,12 +143,11 @@ bool crn_decode_sequence(crn_decoder *decoder, const crn_value_plan *plan, uint8
         return crn_fail_too_deep(decoder->context, decoder->error);
     if (node->form == CAIRN_I_FORM_BITSET)
         return decode_bitset(decoder, plan, to, frame);
-    if (node->form == CAIRN_I_FORM_TABLE_STATE && kind == CRN_MAP)
-        return crn_decode_table(decoder, plan, node, frame);
-    if (node->form == CAIRN_I_FORM_ENUM_ARRAY && kind == CRN_MAP)
-        return decode_map(decoder, plan, node, to, base, frame);
-    if (node->form == CAIRN_I_FORM_TABLE_STATE || kind == CRN_MAP)
-        return crn_mismatched(decoder, plan, frame);
+    if (node->exists)
+        return crn_decode_existing(decoder, plan, to, frame);
+    if (kind == CRN_MAP)
+        return node->kind == CRN_MAP ? crn_decode_named(decoder, plan, to, base, frame)
+                                     : crn_mismatched(decoder, plan, frame);
     if (kind == CRN_GRID)
         return crn_decode_grid(decoder, plan, to, frame);
     const uint64_t head = kind == CRN_ARRAY ? CRN_LIST_PATCH : crn_take_varint(&decoder->reader);

@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "package/image/schema_codec.h"
+#include "package/live/baseline_facts.h"
+#include "package/live/encode_named.h"
 #include "reflect/types/names.h"
 
 crn_outcome crn_encode_failed(const crn_encoder *encoder, const crn_frame *frame) {
@@ -55,6 +57,13 @@ static bool read_name(const crn_encoder *encoder, const crn_node *node, const ui
                             "it points at something that %s does not list", node->names->name);
 }
 
+static bool read_index(crn_encoder *encoder, const crn_node *node, const uint8_t *value, crn_span *text) {
+    if (!crn_names_refresh(node->names, encoder->context->operation, encoder->error))
+        return false;
+    *text = crn_spell_index(node, crn_load_number(node->index, value), &encoder->numeral);
+    return true;
+}
+
 static bool read_link(crn_encoder *encoder, const uint8_t *value, crn_span *text) {
     const char *package = (const char *)value + offsetof(cairn_link, package);
     const char *object = (const char *)value + offsetof(cairn_link, object);
@@ -92,6 +101,8 @@ bool crn_read_text(crn_encoder *encoder, const crn_node *node, const uint8_t *va
             return false;
         *text = (crn_span){(const uint8_t *)coded.text, coded.text ? coded.size : 0};
         return true;
+    case CAIRN_I_FORM_INDEX:
+        return read_index(encoder, node, value, text);
     case CAIRN_I_FORM_LINK:
         return read_link(encoder, value, text);
     default:
@@ -117,6 +128,18 @@ static crn_outcome encode_text(crn_encoder *encoder, const crn_node *node, const
         return crn_encode_failed(encoder, frame);
     return changed_if(written.data && inherited.data ? !crn_span_equal(written, inherited)
                                                      : written.data != inherited.data);
+}
+
+static crn_outcome encode_index(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
+                                const uint8_t *base, const crn_frame *frame) {
+    crn_span text = {NULL, 0};
+    if (encoder->walk && !read_index(encoder, node, value, &text))
+        return crn_encode_failed(encoder, frame);
+    crn_put_string(encoder->out, text);
+    if (!encoder->walk)
+        return CRN_SAME;
+    return changed_if(crn_load_number(node->index, value) != crn_load_number(node->index, base) ||
+                      !crn_may_inherit_index(encoder, frame));
 }
 
 static crn_outcome encode_word(const crn_encoder *encoder, const crn_node *node, const uint8_t *value,
@@ -268,6 +291,8 @@ crn_outcome crn_encode_value(crn_encoder *encoder, const crn_node *node, const u
         return crn_encode_struct(encoder, node->target, value, base, frame, false);
     if (node->kind <= CRN_F64)
         return encode_word(encoder, node, value, base, frame);
+    if (node->form == CAIRN_I_FORM_INDEX)
+        return encode_index(encoder, node, value, base, frame);
     if (crn_is_stringlike(node->kind))
         return encode_text(encoder, node, value, base, frame);
     if (node->kind == CRN_DYNAMIC)
@@ -346,7 +371,7 @@ crn_outcome crn_encode_struct(crn_encoder *encoder, const crn_class *type, const
     return encode_partial(encoder, type, &frame, in_cell);
 }
 
-bool crn_record_defaults(cairn_context *context, crn_closure *closure, cairn_error *error) {
+static bool record_defaults_once(cairn_context *context, crn_closure *closure, cairn_error *error) {
     if (closure->schema_bytes.size)
         return true;
     crn_buffer record = {.allocator = &context->host.allocator};
@@ -374,4 +399,8 @@ bool crn_record_defaults(cairn_context *context, crn_closure *closure, cairn_err
         return crn_fail_memory(error);
     }
     return error->code == CAIRN_OK;
+}
+
+bool crn_record_defaults(cairn_context *context, crn_closure *closure, cairn_error *error) {
+    return record_defaults_once(context, closure, error) && crn_state_baselines(context, closure, error);
 }

@@ -18,6 +18,7 @@ typedef struct crn_encoder {
         *walk;     /* NULL while a type's defaults are written: baselines are zero, and references null */
     bool inherits; /* the object has an archetype */
     crn_buffer path;
+    crn_numeral numeral;
 } crn_encoder;
 
 typedef enum crn_outcome {
@@ -61,10 +62,11 @@ static inline const uint8_t *crn_blank_of(const crn_encoder *encoder, const crn_
 static inline bool crn_keeps_vacant(const crn_member *member, const uint8_t *value, const uint8_t *base) {
     const crn_node *node = member->node;
     return !member->is_arm && !crn_is_vacant(member->owner, base) &&
-           (node->number.size || (node->kind == CRN_KEY && !crn_load_pointer(value + member->offset)));
+           (crn_bitfield_of(node).size ||
+            (node->kind == CRN_KEY && !crn_load_pointer(value + member->offset)));
 }
 
-/* Gives the closure's schema its defaults and its bytes, once. */
+/* Gives the closure's schema its defaults, once, and bytes that say which baselines there are. */
 bool crn_record_defaults(cairn_context *context, crn_closure *closure, cairn_error *error);
 
 #endif

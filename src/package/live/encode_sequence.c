@@ -1,7 +1,5 @@
-/* Arrays, lists and maps. */
-#include <stdio.h>
-
-#include "package/live/encode.h"
+/* Arrays and lists, and the choice of encoder for any sequence. */
+#include "package/live/encode_named.h"
 
 /* The elements that differ from those of `base`, which has as many. */
 static crn_outcome encode_entries(crn_encoder *encoder, const crn_view *view, const crn_view *base,
@@ -29,37 +27,6 @@ static crn_outcome encode_entries(crn_encoder *encoder, const crn_view *view, co
     }
     crn_patch_varint(out, position, count);
     return count ? CRN_CHANGED : CRN_SAME;
-}
-
-/* A type's defaults list every name, so that a reader never has to ask what a missing one starts from. A
- * table's entries are no part of any struct, so they have no defaults and are always written. */
-static crn_outcome encode_map(crn_encoder *encoder, const crn_view *view, const uint8_t *base,
-                              crn_frame *up) {
-    crn_buffer *out = encoder->out;
-    const crn_node *element = view->node->element;
-    const bool is_table = view->node->form == CAIRN_I_FORM_TABLE_STATE;
-    const size_t position = out->size;
-    size_t count = 0;
-    crn_put_byte(out, 0);
-    for (crn_frame frame = crn_sequence_frame(up, view->node, 0); frame.index < view->count; frame.index++) {
-        const size_t start = out->size;
-        const crn_step step = crn_element_step(view->node, frame.index, 0);
-        char number[24];
-        if (step.kind == CRN_STEP_INDEX)
-            (void)snprintf(number, sizeof number, "%zu", frame.index);
-        crn_put_string(out, step.kind == CRN_STEP_INDEX ? crn_span_of(number) : step.name);
-        const crn_outcome outcome =
-            crn_encode_value(encoder, element, crn_view_at(view, frame.index),
-                             is_table ? element->blank : base + frame.index * view->stride, &frame);
-        if (outcome == CRN_FAILED)
-            return CRN_FAILED;
-        if (outcome == CRN_SAME && encoder->walk)
-            out->size = start;
-        else
-            count++;
-    }
-    crn_patch_varint(out, position, count);
-    return count || is_table ? CRN_CHANGED : CRN_SAME;
 }
 
 static crn_outcome encode_list(crn_encoder *encoder, const crn_view *view, const crn_view *base,
@@ -113,17 +80,19 @@ static crn_outcome encode_chunk(crn_encoder *encoder, const crn_view *view, cons
 /* What a default instance has no meaningful value for: what lies after it or outside it, and what every
  * record has: chunks inside it, and arrays whose used length a callback gives. */
 static bool has_no_default(const crn_node *node) {
-    return node->form == CAIRN_I_FORM_TRAILING || node->form == CAIRN_I_FORM_TABLE_STATE ||
+    return node->form == CAIRN_I_FORM_TRAILING || node->exists || crn_is_named_from_blank(node) ||
            (crn_is_inline(node) && (node->kind == CRN_GRID || crn_is_computed(node)));
 }
 
 /* A callback's length may come from a global, which has another value while a load reads the baseline. */
 static bool has_base(const crn_encoder *encoder, const crn_node *node, const uint8_t *base) {
+    if (node->exists || node->kind == CRN_MAP)
+        return false;
     if (node->form == CAIRN_I_FORM_TRAILING)
         return encoder->inherits;
     if (crn_is_inline(node))
         return !crn_is_computed(node);
-    return node->adapter || (node->kind != CRN_MAP && crn_load_pointer(base));
+    return node->adapter || crn_load_pointer(base);
 }
 
 crn_outcome crn_encode_sequence(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
@@ -140,11 +109,13 @@ crn_outcome crn_encode_sequence(crn_encoder *encoder, const crn_node *node, cons
         (has_base(encoder, node, base) &&
          !crn_view_of(encoder->context, node, base, &frame->base, &inherited, encoder->error)))
         return crn_encode_failed(encoder, frame);
+    if (node->exists)
+        return crn_encode_existing(encoder, &view, value, frame);
     switch (node->kind) {
     case CRN_ARRAY:
         return encode_entries(encoder, &view, &inherited, frame);
     case CRN_MAP:
-        return encode_map(encoder, &view, base, frame);
+        return crn_encode_named(encoder, &view, base, frame);
     case CRN_GRID:
         return encode_chunk(encoder, &view, &inherited, frame);
     default:

@@ -27,6 +27,12 @@ void crn_swap_state(const crn_decoder *decoder, bool to_old) {
     const size_t count = CRN_LENGTH(&decoder->undo, crn_undo);
     for (size_t i = 0; i < count; i++) {
         const crn_undo *undo = &CRN_ITEMS(&decoder->undo, crn_undo)[to_old ? count - 1 - i : i];
+        if (undo->element) {
+            const size_t stride = undo->element->size;
+            for (size_t at = 0; at < undo->count * stride; at += stride)
+                crn_swap_values(undo->element, undo->address + at, undo->saved + at);
+            continue;
+        }
         if (undo->type) {
             crn_swap_described(undo->type, undo->address, undo->saved);
             continue;

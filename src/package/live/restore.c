@@ -51,7 +51,8 @@ CRN_INLINE bool read_record(crn_load *load, uint32_t index) {
     if (decoder->error->code != CAIRN_OK && !crn_bad_value(decoder, NULL, NULL))
         return false;
     const size_t saved = load->claimed.count ? crn_map_get(&load->claimed, (uintptr_t)object) : CRN_ABSENT;
-    decoder->patches = saved != CRN_ABSENT && load->request->options->mode == CAIRN_LOAD_PATCH;
+    decoder->in_place = saved != CRN_ABSENT;
+    decoder->patches = decoder->in_place && load->request->options->mode == CAIRN_LOAD_PATCH;
     const uint8_t *base = decoder->patches           ? crn_pointer_of(saved)
                           : archetype                ? archetype->snapshot
                           : decoder->plan->identical ? plan->live->defaults
@@ -174,7 +175,8 @@ static bool prepare(crn_load *load) {
     if (!decoder->slots || !decoder->imports || !decoder->prototypes)
         return crn_fail_memory(decoder->error);
     start_slots(load);
-    for (size_t i = 0; options->report && i < CRN_LENGTH(&decoder->plan->changes, cairn_change); i++)
+    for (size_t i = 0;
+         options->report && !load->attempt && i < CRN_LENGTH(&decoder->plan->changes, cairn_change); i++)
         options->report(options->user, &CRN_ITEMS(&decoder->plan->changes, cairn_change)[i]);
     if (decoder->plan->has_trailing && !measure_trailing(load))
         return false;
@@ -201,6 +203,28 @@ static bool check_lengths(crn_decoder *decoder, bool computed) {
     return agree;
 }
 
+/* The end of an attempt that is made only so that the game can generate its tables. */
+static bool stop_to_generate(crn_load *load) {
+    load->decoder.object = CRN_NONE;
+    load->repeats = crn_generate(&load->generation, load->root_values, load->decoder.error);
+    return false;
+}
+
+static bool tell_adaptations(crn_load *load) {
+    crn_adaptations *adaptations = &load->decoder.adaptations;
+    const crn_buffer *grown = &load->learned.grown_list;
+    for (size_t i = 0; i < CRN_LENGTH(grown, const crn_node *); i++) {
+        const crn_member *member = CRN_ITEMS(grown, const crn_node *)[i]->member;
+        const char *type = member->owner->options.name;
+        if (!crn_adapted(adaptations, CAIRN_CHANGE_DEFAULTED, type, crn_span_of(member->options.name),
+                         "%s.%s has grown, and its new elements take their defaults", type,
+                         member->options.name))
+            return crn_fail_memory(load->decoder.error);
+    }
+    crn_tell_adaptations(adaptations);
+    return true;
+}
+
 /* Each step uses only what the steps before it have checked. The game's callbacks are asked as late as
  * possible, since they may look at any part of the new state. */
 static bool connect_objects(crn_load *load) {
@@ -209,6 +233,8 @@ static bool connect_objects(crn_load *load) {
         !crn_apply_fixups(decoder, true, true) || load->error_count)
         return false;
     crn_store_roots(load);
+    if (load->generation.is_pending)
+        return stop_to_generate(load);
     if (!crn_check_arms(decoder) || (decoder->arms.size && !check_lengths(decoder, false)) ||
         !check_lengths(decoder, true))
         return false;
@@ -224,7 +250,8 @@ static bool run_load(crn_load *load) {
     crn_decoder *decoder = &load->decoder;
     const bool done = prepare(load) &&
                       (load->request->mount_as ? crn_bind_mount(load) : crn_bind_roots(load)) &&
-                      check_budget(load) && read_records(load) && connect_objects(load) && crn_commit(load);
+                      check_budget(load) && read_records(load) && connect_objects(load) &&
+                      tell_adaptations(load) && crn_commit(load);
     if (!done && decoder->error->code != CAIRN_OK) {
         place_error(load);
         if (load->error_count)
@@ -254,6 +281,9 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
                              .poisons = empty,
                              .cell = empty,
                              .blanks = {.allocator = allocator},
+                             .disposes = options->dispose || options->free_old,
+                             .has_generated = load->generation.started != 0,
+                             .adaptations = crn_adaptations_of(&context->host, options),
                              .hand_written = hand_written,
                              .rejects_unknown = options->unknown == CAIRN_UNKNOWN_REJECT ||
                                                 (options->unknown == CAIRN_UNKNOWN_DEFAULT && hand_written),
@@ -262,6 +292,7 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
     crn_allocations_init(&decoder->passing, context, NULL, error);
     decoder->lasting.ignores_allocators = load->request->mount_as != NULL;
     decoder->passing.ignores_allocators = true;
+    decoder->lasting.learned = &load->learned;
     load->claimed = decoder->blanks;
     load->defaulted = empty;
     load->slots = crn_borrow_scratch(context, CRN_SCRATCH_OBJECTS);
@@ -281,6 +312,48 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
     crn_return_scratch(context, CRN_SCRATCH_OBJECTS, &load->slots);
     crn_map_free(&decoder->blanks);
     crn_map_free(&load->claimed);
+    crn_adaptations_free(&decoder->adaptations);
+    return done;
+}
+
+enum {
+    MOST_ATTEMPTS = 16 /* each learns the lengths of one more level of lists */
+};
+
+static bool prepare_next_attempt(crn_load *load, cairn_error *error) {
+    if (error->code != CAIRN_OK || !(load->repeats || load->learned.has_new))
+        return false;
+    if (++load->attempt == MOST_ATTEMPTS)
+        return crn_fail(error, CAIRN_ERROR_RANGE, "the lengths that the game computes keep changing");
+    load->repeats = false;
+    load->learned.has_new = false;
+    crn_map_clear(&load->learned.grown);
+    crn_buffer_clear(&load->learned.grown_list);
+    memset(&load->kept, 0, offsetof(crn_load, first_error) - offsetof(crn_load, kept));
+    return true;
+}
+
+static bool attempt_until_settled(cairn_context *context, crn_load *load, const crn_plan *plan,
+                                  cairn_error *error) {
+    const cairn_allocator *allocator = &context->host.allocator;
+    const crn_restore_request *request = load->request;
+    load->learned = (crn_learned_lengths){.by_site = {.allocator = allocator},
+                                          .grown = {.allocator = allocator},
+                                          .grown_list = {.allocator = allocator}};
+    const bool may_generate = !request->anonymous && !request->mount_as;
+    bool may_attempt =
+        !may_generate || crn_begin_generation(&load->generation, context, request->roots, error);
+    bool done = false;
+    while (may_attempt) {
+        done = transact(context, load, plan, error);
+        may_attempt = !done && prepare_next_attempt(load, error);
+    }
+    if (!done)
+        crn_undo_generation(&load->generation);
+    crn_end_generation(&load->generation);
+    crn_map_free(&load->learned.by_site);
+    crn_map_free(&load->learned.grown);
+    crn_buffer_free(&load->learned.grown_list);
     return done;
 }
 
@@ -332,7 +405,7 @@ bool crn_restore(cairn_context *context, const crn_restore_request *request, cai
     crn_plan *plan = open_and_plan(context, &load, &rewritten, error);
     if (!plan && request->locate)
         request->locate(request, error);
-    const bool done = plan && transact(context, &load, plan, error);
+    const bool done = plan && attempt_until_settled(context, &load, plan, error);
     crn_plan_release(plan);
     crn_package_close(&load.package);
     crn_blob_release(rewritten);

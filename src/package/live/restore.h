@@ -7,6 +7,7 @@
 #define CRN_LIVE_RESTORE_H
 
 #include "package/live/decode.h"
+#include "package/live/generation.h"
 
 typedef struct crn_restore_request {
     const crn_roots *roots;
@@ -27,7 +28,13 @@ typedef struct crn_load {
     crn_decoder decoder;
     const crn_restore_request *request;
     crn_package package;
-    crn_span bytes;         /* of `package`, which may have been rewritten */
+    crn_span bytes; /* of `package`, which may have been rewritten */
+    /* An attempt that has generated tables or learned lengths is undone, and followed by another. */
+    uint32_t attempt;
+    bool repeats;
+    crn_generation generation;
+    crn_learned_lengths learned;
+    /* Each attempt has its own of the rest. */
     crn_blob *kept;         /* a copy of them, if they have unknown data to keep */
     crn_buffer slots;       /* behind the decoder's */
     crn_map claimed;        /* from an object that is loaded in place to its saved bytes */

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "package/live/decode_named.h"
 #include "package/live/restore.h"
 
 static uint32_t find_root(const crn_package *package, crn_span name) {
@@ -21,7 +22,7 @@ static void report_root(const crn_load *load, cairn_change_kind kind, crn_span n
     const cairn_load_options *options = load->request->options;
     char root[CAIRN_NAME_SIZE];
     char message[CAIRN_NAME_SIZE + 64];
-    if (!options->report)
+    if (!options->report || load->attempt)
         return;
     (void)snprintf(root, sizeof root, "%.*s", CRN_SHOW(name));
     (void)snprintf(message, sizeof message, "the root %s is %s", root, what);
@@ -150,11 +151,9 @@ static bool give_defaults(crn_load *load, size_t index) {
     load->root_values[index] = object;
     decoder->lasting.object = CRN_NONE;
     crn_put(&load->defaulted, &(crn_slot){object, type}, sizeof(crn_slot));
-    crn_frame frame = crn_struct_frame(NULL, object, type->defaults);
-    for (uint32_t i = 0; i < type->member_count; i++)
-        if (type->members[i].node->form == CAIRN_I_FORM_TABLE_STATE &&
-            !crn_decode_table(decoder, NULL, type->members[i].node, &frame))
-            return false;
+    decoder->in_place = root->in_place;
+    if (!crn_reset_existing(decoder, &type->self, object, NULL))
+        return false;
     return (!load->defaulted.failed || crn_fail_memory(decoder->error)) &&
            crn_duplicate_struct(&decoder->lasting, type, object, type->defaults, NULL);
 }

@@ -57,6 +57,16 @@ bool crn_apply_extent(const crn_allocation_log *allocations, const cairn_extent 
 bool crn_apply_extents(crn_allocation_log *allocations, const crn_node *node, crn_frame *frame,
                        uint64_t width, uint64_t height);
 
+/* Raises `room`, which is at least `count`, to a list's capacity if the game decides that, or else stores it.
+ */
+bool crn_apply_capacity(crn_allocation_log *allocations, const crn_node *node, crn_frame *frame,
+                        uint64_t count, uint64_t *room);
+bool crn_note_growth(crn_allocation_log *allocations, const crn_node *node);
+
+/* crn_make_sequence, with exactly the elements that are asked for. */
+bool crn_make_elements(crn_allocation_log *allocations, const crn_node *node, uint8_t *to, crn_frame *frame,
+                       uint64_t width, uint64_t height, crn_view *view);
+
 bool crn_make_stb(crn_allocation_log *allocations, crn_view *view);
 /* Whether `entries` is a map that was just made for the property that has this default entry. */
 bool crn_is_new_map(const crn_allocation_log *allocations, const crn_node *fallback, const uint8_t *entries);

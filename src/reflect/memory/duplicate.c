@@ -1,6 +1,6 @@
 /* Deep copies of what values own. References are shared, not followed. */
 #include "base/error.h"
-#include "reflect/memory/make.h"
+#include "reflect/memory/allocate.h"
 
 static bool duplicate_string(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
                              const uint8_t *from, const crn_frame *frame) {
@@ -31,11 +31,45 @@ static bool duplicate_coded(crn_allocation_log *allocations, const crn_node *nod
            crn_make_coded(allocations, node, to, &coded);
 }
 
+/* Gives a list the length that the game has decided on, with defaults after the `width` that the caller
+ * fills.
+ */
+static bool make_grown_list(crn_allocation_log *allocations, const crn_node *node, uint8_t *to, crn_frame *up,
+                            uint64_t width, uint64_t length, crn_view *view) {
+    if (!crn_make_elements(allocations, node, to, up, length, 1, view))
+        return false;
+    const crn_node *element = node->element;
+    crn_frame frame = crn_sequence_frame(up, node, view->width);
+    for (frame.index = (size_t)width; frame.index < length; frame.index++) {
+        crn_start_element(view, crn_view_at(view, frame.index), element->blank);
+        if (!crn_duplicate_value(allocations, element, crn_view_at(view, frame.index), element->blank,
+                                 &frame))
+            return false;
+    }
+    view->width = (size_t)width;
+    view->count = (size_t)width;
+    return crn_note_growth(allocations, node);
+}
+
+bool crn_make_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to, crn_frame *frame,
+                       uint64_t width, uint64_t height, crn_view *view) {
+    const bool may_grow =
+        (node->form == CAIRN_I_FORM_LIST || node->form == CAIRN_I_FORM_COUNTED) && !node->width->number.size;
+    if (!may_grow)
+        return crn_make_elements(allocations, node, to, frame, width, height, view);
+    if (node->names && !crn_names_refresh(node->names, allocations->context->operation, allocations->error))
+        return false;
+    const uint64_t length = crn_decided_length(allocations, node->width, frame, width);
+    if (length <= width)
+        return crn_make_elements(allocations, node, to, frame, width, height, view);
+    return make_grown_list(allocations, node, to, frame, width, length, view);
+}
+
 static bool duplicate_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
                                const uint8_t *from, crn_frame *up) {
     crn_view source;
     crn_view copy;
-    if (node->form == CAIRN_I_FORM_TABLE_STATE || (node->is_fallback && !crn_load_pointer(to)))
+    if (node->exists || (node->is_fallback && !crn_load_pointer(to)))
         return true;
     if (!crn_view_of(allocations->context, node, from, &up->base, &source, allocations->error))
         return false;

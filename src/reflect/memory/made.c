@@ -12,7 +12,7 @@ void crn_release_made(cairn_context *context, crn_buffer *made, const cairn_allo
             node->codec->release(node->codec->user, address);
         } else if (node->form == CAIRN_I_FORM_ADAPTER) {
             node->adapter->release(node->adapter->user, address);
-        } else if (node->form == CAIRN_I_FORM_TABLE_STATE) {
+        } else if (node->exists) {
             crn_copy_described(node->element, address, context->zeros);
         } else if (node->form == CAIRN_I_FORM_STB_ARRAY) {
             node->stb->free_array(address);

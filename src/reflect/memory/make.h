@@ -14,7 +14,18 @@ typedef struct crn_expectation {
     uint32_t width;
     uint32_t height;
     uint32_t object;
+    bool is_of_capacity; /* `height` is the room that the list was given */
+    uint64_t site;       /* the same in each attempt at a load */
 } crn_expectation;
+
+/* A callback's length is known only once a load has built everything. A load that has made a list too short
+ * notes the right length here, and starts again. */
+typedef struct crn_learned_lengths {
+    crn_map by_site;
+    bool has_new;
+    crn_map grown; /* the nodes of the lists that this attempt has added elements to */
+    crn_buffer grown_list;
+} crn_learned_lengths;
 
 typedef struct crn_allocation_log {
     cairn_context *context;
@@ -27,8 +38,9 @@ typedef struct crn_allocation_log {
     crn_buffer made;      /* crn_made */
     crn_buffer blocks;    /* void *: what needs only to go back to `allocator`, after all of `made` */
     crn_buffer expectations;
-    crn_buffer maps; /* those of stb_ds, which are indexed once their keys are final */
-    crn_arena arena; /* lasts as long as the log */
+    crn_learned_lengths *learned; /* NULL if callbacks can be asked at once, about the baseline */
+    crn_buffer maps;              /* those of stb_ds, which are indexed once their keys are final */
+    crn_arena arena;              /* lasts as long as the log */
 } crn_allocation_log;
 
 /* `allocator` may be NULL for the context's. */
@@ -60,7 +72,8 @@ bool crn_make_coded(crn_allocation_log *allocations, const crn_node *node, uint8
                     const cairn_plain *coded);
 
 /* Gives the value at `to` room for its elements, which are not initialized unless they lie inside it. An
- * array of fixed size is only checked to be large enough, and `view` is all of it. */
+ * array of fixed size is only checked to be large enough, and `view` is all of it. A list whose length the
+ * game decides gets any further elements that it needs, with their defaults. */
 bool crn_make_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to, crn_frame *frame,
                        uint64_t width, uint64_t height, crn_view *view);
 bool crn_make_null_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
@@ -83,8 +96,12 @@ bool crn_duplicate_struct(crn_allocation_log *allocations, const crn_class *type
 /* A copy of the frame's scope that lasts as long as the log; NULL if out of memory. */
 const cairn_scope *crn_keep_scope(crn_allocation_log *allocations, crn_frame *frame);
 
+/* A length that no member holds, as far as it is known yet; otherwise `guess`. `extent` may be NULL. */
+uint64_t crn_decided_length(const crn_allocation_log *allocations, const cairn_extent *extent,
+                            const crn_frame *frame, uint64_t guess);
+
 /* Checks the expectations that need the game's callbacks, or those that do not. After a failure, `object` is
- * the one at fault. */
+ * the one at fault. It also returns false, with no error, when it has learned a length. */
 bool crn_check_lengths(crn_allocation_log *allocations, bool computed);
 bool crn_index_maps(crn_allocation_log *allocations);
 

@@ -28,7 +28,7 @@ static bool make_rows(crn_allocation_log *allocations, crn_view *view) {
     return true;
 }
 
-static bool make_list(crn_allocation_log *allocations, crn_view *view, const crn_frame *frame) {
+static bool make_list(crn_allocation_log *allocations, crn_view *view, crn_frame *frame) {
     const crn_node *node = view->node;
     const cairn_extent *capacity = node->capacity;
     uint64_t room = view->count < node->member->options.reserve ? node->member->options.reserve : view->count;
@@ -41,8 +41,7 @@ static bool make_list(crn_allocation_log *allocations, crn_view *view, const crn
         room = stated > room ? stated : room;
     }
     room += !room;
-    bool unused = false;
-    if (!crn_apply_extent(allocations, capacity, room, frame, &unused) ||
+    if (!crn_apply_capacity(allocations, node, frame, view->count, &room) ||
         !(view->first = crn_make_block(allocations, node, room * view->stride)))
         return false;
     if (room > view->count)
@@ -85,7 +84,7 @@ static bool make_inline(const crn_allocation_log *allocations, crn_view *view, u
     return node->width || crn_view_of(allocations->context, node, to, NULL, view, allocations->error);
 }
 
-bool crn_make_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to, crn_frame *frame,
+bool crn_make_elements(crn_allocation_log *allocations, const crn_node *node, uint8_t *to, crn_frame *frame,
                        uint64_t width, uint64_t height, crn_view *view) {
     if (width > UINT32_MAX || height > UINT32_MAX || width * height > UINT32_MAX ||
         width * height > SIZE_MAX / 2 / node->element->size)
@@ -116,14 +115,15 @@ bool crn_make_null_sequence(crn_allocation_log *allocations, const crn_node *nod
         return true;
     if (node->form < CAIRN_I_FORM_LIST || node->form == CAIRN_I_FORM_TRAILING ||
         node->form == CAIRN_I_FORM_ADAPTER)
-        return crn_make_sequence(allocations, node, to, frame, 0, 1, &view);
+        return crn_make_elements(allocations, node, to, frame, 0, 1, &view);
     crn_store_pointer(to, NULL);
     bool unused = false;
-    if (!crn_apply_extent(allocations, node->capacity, 0, frame, &unused))
+    if (node->capacity && node->capacity->number.size &&
+        !crn_apply_extent(allocations, node->capacity, 0, frame, &unused))
         return false;
     /* A list's count must be 0. A grid, or a list with a length from elsewhere, may simply not be there yet.
      */
-    if (node->form == CAIRN_I_FORM_LIST && node->width->number.size)
+    if (node->form == CAIRN_I_FORM_LIST && node->width->number.size && !node->width->is_loaders)
         return crn_apply_extents(allocations, node, frame, 0, 1);
     return true;
 }

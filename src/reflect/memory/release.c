@@ -30,16 +30,19 @@ static bool list_sequence(crn_visitor *visitor, const crn_view *view, const uint
         return true;
     if (node->form == CAIRN_I_FORM_ADAPTER)
         return !node->adapter->release || list(all, node, value);
-    size_t parts = node->layout == CAIRN_GRID_ROWS ? view->height
-                                                   : node->layout == CAIRN_GRID_ROWS_IN_BLOCK && view->height;
-    if (node->form == CAIRN_I_FORM_TABLE_STATE)
-        parts = view->count;
-    else if (!list_once(all, node, crn_load_pointer(value)))
+    /* The rows of an existing array are not freed, but cleared of what is. */
+    for (size_t i = 0; node->exists && i < view->count; i++)
+        if (!list(all, node, crn_view_at(view, i)))
+            return false;
+    if (node->exists)
+        return true;
+    const size_t parts = node->layout == CAIRN_GRID_ROWS
+                             ? view->height
+                             : node->layout == CAIRN_GRID_ROWS_IN_BLOCK && view->height;
+    if (!list_once(all, node, crn_load_pointer(value)))
         return false;
     for (size_t i = 0; i < parts; i++)
-        if (!list_once(all, node,
-                       view->handle ? crn_load_pointer(view->handle + i * sizeof(void *))
-                                    : crn_view_at(view, i)))
+        if (!list_once(all, node, crn_load_pointer(view->handle + i * sizeof(void *))))
             return false;
     return true;
 }

@@ -22,6 +22,10 @@
     "oldest"                       /* of a type: the first that its migrations lead on from, if not 0 \
                                     */
 #define CRN_FACT_CARRIED "carried" /* of a property or a type: the build that wrote it did not know it */
+/* Of a table's state or an existing array: its rows are differences from what the game remembers. */
+#define CRN_FACT_BASELINE "baseline"
+#define CRN_FACT_ROWS "rows" /* of a map: "all" if, without a baseline, it lists even those that are blank \
+                              */
 
 #define CRN_SUBJECT_ROOT "root"
 

@@ -9,10 +9,8 @@
 crn_step crn_element_step(const crn_node *sequence, size_t index, size_t width) {
     if (sequence->kind == CRN_GRID && width)
         return (crn_step){.kind = CRN_STEP_CELL, .x = index % width, .y = index / width};
-    const crn_enum_name *name =
-        sequence->form == CAIRN_I_FORM_ENUM_ARRAY    ? crn_names_by_value(sequence->names, index)
-        : sequence->form == CAIRN_I_FORM_TABLE_STATE ? crn_names_at(sequence->names, index)
-                                                     : NULL;
+    const bool is_named = sequence->kind == CRN_MAP && !sequence->holds_bits;
+    const crn_enum_name *name = is_named ? crn_element_name(sequence, index) : NULL;
     return name ? (crn_step){.kind = CRN_STEP_KEY, .name = crn_span_of(name->name)}
                 : (crn_step){.kind = CRN_STEP_INDEX, .x = index};
 }
@@ -54,7 +52,7 @@ bool crn_arm_is_active(const crn_member *member, const cairn_scope *scope) {
 
 static bool measure(crn_view *view, const cairn_scope *scope, cairn_error *error) {
     const crn_node *node = view->node;
-    if (view->is_null && (node->height || !node->width->number.size))
+    if (view->is_null && (node->height || !node->width->number.size || node->width->is_loaders))
         return true;
     const uint64_t width = crn_extent_value(node->width, scope);
     const uint64_t height = node->height ? crn_extent_value(node->height, scope) : 1;
@@ -101,12 +99,13 @@ static bool view_stb(crn_view *view, cairn_error *error) {
 bool crn_view_of(const cairn_context *context, const crn_node *node, const uint8_t *value,
                  const cairn_scope *scope, crn_view *view, cairn_error *error) {
     *view = (crn_view){.node = node, .height = 1, .stride = node->element->size};
+    if (node->names && !crn_names_refresh(node->names, context->operation, error))
+        return false;
     bool valid = true;
     if (node->form == CAIRN_I_FORM_ADAPTER) {
         view->handle = crn_writable(value);
         view->width = node->adapter->length(node->adapter->user, value);
     } else if (node->form == CAIRN_I_FORM_TABLE_STATE) {
-        valid = crn_names_refresh(node->names, context->operation, error);
         view->width = crn_names_count(node->names);
     } else if (crn_is_inline(node) || node->form == CAIRN_I_FORM_TRAILING) {
         view->first = crn_writable(value);
@@ -140,6 +139,8 @@ uint8_t *crn_view_find(const crn_view *view, size_t index) {
 }
 
 void crn_copy_described(const crn_node *node, uint8_t *to, const uint8_t *from) {
+    if (node->exists)
+        return;
     if (node->form == CAIRN_I_FORM_STRUCT) {
         const uint8_t *mask = node->target->mask;
         for (size_t i = 0, size = node->size; i < size; i++)
@@ -148,8 +149,8 @@ void crn_copy_described(const crn_node *node, uint8_t *to, const uint8_t *from) 
                (node->element->element || node->element->form == CAIRN_I_FORM_STRUCT)) {
         for (size_t at = 0; at < node->size; at += node->element->size)
             crn_copy_described(node->element, to + at, from + at);
-    } else if (node->number.bits) {
-        crn_store_number(node->number, to, crn_load_number(node->number, from));
+    } else if (crn_bitfield_of(node).bits) {
+        crn_store_number(crn_bitfield_of(node), to, crn_load_number(crn_bitfield_of(node), from));
     } else if (!node->is_fallback) {
         memcpy(to, from, node->size);
     }
@@ -160,6 +161,23 @@ void crn_swap_described(const crn_class *type, uint8_t *first, uint8_t *second) 
         const uint8_t difference = (uint8_t)((first[i] ^ second[i]) & type->mask[i]);
         first[i] ^= difference;
         second[i] ^= difference;
+    }
+}
+
+void crn_swap_values(const crn_node *node, uint8_t *first, uint8_t *second) {
+    if (node->form == CAIRN_I_FORM_STRUCT) {
+        crn_swap_described(node->target, first, second);
+        return;
+    }
+    if (crn_is_inline(node)) {
+        for (size_t at = 0; at < node->size; at += node->element->size)
+            crn_swap_values(node->element, first + at, second + at);
+        return;
+    }
+    for (size_t i = 0; i < node->size; i++) {
+        const uint8_t byte = first[i];
+        first[i] = second[i];
+        second[i] = byte;
     }
 }
 

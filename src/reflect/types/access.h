@@ -4,6 +4,7 @@
 
 #include "reflect/schema/path_syntax.h"
 #include "reflect/types/context.h"
+#include "reflect/types/indexing.h"
 
 CRN_INLINE uint8_t *crn_load_pointer(const void *slot) {
     uint8_t *pointer;
@@ -147,6 +148,8 @@ static inline bool crn_is_vacant(const crn_class *type, const void *value) {
 static inline uint64_t crn_extent_value(const cairn_extent *extent, const cairn_scope *scope) {
     if (extent->number.size)
         return crn_load_number(extent->number, (const uint8_t *)scope->owner + extent->offset);
+    if (extent->named)
+        return crn_elements_needed(extent->named);
     return extent->computed ? extent->computed(scope) : extent->constant;
 }
 
@@ -190,6 +193,7 @@ static inline size_t crn_view_run(const crn_view *view) {
 /* Copies the described bits of a value, or of a struct, and leaves skipped members and padding alone. */
 void crn_copy_described(const crn_node *node, uint8_t *to, const uint8_t *from);
 void crn_swap_described(const crn_class *type, uint8_t *first, uint8_t *second);
+void crn_swap_values(const crn_node *node, uint8_t *first, uint8_t *second);
 
 bool crn_is_zero(const uint8_t *bytes, size_t size);
 

@@ -43,7 +43,11 @@ static void account(const crn_class *type, uint8_t *known) {
     memcpy(known, type->mask, type->size);
     for (uint32_t i = 0; i < type->member_count; i++) {
         const crn_member *member = &type->members[i];
-        if (!member->node->number.bits)
+        const cairn_extent *const sides[] = {member->node->width, member->node->height};
+        for (size_t side = 0; member->node->exists && side < CRN_COUNT(sides); side++)
+            if (sides[side])
+                memset(known + sides[side]->offset, 0xFF, sides[side]->number.size);
+        if (!crn_bitfield_of(member->node).bits)
             memset(known + member->offset, 0xFF,
                    member == type->trailing ? type->size - member->offset : member->node->size);
     }
@@ -75,9 +79,9 @@ static adjacent_members members_around(const crn_class *type, size_t start, size
     for (uint32_t i = 0; i < type->member_count; i++) {
         const crn_member *member = &type->members[i];
         crn_skip part = {member->options.name, member->offset, member->node->size, member->alignment, 0, {0}};
-        if (member->node->number.bits) {
+        if (crn_bitfield_of(member->node).bits) {
             part.bits_size = part.size;
-            crn_store_number(member->node->number, part.bits, UINT64_MAX);
+            crn_store_number(crn_bitfield_of(member->node), part.bits, UINT64_MAX);
         }
         meet(&near, start, end, &part, member->is_arm || member->is_nested);
         strictest = part.alignment > strictest ? part.alignment : strictest;

@@ -73,9 +73,7 @@ static crn_names *names_of(const cairn_builder *builder, void (*function)(cairn_
     crn_names *names = function ? keep_bytes(builder, NULL, sizeof *names) : NULL;
     if (!names)
         return NULL;
-    const cairn_allocator *allocator = &context->host.allocator;
-    names->items.allocator = names->by_name.allocator = names->by_value.allocator = names->keys.allocator =
-        allocator;
+    crn_names_init(names, &context->host.allocator);
     names->function = function;
     append(builder, &context->names, &names, sizeof names);
     remember(builder, function, CRN_LENGTH(&context->names, crn_names *) - 1);
@@ -100,10 +98,12 @@ void cairn_i_name(cairn_builder *builder, const char *name, uint64_t value,
     append(builder, &builder->names->items, &item, sizeof item);
 }
 
-void cairn_i_entries(cairn_builder *builder, const void *(*next)(const void *entry),
-                     const char *(*key)(const void *entry, char *scratch)) {
-    builder->names->next = next;
-    builder->names->key = key;
+void *crn_builder_keep(const cairn_builder *builder, const void *bytes, size_t size) {
+    return keep_bytes(builder, bytes, size);
+}
+
+crn_names *crn_builder_names(const cairn_builder *builder, void (*function)(cairn_builder *builder)) {
+    return names_of(builder, function);
 }
 
 void *cairn_i_type(cairn_builder *builder, const char *name, size_t size, size_t alignment) {
@@ -163,7 +163,7 @@ static void make_integer(crn_node *node, size_t size, bool wide) {
     node->number.is_signed = is_signed_form(node->form);
     if (node->names && node->names->kind == CAIRN_I_FLAG_NAMES)
         node->number.is_signed = false;
-    else if (node->names && node->size == 4 && !node->number.bits && !is_long)
+    else if (node->names && !crn_is_table(node->names) && node->size == 4 && !node->number.bits && !is_long)
         node->number.is_signed = true;
     node->form = node->number.is_signed ? CAIRN_I_FORM_SIGNED : CAIRN_I_FORM_UNSIGNED;
     node->kind = integer_kind(node->number.is_signed, is_long || wide ? 8 : size);
@@ -211,6 +211,8 @@ static crn_kind kind_of(const crn_node *node) {
 }
 
 static crn_node *add_node(cairn_builder *builder, const cairn_i_node *given, crn_number number) {
+    const crn_qualifiers qualifiers = builder->qualifiers;
+    builder->qualifiers = (crn_qualifiers){0};
     crn_node *node = keep_bytes(builder, NULL, sizeof *node);
     if (!node)
         return NULL;
@@ -224,7 +226,7 @@ static crn_node *add_node(cairn_builder *builder, const cairn_i_node *given, crn
                        .codec = given->codec,
                        .adapter = given->adapter};
     node->target = given->type ? crn_builder_class(builder, given->type) : NULL;
-    node->names = names_of(builder, given->names);
+    node->names = names_of(builder, qualifiers.names ? qualifiers.names : given->names);
     node->stb = given->stb ? keep_bytes(builder, given->stb, sizeof *given->stb) : NULL;
     if (failed(builder))
         return NULL;
@@ -233,6 +235,7 @@ static crn_node *add_node(cairn_builder *builder, const cairn_i_node *given, crn
                      last_member(builder->type)->options.wide);
     else
         node->kind = kind_of(node);
+    crn_qualify_node(node, &qualifiers);
     *builder->next_node = builder->last_node = node;
     builder->next_node = &node->element;
     return node;
@@ -241,7 +244,9 @@ static crn_node *add_node(cairn_builder *builder, const cairn_i_node *given, crn
 void cairn_i_add(cairn_builder *builder, const cairn_i_node *node) {
     const bool is_number = node->form <= CAIRN_I_FORM_FLOAT;
     crn_node *added = add_node(builder, node, (crn_number){.size = (uint8_t)(is_number ? node->size : 0)});
-    if (added && added->form == CAIRN_I_FORM_BITSET) {
+    if (added && added->holds_bits && node->form == CAIRN_I_FORM_BITSET) {
+        add_node(builder, &(cairn_i_node){.form = CAIRN_I_FORM_UNSIGNED, .size = 1}, (crn_number){.size = 1});
+    } else if (added && added->form == CAIRN_I_FORM_BITSET) {
         /* In a file it is a list of the flags that are set. */
         add_node(builder, &(cairn_i_node){.form = CAIRN_I_FORM_SIGNED, .size = 4, .names = node->names},
                  (crn_number){.size = 4});
@@ -283,8 +288,10 @@ const cairn_tag *cairn_i_tag(cairn_builder *builder, cairn_i_form form, const in
 
 const cairn_extent *cairn_i_extent(cairn_builder *builder, size_t offset, cairn_i_form form, size_t size,
                                    size_t constant, size_t (*computed)(const cairn_scope *scope)) {
-    const cairn_extent extent = {
-        offset, {.size = (uint8_t)size, .is_signed = is_signed_form(form)}, constant, computed, false, false};
+    const cairn_extent extent = {.offset = offset,
+                                 .number = {.size = (uint8_t)size, .is_signed = is_signed_form(form)},
+                                 .constant = constant,
+                                 .computed = computed};
     return keep_bytes(builder, &extent, sizeof extent);
 }
 

@@ -8,6 +8,7 @@
 #include "reflect/schema/schema.h"
 #include "reflect/types/leaves.h"
 #include "reflect/types/shortcuts.h"
+#include "reflect/types/table.h"
 
 typedef struct crn_class crn_class;
 typedef struct crn_member crn_member;
@@ -25,8 +26,11 @@ struct cairn_extent {
     crn_number number; /* its size is 0 unless the extent is a member */
     size_t constant;
     size_t (*computed)(const cairn_scope *scope);
-    bool described; /* the member is a property too, so a load checks it where it would otherwise set it */
-    bool shared;    /* more than one container depends on the member */
+    bool described;  /* the member is a property too, so a load checks it where it would otherwise set it */
+    bool shared;     /* more than one container depends on the member */
+    bool is_loaders; /* the member is the length of an existing array, so no load writes it */
+    const struct crn_node *named; /* the length is what this sequence needs for its table or enum */
+    size_t *least_seen;           /* of a computed capacity: what the next load tries first */
 };
 
 struct cairn_tag {
@@ -44,21 +48,19 @@ typedef struct crn_names {
     crn_buffer items;       /* crn_enum_name */
     crn_dictionary by_name; /* former names too */
     crn_map by_value;
-    /* A table is listed afresh by each operation that uses it. */
-    const void *(*next)(const void *entry);
-    const char *(*key)(const void *entry, char *scratch);
-    uint64_t listed_in;
-    crn_arena keys;
+    uint64_t extent; /* of an enum: one more than its highest value */
+    crn_table table;
 } crn_names;
 
 /* What a value holds, directly or at any depth short of following a reference. */
 typedef enum crn_trait {
-    CRN_FOLLOWS = 1,     /* a ref */
-    CRN_POINTS = 2,      /* a weak pointer */
-    CRN_OWNS = 4,        /* something that a copy of its bytes would not copy, or a length to check */
-    CRN_HAS_TARGET = 8,  /* something that a pointer could point at */
-    CRN_HAS_REGION = 16, /* a separate block that holds such a thing */
-    CRN_ANY_TRAIT = 31
+    CRN_FOLLOWS = 1,         /* a ref */
+    CRN_POINTS = 2,          /* a weak pointer */
+    CRN_OWNS = 4,            /* something that a copy of its bytes would not copy, or a length to check */
+    CRN_HAS_TARGET = 8,      /* something that a pointer could point at */
+    CRN_HAS_REGION = 16,     /* a separate block that holds such a thing */
+    CRN_HOLDS_EXISTING = 32, /* an existing array or a table's state */
+    CRN_ANY_TRAIT = 63
 } crn_trait;
 
 typedef struct crn_node {
@@ -81,6 +83,11 @@ typedef struct crn_node {
     const cairn_adapter *adapter;
     const cairn_i_stb *stb;
     bool is_fallback; /* the entry that a map of stb_ds gives for a missing key, as a list of none or one */
+    bool exists; /* its elements are there before a load, and none of it is among a struct's described bits */
+    bool holds_bits; /* its names stand for the bits of its elements */
+    uint32_t
+        first_name;   /* the position or value that the first bit stands for, or the index of the first row */
+    crn_number index; /* of the form CAIRN_I_FORM_INDEX */
     const uint8_t *blank; /* its baseline as an element or an arm */
     /* Set once it is in a closure. */
     uint32_t packed_size;
@@ -124,9 +131,10 @@ struct crn_class {
     bool has_direct_edges; /* it is plain, and every ref in it is a member with a shortcut */
     const uint8_t *defaults;
     const uint8_t *mask; /* the described bits */
-    bool is_uniform;     /* it has no arms, vacant slots or baseline of its own */
+    bool is_uniform;     /* it has no arms, vacant slots, existing arrays or baseline of its own */
     bool has_arms;
-    bool reads_ahead; /* some member must be loaded before others can be */
+    bool holds_existing; /* an existing array or a table's state, in itself or in what it embeds */
+    bool reads_ahead;    /* some member must be loaded before others can be */
     uint16_t id;
     crn_class *base;
     cairn_type (*real_type)(const void *object); /* its own or its base's */
@@ -140,7 +148,8 @@ struct crn_class {
     crn_buffer skips;       /* crn_skip */
     crn_buffer subtypes;    /* crn_class * */
     crn_buffer migrations;  /* crn_migration_step */
-    uint32_t height;        /* more than that of any class that it embeds; 0 until it is complete */
+    crn_generator *generators;
+    uint32_t height; /* more than that of any class that it embeds; 0 until it is complete */
     bool registered;
     bool embedded; /* in some class that the context knows */
     bool targeted; /* by some pointer or root that the context knows */
@@ -156,6 +165,16 @@ static inline bool crn_is_a(const crn_class *type, const crn_class *target) {
 /* Whether a sequence's elements lie inside the value itself. */
 static inline bool crn_is_inline(const crn_node *node) {
     return node->form >= CAIRN_I_FORM_ARRAY && node->form <= CAIRN_I_FORM_COUNTED;
+}
+
+/* The bits of a bitfield; `bits` is 0 for anything else. */
+static inline crn_number crn_bitfield_of(const crn_node *node) {
+    return node->form == CAIRN_I_FORM_INDEX ? node->index : node->number;
+}
+
+/* Whether a sequence is saved by name against blank elements, and so has no defaults in a file. */
+static inline bool crn_is_named_from_blank(const crn_node *node) {
+    return node->kind == CRN_MAP && node->form != CAIRN_I_FORM_ENUM_ARRAY;
 }
 
 static inline bool crn_is_computed(const crn_node *node) {

@@ -79,6 +79,8 @@ static crn_shape *shape_of(gatherer *gather, const crn_node *node) {
     else if (crn_is_integer(node->kind) && node->names)
         shape->detail = enum_index(gather, node->names);
     shape->element = node->element ? shape_of(gather, node->element) : NULL;
+    if (node->holds_bits && shape->element)
+        shape->element->kind = CRN_BOOL;
     return shape;
 }
 
@@ -130,7 +132,7 @@ static void list_keying_enums(gatherer *gather) {
         const crn_class *type = crn_closure_class(gather->closure, t);
         for (uint32_t m = 0; m < type->member_count; m++)
             for (const crn_node *node = type->members[m].node; node; node = node->element)
-                if (node->form == CAIRN_I_FORM_ENUM_ARRAY && can_list_enum(gather, node->names))
+                if (node->kind == CRN_MAP && !crn_is_table(node->names) && can_list_enum(gather, node->names))
                     enum_index(gather, node->names);
     }
 }

@@ -25,6 +25,7 @@ typedef enum crn_attachment_slot {
     CRN_ATTACHED_WRITER,   /* capture's buffers */
     CRN_ATTACHED_PLANS,
     CRN_ATTACHED_ENCODING,
+    CRN_ATTACHED_BASELINES,
     CRN_ATTACHMENT_COUNT
 } crn_attachment_slot;
 

@@ -77,7 +77,14 @@ static bool adopt_extent(cairn_context *context, const crn_node *user, const cai
                                 others[i]->offset == copy->offset;
         }
     }
+    copy->is_loaders = crn_is_loaders_length(type, copy);
+    copy->shared |= copy->is_loaders;
+    copy->described |= copy->is_loaders && !user->exists;
     *extent = copy;
+    if (extent == &user->capacity && copy->computed) {
+        copy->least_seen = CRN_NEW(&context->arena, size_t, 1);
+        return copy->least_seen != NULL;
+    }
     return true;
 }
 
@@ -87,14 +94,14 @@ static bool complete_node(cairn_context *context, crn_member *member, crn_node *
     node->capacity = is_outermost ? member->options.capacity : NULL;
     if (crn_is_inline(node))
         node->fixed_count = node->size / node->element->size;
-    if (is_outermost && member->options.chunk) {
+    if (is_outermost && member->options.chunk && !node->exists) {
         if (!node->element || node->kind == CRN_MAP || node->form == CAIRN_I_FORM_BITSET ||
             crn_is_stb_map(node))
             return invalid(member, "only an array or a list can be a chunk", error);
         node->kind = CRN_GRID;
     }
-    if (node->capacity && (node->form != CAIRN_I_FORM_LIST || !node->capacity->number.size))
-        return invalid(member, "a capacity is a CAIRN_MEMBER, for a list behind a pointer", error);
+    if (node->capacity && node->form != CAIRN_I_FORM_LIST)
+        return invalid(member, "a capacity is for a list behind a pointer", error);
     if (node->form == CAIRN_I_FORM_CODEC &&
         (!node->codec || node->codec->size != node->size || !node->codec->encode || !node->codec->decode))
         return invalid(member, "its codec needs `encode`, `decode` and the member's `size`", error);
@@ -109,8 +116,10 @@ static bool complete_node(cairn_context *context, crn_member *member, crn_node *
     if (node->form == CAIRN_I_FORM_INNER)
         context->inner_sizes |= (unsigned)node->count;
     if (!adopt_extent(context, node, &node->width) || !adopt_extent(context, node, &node->height) ||
-        !adopt_extent(context, node, &node->capacity))
+        !adopt_extent(context, node, &node->capacity) || !crn_give_named_length(&context->arena, node))
         return crn_fail_memory(error);
+    if (crn_fault_of_table_node(node))
+        return invalid(member, crn_fault_of_table_node(node), error);
     member->owner->reads_ahead |= node->capacity && node->capacity->described;
     return true;
 }
@@ -144,6 +153,8 @@ static bool complete_members(cairn_context *context, crn_class *type, cairn_erro
 
 /* Copies the bytes that embedded structs give, `defaults` or `mask`, to their places in a value. */
 static void spread(const crn_node *node, uint8_t *value, bool mask) {
+    if (mask && node->exists)
+        return;
     if (node->form == CAIRN_I_FORM_STRUCT) {
         const uint8_t *bytes = mask ? node->target->mask : node->target->defaults;
         for (size_t i = 0; i < node->size; i++)
@@ -151,8 +162,8 @@ static void spread(const crn_node *node, uint8_t *value, bool mask) {
     } else if (crn_is_inline(node)) {
         for (size_t i = 0; i < node->fixed_count; i++)
             spread(node->element, value + i * node->element->size, mask);
-    } else if (mask && node->number.bits) {
-        crn_store_number(node->number, value, UINT64_MAX);
+    } else if (mask && crn_bitfield_of(node).bits) {
+        crn_store_number(crn_bitfield_of(node), value, UINT64_MAX);
     } else if (mask) {
         memset(value, 0xFF, node->size);
     }
@@ -162,7 +173,7 @@ static void mask_extents(const crn_node *node, uint8_t *mask) {
     for (; node; node = node->element) {
         const cairn_extent *const extents[] = {node->width, node->height, node->capacity};
         for (size_t i = 0; i < CRN_COUNT(extents); i++)
-            if (extents[i])
+            if (extents[i] && !extents[i]->is_loaders)
                 memset(mask + extents[i]->offset, 0xFF, extents[i]->number.size);
     }
 }
@@ -193,6 +204,8 @@ static bool complete_class(cairn_context *context, crn_class *type) {
             if (!type->options.defaults && !type->options.init && !member->is_arm)
                 spread(member->node, defaults + member->offset, false);
         }
+        type->holds_existing |=
+            member->node->exists || (inner->form == CAIRN_I_FORM_STRUCT && inner->target->holds_existing);
         spread(member->node, mask + member->offset, true);
         mask_extents(member->node, mask);
     }
@@ -200,6 +213,7 @@ static bool complete_class(cairn_context *context, crn_class *type) {
         type->options.init(defaults);
     type->self.blank = type->defaults = defaults;
     type->mask = mask;
+    type->is_uniform &= !type->holds_existing;
     type->real_type = type->options.real_type ? type->options.real_type
                       : type->base            ? type->base->real_type
                                               : NULL;
@@ -241,7 +255,7 @@ static bool check_arms(const crn_class *type, const crn_member *member, cairn_er
         return invalid(member, "its tag must be a property too", error);
     for (const crn_member *other = type->members; other != member && !member->node->is_fallback; other++) {
         if (!overlap(member, other) || (member->is_arm && other->is_arm) ||
-            (member->node->number.size && other->node->number.size))
+            (crn_bitfield_of(member->node).size && crn_bitfield_of(other->node).size))
             continue;
         invalid(member, "it shares its bytes with", error);
         crn_error_append_reason(error, " %s, so each needs a `.tag` or a `.when`", other->options.name);
@@ -304,6 +318,8 @@ static unsigned traits_of(const cairn_context *context, crn_node *node) {
     unsigned traits = node->element ? traits_of(context, node->element) : 0;
     if (node->element && !crn_is_inline(node) && node->form != CAIRN_I_FORM_BITSET)
         traits |= CRN_OWNS | (traits & CRN_HAS_TARGET ? CRN_HAS_REGION : 0U);
+    if (node->exists)
+        traits |= CRN_OWNS | CRN_HOLDS_EXISTING;
     switch (node->form) {
     case CAIRN_I_FORM_STRUCT:
         traits = node->target->self.traits;

@@ -3,7 +3,7 @@
 #ifndef CRN_TYPES_DESCRIBE_H
 #define CRN_TYPES_DESCRIBE_H
 
-#include "reflect/types/context.h"
+#include "reflect/types/table_nodes.h"
 
 /* The class of a type, described together with all that it mentions if it is new. */
 crn_class *crn_describe(cairn_context *context, cairn_type type, cairn_error *error);
@@ -23,7 +23,13 @@ struct cairn_builder {
     uint8_t *instance;
     crn_node **next_node;
     crn_node *last_node;
+    crn_qualifiers qualifiers;
 };
+
+/* A block of the context's, zeroed or with a copy of `bytes`; NULL once the builder has failed. */
+void *crn_builder_keep(const cairn_builder *builder, const void *bytes, size_t size);
+/* The enum, symbol list or table that `function` describes; NULL for NULL, or after a failure. */
+crn_names *crn_builder_names(const cairn_builder *builder, void (*function)(cairn_builder *builder));
 
 /* A class that is still to be described, or the one that `function` already has. */
 crn_class *crn_builder_class(cairn_builder *builder, cairn_type function);

@@ -86,7 +86,8 @@ static bool is_inert(const crn_node *node) {
         return type->is_uniform;
     }
     if (node->form == CAIRN_I_FORM_ARRAY || node->form == CAIRN_I_FORM_ENUM_ARRAY)
-        return node->kind != CRN_GRID && is_inert(node->element);
+        return node->kind != CRN_GRID && !node->exists && !crn_is_named_from_blank(node) &&
+               is_inert(node->element);
     return node->form <= CAIRN_I_FORM_BITSET || node->form == CAIRN_I_FORM_KEY;
 }
 

@@ -24,35 +24,29 @@ bool crn_names_index(crn_names *names, cairn_error *error) {
                 return false;
         if (!crn_map_put(&names->by_value, item->value, i))
             return crn_fail_memory(error);
+        if (item->value < UINT32_MAX && item->value >= names->extent)
+            names->extent = item->value + 1;
     }
     return true;
+}
+
+void crn_names_init(crn_names *names, const cairn_allocator *allocator) {
+    const crn_buffer empty = {.allocator = allocator};
+    *names = (crn_names){
+        .items = empty,
+        .by_name = {.allocator = allocator},
+        .by_value = {.allocator = allocator},
+        .table = {.keys = {.allocator = allocator}, .positions = empty, .places = empty, .former = empty}};
 }
 
 void crn_names_free(crn_names *names) {
     crn_buffer_free(&names->items);
     crn_dictionary_free(&names->by_name);
     crn_map_free(&names->by_value);
-    crn_arena_free(&names->keys);
-}
-
-bool crn_names_refresh(crn_names *names, uint64_t operation, cairn_error *error) {
-    if (names->kind != CAIRN_I_TABLE_NAMES || names->listed_in == operation)
-        return true;
-    crn_names_free(names);
-    for (const void *entry = names->next(NULL); entry; entry = names->next(entry)) {
-        char scratch[CAIRN_TABLE_KEY_SIZE];
-        const char *key = names->key(entry, scratch);
-        if (!key || !*key) /* an unused slot */
-            continue;
-        crn_enum_name *item = CRN_PUSH(&names->items, crn_enum_name);
-        if (!item || !(key = crn_arena_text(&names->keys, crn_span_of(key))))
-            return crn_fail_memory(error);
-        *item = (crn_enum_name){key, NULL, (uintptr_t)entry};
-    }
-    if (!crn_names_index(names, error))
-        return false;
-    names->listed_in = operation;
-    return true;
+    crn_arena_free(&names->table.keys);
+    crn_buffer_free(&names->table.positions);
+    crn_buffer_free(&names->table.places);
+    crn_buffer_free(&names->table.former);
 }
 
 crn_roll crn_roll_of_members(const crn_class *type) {

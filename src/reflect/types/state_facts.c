@@ -87,17 +87,21 @@ static bool state_oldest_version(crn_arena *arena, crn_facts *facts, const crn_c
     return !oldest || crn_facts_set_number(arena, facts, 0, CRN_FACT_OLDEST_VERSION, oldest);
 }
 
+static bool state_map_facts(crn_arena *arena, crn_facts *facts, uint32_t depth, const crn_node *node) {
+    const char *keyed_by = crn_is_table(node->names) ? CRN_FACT_TABLE : CRN_FACT_ENUM;
+    return crn_facts_set(arena, facts, depth, keyed_by, node->names->name) &&
+           (!crn_lists_every_row(node) || crn_facts_set(arena, facts, depth, CRN_FACT_ROWS, "all"));
+}
+
 /* What is known of one level of a property: its value at depth 0, an element of that at 1. */
 static bool state_node_facts(crn_arena *arena, crn_facts *facts, uint32_t depth, const crn_node *node) {
+    if (node->kind == CRN_MAP)
+        return state_map_facts(arena, facts, depth, node);
     switch (node->form) {
     case CAIRN_I_FORM_TEXT:
         return crn_facts_set_number(arena, facts, depth, CRN_FACT_CAPACITY, node->size - 1);
     case CAIRN_I_FORM_BYTES:
         return crn_facts_set_number(arena, facts, depth, CRN_FACT_CAPACITY, node->size);
-    case CAIRN_I_FORM_ENUM_ARRAY:
-        return crn_facts_set(arena, facts, depth, CRN_FACT_ENUM, node->names->name);
-    case CAIRN_I_FORM_TABLE_STATE:
-        return crn_facts_set(arena, facts, depth, CRN_FACT_TABLE, node->names->name);
     default:
         return state_limits(arena, facts, depth, node);
     }

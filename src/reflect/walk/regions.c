@@ -82,7 +82,7 @@ bool crn_regions_add(crn_visitor *visitor, const crn_view *view, const uint8_t *
     (void)value;
     crn_walk *walk = (crn_walk *)visitor;
     if (!view->count || !(view->node->element->traits & CRN_HAS_TARGET) ||
-        view->node->form == CAIRN_I_FORM_TRAILING)
+        view->node->form == CAIRN_I_FORM_TRAILING || crn_is_inline(view->node))
         return true;
     crn_buffer text = crn_borrow_scratch(visitor->context, CRN_SCRATCH_PAGES);
     crn_put_frame(&text, frame);

@@ -30,7 +30,7 @@ static bool visit_sequence(crn_visitor *visitor, const crn_node *node, const uin
     if (!crn_view_of(visitor->context, node, value, &up->scope, &view, visitor->error) ||
         (node->layout != CAIRN_GRID_FLAT && !crn_check_rows(&view, visitor->error)))
         return crn_fail_in_frame(visitor->context, up, visitor->error);
-    if (visitor->sequence && !view.is_null && !crn_is_inline(node) &&
+    if (visitor->sequence && !view.is_null && (!crn_is_inline(node) || node->exists) &&
         !visitor->sequence(visitor, &view, value, up))
         return false;
     const crn_node *element = node->element;

@@ -1,0 +1,73 @@
+#include "package/live/baseline_facts.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "package/image/schema_codec.h"
+#include "reflect/memory/baseline.h"
+#include "reflect/types/names.h"
+
+/* An array's baseline is checked when the array is met. A map cannot say that it has none, so the rows of one
+ * are checked here. */
+static bool is_in_force(const cairn_context *context, const crn_baseline *baseline, cairn_error *error) {
+    const crn_node *node = baseline->node;
+    if (node->kind != CRN_MAP)
+        return true;
+    if (!crn_names_refresh(node->names, context->operation, error))
+        return false;
+    const size_t count = node->form == CAIRN_I_FORM_TABLE_STATE ? crn_names_count(node->names)
+                                                                : (size_t)crn_names_extent(node->names);
+    return crn_baseline_of(context, &(crn_view){.node = node, .count = count}, baseline->holder) == baseline;
+}
+
+static void list_stamps(const cairn_context *context, const crn_node *node, crn_buffer *stamps,
+                        cairn_error *error) {
+    crn_buffer_clear(stamps);
+    for (const crn_baseline *baseline = crn_first_baseline(context); baseline; baseline = baseline->next) {
+        if (baseline->node != node || !is_in_force(context, baseline, error))
+            continue;
+        if (stamps->size)
+            crn_put_byte(stamps, ' ');
+        crn_put_text(stamps, baseline->stamp);
+    }
+}
+
+/* The fact is the last that is stated of its property. Its text is reused, so that a game that goes from map
+ * to map does not fill the schema's arena. */
+static bool restate_stamps(crn_closure *closure, crn_facts *facts, const char *stamps) {
+    const char *stated = crn_fact(facts, 0, CRN_FACT_BASELINE);
+    if (strcmp(stated ? stated : "", stamps) == 0)
+        return true;
+    crn_buffer_clear(&closure->schema_bytes);
+    if (stated && *stamps && strlen(stamps) <= strlen(stated)) {
+        memcpy(crn_writable(stated), stamps, strlen(stamps) + 1);
+        return true;
+    }
+    if (stated)
+        *facts = (crn_facts){facts->last->previous, facts->count - 1};
+    return !*stamps || crn_facts_set(&closure->schema.arena, facts, 0, CRN_FACT_BASELINE, stamps);
+}
+
+bool crn_state_baselines(cairn_context *context, crn_closure *closure, cairn_error *error) {
+    if (!context->attachments[CRN_ATTACHED_BASELINES])
+        return true;
+    crn_buffer stamps = {.allocator = &context->host.allocator};
+    for (uint32_t t = 0; t < closure->schema.type_count; t++) {
+        const crn_class *type = crn_closure_class(closure, t);
+        for (uint32_t i = 0; type->self.traits & CRN_HOLDS_EXISTING && i < type->member_count; i++) {
+            if (!type->members[i].node->exists || error->code != CAIRN_OK)
+                continue;
+            list_stamps(context, type->members[i].node, &stamps, error);
+            const char *text = crn_buffer_text(&stamps);
+            if (stamps.failed || !restate_stamps(closure, &closure->schema.types[t].fields[i].facts, text))
+                (void)crn_fail_memory(error);
+        }
+    }
+    crn_buffer_free(&stamps);
+    if (error->code == CAIRN_OK && !closure->schema_bytes.size)
+        crn_put_schema(&closure->schema_bytes, &closure->schema);
+    if (closure->schema_bytes.failed) {
+        crn_buffer_free(&closure->schema_bytes);
+        return crn_fail_memory(error);
+    }
+    return error->code == CAIRN_OK;
+}

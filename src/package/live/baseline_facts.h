@@ -1,0 +1,10 @@
+/* A file says which of its properties are differences from a baseline, in facts of its schema. */
+#ifndef CRN_LIVE_BASELINE_FACTS_H
+#define CRN_LIVE_BASELINE_FACTS_H
+
+#include "reflect/types/closure.h"
+
+/* Brings those facts up to date with what the context remembers, and the schema's bytes with them. */
+bool crn_state_baselines(cairn_context *context, crn_closure *closure, cairn_error *error);
+
+#endif

@@ -1,0 +1,116 @@
+#include "reflect/memory/baseline.h"
+
+#include "reflect/types/indexing.h"
+
+enum {
+    CRN_COMPARED_BYTES = 256 /* at once, in an array of numbers */
+};
+
+bool crn_is_unused_row(const crn_view *view, size_t index) {
+    return view->node->kind == CRN_MAP && !crn_element_name(view->node, index);
+}
+
+const uint8_t *crn_baseline_row(const crn_baseline *baseline, size_t index) {
+    const size_t stride = baseline->node->element->size;
+    if (!baseline->keys)
+        return baseline->rows + index * stride;
+    const crn_enum_name *name = crn_element_name(baseline->node, index);
+    if (!name)
+        return NULL;
+    const char *key_there = index < baseline->count ? baseline->keys[index] : NULL;
+    if (!key_there || strcmp(key_there, name->name) != 0)
+        index = crn_dictionary_get(&baseline->by_key, crn_span_of(name->name));
+    return index == CRN_ABSENT ? NULL : baseline->rows + index * stride;
+}
+
+static bool covers_view(const crn_baseline *baseline, const crn_view *view) {
+    if (!baseline->keys) {
+        const uint8_t *start = view->count ? crn_view_at(view, 0) : NULL;
+        return baseline->start == start && baseline->count == view->count && baseline->width == view->width;
+    }
+    for (size_t i = 0; i < view->count; i++)
+        if (!crn_baseline_row(baseline, i) && !crn_is_unused_row(view, i))
+            return false;
+    return true;
+}
+
+const crn_baseline *crn_baseline_of(const cairn_context *context, const crn_view *view,
+                                    const uint8_t *holder) {
+    if (crn_is_generated(view->node->names))
+        return NULL;
+    for (const crn_baseline *baseline = crn_first_baseline(context); baseline; baseline = baseline->next)
+        if (baseline->node == view->node && (!baseline->holder || baseline->holder == holder))
+            return covers_view(baseline, view) ? baseline : NULL;
+    return NULL;
+}
+
+bool crn_rows_differ(const crn_node *element, const uint8_t *row, const uint8_t *was) {
+    if (element->form != CAIRN_I_FORM_STRUCT)
+        return memcmp(row, was, element->size) != 0;
+    unsigned difference = 0;
+    for (size_t i = 0; i < element->size; i++)
+        difference |= (unsigned)(row[i] ^ was[i]) & element->target->mask[i];
+    return difference != 0;
+}
+
+CRN_INLINE size_t scan_words(const crn_baseline *baseline, const crn_view *view, size_t index,
+                             size_t word_count) {
+    const crn_row_word *words = baseline->words;
+    const size_t stride = view->stride;
+    const size_t count = view->count;
+    const uint8_t *row = view->first + index * stride;
+    const uint64_t *was = baseline->packed + index * word_count;
+    for (; index < count; index++, row += stride, was += word_count) {
+        uint64_t difference = 0;
+        for (size_t i = 0; i < word_count; i++) {
+            uint64_t word;
+            memcpy(&word, row + words[i].offset, sizeof word);
+            difference |= (word ^ was[i]) & words[i].mask;
+        }
+        if (CRN_UNLIKELY(difference != 0))
+            break;
+    }
+    return index;
+}
+
+/* Most rows have few described words, and a constant count keeps their offsets and masks in registers. */
+static size_t scan_packed(const crn_baseline *baseline, const crn_view *view, size_t index) {
+    switch (baseline->word_count) {
+    case 1:
+        return scan_words(baseline, view, index, 1);
+    case 2:
+        return scan_words(baseline, view, index, 2);
+    case 3:
+        return scan_words(baseline, view, index, 3);
+    default:
+        return scan_words(baseline, view, index, baseline->word_count);
+    }
+}
+
+/* Passes over whole blocks that are the same in every byte. */
+static size_t scan_blocks(const crn_baseline *baseline, const crn_view *view, size_t index) {
+    const size_t step = CRN_COMPARED_BYTES / view->stride;
+    while (step && view->count - index >= step) {
+        const size_t at = index * view->stride;
+        if (memcmp(view->first + at, baseline->rows + at, step * view->stride) != 0)
+            break;
+        index += step;
+    }
+    return index;
+}
+
+size_t crn_next_changed_row(const crn_baseline *baseline, const crn_view *view, size_t index) {
+    const crn_node *element = view->node->element;
+    if (element->traits & (CRN_OWNS | CRN_HOLDS_EXISTING) || index >= view->count)
+        return index;
+    if (view->first && baseline->packed)
+        return scan_packed(baseline, view, index);
+    if (view->first && !baseline->keys)
+        index = scan_blocks(baseline, view, index);
+    for (; index < view->count; index++) {
+        const uint8_t *was = crn_baseline_row(baseline, index);
+        if (was && crn_rows_differ(element, crn_view_at(view, index), was))
+            break;
+    }
+    return index;
+}

@@ -1,0 +1,137 @@
+/* Listing a table's rows under their present and former keys. */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "base/error.h"
+#include "reflect/types/names.h"
+
+const char *cairn_i_format_key(char *scratch, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(scratch, CAIRN_TABLE_KEY_SIZE, format, arguments);
+    va_end(arguments);
+    return scratch;
+}
+
+static bool list_row(crn_names *names, const void *row, const char *key) {
+    crn_table *table = &names->table;
+    const bool is_used = key && *key;
+    const uint32_t position = (uint32_t)CRN_LENGTH(&table->places, uint32_t);
+    const uint32_t place = is_used ? (uint32_t)crn_names_count(names) : CRN_NONE;
+    crn_put(&table->places, &place, sizeof place);
+    if (!is_used)
+        return !table->places.failed;
+    const crn_enum_name item = {crn_arena_text(&table->keys, crn_span_of(key)), NULL, (uintptr_t)row};
+    crn_put(&names->items, &item, sizeof item);
+    crn_put(&table->positions, &position, sizeof position);
+    return item.name && !names->items.failed && !table->positions.failed && !table->places.failed;
+}
+
+static bool list_keyed_rows(crn_names *names) {
+    const crn_table *table = &names->table;
+    for (const void *row = table->next(NULL); row; row = table->next(row)) {
+        char scratch[CAIRN_TABLE_KEY_SIZE];
+        if (!list_row(names, row, table->key(row, scratch)))
+            return false;
+    }
+    return true;
+}
+
+static bool list_keyless_rows(crn_names *names, const uint8_t *rows, size_t count) {
+    const crn_names *leader = names->table.leader;
+    for (size_t position = 0; position < count; position++) {
+        char digits[24];
+        const char *key = digits;
+        if (leader) {
+            const crn_enum_name *shared = crn_names_at_position(leader, position);
+            key = shared ? shared->name : NULL;
+        } else {
+            (void)snprintf(digits, sizeof digits, "%zu", position);
+        }
+        if (!list_row(names, rows + position * names->table.row_size, key))
+            return false;
+    }
+    return true;
+}
+
+static bool add_former_key(crn_names *names, const char *key, size_t place) {
+    if (crn_names_by_name(names, crn_span_of(key)))
+        return true;
+    const crn_former_key former = {crn_arena_text(&names->table.keys, crn_span_of(key)), place};
+    crn_put(&names->table.former, &former, sizeof former);
+    return former.key && !names->table.former.failed &&
+           crn_dictionary_put(&names->by_name, crn_span_of(former.key), place);
+}
+
+static bool add_keys_from_rows(crn_names *names) {
+    const char *(*former_key)(const void *, size_t) = names->table.options.former_key;
+    for (size_t place = 0; former_key && place < crn_names_count(names); place++) {
+        const void *row = crn_names_row(names, place);
+        const char *key = former_key(row, 0);
+        for (size_t taken = 1; key; key = former_key(row, taken++))
+            if (*key && !add_former_key(names, key, place))
+                return false;
+    }
+    return true;
+}
+
+/* A key may have been renamed several times, in any order, so this repeats until it adds nothing. */
+static bool add_renamed_keys(crn_names *names) {
+    const cairn_rename *renamed = names->table.options.renamed;
+    for (size_t known = 0; renamed && known != names->by_name.count;) {
+        known = names->by_name.count;
+        for (const cairn_rename *pair = renamed; pair->was; pair++) {
+            const size_t place = crn_dictionary_get(&names->by_name, crn_span_of(pair->now));
+            if (place != CRN_ABSENT && !add_former_key(names, pair->was, place))
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool add_leaders_keys(crn_names *names) {
+    const crn_names *leader = names->table.leader;
+    if (!leader || !crn_names_count(names))
+        return true;
+    const crn_former_key *former = CRN_ITEMS(&leader->table.former, crn_former_key);
+    for (size_t i = 0; i < CRN_LENGTH(&leader->table.former, crn_former_key); i++)
+        if (!add_former_key(names, former[i].key, former[i].place))
+            return false;
+    return true;
+}
+
+static bool list_table(crn_names *names, const void *rows, size_t count, cairn_error *error) {
+    crn_names_free(names);
+    names->table.first_row = NULL;
+    if (!(names->table.rows ? list_keyless_rows(names, rows, count) : list_keyed_rows(names)))
+        return crn_fail_memory(error);
+    if (!crn_names_index(names, error))
+        return false;
+    if (!add_keys_from_rows(names) || !add_renamed_keys(names) || !add_leaders_keys(names))
+        return crn_fail_memory(error);
+    names->table.first_row = rows;
+    return true;
+}
+
+bool crn_names_refresh(crn_names *names, uint64_t operation, cairn_error *error) {
+    crn_table *table = &names->table;
+    if (names->kind != CAIRN_I_TABLE_NAMES || table->listed_in == operation)
+        return true;
+    if (table->leader && !crn_names_refresh(table->leader, operation, error))
+        return false;
+    size_t count = 0;
+    const void *rows = table->rows ? table->rows(&count) : NULL;
+    if (rows && table->leader)
+        count = crn_names_extent(table->leader);
+    if (!rows)
+        count = 0;
+    if (count >= CRN_NONE)
+        return crn_fail(error, CAIRN_ERROR_RANGE, "%s cannot have %zu rows", names->name, count);
+    /* Positions are the same for as long as the array is. */
+    const bool is_listed =
+        crn_table_is_nameless(table) && rows && rows == table->first_row && count == crn_names_count(names);
+    if (!is_listed && !list_table(names, rows, count, error))
+        return false;
+    table->listed_in = operation;
+    return true;
+}

@@ -1,0 +1,1 @@
+cairn_criterion_test(tables_tests patching.c)
