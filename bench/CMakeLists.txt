@@ -2,10 +2,11 @@ enable_language(CXX)
 find_path(CAIRN_CEREAL_INCLUDE_DIR cereal/cereal.hpp REQUIRED)
 find_library(CAIRN_BOOST_SERIALIZATION_LIBRARY boost_serialization REQUIRED)
 
-add_executable(cairn_bench main.c measure.c workload.c cairn_engine.c hand_written.c cases.c later_schema.c
-    cereal_engine.cpp boost_engine.cpp ../tests/games/pool_game.c)
+# Each workload, peer and report adds itself to the program; see bench.h.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+add_executable(cairn_bench ${sources} ../tests/games/pool_game.c)
 cairn_strict(cairn_bench)
 set_target_properties(cairn_bench PROPERTIES CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON)
-target_include_directories(cairn_bench PRIVATE ../tests)
+target_include_directories(cairn_bench PRIVATE . ../tests)
 target_include_directories(cairn_bench SYSTEM PRIVATE "${CAIRN_CEREAL_INCLUDE_DIR}" "${CAIRN_XXHASH_INCLUDE_DIR}")
 target_link_libraries(cairn_bench PRIVATE cairn::cairn "${CAIRN_BOOST_SERIALIZATION_LIBRARY}")

@@ -1,109 +1,237 @@
-/* Compares Cairn with cereal, Boost and hand-written code. docs/performance.md has the method. */
+/* Compares Cairn with hand-written code, cereal and Boost. docs/performance.md has the method. */
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
-#include "engine.h"
+#include "bench.h"
 
-static const char usage[] = "usage: scripts/bench [--csv] [--only-cairn] [S] [M] [L] [cases]\n"
-                            "  S, M, L       the sizes to run; all three by default\n"
-                            "  cases         the harder cases\n"
-                            "  --only-cairn  leave out the other engines, as for a profile\n";
-
-typedef struct Size {
-    const char *name;
-    Recipe recipe;
-    size_t rounds;
-    /* These check the generator. */
-    uint64_t tile_hash;
-    int32_t last_hp;
-    Point last_position;
-} Size;
-
-static const Size sizes[] = {
-    {"S", {.side = 50, .objects = 45}, 101, 0x4e5d5a9b10d9f1adU, 10, {41, 35}},
-    {"M", {.side = 256, .objects = 10000}, 31, 0x19d70ce9e48cdb65U, 10, {39, 228}},
-    {"L", {.side = 1024, .objects = 1000000}, 5, 0x7ab99bff511d115fU, 94, {353, 597}},
+enum {
+    MOST = 32, /* workloads, reports, peers, or engines of one workload */
+    TENFOLD_ROUNDS = 3
 };
+
+typedef struct Peer {
+    const char *workload;
+    const Engine *engine;
+} Peer;
+
+/* A workload, and what the summary needs of its run. */
+typedef struct Entry {
+    const Workload *workload;
+    bool chosen;
+    Result by_hand, by_cairn;
+    Result tenfold_by_hand, tenfold_by_cairn;
+} Entry;
+
+typedef enum Field {
+    EVERY_ENGINE,
+    ONLY_CAIRN,
+    BINARY_AND_HAND
+} Field;
+
+static Entry entries[MOST];
+static Peer peers[MOST];
+static const Report *reports[MOST];
+static size_t entry_count, peer_count, report_count;
+
+static size_t next_place(size_t *count) {
+    if (*count == MOST)
+        abort();
+    return (*count)++;
+}
+
+void add_workload(const Workload *workload) {
+    entries[next_place(&entry_count)].workload = workload;
+}
+
+void add_peer(const char *workload, const Engine *engine) {
+    peers[next_place(&peer_count)] = (Peer){workload, engine};
+}
+
+void add_report(const Report *report) {
+    reports[next_place(&report_count)] = report;
+}
+
+static bool is(const char *text, const char *word) {
+    return text && strcmp(text, word) == 0;
+}
+
+static bool is_in_field(const Engine *engine, Field field) {
+    if (field == ONLY_CAIRN)
+        return strncmp(engine->name, "Cairn", strlen("Cairn")) == 0;
+    return field == EVERY_ENGINE || is(engine->name, HAND_WRITTEN) || is(engine->name, CAIRN_BINARY);
+}
 
 /* Those that are compared take their turns close together, since a shared machine's speed drifts. */
-enum {
-    HAND_WRITTEN,
-    CEREAL_BINARY,
-    CAIRN_BINARY,
-    BOOST_BINARY,
-    BOOST_TEXT,
-    CAIRN_TEXT,
-    CEREAL_JSON,
-    ENGINE_COUNT
-};
+static size_t place_of(const Engine *engine) {
+    static const char *const order[] = {HAND_WRITTEN,   CAIRN_BINARY, "cereal tuned", "cereal binary",
+                                        "Boost binary", "Cairn text", "Boost text",   "Cairn JSON"};
+    size_t place = 0;
+    while (place < sizeof order / sizeof *order && !is(engine->name, order[place]))
+        place++;
+    return place;
+}
 
-static const Engine *const engines[ENGINE_COUNT] = {
-    &hand_written, &cereal_binary, &cairn_binary, &boost_binary, &boost_text, &cairn_text, &cereal_json};
-static const Engine *const cairn_engines[] = {&cairn_binary, &cairn_text};
+static void enter(const Engine *engine, Field field, const Engine **engines, size_t *count) {
+    if (!is_in_field(engine, field))
+        return;
+    size_t at = next_place(count);
+    for (; at && place_of(engines[at - 1]) > place_of(engine); at--)
+        engines[at] = engines[at - 1];
+    engines[at] = engine;
+}
 
-static void print_ratios(const Result *results) {
-    static const size_t pairs[][2] = {{CAIRN_BINARY, CEREAL_BINARY},
-                                      {CAIRN_BINARY, BOOST_BINARY},
-                                      {CAIRN_BINARY, HAND_WRITTEN},
-                                      {CAIRN_TEXT, CEREAL_JSON},
-                                      {CAIRN_TEXT, BOOST_TEXT}};
-    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
-        const Result ours = results[pairs[i][0]];
-        const Result theirs = results[pairs[i][1]];
-        printf("  %-12s against %-13s saves %5.2fx and loads %5.2fx as fast, in %3.0f%% of the bytes\n",
-               engines[pairs[i][0]]->name, engines[pairs[i][1]]->name, theirs.save_ms / ours.save_ms,
-               theirs.load_ms / ours.load_ms, 100 * (double)ours.bytes / (double)theirs.bytes);
+static size_t list_engines(const Workload *workload, Field field, const Engine **engines) {
+    size_t count = 0;
+    if (workload->save)
+        enter(&hand_written, field, engines, &count);
+    if (workload->type) {
+        enter(&cairn_binary, field, engines, &count);
+        enter(&cairn_text, field, engines, &count);
+        enter(&cairn_json, field, engines, &count);
+    }
+    for (const Peer *peer = peers; peer != peers + peer_count; peer++)
+        if (is(workload->name, peer->workload) || is(workload->peers_of, peer->workload))
+            enter(peer->engine, field, engines, &count);
+    return count;
+}
+
+static void run_workload(const Workload *workload, Field field, Result *by_hand, Result *by_cairn) {
+    const Engine *engines[MOST];
+    Result results[MOST];
+    const size_t count = list_engines(workload, field, engines);
+    void *game = workload->generate(workload->size);
+    measure(workload, game, engines, count, results);
+    workload->release(game);
+    print_heading(workload->name, workload->about);
+    for (size_t e = 0; e < count; e++) {
+        print_row(engines[e]->name, results[e]);
+        if (is(engines[e]->name, HAND_WRITTEN))
+            *by_hand = results[e];
+        if (is(engines[e]->name, CAIRN_BINARY))
+            *by_cairn = results[e];
     }
 }
 
-static void run_size(const Size *size, bool only_cairn, bool csv) {
-    const Engine *const *chosen = only_cairn ? cairn_engines : engines;
-    const size_t engine_count = only_cairn ? 2 : ENGINE_COUNT;
-    Level *level = generate_level(size->recipe);
-    const Creature *last = level->creatures[level->creature_count - 1];
-    cairn_error error;
-    require((hash_tiles(level) == size->tile_hash && last->hp == size->last_hp &&
-             last->pos.x == size->last_position.x && last->pos.y == size->last_position.y) ||
-                cairn_refuse(&error, "the generator made another level for %s", size->name),
-            &error);
-    Result results[ENGINE_COUNT];
-    measure(chosen, engine_count, level, size->rounds, results);
-    for (size_t e = 0; e < engine_count; e++)
-        print_row(csv, chosen[e]->name, size->name, results[e]);
-    if (!csv && !only_cairn)
-        print_ratios(results);
-    free_level(level);
+static void run_tenfold(Entry *entry) {
+    char name[64];
+    (void)snprintf(name, sizeof name, "%s x 10", entry->workload->name);
+    Workload larger = *entry->workload;
+    larger.peers_of = larger.peers_of ? larger.peers_of : larger.name;
+    larger.name = name;
+    larger.about = "ten times the size";
+    larger.size *= 10;
+    larger.rounds = larger.rounds / 3 > TENFOLD_ROUNDS ? larger.rounds / 3 : TENFOLD_ROUNDS;
+    run_workload(&larger, BINARY_AND_HAND, &entry->tenfold_by_hand, &entry->tenfold_by_cairn);
+}
+
+static void print_multiples(void) {
+    print_multiples_heading("Cairn binary, as multiples of the hand-written code");
+    for (const Entry *entry = entries; entry != entries + entry_count; entry++)
+        if (entry->by_hand.bytes)
+            print_multiples_row(entry->workload->name, divide(entry->by_cairn, entry->by_hand));
+}
+
+static void print_growth(void) {
+    print_multiples_heading("Growth at ten times the size, as multiples of the hand-written code's growth");
+    for (const Entry *entry = entries; entry != entries + entry_count; entry++) {
+        if (!entry->by_hand.bytes)
+            continue;
+        const Multiples before = divide(entry->by_cairn, entry->by_hand);
+        const Multiples after = divide(entry->tenfold_by_cairn, entry->tenfold_by_hand);
+        print_multiples_row(entry->workload->name,
+                            (Multiples){after.save / before.save, after.load / before.load,
+                                        after.free / before.free, after.bytes / before.bytes});
+    }
+}
+
+static void print_usage(FILE *out) {
+    (void)fputs("usage: scripts/bench [OPTION...] [NAME...]\n\n"
+                "Workloads; all of them run if nothing is named:\n",
+                out);
+    for (size_t i = 0; i < entry_count; i++)
+        (void)fprintf(out, "  %-14s%s\n", entries[i].workload->name, entries[i].workload->about);
+    (void)fputs("\nOther reports:\n", out);
+    for (size_t i = 0; i < report_count; i++)
+        (void)fprintf(out, "  %-14s%s\n", reports[i]->name, reports[i]->about);
+    (void)fputs("\nOptions:\n"
+                "  --tenfold     also run each workload at ten times its size, and compare the growth\n"
+                "  --quick       only Cairn's binary and the hand-written code\n"
+                "  --only-cairn  only Cairn, as for a profile\n"
+                "  --csv         print CSV, and not Markdown\n",
+                out);
+}
+
+typedef struct Command {
+    Field field;
+    bool tenfold;
+    bool names_any;
+    bool reports[MOST];
+} Command;
+
+static bool choose(Command *command, const char *name) {
+    command->names_any = true;
+    for (size_t i = 0; i < entry_count; i++) {
+        if (is(name, entries[i].workload->name)) {
+            entries[i].chosen = true;
+            return true;
+        }
+    }
+    for (size_t i = 0; i < report_count; i++) {
+        if (is(name, reports[i]->name)) {
+            command->reports[i] = true;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_argument(Command *command, const char *argument) {
+    if (is(argument, "--tenfold"))
+        command->tenfold = true;
+    else if (is(argument, "--quick"))
+        command->field = BINARY_AND_HAND;
+    else if (is(argument, "--only-cairn"))
+        command->field = ONLY_CAIRN;
+    else if (is(argument, "--csv"))
+        prints_csv = true;
+    else
+        return choose(command, argument);
+    return true;
+}
+
+static void run(const Command *command) {
+    bool compared = false;
+    for (Entry *entry = entries; entry != entries + entry_count; entry++) {
+        if (command->names_any && !entry->chosen)
+            continue;
+        run_workload(entry->workload, command->field, &entry->by_hand, &entry->by_cairn);
+        if (command->tenfold)
+            run_tenfold(entry);
+        compared = compared || entry->by_hand.bytes;
+    }
+    if (compared && !prints_csv)
+        print_multiples();
+    if (compared && !prints_csv && command->tenfold)
+        print_growth();
+    for (size_t i = 0; i < report_count; i++)
+        if (command->reports[i])
+            reports[i]->run();
 }
 
 int main(int argc, char **argv) {
-    static const char *const words[] = {"S",      "M",        "L", "cases", "--csv", "--only-cairn",
-                                        "--help", "--version"};
-    enum {
-        CASES = 3,
-        CSV,
-        ONLY_CAIRN,
-        HELP,
-        VERSION,
-        WORD_COUNT
-    };
-    bool given[WORD_COUNT] = {false};
+    Command command = {0};
     for (int i = 1; i < argc; i++) {
-        size_t word = 0;
-        while (word < WORD_COUNT && strcmp(argv[i], words[word]) != 0)
-            word++;
-        if (word == WORD_COUNT)
-            return (void)fputs(usage, stderr), 2;
-        given[word] = true;
+        if (is(argv[i], "--help")) {
+            print_usage(stdout);
+            return 0;
+        }
+        if (is(argv[i], "--version"))
+            return puts("cairn_bench " CAIRN_VERSION) < 0;
+        if (!read_argument(&command, argv[i])) {
+            print_usage(stderr);
+            return 2;
+        }
     }
-    if (given[HELP] || given[VERSION])
-        return printf("%s", given[HELP] ? usage : "cairn_bench " CAIRN_VERSION "\n") < 0;
-    printf(given[CSV] ? "%s,%s,%s,%s,%s\n" : "%-30s %-5s %12s %12s %12s\n", "engine", "size", "save_ms",
-           "load_ms", "bytes");
-    const bool all_sizes = !given[0] && !given[1] && !given[2] && !given[CASES];
-    for (size_t i = 0; i < CASES; i++)
-        if (given[i] || all_sizes)
-            run_size(&sizes[i], given[ONLY_CAIRN], given[CSV]);
-    if (given[CASES])
-        run_cases(given[CSV]);
+    run(&command);
     return 0;
 }

@@ -1,3 +1,4 @@
+/* Clocks, the rounds of a measurement, and what workloads share. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -5,7 +6,10 @@
 #include <malloc.h>
 #endif
 
-#include "engine.h"
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "bench.h"
 
 static double read_clock(clockid_t clock) {
     struct timespec now;
@@ -43,59 +47,93 @@ void require(bool succeeded, const cairn_error *error) {
     exit(1);
 }
 
-enum {
-    LARGEST_BATCH = 50
-};
+static void *checked(void *block) {
+    if (!block) {
+        (void)fputs("out of memory\n", stderr);
+        exit(1);
+    }
+    return block;
+}
 
-static Result take_turn(const Engine *engine, void *state, size_t batch, uint64_t digest) {
-    void *loaded[LARGEST_BATCH];
+void *allocate(size_t size) {
+    return checked(malloc(size ? size : 1));
+}
+
+void *allocate_zeroed(size_t count, size_t size) {
+    return checked(calloc(count ? count : 1, size));
+}
+
+/* splitmix64. */
+int32_t draw(uint64_t *dice, int32_t limit) {
+    uint64_t mixed = *dice += 0x9E3779B97F4A7C15U;
+    mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9U;
+    mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EBU;
+    return (int32_t)((mixed ^ mixed >> 31) % (uint64_t)limit);
+}
+
+uint64_t mix_bytes(uint64_t digest, const void *bytes, size_t size) {
+    return XXH3_64bits_withSeed(bytes, size, digest);
+}
+
+static Result take_turn(const Workload *workload, const Engine *engine, void *state, uint64_t digest) {
+    const size_t batch = workload->batch ? workload->batch : 1;
+    void **loaded = allocate(batch * sizeof *loaded);
     Result result = {0};
     double start = cpu_ms();
     for (size_t i = 0; i < batch; i++)
         result.bytes = engine->save(state);
     result.save_ms = (cpu_ms() - start) / (double)batch;
+
+    if (!workload->batch)
+        settle_heap();
     start = cpu_ms();
     for (size_t i = 0; i < batch; i++)
         loaded[i] = engine->load(state);
     result.load_ms = (cpu_ms() - start) / (double)batch;
+
     for (size_t i = 0; i < batch; i++) {
         cairn_error error;
-        require(engine->digest(loaded[i]) == digest ||
-                    cairn_refuse(&error, "%s loaded a different level", engine->name),
+        require((engine->digest ? engine->digest : workload->digest)(loaded[i]) == digest ||
+                    cairn_refuse(&error, "%s: %s loaded a different game", workload->name, engine->name),
                 &error);
-        engine->discard(state, loaded[i]);
     }
+
+    start = cpu_ms();
+    for (size_t i = 0; i < batch; i++)
+        engine->discard(state, loaded[i]);
+    result.free_ms = (cpu_ms() - start) / (double)batch;
+    free(loaded);
     return result;
 }
 
-void measure(const Engine *const *engines, size_t count, const Level *level, size_t rounds, Result *results) {
-    /* A small level is too quick for the clock, so it is timed in batches. */
-    const size_t batch = level->creature_count < 1000 ? LARGEST_BATCH : 1;
-    const uint64_t digest = digest_level(level);
-    void **states = allocate(count * sizeof *states);
-    double *samples = allocate(2 * count * rounds * sizeof *samples);
-    for (size_t e = 0; e < count; e++)
-        states[e] = engines[e]->start(level);
-    for (size_t round = 0; round < rounds; round++) {
-        for (size_t e = 0; e < count; e++) {
-            if (level->creature_count > 100000)
-                settle_heap();
-            results[e] = take_turn(engines[e], states[e], batch, digest);
-            samples[2 * e * rounds + round] = results[e].save_ms;
-            samples[(2 * e + 1) * rounds + round] = results[e].load_ms;
-        }
+static Result median_result(const Result *turns, size_t count) {
+    double *samples = allocate(3 * count * sizeof *samples);
+    for (size_t i = 0; i < count; i++) {
+        samples[i] = turns[i].save_ms;
+        samples[count + i] = turns[i].load_ms;
+        samples[2 * count + i] = turns[i].free_ms;
     }
-    for (size_t e = 0; e < count; e++) {
-        results[e].save_ms = median(samples + 2 * e * rounds, rounds);
-        results[e].load_ms = median(samples + (2 * e + 1) * rounds, rounds);
-        engines[e]->stop(states[e]);
-    }
+    const Result result = {median(samples, count), median(samples + count, count),
+                           median(samples + 2 * count, count), turns[0].bytes};
     free(samples);
-    free(states);
+    return result;
 }
 
-void print_row(bool csv, const char *engine, const char *size, Result result) {
-    printf(csv ? "%s,%s,%.6f,%.6f,%zu\n" : "%-30s %-5s %12.4f %12.4f %12zu\n", engine, size, result.save_ms,
-           result.load_ms, result.bytes);
-    (void)fflush(stdout);
+void measure(const Workload *workload, const void *game, const Engine *const *engines, size_t count,
+             Result *results) {
+    const size_t rounds = workload->rounds;
+    const uint64_t digest = workload->digest(game);
+    void **states = allocate(count * sizeof *states);
+    Result *turns = allocate_zeroed(count * rounds, sizeof *turns);
+    for (size_t e = 0; e < count; e++)
+        states[e] = engines[e]->start(workload, game);
+    for (size_t round = 0; round < rounds; round++)
+        for (size_t e = 0; e < count; e++)
+            turns[e * rounds + round] = take_turn(workload, engines[e], states[e], digest);
+    for (size_t e = 0; e < count; e++) {
+        results[e] = median_result(turns + e * rounds, rounds);
+        engines[e]->stop(states[e]);
+    }
+    free(turns);
+    free(states);
 }

@@ -1,6 +1,6 @@
 /* The same structs as a later version of the game might describe them: reordered, renamed and widened, with
  * other defaults. */
-#include "workload.h"
+#include "level/level.h"
 
 typedef Level LaterLevel;
 typedef Creature LaterCreature;

@@ -1,9 +1,9 @@
-/* The level that every engine saves: tiles, creatures that point at the level and at each other, and items
+/* A level of 32-bit members: tiles, creatures that point at the level and at each other, and items
  * that point at their owners. Three properties in ten differ from their defaults. */
-#ifndef BENCH_WORKLOAD_H
-#define BENCH_WORKLOAD_H
+#ifndef BENCH_LEVEL_LEVEL_H
+#define BENCH_LEVEL_LEVEL_H
 
-#include <cairn/cairn.h>
+#include "bench.h"
 
 CAIRN_BEGIN_C
 
@@ -63,17 +63,13 @@ typedef struct Recipe {
 } Recipe;
 
 Level *generate_level(Recipe recipe);
-void free_level(Level *level);
+void free_level(void *game);
 
 /* Covers every value, and where each pointer leads. */
-uint64_t digest_level(const Level *level);
-uint64_t hash_tiles(const Level *level);
+uint64_t digest_level(const void *game);
 
 /* For each creature, the index of its target or -1. The caller frees it. */
 int32_t *index_targets(const Level *level);
-
-/* Exits if there is no memory. */
-void *allocate(size_t size);
 
 CAIRN_END_C
 

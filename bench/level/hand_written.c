@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine.h"
+#include "level/level.h"
 
 typedef struct State {
     const Level *level;
@@ -10,8 +10,6 @@ typedef struct State {
     uint8_t *bytes;
 } State;
 
-#define PUT(value) out = (uint8_t *)memcpy(out, &(value), sizeof(value)) + sizeof(value);
-#define TAKE(value) in += sizeof(value), memcpy(&(value), in - sizeof(value), sizeof(value));
 #define PUT_MEMBER(type, name) PUT(object->name)
 #define TAKE_MEMBER(type, name) TAKE(object->name)
 
@@ -97,7 +95,9 @@ static void *load(void *opaque) {
     return level;
 }
 
-static void *start(const Level *level) {
+static void *start(const Workload *workload, const void *game) {
+    (void)workload;
+    const Level *level = game;
     const size_t most_per_object = 128;
     size_t objects = 1;
     for (int32_t c = 0; c < level->creature_count; c++)
@@ -105,10 +105,6 @@ static void *start(const Level *level) {
     State *state = allocate(sizeof *state);
     *state = (State){level, index_targets(level), allocate(tile_bytes(level) + objects * most_per_object)};
     return state;
-}
-
-static uint64_t digest(const void *loaded) {
-    return digest_level(loaded);
 }
 
 static void discard(void *state, void *loaded) {
@@ -123,4 +119,6 @@ static void stop(void *opaque) {
     free(state);
 }
 
-const Engine hand_written = {"hand-written", start, save, load, digest, discard, stop};
+static const Engine by_hand = {HAND_WRITTEN, start, save, load, NULL, discard, stop};
+
+BENCH_PEER("level", by_hand)

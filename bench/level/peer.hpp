@@ -10,7 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "engine.h"
+#include "level/level.h"
+#include "streams.hpp"
 
 namespace peer {
 
@@ -40,25 +41,6 @@ template <class Pointers> struct Level {
     std::vector<typename Pointers::template Strong<Creature<Pointers>>> creatures;
 };
 
-// Both streams work on memory directly, and the output keeps its capacity from one save to the next.
-struct Sink : std::streambuf {
-    std::vector<char> bytes; // NOLINT(misc-non-private-member-variables-in-classes)
-    std::streamsize xsputn(const char *text, std::streamsize size) override {
-        bytes.insert(bytes.end(), text, text + size);
-        return size;
-    }
-    int_type overflow(int_type letter) override {
-        bytes.push_back(static_cast<char>(letter));
-        return letter;
-    }
-};
-
-struct Source : std::streambuf {
-    explicit Source(std::vector<char> &bytes) {
-        setg(bytes.data(), bytes.data(), bytes.data() + bytes.size());
-    }
-};
-
 #define COPY_MEMBER(type, name) to->name = from->name;
 
 template <class To, class From> void copy_item(To &to, const From &from) {
@@ -77,7 +59,8 @@ template <class Library> struct Adapter {
     Root level;
     Sink sink;
 
-    static void *start(const ::Level *source) {
+    static void *start(const Workload * /*workload*/, const void *game) {
+        const auto *source = static_cast<const ::Level *>(game);
         auto *self = new Adapter{Pointers::template make<Level<Pointers>>(), {}};
         *self->level = {source->name,
                         source->width,
@@ -121,14 +104,14 @@ template <class Library> struct Adapter {
 
     static size_t save(void *state) {
         auto *self = static_cast<Adapter *>(state);
-        self->sink.bytes.clear();
+        self->sink.clear();
         std::ostream stream(&self->sink);
         Library::save(stream, self->level);
-        return self->sink.bytes.size();
+        return self->sink.size();
     }
 
     static void *load(void *state) {
-        Source source(static_cast<Adapter *>(state)->sink.bytes);
+        Source source(static_cast<Adapter *>(state)->sink);
         std::istream stream(&source);
         auto *loaded = new Root();
         Library::load(stream, *loaded);

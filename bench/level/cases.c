@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "engine.h"
 #include "games/pool_game.h"
+#include "level/level.h"
 
 enum {
     ROUNDS = 5
@@ -16,15 +16,17 @@ static const Recipe medium = {.side = 256, .objects = 10000};
 static const Recipe large = {.side = 1024, .objects = 1000000};
 static const cairn_save_options binary = {.format = CAIRN_FORMAT_BINARY};
 
-static void run_recipe(bool csv, const char *name, const char *size, Recipe recipe, const Engine *other) {
-    const Engine *const engines[] = {&cairn_binary, other};
+static void run_recipe(const char *name, Recipe recipe) {
+    static const Workload workload = {
+        .name = "L", .rounds = 3, .digest = digest_level, .type = cairn_type_of_Level};
+    const Engine *const engines[] = {&cairn_binary, &cairn_text};
     Result results[2];
     Level *level = generate_level(recipe);
-    measure(engines, 2, level, 3, results);
+    measure(&workload, level, engines, 2, results);
     for (size_t e = 0; e < 2; e++) {
         char row[64];
-        (void)snprintf(row, sizeof row, "%s-%s", engines[e]->name, name);
-        print_row(csv, row, size, results[e]);
+        (void)snprintf(row, sizeof row, "L, %s: %s", name, engines[e]->name);
+        print_row(row, results[e]);
     }
     free_level(level);
 }
@@ -69,7 +71,7 @@ static Result run_trial(const Level *level, Trial trial) {
                 &error);
         require(cairn_free(contexts[1], target, &error), &error);
     }
-    const Result result = {median(samples[0], ROUNDS), median(samples[1], ROUNDS), saved.size};
+    const Result result = {median(samples[0], ROUNDS), median(samples[1], ROUNDS), 0, saved.size};
     cairn_buffer_free(&saved);
     cairn_context_destroy(contexts[0]);
     cairn_context_destroy(contexts[1]);
@@ -104,7 +106,7 @@ static void *game_allocate(void *user, size_t size) {
     return malloc(size);
 }
 
-static void run_memory(bool csv, const char *size, const Level *level) {
+static void run_memory(const Level *level) {
     Meter meters[2] = {{0, 0}, {0, 0}};
     cairn_context *contexts[2];
     for (size_t i = 0; i < 2; i++)
@@ -118,8 +120,8 @@ static void run_memory(bool csv, const char *size, const Level *level) {
                 cairn_load_memory(contexts[1], saved.data, saved.size, CAIRN_ROOT(Level, loaded),
                                   &(cairn_load_options){.allocator = &game}, &error),
             &error);
-    print_row(csv, "peak-bytes-of-a-save", size, (Result){.bytes = meters[0].peak});
-    print_row(csv, "peak-bytes-of-a-load", size, (Result){.bytes = meters[1].peak + saved.size});
+    print_row("L, peak memory of a save", (Result){.bytes = meters[0].peak});
+    print_row("L, peak memory of a load", (Result){.bytes = meters[1].peak + saved.size});
     free_level(loaded);
     cairn_buffer_free(&saved);
     cairn_context_destroy(contexts[0]);
@@ -172,57 +174,51 @@ static Result run_pool_game(size_t cells, size_t interior_references) {
         samples[1][round] = cpu_ms() - start;
         require(pool_game_digest() == digest || cairn_refuse(&error, "a different game was loaded"), &error);
     }
-    const Result result = {median(samples[0], ROUNDS), median(samples[1], ROUNDS), saved.size};
+    const Result result = {median(samples[0], ROUNDS), median(samples[1], ROUNDS), 0, saved.size};
     pool_game_free();
     cairn_buffer_free(&saved);
     cairn_context_destroy(context);
     return result;
 }
 
-static void run_large(bool csv) {
+static void run_large(void) {
     Level *level = generate_level(large);
-    print_row(csv, "binary", "L", run_trial(level, (Trial){.options = binary}));
-    print_row(csv, "binary-changed-schema", "L",
+    print_row("L, the plain workload", run_trial(level, (Trial){.options = binary}));
+    print_row("L, loaded with a changed schema",
               run_trial(level, (Trial){.options = binary, .load_as = CAIRN_TYPE_OF(LaterLevel)}));
-    print_row(csv, "binary-zstd", "L",
+    print_row("L, zstd at level 1",
               run_trial(level, (Trial){.options = {.format = CAIRN_FORMAT_BINARY, .compression = 1}}));
-    print_row(csv, "binary-first-call", "L",
+    print_row("L, the first call on a new context",
               run_trial(level, (Trial){.options = binary, .fresh_contexts = true}));
-    print_row(csv, "binary-to-disk-wall-time", "L",
+    print_row("L, to a file, with its sync (wall time)",
               run_trial(level, (Trial){.options = binary, .path = "build/bench/level.cairn"}));
-    print_row(csv, "text-to-disk-wall-time", "L",
+    print_row("L, text to a file, with its sync (wall time)",
               run_trial(level, (Trial){.path = "build/bench/level.cairn"}));
-    print_row(csv, "capture", "L", run_capture(level, 0));
-    run_memory(csv, "L", level);
+    print_row("L, the capture alone", run_capture(level, 0));
+    run_memory(level);
     free_level(level);
 }
 
-void run_cases(bool csv) {
+static void run_cases(void) {
+    print_heading("cases", "binary, unless a row says otherwise");
     Level *level = generate_level(small);
-    print_row(csv, "binary-first-call", "S",
+    print_row("S, the first call on a new context",
               run_trial(level, (Trial){.options = binary, .fresh_contexts = true}));
-    print_row(csv, "binary-to-disk-wall-time", "S",
+    print_row("S, to a file, with its sync (wall time)",
               run_trial(level, (Trial){.options = binary, .path = "build/bench/level.cairn"}));
     free_level(level);
     level = generate_level(medium);
-    print_row(csv, "capture-1-level", "M", run_capture(level, 0));
-    print_row(csv, "capture-1-of-50-levels", "M", run_capture(level, 49));
+    print_row("M, the capture alone", run_capture(level, 0));
+    print_row("M, the capture, beside 49 unloaded levels", run_capture(level, 49));
     free_level(level);
-    run_large(csv);
-    run_recipe(csv, "all-changed", "L", (Recipe){large.side, large.objects, .changes_everything = true},
-               &cairn_text);
-    run_recipe(csv, "long-strings", "L", (Recipe){large.side, large.objects, .long_names = true},
-               &cairn_text);
-    run_recipe(csv, "noisy-tiles", "L", (Recipe){large.side, large.objects, .noisy_tiles = true},
-               &cairn_text);
-    print_row(csv, "pool-game-120k-cells", "-", run_pool_game(120000, 1000));
-    print_row(csv, "pool-game-1.2m-cells", "-", run_pool_game(1200000, 1000));
-    print_row(csv, "pool-game-100k-interior-refs", "-", run_pool_game(10000, 100000));
-    print_row(csv, "pool-game-1m-interior-refs", "-", run_pool_game(10000, 1000000));
-    const Recipe tenfold = {.side = 3238, .objects = 10 * large.objects};
-    run_recipe(csv, "scale", "L", large, &hand_written);
-    run_recipe(csv, "scale", "10L", tenfold, &hand_written);
-    level = generate_level(tenfold);
-    run_memory(csv, "10L", level);
-    free_level(level);
+    run_large();
+    run_recipe("every property changed", (Recipe){large.side, large.objects, .changes_everything = true});
+    run_recipe("long strings", (Recipe){large.side, large.objects, .long_names = true});
+    run_recipe("noisy tiles", (Recipe){large.side, large.objects, .noisy_tiles = true});
+    print_row("120,000 cells that own arrays and item piles", run_pool_game(120000, 1000));
+    print_row("1.2 million such cells", run_pool_game(1200000, 1000));
+    print_row("100,000 references into arrays", run_pool_game(10000, 100000));
+    print_row("a million such references", run_pool_game(10000, 1000000));
 }
+
+BENCH_REPORT(cases, "harder cases: files, first calls, changed types, captures and memory", run_cases)

@@ -7,7 +7,7 @@
 #include <boost/serialization/string.hpp>
 #include <boost/serialization/vector.hpp>
 
-#include "peer.hpp"
+#include "level/peer.hpp"
 
 namespace peer {
 
@@ -66,9 +66,12 @@ template <class Output, class Input> struct Boost {
 
 } // namespace peer
 
-const Engine boost_binary =
+static constexpr Engine boost_binary =
     peer::Adapter<peer::Boost<boost::archive::binary_oarchive, boost::archive::binary_iarchive>>::engine(
-        "boost-binary");
-const Engine boost_text =
+        "Boost binary");
+static constexpr Engine boost_text =
     peer::Adapter<peer::Boost<boost::archive::text_oarchive, boost::archive::text_iarchive>>::engine(
-        "boost-text");
+        "Boost text");
+
+BENCH_PEER("level", boost_binary)
+BENCH_PEER("level", boost_text)

@@ -1,11 +1,8 @@
-#include "workload.h"
+#include "level/level.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 static const Creature default_creature = {.name = "goblin",
                                           .hp = 10,
@@ -95,16 +92,9 @@ CAIRN_TYPE(Level)
     CAIRN_LIST(creatures, creature_count, CAIRN_OF_REF(Creature))
 CAIRN_END
 
-static void *checked(void *block) {
-    if (!block) {
-        (void)fputs("out of memory\n", stderr);
-        exit(1);
-    }
-    return block;
-}
-
-void *allocate(size_t size) {
-    return checked(malloc(size ? size : 1));
+static char *copy_text(const char *text) {
+    const size_t size = strlen(text) + 1;
+    return memcpy(allocate(size), text, size);
 }
 
 typedef struct Generator {
@@ -113,35 +103,28 @@ typedef struct Generator {
     Level *level;
 } Generator;
 
-/* splitmix64, reduced to below `limit`. */
-static int32_t draw(Generator *dice, int32_t limit) {
-    uint64_t mixed = dice->state += 0x9E3779B97F4A7C15U;
-    mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9U;
-    mixed = (mixed ^ mixed >> 27) * 0x94D049BB133111EBU;
-    return (int32_t)((mixed ^ mixed >> 31) % (uint64_t)limit);
-}
-
 static bool changes(Generator *dice) {
-    return draw(dice, 10) < 3 || dice->recipe.changes_everything;
+    return draw(&dice->state, 10) < 3 || dice->recipe.changes_everything;
 }
 
 static void maybe(Generator *dice, int32_t *value, int32_t lowest, int32_t range) {
     if (changes(dice))
-        *value = lowest + draw(dice, range);
+        *value = lowest + draw(&dice->state, range);
 }
 
 static void maybe_fraction(Generator *dice, float *value, int32_t lowest, int32_t range, float divisor) {
     if (changes(dice))
-        *value = (float)(lowest + draw(dice, range)) / divisor;
+        *value = (float)(lowest + draw(&dice->state, range)) / divisor;
 }
 
 static char *draw_name(Generator *dice, const char *usual, const char *const stems[4]) {
     char name[256];
     if (!changes(dice) && !dice->recipe.long_names)
-        return checked(strdup(usual));
-    const char *stem = stems[draw(dice, 4)];
-    (void)snprintf(name, sizeof name, "%s_%0*d", stem, dice->recipe.long_names ? 200 : 1, draw(dice, 10000));
-    return checked(strdup(name));
+        return copy_text(usual);
+    const char *stem = stems[draw(&dice->state, 4)];
+    (void)snprintf(name, sizeof name, "%s_%0*d", stem, dice->recipe.long_names ? 200 : 1,
+                   draw(&dice->state, 10000));
+    return copy_text(name);
 }
 
 static void set_tile(const Level *level, int32_t x, int32_t y, Tile tile) {
@@ -154,16 +137,17 @@ static void dig_room(Generator *dice, int32_t left, int32_t top) {
         set_tile(dice->level, left + k, top + 8, (Tile){3, 0, 0, 0});
         set_tile(dice->level, left + 8, top + k, (Tile){3, 0, 0, 0});
     }
-    const int32_t width = 4 + draw(dice, 9);
-    const int32_t height = 4 + draw(dice, 9);
-    const int32_t x0 = left + 8 - draw(dice, width < 8 ? width : 8);
-    const int32_t y0 = top + 8 - draw(dice, height < 8 ? height : 8);
-    const uint8_t seen = (uint8_t)draw(dice, 2);
-    const uint8_t light = (uint8_t)(64 * draw(dice, 4));
+    const int32_t width = 4 + draw(&dice->state, 9);
+    const int32_t height = 4 + draw(&dice->state, 9);
+    const int32_t x0 = left + 8 - draw(&dice->state, width < 8 ? width : 8);
+    const int32_t y0 = top + 8 - draw(&dice->state, height < 8 ? height : 8);
+    const uint8_t seen = (uint8_t)draw(&dice->state, 2);
+    const uint8_t light = (uint8_t)(64 * draw(&dice->state, 4));
     for (int32_t y = y0; y < y0 + height && y < top + 16; y++)
         for (int32_t x = x0; x < x0 + width && x < left + 16; x++)
             set_tile(dice->level, x, y,
-                     (Tile){2, seen, light, (uint8_t)(draw(dice, 8) == 0 ? 1 + draw(dice, 3) : 0)});
+                     (Tile){2, seen, light,
+                            (uint8_t)(draw(&dice->state, 8) == 0 ? 1 + draw(&dice->state, 3) : 0)});
 }
 
 static Creature *draw_creature(Generator *dice) {
@@ -184,8 +168,8 @@ static Creature *draw_creature(Generator *dice) {
     maybe_fraction(dice, &creature->evasion, 0, 1 << 24, 1 << 24);
     maybe(dice, &creature->state, 1, 4);
     creature->flags = (uint32_t)flags;
-    creature->pos.x = draw(dice, dice->level->width);
-    creature->pos.y = draw(dice, dice->level->height);
+    creature->pos.x = draw(&dice->state, dice->level->width);
+    creature->pos.y = draw(&dice->state, dice->level->height);
     creature->level = dice->level;
     return creature;
 }
@@ -201,8 +185,11 @@ static void draw_item(Generator *dice) {
     maybe(dice, &item->charges, 1, 20);
     maybe_fraction(dice, &item->weight, 101, 2000, 100);
     maybe_fraction(dice, &item->durability, 0, 1 << 24, 1 << 24);
-    Creature *owner = item->owner = dice->level->creatures[draw(dice, dice->level->creature_count)];
-    owner->items = checked(realloc(owner->items, ((size_t)owner->item_count + 1) * sizeof(Item *)));
+    Creature *owner = item->owner = dice->level->creatures[draw(&dice->state, dice->level->creature_count)];
+    Item **items = realloc(owner->items, ((size_t)owner->item_count + 1) * sizeof(Item *));
+    if (!items)
+        abort();
+    owner->items = items;
     owner->items[owner->item_count++] = item;
 }
 
@@ -210,13 +197,13 @@ Level *generate_level(Recipe recipe) {
     const size_t tile_count = (size_t)recipe.side * (size_t)recipe.side;
     const int32_t creature_count = recipe.objects / 3;
     Level *level = allocate(sizeof *level);
-    *level = (Level){checked(strdup("TestLevel")),
+    *level = (Level){copy_text("TestLevel"),
                      recipe.side,
                      recipe.side,
                      3,
                      creature_count,
                      allocate(tile_count * sizeof(Tile)),
-                     checked(calloc((size_t)creature_count, sizeof(Creature *)))};
+                     allocate_zeroed((size_t)creature_count, sizeof(Creature *))};
     Generator dice = {42, recipe, level};
     for (size_t i = 0; i < tile_count; i++)
         level->tiles[i] = (Tile){1, 0, 0, 0};
@@ -224,18 +211,19 @@ Level *generate_level(Recipe recipe) {
         for (int32_t left = 0; left < recipe.side; left += 16)
             dig_room(&dice, left, top);
     for (size_t i = 0; recipe.noisy_tiles && i < tile_count * sizeof(Tile); i++)
-        ((uint8_t *)level->tiles)[i] = (uint8_t)draw(&dice, 256);
+        ((uint8_t *)level->tiles)[i] = (uint8_t)draw(&dice.state, 256);
     for (int32_t i = 0; i < creature_count; i++)
         level->creatures[i] = draw_creature(&dice);
     for (int32_t i = 0; i < creature_count; i++)
         if (changes(&dice))
-            level->creatures[i]->target = level->creatures[draw(&dice, creature_count)];
+            level->creatures[i]->target = level->creatures[draw(&dice.state, creature_count)];
     for (int32_t i = creature_count; creature_count && i < recipe.objects; i++)
         draw_item(&dice);
     return level;
 }
 
-void free_level(Level *level) {
+void free_level(void *game) {
+    Level *level = game;
     for (int32_t c = 0; c < level->creature_count; c++) {
         Creature *creature = level->creatures[c];
         for (int32_t i = 0; i < creature->item_count; i++) {
@@ -252,12 +240,10 @@ void free_level(Level *level) {
     free(level);
 }
 
-uint64_t hash_tiles(const Level *level) {
-    return XXH3_64bits(level->tiles, (size_t)level->width * (size_t)level->height * sizeof(Tile));
+static uint64_t hash_tiles(const Level *level) {
+    return mix_bytes(0, level->tiles, (size_t)level->width * (size_t)level->height * sizeof(Tile));
 }
 
-#define MIX(value) digest = XXH3_64bits_withSeed(&(value), sizeof(value), digest);
-#define MIX_TEXT(text) digest = XXH3_64bits_withSeed(text, strlen(text), digest);
 #define MIX_MEMBER(type, name) MIX(object->name)
 
 static uint64_t digest_item(const Item *object, const Creature *owner, uint64_t digest) {
@@ -267,7 +253,8 @@ static uint64_t digest_item(const Item *object, const Creature *owner, uint64_t 
     return digest + (object->owner == owner);
 }
 
-uint64_t digest_level(const Level *level) {
+uint64_t digest_level(const void *game) {
+    const Level *level = game;
     uint64_t digest = hash_tiles(level) + (uint64_t)level->depth;
     MIX_TEXT(level->name)
     for (int32_t c = 0; c < level->creature_count; c++) {
@@ -310,3 +297,34 @@ int32_t *index_targets(const Level *level) {
     free(places);
     return indices;
 }
+
+/* The sides of S, M and L are in no proportion to their objects, so each size has a generator. */
+static Level *generate_scaled(Recipe usual, size_t objects) {
+    Recipe recipe = {.side = usual.side, .objects = (int32_t)objects};
+    while ((int64_t)recipe.side * recipe.side * usual.objects <
+           (int64_t)usual.side * usual.side * recipe.objects)
+        recipe.side++;
+    return generate_level(recipe);
+}
+
+static void *generate_small(size_t objects) {
+    return generate_scaled((Recipe){.side = 50, .objects = 45}, objects);
+}
+
+static void *generate_medium(size_t objects) {
+    return generate_scaled((Recipe){.side = 256, .objects = 10000}, objects);
+}
+
+static void *generate_large(size_t objects) {
+    return generate_scaled((Recipe){.side = 1024, .objects = 1000000}, objects);
+}
+
+#define ANY_LEVEL \
+    .peers_of = "level", .digest = digest_level, .release = free_level, .type = cairn_type_of_Level
+
+BENCH_WORKLOAD(small, .name = "S", .about = "a level of 50 x 50 tiles and 45 objects", .size = 45,
+               .rounds = 101, .batch = 50, .generate = generate_small, ANY_LEVEL)
+BENCH_WORKLOAD(medium, .name = "M", .about = "a level of 256 x 256 tiles and 10,000 objects", .size = 10000,
+               .rounds = 31, .batch = 1, .generate = generate_medium, ANY_LEVEL)
+BENCH_WORKLOAD(large, .name = "L", .about = "a level of 1024 x 1024 tiles and 1,000,000 objects",
+               .size = 1000000, .rounds = 5, .generate = generate_large, ANY_LEVEL)

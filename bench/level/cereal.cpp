@@ -5,7 +5,7 @@
 #include <cereal/types/string.hpp>
 #include <cereal/types/vector.hpp>
 
-#include "peer.hpp"
+#include "level/peer.hpp"
 
 namespace peer {
 
@@ -75,8 +75,11 @@ template <class Output, class Input> struct Cereal {
 
 } // namespace peer
 
-const Engine cereal_binary =
+static constexpr Engine cereal_binary =
     peer::Adapter<peer::Cereal<cereal::BinaryOutputArchive, cereal::BinaryInputArchive>>::engine(
-        "cereal-binary");
-const Engine cereal_json =
-    peer::Adapter<peer::Cereal<cereal::JSONOutputArchive, cereal::JSONInputArchive>>::engine("cereal-json");
+        "cereal binary");
+static constexpr Engine cereal_json =
+    peer::Adapter<peer::Cereal<cereal::JSONOutputArchive, cereal::JSONInputArchive>>::engine("cereal JSON");
+
+BENCH_PEER("level", cereal_binary)
+BENCH_PEER("level", cereal_json)
