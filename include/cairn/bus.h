@@ -21,8 +21,14 @@ CAIRN_BEGIN_C
 #define CAIRN_TOPIC_SAVE_FAILED "storage:save_failed"       /* slot, error */
 #define CAIRN_TOPIC_LOAD_FAILED "storage:load_failed"       /* slot, error */
 
+/* From storage, with no request: something else, such as a sync tool, has replaced or deleted the slot that
+ * the game last loaded or saved. */
+#define CAIRN_TOPIC_SLOT_CHANGED \
+    "storage:slot_changed" /* slot; info of the new file, or error if it is gone */
+
 /* From storage during a load, in this order, each followed by ":" and a module's name. All have module, root,
- * slot and info. */
+ * slot and info. The first is also sent before a save with `validate_saves`, and by cairn_storage_latest
+ * about a file that was edited. */
 #define CAIRN_TOPIC_VALIDATE_STATE "storage:validate_state" /* every root holds the new state; refusal */
 #define CAIRN_TOPIC_DISPOSE_STATE "storage:dispose_state"   /* every root holds the old state, to free */
 #define CAIRN_TOPIC_RESTORE_STATE "storage:restore_state"   /* the load has succeeded */

@@ -34,5 +34,6 @@
 #include <cairn/storage.h>
 #include <cairn/table.h>
 #include <cairn/value.h>
+#include <cairn/verify.h>
 
 #endif

@@ -15,7 +15,8 @@ typedef enum cairn_open_mode {
 } cairn_open_mode;
 
 /* Paths are UTF-8 and bytes are never translated. Each function returns 0 or an errno value. Background saves
- * call them from the worker's thread. */
+ * call them from the worker's thread. EBUSY means that another program holds the file, and is retried. A sync
+ * that answers ENOTSUP, ENOSYS or EINVAL has done all that its file system can. */
 typedef struct cairn_files {
     int (*open)(void *user, const char *path, cairn_open_mode mode, cairn_file **file);
     int (*size)(void *user, cairn_file *file, uint64_t *size);
@@ -25,7 +26,7 @@ typedef struct cairn_files {
     int (*sync)(void *user, cairn_file *file);
     /* Releases the handle even when it fails. */
     int (*close)(void *user, cairn_file *file);
-    /* Replaces `to` in one step. EBUSY means that another program holds the file, and is retried. */
+    /* Replaces `to` in one step. */
     int (*rename)(void *user, const char *from, const char *to);
     int (*remove)(void *user, const char *path);
     int (*sync_directory)(void *user, const char *path);
@@ -36,7 +37,18 @@ typedef struct cairn_files {
     /* Pauses before a retry. */
     void (*wait)(void *user, uint32_t milliseconds);
     void *user;
-    uintptr_t reserved[8];
+
+    /* The rest may be NULL. A layer that starts as a copy of cairn_system_files() does not inherit what could
+     * be wrong for it: the system's two calls on handles count only beside the system's `close`, and its
+     * `rename_through_link` only beside its `rename`. So they meet no path or handle of the layer's own. */
+
+    /* Whether the file is marked as one that must not be changed. */
+    int (*is_read_only)(void *user, cairn_file *file, bool *read_only);
+    /* Makes a new file as private as `model` is. */
+    int (*copy_permissions)(void *user, cairn_file *model, cairn_file *file);
+    /* As `rename`, but if `to` is a symbolic link, it replaces the file that the link leads to. */
+    int (*rename_through_link)(void *user, const char *from, const char *to);
+    uintptr_t reserved[5];
 } cairn_files;
 
 /* The operating system's files: a static table to use or to wrap. Any thread. */

@@ -55,7 +55,9 @@ typedef struct cairn_save_options {
     void (*progress)(void *user, double fraction);
 
     void *user;
-    uintptr_t reserved[8];
+    bool validate;    /* a capture runs the types' validators, and fails if one refuses */
+    bool follow_link; /* write to the file that a symbolic link leads to, and keep the link */
+    uintptr_t reserved[7];
 } cairn_save_options;
 
 typedef enum cairn_load_mode {
@@ -136,7 +138,7 @@ typedef struct cairn_load_options {
 /* Saves all that `roots` reach. The file is replaced in one step, and only once the new one is on the disk.
  * Fails on a pointer that cannot be expressed, naming its path from the root, before any file is touched.
  * CAIRN_ERROR_NOT_DURABLE is the one failure after which the new file is in place. A symbolic link at `path`
- * is replaced, not followed. */
+ * is replaced, unless `follow_link` is set. */
 CAIRN_API bool cairn_save_file(cairn_context *context, const char *path, cairn_root roots,
                                const cairn_save_options *options, cairn_error *error);
 

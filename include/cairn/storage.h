@@ -54,7 +54,7 @@ struct cairn_slot {
     const char *timestamp; /* ISO 8601 in UTC, such as 2031-05-17T08:30:00Z */
     uint64_t sequence;     /* higher than that of every save that was in the folder before it */
     bool is_autosave;
-    bool is_backup;   /* the slot's own file is damaged, and `problem` says how */
+    bool is_backup;   /* `path` is not the slot's own file; if that is damaged, `problem` says how */
     bool is_readable; /* if not, `problem` says why, and only the name and the path are filled in */
     const char *problem;
     const char *game;
@@ -63,7 +63,18 @@ struct cairn_slot {
     cairn_format format;
     const char *ancestry; /* for cairn_slot_relation */
     cairn_slot_details details;
-    uint32_t revision; /* of the format; see CAIRN_FORMAT_REVISION */
+    uint32_t revision;       /* of the format; see CAIRN_FORMAT_REVISION */
+    cairn_code problem_code; /* of `problem` */
+    bool is_edited; /* its checksum fails; known only once the whole file is read, as in a load's messages */
+
+    const char *device; /* that wrote it */
+    bool is_from_this_device;
+    bool is_settled; /* cairn_storage_settle wrote it */
+    /* The other sides of a conflict: saves with progress that this one lacks. The slot owns them. A side that
+     * is a slot itself, as an autosave or a sync tool's copy is, is listed too, and has `conflict_of`. */
+    const cairn_slot *const *conflicts;
+    size_t conflict_count;
+    const char *conflict_of;
 };
 
 typedef struct cairn_slot_list {
@@ -92,6 +103,11 @@ CAIRN_API cairn_relation cairn_slot_relation(const cairn_slot *first, const cair
 
 /* ---- Creating ---- */
 
+typedef enum cairn_batch_edge {
+    CAIRN_BATCH_BEGIN,
+    CAIRN_BATCH_END
+} cairn_batch_edge;
+
 typedef struct cairn_storage_options {
     /* What is saved: these roots, each a module that is always ready, and the modules that join the bus. The
      * roots are copied; the variables that they name, and the bus, must outlive the storage. A root that a
@@ -116,7 +132,7 @@ typedef struct cairn_storage_options {
     int32_t compression; /* a zstd level from 1; 0 for none */
     bool synchronous;    /* use no thread: cairn_storage_update does the work itself */
     bool save_on_exit;   /* cairn_storage_shutdown makes an autosave */
-    bool refuse_edited;  /* treat a text slot that was edited as damaged */
+    bool refuse_edited;  /* treat a text or JSON slot that was edited as damaged */
 
     /* Gets every message that storage sends, before the bus does: for a game with no bus, or with its own. */
     cairn_handler handler;
@@ -131,7 +147,25 @@ typedef struct cairn_storage_options {
      * storage must wait for a task that has not started, it does the work itself. */
     void (*run_task)(void *user, void (*task)(void *argument), void *argument);
     void *user; /* for these callbacks, and for the types' post_load */
-    uintptr_t reserved[12];
+
+    /* As in cairn_load_options and cairn_save_options. The allocator is copied. */
+    const cairn_allocator *allocator;
+    bool (*keep_object)(void *user, cairn_type type, const void *object);
+    bool (*keep_property)(void *user, cairn_type type, const char *property);
+
+    /* Rotate autosaves within each playthrough, and keep those of this many; 0 rotates them all as one. */
+    int32_t playthroughs;
+    /* This computer's id, which conflicts show to the player: text of under 128 bytes, or "" for none. Giving
+     * one sets `synced`. The default is made from the machine and the user's account, and is stored nowhere.
+     */
+    const char *device;
+    /* Another program syncs the folder, so each slot gets a copy that no other device can replace. Storage
+     * sets it by itself once it sees another device's save. */
+    bool synced;
+    bool validate_saves; /* the types' and the modules' validators can refuse a save */
+    /* Brackets each group of changes to the folder, as Steam's Begin- and EndFileWriteBatch want. */
+    void (*write_batch)(void *user, cairn_batch_edge edge);
+    uintptr_t reserved[5];
 } cairn_storage_options;
 
 /* Sets the options that a storage.json names, and leaves the others. If it has a savePath, the text goes in
@@ -158,10 +192,13 @@ CAIRN_API void cairn_storage_destroy(cairn_storage *storage);
  * send the usual messages. A module that does not answer at once fails the save. From a callback they fail
  * with CAIRN_ERROR_CONFLICT: make a request there. */
 
-/* CAIRN_ERROR_NOT_DURABLE is the one failure after which the new file is in place. */
+/* CAIRN_ERROR_NOT_DURABLE is the one failure after which the new file is in place. If the slot has another
+ * device's progress that this game never loaded, that is kept as a conflict, with a warning. */
 CAIRN_API bool cairn_storage_save(cairn_storage *storage, const char *slot, cairn_error *error);
-/* Succeeds with a warning when the file is damaged and a backup is not. */
+/* Succeeds with a warning when the file is damaged and a backup is not, and when the slot has a conflict. */
 CAIRN_API bool cairn_storage_load(cairn_storage *storage, const char *slot, cairn_error *error);
+/* Loads just the file that was listed, such as a backup or a side of a conflict, and changes no file. */
+CAIRN_API bool cairn_storage_load_file(cairn_storage *storage, const cairn_slot *file, cairn_error *error);
 /* Finishes every request. Fails with the error of the first that failed. */
 CAIRN_API bool cairn_storage_flush(cairn_storage *storage, cairn_error *error);
 /* Flushes, then makes an autosave if `save_on_exit` is set. Call it before the game frees its state. */
@@ -180,6 +217,14 @@ CAIRN_API uint64_t cairn_storage_request_autosave(cairn_storage *storage);
  * request has come that far, and sends the results. From a callback it does nothing. Nothing is autosaved
  * while every root is a NULL pointer; a game with roots in place gives it 0 seconds on its title screen. */
 CAIRN_API void cairn_storage_update(cairn_storage *storage, double seconds);
+
+/* Seconds, or CAIRN_OFF. They count from the last save or load. */
+CAIRN_API bool cairn_storage_set_autosave_interval(cairn_storage *storage, double seconds,
+                                                   cairn_error *error);
+
+/* Sends CAIRN_TOPIC_SLOT_CHANGED if that is due. cairn_storage_update looks every five seconds; call this
+ * when the game wakes or gets the focus. It does nothing unless the storage is idle. */
+CAIRN_API void cairn_storage_check_slot(cairn_storage *storage);
 
 /* While the game is not safe, cairn_storage_update neither captures nor restores it. It starts safe. */
 CAIRN_API void cairn_storage_set_safe(cairn_storage *storage, bool safe);
@@ -223,17 +268,37 @@ CAIRN_API bool cairn_storage_set_state(cairn_storage *storage, const void *state
 /* Writes a random UUID, to name a slot by. Any thread. */
 CAIRN_API bool cairn_slot_generate_name(char name[CAIRN_SLOT_NAME_SIZE], cairn_error *error);
 
-/* Whether the slot's file is there, in whatever condition. */
+/* Makes a valid name of any text, such as a hero's name. A valid one is left as it is. Any thread. */
+CAIRN_API void cairn_slot_name_from_text(char name[CAIRN_SLOT_NAME_SIZE], const char *text);
+
+/* Whether the slot is there, in whatever condition. */
 CAIRN_API bool cairn_storage_has(cairn_storage *storage, const char *slot);
 
-/* These read only the start of each file, and the caller frees the result. The list is empty if there is no
- * folder yet, and has the slots that cannot be read last. `latest` is the readable slot with the highest
- * sequence, or CAIRN_ERROR_NOT_FOUND. `info_of_file` takes any path, such as that of a cloud's copy. */
+/* The caller frees each result. The list is empty if there is no folder yet, and has the slots that cannot be
+ * read last. `latest` reads whole files until it has the newest that is intact, or fails with
+ * CAIRN_ERROR_NOT_FOUND; the others read only the start of each. `info_of_file` takes any path. */
 CAIRN_API bool cairn_storage_list(cairn_storage *storage, cairn_slot_list *list, cairn_error *error);
 CAIRN_API cairn_slot *cairn_storage_latest(cairn_storage *storage, cairn_error *error);
 CAIRN_API cairn_slot *cairn_storage_info(cairn_storage *storage, const char *slot, cairn_error *error);
 CAIRN_API cairn_slot *cairn_storage_info_of_file(cairn_storage *storage, const char *path,
                                                  cairn_error *error);
+
+/* The slot's backups, the newest first, even if the slot itself is gone. The caller frees the list. */
+CAIRN_API bool cairn_storage_list_backups(cairn_storage *storage, const char *slot, cairn_slot_list *list,
+                                          cairn_error *error);
+
+/* Neither of these two touches the game: load the slot afterwards. Both wait for a save that is being
+ * written, keep what they replace as a backup, and fail with CAIRN_ERROR_CONFLICT if the chosen file has
+ * changed since it was listed.
+ *
+ * Makes a listed backup its slot's save, and the newest in the folder. */
+CAIRN_API bool cairn_storage_restore_backup(cairn_storage *storage, const cairn_slot *backup,
+                                            cairn_error *error);
+/* Ends the conflict of a listed slot. `winner` is that slot or one of its `conflicts`. The result has the
+ * winner's game, descends from every side, and is the newest save: in the slot, or for an autosave in a new
+ * one. A side that has arrived since the listing stays a conflict. */
+CAIRN_API bool cairn_storage_settle(cairn_storage *storage, const cairn_slot *slot, const cairn_slot *winner,
+                                    cairn_error *error);
 
 /* These wait for a save that is being written. Renaming and copying fail with CAIRN_ERROR_CONFLICT if `to`
  * exists; a rename takes the backups along, and a copy does not. Deleting removes the backups too, and
@@ -247,6 +312,17 @@ CAIRN_API bool cairn_storage_delete(cairn_storage *storage, const char *slot, ca
 /* The slot as text with its chunks in rows, whatever its encoding. The caller frees `text`. */
 CAIRN_API bool cairn_storage_dump(cairn_storage *storage, const char *slot, cairn_buffer *text,
                                   cairn_error *error);
+
+/* ---- Settings ---- */
+
+/* A file that players may edit: text with no header and no checksum, whose folder is made if need be. A file
+ * that cannot be read is first copied to PATH.damaged, so that one typo does not cost a player the rest. */
+CAIRN_API bool cairn_save_settings(cairn_context *context, const char *path, cairn_root roots,
+                                   cairn_error *error);
+/* As cairn_load_file, but with no file the roots get their defaults, and so does a root that the file lacks.
+ * What this build does not know is kept, unless the options say otherwise. */
+CAIRN_API bool cairn_load_settings(cairn_context *context, const char *path, cairn_root roots,
+                                   const cairn_load_options *options, cairn_error *error);
 
 CAIRN_END_C
 

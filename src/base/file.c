@@ -6,13 +6,58 @@
 #include <time.h>
 
 #include "base/error.h"
-#include "base/hash.h"
+#include "base/remarks.h"
+#include "base/system.h"
+
+/* Pauses double up to this, which makes about two seconds: longer than a virus scanner's look at a file. */
+#define LONGEST_PAUSE_MILLISECONDS 1024
+
+static bool is_passing_problem(int number) {
+    return number == EBUSY || number == EAGAIN || number == EINTR || number == EMFILE || number == ENFILE;
+}
+
+static cairn_code code_of_problem(int number) {
+    if (number == ENOMEM)
+        return CAIRN_ERROR_MEMORY;
+    return number == ENOENT ? CAIRN_ERROR_NOT_FOUND : CAIRN_ERROR_IO;
+}
 
 bool crn_file_fail(cairn_error *error, const char *path, const char *action, int number) {
-    crn_error_set(error, number == ENOENT ? CAIRN_ERROR_NOT_FOUND : CAIRN_ERROR_IO, "cannot %s: %s", action,
-                  strerror(number));
+    crn_error_set(error, code_of_problem(number), "cannot %s: %s%s", action, strerror(number),
+                  is_passing_problem(number) ? CRN_REMARK_PASSING : "");
     crn_error_in_file(error, path);
     return false;
+}
+
+/* Whether a call that gave `problem` should be made again, now that it has been waited for. `pause` starts
+ * as 0. */
+static bool waited_for_file(const cairn_files *files, int problem, uint32_t *pause) {
+    if (problem != EBUSY || *pause >= LONGEST_PAUSE_MILLISECONDS || !files->wait)
+        return false;
+    *pause = *pause ? 2 * *pause : 1;
+    files->wait(files->user, *pause);
+    return true;
+}
+
+static int open_patiently(const cairn_files *files, const char *path, cairn_open_mode mode,
+                          cairn_file **file) {
+    uint32_t pause = 0;
+    int problem;
+    do
+        problem = files->open(files->user, path, mode, file);
+    while (waited_for_file(files, problem, &pause));
+    return problem;
+}
+
+static int read_patiently(const cairn_files *files, cairn_file *file, uint8_t *bytes, size_t size,
+                          size_t *moved) {
+    uint32_t pause = 0;
+    int problem;
+    do {
+        *moved = 0;
+        problem = files->read(files->user, file, bytes, size, moved);
+    } while (waited_for_file(files, problem, &pause));
+    return problem;
 }
 
 static crn_blob *read_open_file(const crn_host *host, cairn_file *file, uint64_t most, crn_span *content,
@@ -28,11 +73,8 @@ static crn_blob *read_open_file(const crn_host *host, cairn_file *file, uint64_t
     }
     crn_blob *blob = problem ? NULL : crn_blob_create(&host->allocator, (size_t)size);
     size_t filled = 0;
-    for (size_t moved = 1; blob && !problem && moved && filled < size; filled += moved) {
-        moved = 0;
-        problem =
-            files->read(files->user, file, crn_blob_bytes(blob) + filled, (size_t)size - filled, &moved);
-    }
+    for (size_t moved = 1; blob && !problem && moved && filled < size; filled += moved)
+        problem = read_patiently(files, file, crn_blob_bytes(blob) + filled, (size_t)size - filled, &moved);
     if (problem || !blob) {
         (void)(problem ? crn_file_fail(error, NULL, "read", problem) : crn_fail_memory(error));
         crn_blob_release(blob);
@@ -46,7 +88,7 @@ static crn_blob *read_open_file(const crn_host *host, cairn_file *file, uint64_t
 crn_blob *crn_file_read(const crn_host *host, const char *path, uint64_t most, crn_span *content,
                         cairn_error *error) {
     cairn_file *file = NULL;
-    const int problem = host->files.open(host->files.user, path, CAIRN_OPEN_READ, &file);
+    const int problem = open_patiently(&host->files, path, CAIRN_OPEN_READ, &file);
     if (problem) {
         crn_file_fail(error, path, "open", problem);
         return NULL;
@@ -58,15 +100,51 @@ crn_blob *crn_file_read(const crn_host *host, const char *path, uint64_t most, c
     return blob;
 }
 
-bool crn_file_rename(const crn_host *host, const char *from, const char *to, cairn_error *error) {
-    const cairn_files *files = &host->files;
-    int problem = files->rename(files->user, from, to);
-    /* About two seconds in all, which outlasts a virus scanner's look at a new file. */
-    for (uint32_t pause = 1; problem == EBUSY && pause <= 1024; pause *= 2) {
-        files->wait(files->user, pause);
-        problem = files->rename(files->user, from, to);
-    }
+static bool rename_patiently(const cairn_files *files, int (*rename_file)(void *, const char *, const char *),
+                             const char *from, const char *to, cairn_error *error) {
+    uint32_t pause = 0;
+    int problem;
+    do
+        problem = rename_file(files->user, from, to);
+    while (waited_for_file(files, problem, &pause));
     return !problem || crn_file_fail(error, to, "replace", problem);
+}
+
+bool crn_file_rename(const crn_host *host, const char *from, const char *to, cairn_error *error) {
+    return rename_patiently(&host->files, host->files.rename, from, to, error);
+}
+
+static int remove_patiently(const cairn_files *files, const char *path) {
+    uint32_t pause = 0;
+    int problem;
+    do
+        problem = files->remove(files->user, path);
+    while (waited_for_file(files, problem, &pause));
+    return problem;
+}
+
+bool crn_file_remove(const crn_host *host, const char *path, cairn_error *error) {
+    const int problem = remove_patiently(&host->files, path);
+    return !problem || problem == ENOENT || crn_file_fail(error, path, "delete", problem);
+}
+
+bool crn_file_exists(const crn_host *host, const char *path) {
+    cairn_file *file = NULL;
+    const int problem = host->files.open(host->files.user, path, CAIRN_OPEN_READ, &file);
+    if (!problem)
+        (void)host->files.close(host->files.user, file);
+    return problem != ENOENT && problem != ENOTDIR;
+}
+
+bool crn_file_is_read_only(const crn_host *host, const char *path) {
+    const cairn_files *files = &host->files;
+    cairn_file *file = NULL;
+    bool read_only = false;
+    if (!files->is_read_only || open_patiently(files, path, CAIRN_OPEN_READ, &file) != 0)
+        return false;
+    const int problem = files->is_read_only(files->user, file, &read_only);
+    (void)files->close(files->user, file);
+    return !problem && read_only;
 }
 
 static bool is_separator(char letter) {
@@ -77,19 +155,25 @@ static bool is_separator(char letter) {
 #endif
 }
 
-bool crn_file_sync_parent(const crn_host *host, const char *path, cairn_error *error) {
-    crn_span folder = crn_span_of(path);
-    while (folder.size && !is_separator(path[folder.size - 1]))
-        folder.size--;
-    char *name = crn_duplicate(&host->allocator, folder.size ? folder : crn_span_of("."));
-    const int problem = name ? host->files.sync_directory(host->files.user, name) : ENOMEM;
-    crn_release(&host->allocator, name);
+/* `sibling` is the path of any file in that folder, or NULL for lack of memory. This frees it. */
+static bool sync_folder_of(const crn_host *host, const char *path, char *sibling, cairn_error *error) {
+    size_t size = crn_span_of(sibling).size;
+    while (size && !is_separator(sibling[size - 1]))
+        sibling[--size] = '\0';
+    const int problem =
+        sibling ? crn_sync_problem(host->files.sync_directory(host->files.user, size ? sibling : "."))
+                : ENOMEM;
+    crn_release(&host->allocator, sibling);
     if (!problem)
         return true;
     crn_error_set(error, CAIRN_ERROR_NOT_DURABLE, "replaced, but it may not survive a power cut: %s",
                   strerror(problem));
     crn_error_in_file(error, path);
     return false;
+}
+
+bool crn_file_sync_parent(const crn_host *host, const char *path, cairn_error *error) {
+    return sync_folder_of(host, path, crn_duplicate(&host->allocator, crn_span_of(path)), error);
 }
 
 bool crn_output_open(crn_output *output, const crn_host *host, const char *path, cairn_error *error) {
@@ -105,7 +189,7 @@ bool crn_output_open(crn_output *output, const crn_host *host, const char *path,
         const uint64_t salt[] = {(uint64_t)time(NULL), (uint64_t)clock(), (uintptr_t)output, attempt};
         const uint64_t unique = crn_hash((crn_span){(const uint8_t *)salt, sizeof salt});
         (void)snprintf(name, room, "%s.%08" PRIx32 ".tmp", path, (uint32_t)unique);
-        problem = host->files.open(host->files.user, name, CAIRN_OPEN_CREATE, &output->file);
+        problem = open_patiently(&host->files, name, CAIRN_OPEN_CREATE, &output->file);
     }
     if (problem) {
         output->file = NULL;
@@ -114,6 +198,15 @@ bool crn_output_open(crn_output *output, const crn_host *host, const char *path,
     }
     output->temporary = name;
     return true;
+}
+
+void crn_output_imitate(crn_output *output, const char *model) {
+    const cairn_files *files = &output->host->files;
+    cairn_file *file = NULL;
+    if (!files->copy_permissions || open_patiently(files, model, CAIRN_OPEN_READ, &file) != 0)
+        return;
+    (void)files->copy_permissions(files->user, file, output->file); /* some file systems have none */
+    (void)files->close(files->user, file);
 }
 
 static bool write_all(const crn_output *output, crn_span bytes, cairn_error *error) {
@@ -132,9 +225,13 @@ static bool write_all(const crn_output *output, crn_span bytes, cairn_error *err
 bool crn_output_flush(crn_output *output, cairn_error *error) {
     if (output->buffer.failed)
         return crn_fail_memory(error);
+    const crn_span pending = crn_buffer_span(&output->buffer);
+    if (output->hasher)
+        crn_hasher_add(output->hasher,
+                       (crn_span){pending.data + output->hashed, pending.size - output->hashed});
+    output->hashed = output->path ? 0 : pending.size;
     if (!output->path)
         return true;
-    const crn_span pending = crn_buffer_span(&output->buffer);
     output->buffer.size = 0;
     return write_all(output, pending, error);
 }
@@ -152,16 +249,18 @@ bool crn_output_commit(crn_output *output, cairn_error *error) {
         return false;
     if (!output->path)
         return true;
-    const int sync_problem = host->files.sync(host->files.user, output->file);
+    const int sync_problem = crn_sync_problem(host->files.sync(host->files.user, output->file));
     const int close_problem = host->files.close(host->files.user, output->file);
     output->file = NULL;
     if (sync_problem || close_problem)
         return crn_file_fail(error, output->path, "write", sync_problem ? sync_problem : close_problem);
-    if (!crn_file_rename(host, output->temporary, output->path, error))
+    const bool follows_link = output->follows_link && host->files.rename_through_link;
+    if (!rename_patiently(&host->files, follows_link ? host->files.rename_through_link : host->files.rename,
+                          output->temporary, output->path, error))
         return false;
-    crn_release(&host->allocator, output->temporary);
+    char *temporary = output->temporary;
     output->temporary = NULL;
-    return crn_file_sync_parent(host, output->path, error);
+    return sync_folder_of(host, output->path, temporary, error);
 }
 
 void crn_output_close(crn_output *output) {
@@ -169,7 +268,7 @@ void crn_output_close(crn_output *output) {
     if (output->file)
         (void)host->files.close(host->files.user, output->file);
     if (output->temporary)
-        (void)host->files.remove(host->files.user, output->temporary);
+        (void)remove_patiently(&host->files, output->temporary);
     crn_release(&host->allocator, output->temporary);
     crn_buffer_free(&output->buffer);
 }

@@ -126,6 +126,20 @@ static int windows_close(void *user, cairn_file *file) {
     return result_of(CloseHandle(file));
 }
 
+/* A file that is held open, or is being deleted, is denied just as one that is read-only. */
+static int result_on_held_file(BOOL succeeded, const wchar_t *path) {
+    const int problem = result_of(succeeded);
+    if (problem != EACCES)
+        return problem;
+    const DWORD attributes = GetFileAttributesW(path);
+    const bool is_marked = attributes != INVALID_FILE_ATTRIBUTES && attributes & FILE_ATTRIBUTE_READONLY;
+    return is_marked ? EACCES : EBUSY;
+}
+
+static int move_over(const wchar_t *from, const wchar_t *to) {
+    return result_on_held_file(MoveFileExW(from, to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH), to);
+}
+
 static int windows_rename(void *user, const char *from, const char *to) {
     (void)user;
     crn_wide_path source;
@@ -133,17 +147,60 @@ static int windows_rename(void *user, const char *from, const char *to) {
     int problem = crn_widen_path(&source, from, L"");
     if (!problem)
         problem = crn_widen_path(&target, to, L"");
+    return problem ? problem : move_over(source.text, target.text);
+}
+
+static int follow_windows_link(crn_wide_path *path) {
+    HANDLE handle = CreateFileW(path->text, 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
+                                OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, NULL);
+    if (handle == INVALID_HANDLE_VALUE)
+        return last_problem();
+    const DWORD room = CRN_WIDE_PATH_SIZE - sizeof ".new";
+    const DWORD length = GetFinalPathNameByHandleW(handle, path->text, room, 0);
+    const int problem = result_of(length != 0);
+    CloseHandle(handle);
+    return length >= room ? ENAMETOOLONG : problem;
+}
+
+static int windows_rename_through_link(void *user, const char *from, const char *to) {
+    crn_wide_path source;
+    crn_wide_path target;
+    int problem = crn_widen_path(&target, to, L"");
+    const DWORD attributes = problem ? INVALID_FILE_ATTRIBUTES : GetFileAttributesW(target.text);
+    if (attributes == INVALID_FILE_ATTRIBUTES || !(attributes & FILE_ATTRIBUTE_REPARSE_POINT))
+        return windows_rename(user, from, to);
+    problem = crn_widen_path(&source, from, L"");
     if (!problem)
-        problem = result_of(
-            MoveFileExW(source.text, target.text, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH));
-    return problem == EACCES ? EBUSY : problem; /* a target that is held open gives either */
+        problem = follow_windows_link(&target);
+    if (problem)
+        return problem;
+    /* The target may be on another volume, and a move to there is a copy, which a crash could cut short. */
+    crn_wide_path beside = target;
+    wcscat(beside.text, L".new");
+    const DWORD flags = MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH | MOVEFILE_COPY_ALLOWED;
+    problem = result_of(MoveFileExW(source.text, beside.text, flags));
+    if (problem)
+        return problem;
+    problem = move_over(beside.text, target.text);
+    if (problem) /* back, for the caller to try again or to remove */
+        (void)MoveFileExW(beside.text, source.text, flags);
+    return problem;
 }
 
 static int windows_remove(void *user, const char *path) {
     (void)user;
     crn_wide_path wide;
     const int problem = crn_widen_path(&wide, path, L"");
-    return problem ? problem : result_of(DeleteFileW(wide.text));
+    return problem ? problem : result_on_held_file(DeleteFileW(wide.text), wide.text);
+}
+
+static int windows_is_read_only(void *user, cairn_file *file, bool *read_only) {
+    (void)user;
+    BY_HANDLE_FILE_INFORMATION found;
+    if (!GetFileInformationByHandle(file, &found))
+        return last_problem();
+    *read_only = (found.dwFileAttributes & FILE_ATTRIBUTE_READONLY) != 0;
+    return 0;
 }
 
 /* Windows has no such operation; MOVEFILE_WRITE_THROUGH stands in for it. */
@@ -201,6 +258,9 @@ const cairn_files *cairn_system_files(void) {
         .make_directory = windows_make_directory,
         .list = windows_list,
         .wait = windows_wait,
+        .is_read_only = windows_is_read_only,
+        /* No copy_permissions: a new file takes those of its folder, as the slot did. */
+        .rename_through_link = windows_rename_through_link,
     };
     return &files;
 }

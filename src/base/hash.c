@@ -34,3 +34,21 @@ void crn_hasher_add(crn_hasher *hasher, crn_span bytes) {
 uint64_t crn_hasher_result(crn_hasher *hasher) {
     return XXH3_64bits_digest(state_of(hasher));
 }
+
+uint64_t crn_hash_without_returns(crn_span text) {
+    crn_hasher hasher;
+    crn_hasher_start(&hasher);
+    size_t done = 0;
+    for (size_t at = 0; at + 1 < text.size; at++) {
+        if (text.data[at] != '\r' || text.data[at + 1] != '\n')
+            continue;
+        crn_hasher_add(&hasher, (crn_span){text.data + done, at - done});
+        done = at + 1;
+    }
+    crn_hasher_add(&hasher, (crn_span){text.data + done, text.size - done});
+    return crn_hasher_result(&hasher);
+}
+
+bool crn_text_hash_matches(crn_span text, uint64_t stored) {
+    return crn_hash_matches(crn_hash(text), stored) || crn_hash_without_returns(text) == stored;
+}

@@ -36,4 +36,9 @@ void crn_hasher_start(crn_hasher *hasher);
 void crn_hasher_add(crn_hasher *hasher, crn_span bytes);
 uint64_t crn_hasher_result(crn_hasher *hasher);
 
+/* The hash of a text as it was before each LF became CRLF. */
+uint64_t crn_hash_without_returns(crn_span text);
+/* Whether a stored checksum is right for a text, whose newlines may have been converted. */
+bool crn_text_hash_matches(crn_span text, uint64_t stored);
+
 #endif

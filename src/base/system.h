@@ -3,6 +3,17 @@
 #define CRN_BASE_SYSTEM_H
 
 #include <cairn/error.h>
+#include <errno.h>
+
+/* The result of a sync, with "there is no such thing here" as success. Network shares and FUSE say that, and
+ * what they were given is then as safe as it gets. */
+static inline int crn_sync_problem(int result) {
+    const int unsupported[] = {ENOTSUP, EOPNOTSUPP, ENOSYS, EINVAL};
+    for (size_t i = 0; i < sizeof unsupported / sizeof *unsupported; i++)
+        if (result == unsupported[i])
+            return 0;
+    return result;
+}
 
 /* A hint, which only Linux takes. */
 void crn_prefer_large_pages(void *block, size_t size);
@@ -13,6 +24,10 @@ bool crn_random_bytes(uint8_t *bytes, size_t size, cairn_error *error);
 /* The folder where this user's programs keep their data, in UTF-8. False if there is none or it does not
  * fit. */
 bool crn_user_data_folder(char *path, size_t room);
+
+/* Writes facts that tell this machine from others and outlast a restart, as text that must not be shown or
+ * stored, and returns the name of its system. The text is empty if none is known. */
+const char *crn_describe_machine(char *facts, size_t room);
 
 /* A lock on a folder, against other processes and other locks in this one. The system drops it when the
  * process dies. */

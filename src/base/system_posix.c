@@ -12,7 +12,13 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/utsname.h>
 #include <unistd.h>
+
+#ifdef __APPLE__
+#include <TargetConditionals.h>
+#include <time.h>
+#endif
 
 #include "base/error.h"
 
@@ -46,6 +52,40 @@ bool crn_user_data_folder(char *path, size_t room) {
 #endif
     return base && base[0] && (size_t)snprintf(path, room, "%s%s", base, rest) < room;
 }
+
+#if defined(__APPLE__) && TARGET_OS_OSX
+
+/* Not the host's name, which there follows the network. */
+const char *crn_describe_machine(char *facts, size_t room) {
+    uuid_t id;
+    facts[0] = '\0';
+    if (gethostuuid(id, &(struct timespec){.tv_sec = 1}) == 0 && room > 2 * sizeof id)
+        for (size_t i = 0; i < sizeof id; i++)
+            (void)snprintf(facts + 2 * i, 3, "%02x", id[i]);
+    return "macOS";
+}
+
+#else
+
+/* Machines that were installed from one image may share either the id or the name. */
+const char *crn_describe_machine(char *facts, size_t room) {
+    char id[64] = "";
+    const int descriptor = open("/etc/machine-id", O_RDONLY | O_CLOEXEC);
+    if (descriptor >= 0) {
+        if (read(descriptor, id, sizeof id - 1) < 0)
+            id[0] = '\0';
+        (void)close(descriptor);
+    }
+    struct utsname names;
+    (void)snprintf(facts, room, "%s%s", id, uname(&names) >= 0 ? names.nodename : "");
+#ifdef __linux__
+    return "Linux";
+#else
+    return "Device";
+#endif
+}
+
+#endif
 
 crn_lock_result crn_folder_try_lock(crn_folder_lock *lock, const char *folder) {
     const int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -6,6 +6,7 @@
 
 #ifdef _WIN32
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <windows.h>
 
@@ -32,6 +33,23 @@ bool crn_user_data_folder(char *path, size_t room) {
     const DWORD length = GetEnvironmentVariableW(L"APPDATA", wide.text, CRN_WIDE_PATH_SIZE);
     return length && length < CRN_WIDE_PATH_SIZE &&
            WideCharToMultiByte(CP_UTF8, WC_ERR_INVALID_CHARS, wide.text, -1, path, (int)room, NULL, NULL);
+}
+
+/* Machines that were installed from one image may share either the volume's number or the name. */
+const char *crn_describe_machine(char *facts, size_t room) {
+    char name[MAX_COMPUTERNAME_LENGTH + 1] = "";
+    DWORD size = sizeof name;
+    if (!GetComputerNameA(name, &size))
+        name[0] = '\0';
+    wchar_t drive[MAX_PATH];
+    DWORD volume = 0;
+    const UINT length = GetSystemWindowsDirectoryW(drive, MAX_PATH);
+    if (length >= 3 && length < MAX_PATH) {
+        drive[3] = L'\0';
+        (void)GetVolumeInformationW(drive, NULL, 0, &volume, NULL, NULL, NULL, 0);
+    }
+    (void)snprintf(facts, room, "%s %lx", name, (unsigned long)volume);
+    return "Windows";
 }
 
 /* The lock is a file that is open with no sharing, and that goes away with its handle. */

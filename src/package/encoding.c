@@ -122,8 +122,9 @@ static bool write_image(const cairn_image *image, const char *path, cairn_buffer
         !crn_image_set_label(label, crn_span_of(options.game_version), error))
         return false;
     crn_output output;
-    bool done = crn_output_open(&output, &image->host, path, error) &&
-                write_any(image, &output, &options, error) && crn_output_commit(&output, error);
+    bool done = crn_output_open(&output, &image->host, path, error);
+    output.follows_link = options.follow_link;
+    done = done && write_any(image, &output, &options, error) && crn_output_commit(&output, error);
     if (done && saved) {
         crn_buffer_text(&output.buffer);
         done = !output.buffer.failed || crn_fail_memory(error);

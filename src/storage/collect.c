@@ -87,7 +87,7 @@ static cairn_slot *describe_save(cairn_storage *storage) {
     const cairn_storage_options *options = &storage->settings.options;
     char timestamp[TIMESTAMP_SIZE];
     char ancestry[CRN_ANCESTRY_TEXT_SIZE];
-    if (!crn_ancestry_add_save(&storage->ancestry, &storage->error))
+    if (!crn_ancestry_add_save(&storage->ancestry, options->device, &storage->error))
         return NULL;
     crn_ancestry_print(&storage->ancestry, ancestry);
     print_time(options, timestamp);
@@ -100,6 +100,8 @@ static cairn_slot *describe_save(cairn_storage *storage) {
                        .revision = CAIRN_FORMAT_REVISION,
                        .format = options->format,
                        .ancestry = ancestry,
+                       .device = options->device,
+                       .is_from_this_device = options->device[0] != '\0',
                        .details = {.game_time = storage->timers.game_time}};
     if (options->describe)
         options->describe(options->user, storage->first->slot.text, &slot.details);
@@ -116,7 +118,16 @@ bool crn_collect_capture(cairn_storage *storage) {
     file->info = describe_save(storage);
     if (!file->info || !check_none_left(storage))
         return false;
+    const cairn_storage_options *settings = &storage->settings.options;
+    if (settings->validate_saves &&
+        !(crn_ask_modules(storage, storage->first, roster, file->info, &storage->error) &&
+          check_none_left(storage)))
+        return false;
+    const cairn_save_options options = {.keep_object = settings->keep_object,
+                                        .keep_property = settings->keep_property,
+                                        .validate = settings->validate_saves,
+                                        .user = settings->user};
     file->image = cairn_image_copy(storage->packages, &storage->error);
     return file->image && cairn_capture(storage->context, file->image,
-                                        cairn_roots(roster->roots, roster->count), NULL, &storage->error);
+                                        cairn_roots(roster->roots, roster->count), &options, &storage->error);
 }

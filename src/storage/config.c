@@ -37,6 +37,7 @@ static const setting known_settings[] = {
     {"autoSaveInterval", SECONDS, AT(autosave_interval), "a number of seconds, or 0 for none", 0, YEAR,
      CAIRN_OFF},
     {"maxAutoSaves", COUNT, AT(max_autosaves), "a whole number from 1", 1, INT32_MAX, 0},
+    {"playthroughs", COUNT, AT(playthroughs), "a whole number from 0", 0, INT32_MAX, 0},
     {"backups", COUNT, AT(backups), "a whole number from 0", 0, INT32_MAX, CAIRN_OFF},
     {"dirtyDelay", SECONDS, AT(dirty_delay), "a number of seconds above 0", MILLISECOND, YEAR, 0},
     {"collectTimeout", SECONDS, AT(collect_timeout), "a number of seconds above 0", MILLISECOND, YEAR, 0},
@@ -45,6 +46,8 @@ static const setting known_settings[] = {
     {"compression", COUNT, AT(compression), "a zstd level from 1 to 22, or 0 for none", 0, 22, 0},
     {"synchronous", SWITCH, AT(synchronous), "true or false", 0, 0, 0},
     {"saveOnExit", SWITCH, AT(save_on_exit), "true or false", 0, 0, 0},
+    {"validateSaves", SWITCH, AT(validate_saves), "true or false", 0, 0, 0},
+    {"synced", SWITCH, AT(synced), "true or false", 0, 0, 0},
     {"refuseEdited", SWITCH, AT(refuse_edited), "true or false", 0, 0, 0},
 };
 
@@ -100,7 +103,8 @@ static bool take_setting_value(configuration *config, const setting *rule, const
         *(bool *)member = value->kind == CAIRN_VALUE_BOOL && value->as.boolean;
         return value->kind == CAIRN_VALUE_BOOL;
     case FORMAT:
-        *(cairn_format *)member = (cairn_format)choice;
+        *(cairn_format *)member =
+            choice ? (cairn_format)choice : CAIRN_FORMAT_TEXT; /* not 0 in every build */
         return choice >= 0;
     case CHUNKS:
         *(cairn_chunks *)member = (cairn_chunks)choice;

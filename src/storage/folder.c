@@ -15,18 +15,31 @@
 enum {
     LOCK_PATIENCE_SECONDS = 30,
     LONGEST_BACKUP_NUMBER = 18, /* digits; the next number then fits too */
-    TEMPORARY_DIGITS = 8
+    TEMPORARY_DIGITS = 8,
+    STRETCH_DIGITS = 16
 };
 
 /* ---- Names ---- */
 
+static const char *const role_endings[] = {[CRN_FILE_SLOT] = "",
+                                           [CRN_FILE_COPY] = ".copy",
+                                           [CRN_FILE_BACKUP] = ".bak",
+                                           [CRN_FILE_KEPT] = ".kept",
+                                           [CRN_FILE_DAMAGED] = ".damaged"};
+
+static bool is_numbered_role(crn_file_role role) {
+    return role == CRN_FILE_BACKUP || role == CRN_FILE_KEPT;
+}
+
 crn_path crn_path_of(const crn_settings *settings, const crn_slot_file *file) {
-    char ending[32] = "";
-    if (file->role == CRN_FILE_BACKUP)
-        (void)snprintf(ending, sizeof ending, ".%" PRIu64 ".bak", file->number);
+    char numbers[48] = "";
+    if (file->role == CRN_FILE_COPY)
+        (void)snprintf(numbers, sizeof numbers, ".%016" PRIx64 "-%" PRIu64, file->stretch, file->number);
+    else if (is_numbered_role(file->role))
+        (void)snprintf(numbers, sizeof numbers, ".%" PRIu64, file->number);
     crn_path path;
-    (void)snprintf(path.text, sizeof path.text, "%s/%s" EXTENSION "%s", settings->save_path, file->slot.text,
-                   file->role == CRN_FILE_DAMAGED ? ".damaged" : ending);
+    (void)snprintf(path.text, sizeof path.text, "%s/%s" EXTENSION "%s%s", settings->save_path,
+                   file->slot.text, numbers, role_endings[file->role]);
     return path;
 }
 
@@ -42,42 +55,56 @@ static bool strip_ending(crn_span *name, const char *ending) {
     return true;
 }
 
-static bool strip_backup_number(crn_span *name, uint64_t *number) {
+/* Only as crn_path_of would write it. */
+static bool strip_file_number(crn_span *name, uint64_t *number) {
     const size_t end = name->size;
     while (name->size && crn_is_digit(name->data[name->size - 1]))
         name->size--;
+    const size_t digits = end - name->size;
     *number = strtoull((const char *)name->data + name->size, NULL, 10);
-    return *number && end - name->size <= LONGEST_BACKUP_NUMBER && name->data[name->size] != '0' &&
-           strip_ending(name, ".");
+    return digits && digits <= LONGEST_BACKUP_NUMBER && (digits == 1 || name->data[name->size] != '0');
+}
+
+static bool strip_hex_digits(crn_span *name, size_t count, uint64_t *number) {
+    if (name->size < count)
+        return false;
+    name->size -= count;
+    *number = 0;
+    for (size_t i = 0; i < count; i++) {
+        const int digit = crn_hex_digit(name->data[name->size + i]);
+        if (digit < 0)
+            return false;
+        *number = *number << 4 | (uint64_t)digit;
+    }
+    return true;
 }
 
 static bool strip_temporary_ending(crn_span *name) {
-    if (!strip_ending(name, ".tmp"))
-        return false;
-    for (int i = 0; i < TEMPORARY_DIGITS; i++)
-        if (!name->size || crn_hex_digit(name->data[--name->size]) < 0)
-            return false;
-    return strip_ending(name, ".");
+    uint64_t unused;
+    return strip_ending(name, ".tmp") && strip_hex_digits(name, TEMPORARY_DIGITS, &unused) &&
+           strip_ending(name, ".");
+}
+
+static bool strip_numbers(crn_span *name, crn_slot_file *file) {
+    if (file->role == CRN_FILE_COPY)
+        return strip_file_number(name, &file->number) && strip_ending(name, "-") &&
+               strip_hex_digits(name, STRETCH_DIGITS, &file->stretch) && strip_ending(name, ".");
+    return !is_numbered_role(file->role) ||
+           (strip_file_number(name, &file->number) && strip_ending(name, "."));
 }
 
 static bool parse_file_name(crn_span name, crn_slot_file *file) {
-    *file = (crn_slot_file){.role = strip_ending(&name, ".bak")       ? CRN_FILE_BACKUP
-                                    : strip_ending(&name, ".damaged") ? CRN_FILE_DAMAGED
-                                                                      : CRN_FILE_SLOT};
-    if ((file->role == CRN_FILE_BACKUP && !strip_backup_number(&name, &file->number)) ||
-        !strip_ending(&name, EXTENSION) || crn_name_fault(name))
+    *file = (crn_slot_file){.role = CRN_FILE_DAMAGED};
+    while (!strip_ending(&name, role_endings[file->role])) /* the slot's own ending is empty */
+        file->role--;
+    if (!strip_numbers(&name, file) || !strip_ending(&name, EXTENSION) || crn_name_fault(name))
         return false;
     memcpy(file->slot.text, name.data, name.size);
     return true;
 }
 
-/* Where the file system ignores letter case, "Hero" and "hero" are one slot with one set of backups. */
 static int compare_slots(const crn_slot_name *a, const crn_slot_name *b) {
-#ifdef _WIN32
-    return _stricmp(a->text, b->text);
-#else
     return strcmp(a->text, b->text);
-#endif
 }
 
 static int compare_files(const void *first, const void *second) {
@@ -86,7 +113,20 @@ static int compare_files(const void *first, const void *second) {
     const int order = compare_slots(&a->slot, &b->slot);
     if (order || a->role != b->role)
         return order ? order : (int)a->role - (int)b->role;
-    return (a->number < b->number) - (a->number > b->number);
+    if (a->number != b->number)
+        return a->number < b->number ? 1 : -1;
+    return (a->stretch > b->stretch) - (a->stretch < b->stretch);
+}
+
+void crn_folder_sort(crn_folder *folder) {
+    if (folder->files.size)
+        qsort(folder->files.data, CRN_LENGTH(&folder->files, crn_slot_file), sizeof(crn_slot_file),
+              compare_files);
+}
+
+bool crn_folder_lists(const crn_folder *folder, const crn_slot_file *file) {
+    return folder->files.size && bsearch(file, folder->files.data, CRN_LENGTH(&folder->files, crn_slot_file),
+                                         sizeof(crn_slot_file), compare_files);
 }
 
 crn_slot_files crn_files_from(const crn_folder *folder, size_t index) {
@@ -102,6 +142,14 @@ crn_slot_files crn_files_of_slot(const crn_folder *folder, const crn_slot_name *
         if (compare_slots(&CRN_ITEMS(&folder->files, crn_slot_file)[i].slot, slot) == 0)
             return crn_files_from(folder, i);
     return (crn_slot_files){NULL, 0};
+}
+
+crn_slot_file crn_next_file(const crn_folder *folder, const crn_slot_name *slot, crn_file_role role) {
+    const crn_slot_files listed = crn_files_of_slot(folder, slot);
+    for (size_t i = 0; i < listed.count; i++)
+        if (listed.files[i].role == role)
+            return (crn_slot_file){.slot = *slot, .role = role, .number = listed.files[i].number + 1};
+    return (crn_slot_file){.slot = *slot, .role = role, .number = 1};
 }
 
 /* ---- Opening ---- */
@@ -132,14 +180,11 @@ static int list_files(crn_folder *folder, bool remove_temporaries) {
     for (size_t i = 0; remove_temporaries && i < CRN_LENGTH(&found.temporaries, crn_path); i++)
         (void)host->files.remove(host->files.user, CRN_ITEMS(&found.temporaries, crn_path)[i].text);
     crn_buffer_free(&found.temporaries);
-    if (folder->files.size)
-        qsort(folder->files.data, CRN_LENGTH(&folder->files, crn_slot_file), sizeof(crn_slot_file),
-              compare_files);
+    crn_folder_sort(folder);
     return problem;
 }
 
-/* Makes the first `size` bytes of `path`, with its parents. Returns the file layer's result. */
-static int make_folders(const crn_host *host, char *path, size_t size) {
+int crn_make_folders(const crn_host *host, char *path, size_t size) {
     const char kept = path[size];
     path[size] = '\0';
     int problem = host->files.make_directory(host->files.user, path);
@@ -147,7 +192,7 @@ static int make_folders(const crn_host *host, char *path, size_t size) {
     while (parent && path[parent] != '/' && path[parent] != '\\')
         parent--;
     if (problem == ENOENT && parent) {
-        problem = make_folders(host, path, parent);
+        problem = crn_make_folders(host, path, parent);
         problem = problem ? problem : host->files.make_directory(host->files.user, path);
     }
     cairn_error ignored; /* a disk that cannot sync says so again at the save itself */
@@ -185,7 +230,8 @@ bool crn_folder_open(crn_folder *folder, const crn_settings *settings, crn_folde
     char path[CAIRN_PATH_SIZE];
     memcpy(path, settings->save_path, sizeof path);
     /* Some systems refuse to make a folder that is there, so this counts only if the listing fails too. */
-    const int making_problem = use == CRN_FOLDER_SAVE ? make_folders(&settings->host, path, strlen(path)) : 0;
+    const int making_problem =
+        use == CRN_FOLDER_SAVE ? crn_make_folders(&settings->host, path, strlen(path)) : 0;
     if (use != CRN_FOLDER_READ && !take_lock(folder, error))
         return false;
     const int problem = list_files(folder, use != CRN_FOLDER_READ);
@@ -205,26 +251,30 @@ void crn_folder_close(crn_folder *folder) {
 
 /* ---- Files ---- */
 
-bool crn_file_exists(const crn_host *host, const char *path) {
-    cairn_file *file = NULL;
-    const int problem = host->files.open(host->files.user, path, CAIRN_OPEN_READ, &file);
-    if (!problem)
-        (void)host->files.close(host->files.user, file);
-    return problem != ENOENT && problem != ENOTDIR;
-}
-
-bool crn_write_file(const crn_host *host, const char *path, crn_span bytes, cairn_error *error) {
+bool crn_write_file(const crn_host *host, const char *path, crn_span bytes, const char *model,
+                    cairn_error *error) {
     crn_output output;
-    const bool written = crn_output_open(&output, host, path, error) &&
-                         crn_output_write(&output, bytes, error) && crn_output_commit(&output, error);
+    const bool opened = crn_output_open(&output, host, path, error);
+    output.follows_link = true;
+    if (opened && model)
+        crn_output_imitate(&output, model);
+    const bool written =
+        opened && crn_output_write(&output, bytes, error) && crn_output_commit(&output, error);
     crn_output_close(&output);
     return written;
 }
 
+bool crn_check_not_read_only(const crn_settings *settings, const crn_slot_name *slot, cairn_error *error) {
+    const crn_path path = crn_slot_path(settings, slot);
+    if (!crn_file_is_read_only(&settings->host, path.text))
+        return true;
+    crn_error_set(error, CAIRN_ERROR_IO, "the slot is marked read-only");
+    crn_error_in_file(error, path.text);
+    return false;
+}
+
 bool crn_remove_file(const crn_settings *settings, const crn_slot_file *file, cairn_error *error) {
-    const crn_path path = crn_path_of(settings, file);
-    const int problem = settings->host.files.remove(settings->host.files.user, path.text);
-    return !problem || problem == ENOENT || crn_file_fail(error, path.text, "delete", problem);
+    return crn_file_remove(&settings->host, crn_path_of(settings, file).text, error);
 }
 
 bool crn_remove_slot(const crn_folder *folder, const crn_slot_name *slot, cairn_error *error) {

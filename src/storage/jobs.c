@@ -2,39 +2,42 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "storage/aliases.h"
+#include "storage/autosaves.h"
+#include "storage/listing.h"
 #include "storage/metadata.h"
 
 /* ---- Writing ---- */
 
-/* A copy or a renamed autosave is the player's own, and so is a save that merely has such a name. */
-static bool is_rotated(const cairn_slot *slot) {
-    return slot->is_autosave &&
-           strcmp(slot->name, crn_autosave_name(slot->timestamp, slot->sequence).text) == 0;
-}
-
-static void remove_old_autosaves(const crn_folder *folder, const cairn_slot_list *earlier,
-                                 cairn_error *error) {
-    int32_t wanted = folder->settings->options.max_autosaves - 1;
+static uint64_t highest_sequence_in(const crn_job *job, const cairn_slot_list *earlier) {
+    uint64_t highest = 0;
     for (size_t i = 0; i < earlier->count; i++) {
         const cairn_slot *slot = earlier->slots[i];
-        crn_slot_name name;
-        if (is_rotated(slot) && wanted-- <= 0 && crn_slot_name_of(&name, slot->name, error))
-            (void)crn_remove_slot(folder, &name, error);
+        /* A file that cannot be read just now may be the newest. */
+        const bool is_known = slot->is_readable && !slot->is_backup;
+        if (!is_known && job->history->highest_sequence > highest)
+            highest = job->history->highest_sequence;
+        highest = slot->sequence > highest ? slot->sequence : highest;
+        for (size_t side = 0; side < slot->conflict_count; side++)
+            highest = slot->conflicts[side]->sequence > highest ? slot->conflicts[side]->sequence : highest;
     }
+    return highest;
 }
 
-static bool place_save(crn_job *job, const crn_folder *folder, const cairn_slot_list *earlier) {
+static bool place_save(crn_job *job, const crn_slot_name *asked, const crn_folder *folder,
+                       const cairn_slot_list *earlier) {
     cairn_slot placed = *job->file.info;
-    placed.sequence = earlier->count ? earlier->slots[0]->sequence : 0;
+    placed.sequence = highest_sequence_in(job, earlier);
     do {
         placed.sequence += placed.sequence < UINT64_MAX;
         if (placed.is_autosave)
-            job->slot = crn_autosave_name(placed.timestamp, placed.sequence);
+            job->slot = crn_autosave_name(placed.timestamp, placed.sequence,
+                                          job->history->is_synced ? placed.device : NULL);
         /* The name can be taken by a file whose sequence could not be read. */
     } while (placed.is_autosave && placed.sequence < UINT64_MAX &&
              crn_files_of_slot(folder, &job->slot).count);
     const crn_path path = crn_slot_path(job->settings, &job->slot);
-    placed.name = job->slot.text;
+    placed.name = placed.is_autosave ? job->slot.text : asked->text;
     placed.path = path.text;
     cairn_slot *info = crn_slot_copy(&job->settings->host.allocator, &placed, &job->error);
     if (!info)
@@ -49,30 +52,101 @@ static void report_writing(void *worker, double fraction) {
     crn_worker_set_progress(worker, 0.1 + 0.8 * fraction);
 }
 
-static void replace_slot(crn_job *job, const crn_folder *folder, const cairn_slot_list *earlier,
-                         crn_worker *worker) {
-    crn_backups backups = {.folder = folder, .slot = job->slot, .good_files = job->good_files};
-    if (!crn_backups_make(&backups, &job->error))
+static bool is_in_place(const crn_job *job) {
+    return job->error.code == CAIRN_OK || job->error.code == CAIRN_ERROR_NOT_DURABLE;
+}
+
+/* The copy is written from memory, since by then a sync may have replaced the slot. */
+static void write_slot_and_copy(crn_job *job, const cairn_save_options *options) {
+    const crn_host *host = &job->settings->host;
+    const cairn_slot *info = job->file.info;
+    cairn_buffer saved;
+    if (!cairn_image_write_memory(job->file.image, &saved, options, &job->error))
         return;
+    const crn_span bytes = {saved.data, saved.size};
+    const crn_slot_file copy = crn_copy_of_save(&job->slot, crn_tip_of(info->ancestry));
+    (void)crn_write_file(host, info->path, bytes, info->path, &job->error);
+    if (is_in_place(job))
+        (void)crn_write_file(host, crn_path_of(job->settings, &copy).text, bytes, info->path, &job->warning);
+    cairn_buffer_free(&saved);
+}
+
+static void write_slot(crn_job *job, crn_worker *worker) {
     cairn_save_options options = crn_write_options(job->settings);
+    options.game_version = job->file.info->game_version;
     options.progress = report_writing;
     options.user = worker;
-    if (cairn_image_write_file(job->file.image, job->file.info->path, &options, &job->error)) {
-        if (crn_backups_trim(&backups, &job->warning) && job->file.info->is_autosave)
-            remove_old_autosaves(folder, earlier, &job->warning);
-    } else if (job->error.code != CAIRN_ERROR_NOT_DURABLE) {
+    if (job->history->is_synced && !job->file.info->is_autosave) /* whose own name no other save has */
+        write_slot_and_copy(job, &options);
+    else
+        (void)cairn_image_write_file(job->file.image, job->file.info->path, &options, &job->error);
+}
+
+static void replace_slot(crn_job *job, const crn_folder *folder, const cairn_slot_list *earlier,
+                         crn_worker *worker) {
+    const cairn_slot *save = job->file.info;
+    crn_backups backups = {.examiner = {folder, job->file.image, &job->history->verdicts},
+                           .history = job->history,
+                           .slot = job->slot,
+                           .save = save,
+                           .listed = crn_listed_slot(earlier, job->slot.text),
+                           .deletes_nothing = job->is_rewrite};
+    if (!crn_backups_make(&backups, &job->error))
+        return;
+    write_slot(job, worker);
+    if (!is_in_place(job)) {
         crn_backups_undo(&backups);
+        return;
     }
+    job->history->highest_sequence = save->sequence;
+    if (strcmp(job->history->passed_over.text, job->slot.text) == 0)
+        job->history->passed_over = (crn_slot_name){""};
+    if (job->error.code != CAIRN_OK || job->warning.code != CAIRN_OK)
+        return;
+    crn_backups_trim(&backups, &job->warning);
+    if (save->is_autosave && !job->is_rewrite)
+        crn_rotate_autosaves(&backups.examiner, save, earlier, &job->warning);
+}
+
+static bool may_have_conflicts(const crn_job *job, const cairn_slot_list *earlier) {
+    for (size_t i = 0; i < earlier->count; i++) {
+        const cairn_slot *slot = earlier->slots[i];
+        if (!slot->is_from_this_device || slot->is_settled || slot->conflict_count)
+            return true;
+    }
+    return job->history->is_synced;
+}
+
+void crn_note_conflicts(crn_job *job) {
+    crn_folder folder;
+    cairn_error ignored;
+    if (crn_folder_open(&folder, job->settings, CRN_FOLDER_READ, crn_error_clear(&ignored))) {
+        crn_resolve_name(&folder, &job->slot);
+        (void)crn_find_conflicts(&folder, &job->slot, job->file.info, &ignored);
+    }
+    crn_folder_close(&folder);
+    job->knows_conflicts = true;
+}
+
+static void write_into(crn_job *job, crn_folder *folder, crn_worker *worker) {
+    const crn_slot_name asked = job->slot;
+    cairn_slot_list earlier;
+    crn_resolve_name(folder, &job->slot);
+    if (!crn_list_slots(folder, &(crn_list_request){.skips_plain_json = true}, &earlier, &job->error))
+        return;
+    job->history->is_synced |= crn_is_shared(folder, &earlier);
+    if (place_save(job, &asked, folder, &earlier))
+        replace_slot(job, folder, &earlier, worker);
+    if (is_in_place(job) && may_have_conflicts(job, &earlier))
+        crn_note_conflicts(job);
+    cairn_slot_list_free(&earlier);
 }
 
 void crn_write_job(void *argument, crn_worker *worker) {
     crn_job *job = argument;
     crn_folder folder;
-    cairn_slot_list earlier = {0};
-    if (crn_folder_open(&folder, job->settings, CRN_FOLDER_SAVE, &job->error) &&
-        crn_list_slots(&folder, &earlier, &job->error) && place_save(job, &folder, &earlier))
-        replace_slot(job, &folder, &earlier, worker);
-    cairn_slot_list_free(&earlier);
+    if (crn_folder_open(&folder, job->settings, CRN_FOLDER_SAVE, &job->error))
+        write_into(job, &folder, worker);
     crn_folder_close(&folder);
     cairn_image_destroy(job->file.image); /* here, since freeing a large one takes time */
     job->file.image = NULL;
@@ -116,6 +190,12 @@ static int metered_close(void *user, cairn_file *file) {
     return inner->close(inner->user, file);
 }
 
+static void metered_wait(void *user, uint32_t milliseconds) {
+    const cairn_files *inner = ((metered_files *)user)->inner;
+    if (inner->wait)
+        inner->wait(inner->user, milliseconds);
+}
+
 void crn_read_job(void *argument, crn_worker *worker) {
     crn_job *job = argument;
     metered_files meter = {.inner = &job->settings->host.files, .worker = worker};
@@ -124,17 +204,21 @@ void crn_read_job(void *argument, crn_worker *worker) {
                                .size = metered_size,
                                .read = metered_read,
                                .close = metered_close,
+                               .wait = metered_wait,
                                .user = &meter};
     const crn_path path = crn_slot_path(job->settings, &job->slot);
-    crn_read_request request = {.place = {.name = job->slot.text, .path = path.text},
-                                .options = {.refuse_edited = true}};
-    cairn_error ignored;
+    crn_read_request request = {.place = {.name = job->slot.text, .path = path.text}, .refuse_edited = true};
+    cairn_error problem;
     crn_folder folder;
     crn_blob *blob = NULL;
-    if (crn_folder_open(&folder, job->settings, CRN_FOLDER_READ_ONE, crn_error_clear(&ignored)))
-        blob = crn_file_read(&host, path.text, UINT64_MAX, &request.bytes, &ignored);
-    if (blob && crn_read_slot_file(&folder, &request, &job->file, &ignored) && !job->file.info->ancestry[0])
+    if (crn_folder_open(&folder, job->settings, CRN_FOLDER_READ_ONE, crn_error_clear(&problem)))
+        blob = crn_file_read(&host, path.text, UINT64_MAX, &request.bytes, &problem);
+    if (blob && crn_read_slot_file(&folder, &request, &job->file, &problem) && !job->file.info->ancestry[0])
         crn_opened_close(&job->file);
+    if (problem.code == CAIRN_ERROR_IO && crn_means_try_later(problem.code, problem.reason))
+        job->error = problem; /* or the game's thread would wait for it all over again */
     crn_blob_release(blob);
     crn_folder_close(&folder);
+    if (job->file.info)
+        crn_note_conflicts(job);
 }

@@ -15,6 +15,8 @@ typedef struct crn_slot_metadata {
     uint64_t sequence;
     bool autosave;
     const char *ancestry;
+    const char *device;
+    bool settled;
     const char *description;
     crn_slot_field *fields;
     size_t field_count;
@@ -33,6 +35,8 @@ CAIRN_TYPE(crn_slot_metadata, .name = "SlotMetadata")
     CAIRN_PROP(sequence)
     CAIRN_PROP(autosave)
     CAIRN_PROP(ancestry)
+    CAIRN_PROP(device)
+    CAIRN_PROP(settled)
     CAIRN_PROP(description)
     CAIRN_LIST(fields, field_count, CAIRN_OF_STRUCT(crn_slot_field))
     CAIRN_LIST(thumbnail, thumbnail_size, CAIRN_OF_VALUE, .chunk = true)
@@ -64,6 +68,43 @@ static bool copy_details(crn_arena *arena, cairn_slot_details *details) {
     return fields && (details->thumbnail || !thumbnail.size) && copy_text(arena, &details->description);
 }
 
+/* Gives a shallow copy its own texts and details. */
+static bool copy_parts(crn_arena *arena, cairn_slot *slot) {
+    const char **texts[] = {&slot->name,     &slot->path,   &slot->timestamp,
+                            &slot->problem,  &slot->game,   &slot->game_version,
+                            &slot->ancestry, &slot->device, &slot->conflict_of};
+    slot->conflicts = NULL;
+    slot->conflict_count = 0;
+    bool copied = copy_details(arena, &slot->details);
+    for (size_t i = 0; copied && i < CRN_COUNT(texts); i++)
+        copied = copy_text(arena, texts[i]);
+    return copied;
+}
+
+bool crn_slot_add_conflict(cairn_slot *slot, const cairn_slot *side, cairn_error *error) {
+    crn_arena *arena = &((owned_slot *)slot)->arena;
+    const cairn_slot **sides = CRN_NEW(arena, const cairn_slot *, slot->conflict_count + 1);
+    cairn_slot *copy = CRN_NEW(arena, cairn_slot, 1);
+    if (!sides || !copy)
+        return crn_fail_memory(error);
+    *copy = *side;
+    copy->conflict_of = slot->name;
+    if (!copy_parts(arena, copy))
+        return crn_fail_memory(error);
+    for (size_t i = 0; i < slot->conflict_count; i++)
+        sides[i] = slot->conflicts[i];
+    sides[slot->conflict_count++] = copy;
+    slot->conflicts = sides;
+    return true;
+}
+
+bool crn_slot_set_conflict_of(cairn_slot *slot, const char *name, cairn_error *error) {
+    if (!copy_text(&((owned_slot *)slot)->arena, &name))
+        return crn_fail_memory(error);
+    slot->conflict_of = name;
+    return true;
+}
+
 cairn_slot *crn_slot_copy(const cairn_allocator *allocator, const cairn_slot *from, cairn_error *error) {
     owned_slot *owned = crn_allocate(allocator, sizeof *owned);
     if (!owned) {
@@ -72,12 +113,7 @@ cairn_slot *crn_slot_copy(const cairn_allocator *allocator, const cairn_slot *fr
     }
     *owned = (owned_slot){*from, *allocator, {.allocator = &owned->allocator}};
     cairn_slot *slot = &owned->slot;
-    const char **texts[] = {&slot->name, &slot->path,         &slot->timestamp, &slot->problem,
-                            &slot->game, &slot->game_version, &slot->ancestry};
-    bool copied = copy_details(&owned->arena, &slot->details);
-    for (size_t i = 0; copied && i < CRN_COUNT(texts); i++)
-        copied = copy_text(&owned->arena, texts[i]);
-    if (copied)
+    if (copy_parts(&owned->arena, slot))
         return slot;
     cairn_slot_free(slot);
     (void)crn_fail_memory(error);
@@ -118,6 +154,8 @@ bool crn_metadata_capture(cairn_context *context, cairn_image *image, const cair
         .sequence = slot->sequence,
         .autosave = slot->is_autosave,
         .ancestry = slot->ancestry,
+        .device = slot->device[0] ? slot->device : NULL,
+        .settled = slot->is_settled,
         .description = details->description[0] ? details->description : NULL,
         .fields = (crn_slot_field *)details->fields,
         .field_count = details->field_count,
@@ -158,6 +196,9 @@ cairn_slot *crn_metadata_restore(cairn_context *context, const cairn_image *imag
     slot.sequence = metadata.sequence;
     slot.is_autosave = metadata.autosave;
     slot.ancestry = metadata.ancestry;
+    slot.device = metadata.device;
+    slot.is_settled = metadata.settled;
+    slot.is_edited = info.edited;
     slot.details = (cairn_slot_details){.description = metadata.description,
                                         .game_time = metadata.game_time,
                                         .thumbnail = metadata.thumbnail,

@@ -6,6 +6,10 @@
 #include "base/error.h"
 #include "base/system.h"
 #include "base/text.h"
+#include "storage/ancestry.h"
+
+#define PATH_SEPARATORS "/\\"
+#define WINDOWS_FORBIDS "<>:\"|?*"
 
 /* Windows takes these for devices in any letter case and with any extension. */
 static bool is_device(crn_span name) {
@@ -34,9 +38,9 @@ const char *crn_name_fault(crn_span name) {
         length = crn_printable_length((crn_span){name.data + i, name.size - i});
         if (!length)
             return "has a control character or is not UTF-8";
-        if (strchr("/\\", name.data[i]))
+        if (strchr(PATH_SEPARATORS, name.data[i]))
             return "has a path separator";
-        if (strchr("<>:\"|?*", name.data[i]))
+        if (strchr(WINDOWS_FORBIDS, name.data[i]))
             return "has one of the characters <>:\"|?*, which Windows forbids";
     }
     if (strchr(". ", name.data[0]) || strchr(". ", name.data[name.size - 1]))
@@ -55,14 +59,56 @@ bool crn_slot_name_of(crn_slot_name *name, const char *given, cairn_error *error
     return check_name("slot name", text, error);
 }
 
-crn_slot_name crn_autosave_name(const char *timestamp, uint64_t sequence) {
+crn_slot_name crn_autosave_name(const char *timestamp, uint64_t sequence, const char *device) {
     char digits[sizeof "YYYYMMDDHHMMSS"] = "00000000000000";
     for (size_t filled = 0; *timestamp && digits[filled]; timestamp++)
         if (crn_is_digit((uint8_t)*timestamp))
             digits[filled++] = *timestamp;
+    char ending[sizeof "_ffff"] = "";
+    if (device)
+        (void)snprintf(ending, sizeof ending, "_%04x", (unsigned)crn_device_hash(device));
     crn_slot_name name;
-    (void)snprintf(name.text, sizeof name.text, "autosave_%.8s_%s_%" PRIu64, digits, digits + 8, sequence);
+    (void)snprintf(name.text, sizeof name.text, CRN_AUTOSAVE_PREFIX "%.8s_%s_%" PRIu64 "%s", digits,
+                   digits + 8, sequence, ending);
     return name;
+}
+
+bool crn_is_rotated(const cairn_slot *slot) {
+    return slot->is_autosave &&
+           (strcmp(slot->name, crn_autosave_name(slot->timestamp, slot->sequence, NULL).text) == 0 ||
+            strcmp(slot->name, crn_autosave_name(slot->timestamp, slot->sequence, slot->device).text) == 0);
+}
+
+/* Copies whole characters while they fit, with an underscore for each that a name cannot have. */
+static size_t copy_allowed_characters(char name[CAIRN_SLOT_NAME_SIZE], crn_span text) {
+    size_t used = 0;
+    for (size_t at = 0; at < text.size;) {
+        const size_t length = crn_printable_length((crn_span){text.data + at, text.size - at});
+        const bool is_allowed = length && !strchr(PATH_SEPARATORS WINDOWS_FORBIDS, text.data[at]);
+        const crn_span character = is_allowed ? (crn_span){text.data + at, length} : crn_span_of("_");
+        if (used + character.size >= CAIRN_SLOT_NAME_SIZE)
+            break;
+        memcpy(name + used, character.data, character.size);
+        used += character.size;
+        at += character.size;
+    }
+    return used;
+}
+
+void cairn_slot_name_from_text(char name[CAIRN_SLOT_NAME_SIZE], const char *text) {
+    char made[1 + CAIRN_SLOT_NAME_SIZE] = "_"; /* apart, since `text` may be `name` */
+    crn_span given = crn_span_of(text + strspn(text, ". \t\r\n"));
+    while (given.size && strchr(". \t\r\n", given.data[given.size - 1]))
+        given.size--;
+    size_t size = copy_allowed_characters(made + 1, given);
+    while (size && strchr(". ", made[size])) /* where a long text was cut */
+        size--;
+    const bool needs_prefix = !size || is_device((crn_span){(const uint8_t *)made + 1, size});
+    size = needs_prefix ? copy_allowed_characters(name, (crn_span){(const uint8_t *)made, size + 1})
+                        : copy_allowed_characters(name, (crn_span){(const uint8_t *)made + 1, size});
+    while (strchr(". ", name[size - 1])) /* or cut again, for the prefix */
+        size--;
+    name[size] = '\0';
 }
 
 bool cairn_slot_generate_name(char name[CAIRN_SLOT_NAME_SIZE], cairn_error *error) {

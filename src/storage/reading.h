@@ -4,17 +4,25 @@
 
 #include "storage/folder.h"
 
-/* A file that has been read, and is known to be a slot. */
+/* A file that has been read. */
 typedef struct crn_opened {
     cairn_image *image;
     cairn_slot *info;
 } crn_opened;
 
+typedef enum crn_read_depth {
+    CRN_READ_TO_LOAD,  /* all of it, and checks what a load would not: the packages besides the main one */
+    CRN_READ_TO_JUDGE, /* all of it, and checks every package */
+    CRN_READ_METADATA
+} crn_read_depth;
+
 typedef struct crn_read_request {
-    cairn_slot place;           /* the name, path, is_backup and problem that `info` will have */
-    crn_span bytes;             /* the file's content, if the caller has it already */
-    cairn_context *context;     /* the game's, for its types and warnings; by default the folder's */
-    cairn_load_options options; /* without the game and the key */
+    cairn_slot place;       /* the name, path, is_backup and problem that `info` will have */
+    crn_span bytes;         /* the file's content, if the caller has it already */
+    cairn_context *context; /* the game's, for its types and warnings; by default the folder's */
+    crn_read_depth depth;
+    bool refuse_edited;
+    bool takes_any_file; /* even one that does not have the shape of a saved game */
 } crn_read_request;
 
 /* Fails with CAIRN_ERROR_NOT_FOUND only if there is no such file. On success the caller closes `opened`. */
@@ -22,21 +30,25 @@ bool crn_read_slot_file(const crn_folder *folder, const crn_read_request *reques
                         cairn_error *error);
 void crn_opened_close(crn_opened *opened);
 
-/* Whether a failure to read a file means that it is whole, but is for another game, key or build. */
-bool crn_means_foreign(cairn_code code);
-/* Whether it means that the file itself is at fault, so that a backup might do better. */
-bool crn_means_damage(cairn_code code);
+/* For a file that was read whole with `takes_any_file`. */
+bool crn_check_shape(const crn_opened *opened, cairn_error *error);
+
+/* As crn_file_read, for the whole file. Like crn_read_slot_file, it believes an I/O error only if it lasts.
+ */
+crn_blob *crn_read_bytes(const crn_host *host, const char *path, crn_span *bytes, cairn_error *error);
 
 /* The metadata of any file. The caller frees it. */
 cairn_slot *crn_read_info(const crn_folder *folder, const cairn_slot *place, cairn_error *error);
 
-/* The metadata of a slot that has at least one file, or of its newest good backup if its own is damaged. */
-cairn_slot *crn_read_slot_info(const crn_folder *folder, crn_slot_files slot, cairn_error *error);
+/* Whether a failure to read a file means that it is whole, but is for another game, key or build. */
+bool crn_means_foreign(cairn_code code);
+/* Whether it says nothing about the file, which is busy or needs more memory than there is. */
+bool crn_means_try_later(cairn_code code, const char *reason);
+/* Whether it means that the file itself is at fault, so that a backup might do better. */
+bool crn_means_damage(const cairn_error *error);
 
-/* On success the caller frees the list. */
-bool crn_list_slots(const crn_folder *folder, cairn_slot_list *list, cairn_error *error);
-
-/* Fails with CAIRN_ERROR_NOT_FOUND, naming a similar slot or a backup that is left. */
-bool crn_fail_no_slot(const crn_folder *folder, const crn_slot_name *slot, cairn_error *error);
+/* A flipped bit can make a file look foreign. If `error` says so of a file whose checksum fails, this turns
+ * it into damage. It reads the whole file. */
+void crn_doubt_foreign(const crn_folder *folder, const char *path, cairn_error *error);
 
 #endif

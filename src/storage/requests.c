@@ -77,8 +77,15 @@ static void finish(cairn_storage *storage, cairn_error *outcome) {
         cairn_storage_mark_dirty(storage);
     if (outcome->code == CAIRN_OK)
         *outcome = error;
+    if (request->is_in_batch)
+        crn_end_batch(storage);
     crn_storage_warn(storage, &job.warning);
-    const bool used_backup = is_complete && job.file.info->is_backup;
+    if (is_complete && !request->file)
+        crn_warn_of_conflicts(storage, job.file.info);
+    /* A cancelled one is of a slot that has been deleted, or of a game that has ended. */
+    if (is_complete && request->kind == CRN_REQUEST_SAVE && !request->cancellation)
+        crn_watch_slot(storage, &job.slot, job.file.info->ancestry);
+    const bool used_backup = is_complete && job.used_backup;
     announce(storage, request, is_complete ? job.file.info : NULL, used_backup ? &job.warning : &error);
     crn_opened_close(&job.file);
     free_request(storage, request);
@@ -110,8 +117,8 @@ static bool job_is_done(cairn_storage *storage, pace speed) {
 }
 
 static void prepare_job(cairn_storage *storage) {
-    storage->job = (crn_job){
-        .settings = &storage->settings, .good_files = &storage->good_files, .slot = storage->first->slot};
+    storage->job =
+        (crn_job){.settings = &storage->settings, .history = &storage->history, .slot = storage->first->slot};
 }
 
 static bool may_touch_game(const cairn_storage *storage, pace speed) {
@@ -145,6 +152,8 @@ static bool advance_save(cairn_storage *storage, pace speed) {
     request->stage = CAIRN_ACTIVITY_WRITING;
     if (!crn_collect_capture(storage))
         return true;
+    request->is_in_batch = true;
+    crn_begin_batch(storage);
     if (offer_job(storage, crn_write_job, speed))
         return false;
     crn_write_job(&storage->job, NULL);
@@ -160,7 +169,7 @@ static bool advance_load(cairn_storage *storage, pace speed) {
     }
     if (!job_is_done(storage, speed) || !may_touch_game(storage, speed))
         return false;
-    if (!is_cancelled(storage))
+    if (!is_cancelled(storage) && storage->job.error.code == CAIRN_OK)
         (void)crn_restore_slot(storage);
     return true;
 }
@@ -174,22 +183,22 @@ static void advance_requests(cairn_storage *storage, uint64_t last_number, pace 
     storage->callbacks--;
 }
 
-void crn_cancel_requests(cairn_storage *storage, const crn_slot_name *slot, const char *reason) {
+void crn_cancel_requests(cairn_storage *storage, const char *reason) {
     for (crn_request *request = storage->first; request; request = request->next)
-        if (!slot || (request->kind == CRN_REQUEST_SAVE && strcmp(request->slot.text, slot->text) == 0))
-            request->cancellation = reason;
+        request->cancellation = reason;
 }
 
 void crn_end_requests(cairn_storage *storage) {
     cairn_error announced;
     storage->is_closing = true;
-    crn_cancel_requests(storage, NULL, "storage was destroyed first");
+    crn_cancel_requests(storage, "storage was destroyed first");
     advance_requests(storage, storage->last_number, RIGHT_NOW, crn_error_clear(&announced));
 }
 
 /* ---- Now ---- */
 
-static bool run_now(cairn_storage *storage, crn_request_kind kind, const char *slot, cairn_error *error) {
+static bool run_now(cairn_storage *storage, crn_request_kind kind, const char *slot, const char *file,
+                    cairn_error *error) {
     cairn_error spare;
     cairn_error earlier;
     error = crn_error_begin(error, &spare);
@@ -198,17 +207,22 @@ static bool run_now(cairn_storage *storage, crn_request_kind kind, const char *s
     const uint64_t number = enqueue_request(storage, kind, slot, NULL, error);
     if (error->code != CAIRN_OK)
         return false;
+    storage->last->file = file;
     advance_requests(storage, number - 1, RIGHT_NOW, crn_error_clear(&earlier));
     advance_requests(storage, number, RIGHT_NOW, error);
     return error->code == CAIRN_OK;
 }
 
 bool cairn_storage_save(cairn_storage *storage, const char *slot, cairn_error *error) {
-    return run_now(storage, CRN_REQUEST_SAVE, slot, error);
+    return run_now(storage, CRN_REQUEST_SAVE, slot, NULL, error);
 }
 
 bool cairn_storage_load(cairn_storage *storage, const char *slot, cairn_error *error) {
-    return run_now(storage, CRN_REQUEST_LOAD, slot, error);
+    return run_now(storage, CRN_REQUEST_LOAD, slot, NULL, error);
+}
+
+bool cairn_storage_load_file(cairn_storage *storage, const cairn_slot *file, cairn_error *error) {
+    return run_now(storage, CRN_REQUEST_LOAD, file->name[0] ? file->name : NULL, file->path, error);
 }
 
 bool cairn_storage_flush(cairn_storage *storage, cairn_error *error) {
@@ -222,7 +236,7 @@ bool cairn_storage_flush(cairn_storage *storage, cairn_error *error) {
 bool cairn_storage_shutdown(cairn_storage *storage, cairn_error *error) {
     const bool flushed = cairn_storage_flush(storage, error);
     const bool saved = !storage->settings.options.save_on_exit || crn_bus_is_empty(storage->bus) ||
-                       run_now(storage, CRN_REQUEST_AUTOSAVE, "autosave", flushed ? error : NULL);
+                       run_now(storage, CRN_REQUEST_AUTOSAVE, "autosave", NULL, flushed ? error : NULL);
     return flushed && saved;
 }
 
@@ -254,6 +268,14 @@ void cairn_storage_set_safe(cairn_storage *storage, bool safe) {
     storage->is_safe = safe;
 }
 
+bool cairn_storage_set_autosave_interval(cairn_storage *storage, double seconds, cairn_error *error) {
+    cairn_error spare;
+    if (!crn_check_autosave_interval(seconds, crn_error_begin(error, &spare)))
+        return false;
+    storage->autosave_interval = seconds != 0 ? seconds : CRN_DEFAULT_AUTOSAVE_INTERVAL;
+    return true;
+}
+
 void cairn_storage_mark_dirty(cairn_storage *storage) {
     crn_timers *timers = &storage->timers;
     timers->since_first_mark = timers->is_dirty ? timers->since_first_mark : 0;
@@ -261,8 +283,10 @@ void cairn_storage_mark_dirty(cairn_storage *storage) {
     timers->is_dirty = true;
 }
 
-static bool autosave_is_due(const crn_timers *timers, const cairn_storage_options *options) {
-    if (options->autosave_interval > 0 && timers->since_save >= options->autosave_interval)
+static bool autosave_is_due(const cairn_storage *storage) {
+    const crn_timers *timers = &storage->timers;
+    const cairn_storage_options *options = &storage->settings.options;
+    if (storage->autosave_interval > 0 && timers->since_save >= storage->autosave_interval)
         return true;
     return timers->is_dirty && (timers->since_last_mark >= options->dirty_delay ||
                                 timers->since_first_mark >= MOST_DIRTY_DELAYS * options->dirty_delay);
@@ -292,7 +316,8 @@ void cairn_storage_update(cairn_storage *storage, double seconds) {
     timers->since_last_mark += seconds;
     if (storage->first && storage->first->stage == CAIRN_ACTIVITY_COLLECTING)
         storage->first->waited += seconds;
-    if (!storage->first && storage->is_safe && autosave_is_due(timers, &storage->settings.options))
+    crn_watch_update(storage, seconds);
+    if (!storage->first && storage->is_safe && autosave_is_due(storage))
         start_autosave(storage);
     cairn_error announced;
     advance_requests(storage, storage->last_number, IN_THE_BACKGROUND, crn_error_clear(&announced));

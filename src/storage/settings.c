@@ -1,25 +1,34 @@
 #include "storage/settings.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/error.h"
-#include "base/span.h"
+#include "base/hash.h"
+#include "base/system.h"
 
 static bool require(bool holds, const char *option, const char *rule, cairn_error *error) {
     return holds || crn_fail(error, CAIRN_ERROR_ARGUMENT, "the option %s must be %s", option, rule);
+}
+
+bool crn_check_autosave_interval(double seconds, cairn_error *error) {
+    return require(seconds >= 0 || seconds == CAIRN_OFF, "autosave_interval", "positive or CAIRN_OFF", error);
 }
 
 static bool check_ranges(const cairn_storage_options *options, cairn_error *error) {
     const size_t path_size = crn_span_of(options->save_path).size;
     return require(!options->save_path || (path_size && path_size < CAIRN_PATH_SIZE), "save_path",
                    "from 1 to 1023 bytes long", error) &&
-           require(options->autosave_interval >= 0 || options->autosave_interval == CAIRN_OFF,
-                   "autosave_interval", "positive or CAIRN_OFF", error) &&
+           crn_check_autosave_interval(options->autosave_interval, error) &&
+           require(options->playthroughs >= 0, "playthroughs", "positive", error) &&
+           require(crn_span_of(options->device).size < CRN_LABEL_ROOM, "device", "under 128 bytes long",
+                   error) &&
            require(options->max_autosaves >= 0, "max_autosaves", "positive", error) &&
            require(options->backups >= CAIRN_OFF, "backups", "positive or CAIRN_OFF", error) &&
            require(options->dirty_delay >= 0, "dirty_delay", "positive", error) &&
            require(options->collect_timeout >= 0, "collect_timeout", "positive", error) &&
-           require((unsigned)options->format <= CAIRN_FORMAT_JSON, "format", "a cairn_format", error) &&
+           require((unsigned)options->format <= CAIRN_FORMAT_JSON || options->format == CAIRN_FORMAT_TEXT,
+                   "format", "a cairn_format", error) &&
            require((unsigned)options->chunks <= CAIRN_CHUNKS_ROWS, "chunks", "a cairn_chunks", error);
 }
 
@@ -37,6 +46,35 @@ static bool check_writable(const crn_settings *settings, cairn_context *context,
 static const char *copy_setting(char *room, size_t size, const char *text) {
     (void)snprintf(room, size, "%s", text ? text : "");
     return text ? room : NULL;
+}
+
+/* Only a hash of the facts is shown, since saves get passed around. Two accounts are two devices. */
+static void name_this_device(char device[CRN_LABEL_ROOM]) {
+    char facts[2 * CAIRN_PATH_SIZE];
+    const char *system = crn_describe_machine(facts, CAIRN_PATH_SIZE);
+    const size_t used = strlen(facts);
+    if (!crn_user_data_folder(facts + used, sizeof facts - used))
+        facts[used] = '\0';
+    if (used)
+        (void)snprintf(device, CRN_LABEL_ROOM, "%s-%08" PRIx32, system,
+                       (uint32_t)crn_hash(crn_span_of(facts)));
+}
+
+static void fill_defaults(cairn_storage_options *options) {
+    if (options->autosave_interval == 0)
+        options->autosave_interval = CRN_DEFAULT_AUTOSAVE_INTERVAL;
+    if (!options->max_autosaves)
+        options->max_autosaves = 3;
+    if (options->backups <= 0)
+        options->backups = options->backups == CAIRN_OFF ? 0 : 3;
+    if (options->dirty_delay == 0)
+        options->dirty_delay = 5;
+    if (options->collect_timeout == 0)
+        options->collect_timeout = 5;
+#ifdef CAIRN_WITHOUT_TEXT
+    if (!options->format)
+        options->format = CAIRN_FORMAT_BINARY;
+#endif
 }
 
 bool crn_settings_init(crn_settings *settings, cairn_context *context, const cairn_storage_options *given,
@@ -57,11 +95,16 @@ bool crn_settings_init(crn_settings *settings, cairn_context *context, const cai
         path[size - 1] = '\0';
     if (options->key)
         options->key = memcpy(settings->key, options->key, CAIRN_KEY_SIZE);
-    options->autosave_interval = options->autosave_interval != 0 ? options->autosave_interval : 300;
-    options->max_autosaves = options->max_autosaves ? options->max_autosaves : 3;
-    options->backups = options->backups == CAIRN_OFF ? 0 : options->backups ? options->backups : 3;
-    options->dirty_delay = options->dirty_delay > 0 ? options->dirty_delay : 5;
-    options->collect_timeout = options->collect_timeout > 0 ? options->collect_timeout : 5;
+    if (options->allocator) {
+        settings->loading_allocator = *options->allocator;
+        options->allocator = &settings->loading_allocator;
+    }
+    if (!copy_setting(settings->device, sizeof settings->device, options->device))
+        name_this_device(settings->device);
+    else if (settings->device[0])
+        options->synced = true;
+    options->device = settings->device;
+    fill_defaults(options);
     return true;
 }
 
@@ -72,7 +115,8 @@ cairn_save_options crn_write_options(const crn_settings *settings) {
                                 .game = options->game,
                                 .game_version = options->game_version ? options->game_version : "",
                                 .compression = options->compression,
-                                .key = options->key};
+                                .key = options->key,
+                                .follow_link = true};
 }
 
 cairn_context *crn_private_context(const crn_host *host, cairn_error *error) {

@@ -7,6 +7,7 @@
 #include "base/host.h"
 
 #define CRN_LABEL_ROOM 128
+#define CRN_DEFAULT_AUTOSAVE_INTERVAL 300
 
 /* It must not move, since `options` points into it. */
 typedef struct crn_settings {
@@ -15,11 +16,15 @@ typedef struct crn_settings {
     char save_path[CAIRN_PATH_SIZE];
     char game[CRN_LABEL_ROOM];
     char game_version[CRN_LABEL_ROOM];
+    char device[CRN_LABEL_ROOM];
+    cairn_allocator loading_allocator;
     uint8_t key[CAIRN_KEY_SIZE];
 } crn_settings;
 
 bool crn_settings_init(crn_settings *settings, cairn_context *context, const cairn_storage_options *given,
                        cairn_error *error);
+
+bool crn_check_autosave_interval(double seconds, cairn_error *error);
 
 cairn_save_options crn_write_options(const crn_settings *settings);
 

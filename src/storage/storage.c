@@ -32,6 +32,8 @@ static bool set_up(cairn_storage *storage, const cairn_storage_options *given, c
     const cairn_storage_options *options = &storage->settings.options;
     if (!crn_settings_init(&storage->settings, storage->context, given, error))
         return false;
+    storage->autosave_interval = options->autosave_interval;
+    storage->history.is_synced = options->synced;
     storage->bus = options->bus ? options->bus : cairn_bus_create(storage->context, error);
     storage->packages = storage->bus ? cairn_image_create(storage->context, error) : NULL;
     return storage->packages && listen_to(storage, CAIRN_TOPIC_REQUEST_SAVE, crn_on_request, error) &&

@@ -18,12 +18,14 @@ typedef struct crn_request {
     uint64_t number;
     crn_request_kind kind;
     crn_slot_name slot;
+    const char *file; /* of a load: the one file to read, for a call that waits; or NULL */
     void *data;
     cairn_activity stage;
     const char *cancellation; /* why it must not go on, or NULL */
-    bool was_dirty;           /* the mark to put back if the save fails */
-    crn_roster roster;        /* of a save */
-    double waited;            /* for its modules' answers */
+    bool is_in_batch;
+    bool was_dirty;    /* the mark to put back if the save fails */
+    crn_roster roster; /* of a save */
+    double waited;     /* for its modules' answers */
 } crn_request;
 
 /* In the seconds that cairn_storage_update is given. */
@@ -35,6 +37,14 @@ typedef struct crn_timers {
     double since_last_mark;
 } crn_timers;
 
+/* The slot that the game last loaded or saved, as it was then. */
+typedef struct crn_watch {
+    crn_slot_name slot; /* empty if there is none */
+    crn_stretch tip;
+    bool is_gone;
+    double since_look;
+} crn_watch;
+
 struct cairn_storage {
     crn_settings settings;
     cairn_context *context;
@@ -43,6 +53,9 @@ struct cairn_storage {
     cairn_image *packages;
     crn_ancestry ancestry;
     crn_timers timers;
+    double autosave_interval;
+    crn_watch watch;
+    unsigned batches; /* how many groups of writes have begun and not ended */
     bool is_safe;
     bool is_closing;
     unsigned callbacks; /* how many calls that may run the game's callbacks are on the stack */
@@ -52,15 +65,26 @@ struct cairn_storage {
     uint64_t last_number;
     cairn_error error; /* of the first request; the job has its own */
     crn_job job;
-    crn_worker *worker; /* NULL unless the worker has the job */
-    crn_good_files good_files;
+    crn_worker *worker;  /* NULL unless the worker has the job */
+    crn_history history; /* the worker's while it has a job */
 };
 
 /* messages.c */
 cairn_message crn_message_about(const crn_request *request, const char *topic);
 void crn_send(cairn_storage *storage, const cairn_message *message);
+/* Sends one of the three topics of a load to each module. */
+void crn_tell_modules(cairn_storage *storage, const crn_request *request, const crn_roster *roster,
+                      const cairn_slot *info, const char *topic);
+/* The same for CAIRN_TOPIC_VALIDATE_STATE, up to the first that refuses. */
+bool crn_ask_modules(cairn_storage *storage, const crn_request *request, const crn_roster *roster,
+                     const cairn_slot *info, cairn_error *error);
 void crn_log(const cairn_storage *storage, const char *format, ...) CAIRN_I_PRINTF(2, 3);
 void crn_storage_warn(cairn_storage *storage, const cairn_error *warning);
+/* Tells the player of a slot's conflicts, if it has any. */
+void crn_warn_of_conflicts(cairn_storage *storage, const cairn_slot *slot);
+/* These nest, and the game hears only of the outermost. */
+void crn_begin_batch(cairn_storage *storage);
+void crn_end_batch(cairn_storage *storage);
 /* Fails inside a callback. */
 bool crn_check_not_nested(const cairn_storage *storage, cairn_error *error);
 
@@ -68,9 +92,8 @@ bool crn_check_not_nested(const cairn_storage *storage, cairn_error *error);
 void crn_on_request(void *storage, const cairn_message *message);
 /* Returns with the job done, if the worker has it. Its result is still sent by the next update. */
 void crn_wait_for_worker(cairn_storage *storage);
-/* Has requests fail when their turn comes, unless they are being written: the saves of one slot, or for NULL
- * all requests. `reason` is static. */
-void crn_cancel_requests(cairn_storage *storage, const crn_slot_name *slot, const char *reason);
+/* Has all requests fail when their turn comes, unless they are being written. `reason` is static. */
+void crn_cancel_requests(cairn_storage *storage, const char *reason);
 void crn_end_requests(cairn_storage *storage);
 
 /* collect.c. Each works on the first request, and fails it by setting the storage's error. */
@@ -81,8 +104,15 @@ bool crn_collect_is_complete(cairn_storage *storage, bool time_is_up);
 /* Leaves the snapshot in the job. */
 bool crn_collect_capture(cairn_storage *storage);
 
-/* restore.c. Loads the job's file, or else reads the slot, and leaves the metadata in the job. If it used a
- * backup, the job's warning says why. */
+/* restore.c. Loads the job's file, or else reads the slot, and leaves the metadata in the job. */
 bool crn_restore_slot(cairn_storage *storage);
+/* Reads what a load of the slot would take, or just `file` if that is set, and checks it as far as can be
+ * done without loading. If that is a backup, `warning` says why. On success the caller closes `opened`. */
+bool crn_find_loadable(cairn_storage *storage, const crn_slot_name *slot, const char *file,
+                       crn_opened *opened, cairn_error *warning, cairn_error *error);
+
+/* watch.c. Watches a slot that now holds the save with that ancestry. */
+void crn_watch_slot(cairn_storage *storage, const crn_slot_name *slot, const char *ancestry);
+void crn_watch_update(cairn_storage *storage, double seconds);
 
 #endif

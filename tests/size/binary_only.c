@@ -41,7 +41,13 @@ static void keeps_slots(const char *folder) {
     CHECK(storage && cairn_storage_save(storage, "hero", &error));
     game.score = 0;
     CHECK(cairn_storage_load(storage, "hero", &error) && game.score == 42);
+    cairn_buffer text;
+    CHECK(!cairn_storage_dump(storage, "hero", &text, &error) && error.code == CAIRN_ERROR_UNSUPPORTED);
     cairn_storage_destroy(storage);
+    CHECK(!cairn_storage_create(cairn, &(cairn_storage_options){.format = CAIRN_FORMAT_TEXT}, &error));
+    CHECK(error.code == CAIRN_ERROR_UNSUPPORTED);
+    CHECK(!cairn_storage_create(cairn, &(cairn_storage_options){.format = (cairn_format)4}, &error));
+    CHECK(error.code == CAIRN_ERROR_ARGUMENT);
 }
 
 int main(int count, char **arguments) {

@@ -1,7 +1,10 @@
 #include "fixture.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include "base/hash.h"
 
 cairn_context *cairn;
 cairn_bus *bus;
@@ -129,6 +132,16 @@ void edit_file(const char *path, const char *from, const char *to) {
         at++;
     cr_assert(at + length <= size && strlen(to) == length, "cannot replace %s in %s", from, path);
     memcpy(bytes + at, to, length);
+    write_file(path, bytes, size);
+    free(bytes);
+}
+
+void reseal_text(const char *path) {
+    size_t size;
+    char *bytes = read_file(path, &size);
+    const size_t closing = size - strlen("end cairn 0123456789abcdef\n");
+    (void)snprintf(bytes + closing, size + 1 - closing, "end cairn %016" PRIx64 "\n",
+                   crn_hash((crn_span){(const uint8_t *)bytes, closing}));
     write_file(path, bytes, size);
     free(bytes);
 }

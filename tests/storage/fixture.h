@@ -54,4 +54,7 @@ void cut_in_half(const char *path);
 /* The two texts have the same length. */
 void edit_file(const char *path, const char *from, const char *to);
 
+/* Gives an edited text file the checksum that a build which meant it would have written. */
+void reseal_text(const char *path);
+
 #endif

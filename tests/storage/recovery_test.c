@@ -129,6 +129,8 @@ Test(recovery, a_newer_file_is_refused_without_falling_back_and_outlives_later_s
     open_game((cairn_storage_options){.backups = 1});
     save_turns(1, 2);
     edit_file(save_file("slot.cairn"), "cairn 2", "cairn 9");
+    assert_falls_back(1, "slot.cairn.1.bak"); /* until its checksum holds, that is only damage */
+    reseal_text(save_file("slot.cairn"));
     assert_load_fails(CAIRN_ERROR_TOO_NEW, "9");
     save_turns(3, 6);
     cr_assert_str_eq(folder_listing(), "slot.cairn slot.cairn.2.bak slot.cairn.5.bak ");

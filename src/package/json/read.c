@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "package/json/checksum.h"
 #include "package/json/reader.h"
 
 #ifdef CAIRN_WITH_JANSSON
@@ -191,6 +192,44 @@ static bool read_envelope(json_file_reader *file, const json_t *top) {
     return true;
 }
 
+static bool report_json_edit(cairn_image *image, const crn_input *input, crn_json_checksum found,
+                             cairn_error *error) {
+    cairn_error warning;
+    cairn_error *report = input->options->refuse_edited ? error : crn_error_clear(&warning);
+    image->info.edited = true;
+    crn_error_set(report, CAIRN_ERROR_DAMAGED, "the file was edited or damaged: %s",
+                  found == CRN_CHECKSUM_FAILS ? "its closing checksum does not match"
+                                              : "it does not end with its \"" CRN_JSON_CHECKSUM_KEY "\"");
+    if (report == error)
+        return false;
+    crn_error_in_file(&warning, image->file);
+    crn_warn(&image->host, &warning);
+    return true;
+}
+
+static bool check_json_checksum(cairn_image *image, const crn_input *input, cairn_error *error) {
+    if (input->only && strcmp(input->only, CAIRN_METADATA_PACKAGE) == 0)
+        return true; /* the rest may not have been read */
+    const crn_json_checksum found = crn_json_test_checksum(input->bytes);
+    const bool needs_none = image->info.revision < CRN_FIRST_REVISION_WITH_JSON_CHECKSUM;
+    if (found == CRN_CHECKSUM_HOLDS || (found == CRN_CHECKSUM_MISSING && needs_none))
+        return true;
+    return report_json_edit(image, input, found, error);
+}
+
+/* A revision or a size that is too great may be damage like any other. */
+static void doubt_json_refusal(cairn_image *image, const crn_input *input, cairn_error *error) {
+    if (input->options->refuse_edited &&
+        (error->code == CAIRN_ERROR_TOO_NEW || error->code == CAIRN_ERROR_LIMIT) &&
+        crn_json_test_checksum(input->bytes) == CRN_CHECKSUM_FAILS)
+        (void)report_json_edit(image, input, CRN_CHECKSUM_FAILS, crn_error_clear(error));
+}
+
+static bool has_lost_its_mark(const json_t *top) {
+    return json_object_get(top, CRN_JSON_CHECKSUM_KEY) && json_object_get(top, "modules") &&
+           json_object_get(top, "packages");
+}
+
 bool crn_json_read(cairn_image *image, crn_input *input, cairn_error *error) {
     crn_json_tree tree;
     image->info.format = CAIRN_FORMAT_JSON;
@@ -198,11 +237,15 @@ bool crn_json_read(cairn_image *image, crn_input *input, cairn_error *error) {
     if (done && json_object_get(tree.root, "$cairn")) {
         json_file_reader file = {.image = image, .input = input};
         crn_json_reader_init(&file.scalars, &tree, &image->host, error);
-        done = read_envelope(&file, tree.root);
+        done = read_envelope(&file, tree.root) && check_json_checksum(image, input, error);
         crn_json_reader_free(&file.scalars);
+    } else if (done && has_lost_its_mark(tree.root)) {
+        done = crn_fail(error, CAIRN_ERROR_DAMAGED,
+                        "the file has the keys of Cairn's own JSON, but no \"$cairn\"");
     } else if (done) {
         done = crn_json_import(image, input, &tree, error);
     }
+    doubt_json_refusal(image, input, error);
     json_decref(tree.root);
     return done;
 }

@@ -1,9 +1,11 @@
 #include "package/json/tree.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "package/json/checksum.h"
 #include "package/json/json.h"
 
 #ifdef CAIRN_WITH_JANSSON
@@ -15,6 +17,15 @@ enum {
     SCALAR_COST = 64
 };
 
+/* The keys at the top level that tell how much of a file its metadata takes. */
+enum {
+    KEY_CAIRN = 1,
+    KEY_VERSION = 2,
+    KEY_GAME = 4,
+    KEY_TIMESTAMP = 8,
+    KEY_METADATA = 16
+};
+
 typedef struct number_scanner {
     crn_span text;
     uint8_t *masked;
@@ -24,8 +35,8 @@ typedef struct number_scanner {
     uint32_t depth_limit;
     bool wants_metadata;
     crn_span string, key; /* the last of each at the top level */
-    unsigned labels;      /* how many of "$cairn", "version" and "game" have been passed */
-    cairn_error stop;     /* why the scan ended early */
+    unsigned keys_passed;
+    cairn_error stop; /* why the scan ended early */
 } number_scanner;
 
 static void locate_offset(crn_span text, size_t offset, cairn_error *error) {
@@ -96,8 +107,34 @@ static size_t scan_string(number_scanner *scan, size_t start) {
     return at + 1;
 }
 
+static void pass_top_key(number_scanner *scan) {
+    static const char *const keys[] = {"$cairn", "version", "game", "timestamp", CAIRN_METADATA_PACKAGE};
+    scan->key = scan->string;
+    for (unsigned i = 0; i < CRN_COUNT(keys); i++)
+        scan->keys_passed |= (unsigned)crn_span_is(scan->key, keys[i]) << i;
+}
+
+/* What closes the text in place of the bytes from `at`, if the metadata has all been passed; otherwise NULL.
+ */
+static const char *ending_after_metadata(const number_scanner *scan, size_t at) {
+    const unsigned own_labels = KEY_CAIRN | KEY_VERSION | KEY_GAME;
+    const uint8_t byte = scan->text.data[at];
+    if (byte == ',' && (scan->keys_passed & own_labels) == own_labels &&
+        crn_span_is(scan->key, CAIRN_METADATA_PACKAGE))
+        return "}";
+    const bool is_plain = (scan->keys_passed | KEY_GAME) == (KEY_VERSION | KEY_GAME | KEY_TIMESTAMP);
+    return byte == '{' && is_plain && crn_span_is(scan->key, "modules") ? "{}}" : NULL;
+}
+
 static size_t scan_other(number_scanner *scan, size_t at) {
     const uint8_t byte = scan->text.data[at];
+    const char *ending = scan->wants_metadata && scan->depth == 1 ? ending_after_metadata(scan, at) : NULL;
+    if (ending && strlen(ending) <= scan->end - at) {
+        scan->end = at + strlen(ending);
+        memcpy(scan->masked + at, ending, scan->end - at);
+        scan->depth = 0;
+        return scan->end;
+    }
     if (byte == '{' || byte == '[') {
         scan->cost += byte == '{' ? OBJECT_COST : ARRAY_COST;
         scan->depth++;
@@ -110,14 +147,7 @@ static size_t scan_other(number_scanner *scan, size_t at) {
     } else if (byte == '}' || byte == ']') {
         scan->depth -= scan->depth > 0;
     } else if (scan->depth == 1 && byte == ':') {
-        scan->key = scan->string;
-        scan->labels += crn_span_is(scan->key, "$cairn") || crn_span_is(scan->key, "version") ||
-                        crn_span_is(scan->key, "game");
-    } else if (scan->depth == 1 && byte == ',' && scan->wants_metadata && scan->labels == 3 &&
-               crn_span_is(scan->key, CAIRN_METADATA_PACKAGE)) {
-        scan->masked[at] = '}';
-        scan->depth = 0;
-        scan->end = at + 1;
+        pass_top_key(scan);
     }
     return at + 1;
 }
@@ -133,10 +163,17 @@ static void attach_numbers(json_t *node, crn_reader *offsets) {
         attach_numbers(json_object_iter_value(member), offsets);
 }
 
+/* Jansson calls a string that it could not allocate an invalid token. A game's own allocator for it may leave
+ * errno alone, but a file whose checksum holds has no such token. */
+static bool ran_out_of_memory(const number_scanner *scan, const json_error_t *problem, int number) {
+    const enum json_error_code code = json_error_code(problem);
+    if (!problem->text[0] || code == json_error_out_of_memory || number == ENOMEM)
+        return true;
+    return code == json_error_invalid_syntax && crn_json_test_checksum(scan->text) == CRN_CHECKSUM_HOLDS;
+}
+
 static bool report_syntax_error(const number_scanner *scan, const json_error_t *problem, cairn_error *error) {
     const enum json_error_code code = json_error_code(problem);
-    if (!problem->text[0] || code == json_error_out_of_memory)
-        return crn_fail_memory(error);
     /* A masked number is not what the file says. */
     const char *masked = strstr(problem->text, " near '0'");
     const int length = (int)(masked ? (size_t)(masked - problem->text) : strlen(problem->text));
@@ -151,8 +188,11 @@ static bool report_syntax_error(const number_scanner *scan, const json_error_t *
 
 static bool parse_masked(crn_json_tree *tree, const number_scanner *scan, cairn_error *error) {
     json_error_t problem = {0};
+    errno = 0;
     tree->root = json_loadb((const char *)scan->masked, scan->end,
                             JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, &problem);
+    if (!tree->root && ran_out_of_memory(scan, &problem, errno))
+        return crn_fail_memory(error);
     if (scan->stop.code != CAIRN_OK &&
         (tree->root || json_error_code(&problem) == json_error_premature_end_of_input)) {
         crn_error_set(error, scan->stop.code, "%s", scan->stop.reason);

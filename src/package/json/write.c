@@ -2,8 +2,11 @@
 #include "package/json/json.h"
 
 #include <cairn/json.h>
+#include <inttypes.h>
+#include <stdio.h>
 
 #include "base/error.h"
+#include "package/json/checksum.h"
 #include "package/json/printer.h"
 
 #ifdef CAIRN_WITH_JANSSON
@@ -186,17 +189,33 @@ static void print_unknown_sections(file_writer *file) {
         crn_emit_close(emitter, '}');
 }
 
+/* All that the checksum covers. */
+static bool print_envelope(file_writer *file) {
+    const crn_section *metadata = find_package(file->image, CAIRN_METADATA_PACKAGE);
+    crn_emit_open(&file->emitter, '{', false);
+    crn_emit_name(&file->emitter, "$cairn");
+    crn_emit_scalar(&file->emitter, CRN_U32, CAIRN_FORMAT_REVISION);
+    print_labels(file, file->options->game_version, file->options->game);
+    if ((metadata && !with_package(file, metadata, print_metadata)) || !print_packages(file))
+        return false;
+    print_unknown_sections(file);
+    return true;
+}
+
 bool crn_json_write(const cairn_image *image, crn_output *output, const cairn_save_options *options,
                     cairn_error *error) {
     file_writer file = {image, options, output, {.out = &output->buffer}, error};
-    const crn_section *metadata = find_package(image, CAIRN_METADATA_PACKAGE);
-    crn_emit_open(&file.emitter, '{', false);
-    crn_emit_name(&file.emitter, "$cairn");
-    crn_emit_scalar(&file.emitter, CRN_U32, CAIRN_FORMAT_REVISION);
-    print_labels(&file, options->game_version, options->game);
-    if ((metadata && !with_package(&file, metadata, print_metadata)) || !print_packages(&file))
+    crn_hasher hasher;
+    crn_hasher_start(&hasher);
+    output->hasher = &hasher;
+    const bool printed = print_envelope(&file) && crn_output_flush(output, error);
+    output->hasher = NULL;
+    if (!printed)
         return false;
-    print_unknown_sections(&file);
+    char digits[sizeof "0123456789abcdef"];
+    (void)snprintf(digits, sizeof digits, "%016" PRIx64, crn_hasher_result(&hasher));
+    crn_emit_name(&file.emitter, CRN_JSON_CHECKSUM_KEY);
+    crn_emit_string(&file.emitter, crn_span_of(digits));
     crn_emit_close(&file.emitter, '}');
     crn_put_byte(&output->buffer, '\n');
     return crn_output_flush(output, error);

@@ -100,8 +100,6 @@ bool crn_read_package(crn_parser *parser, const crn_input *input, crn_text_cache
 
 /* The start of the closing line, and its hash and where that is; NULL if the text does not end with one. */
 const uint8_t *crn_find_closing_line(const crn_parser *parser, uint64_t *hash, const uint8_t **digits);
-/* The hash of some text as it would be with plain newlines. */
-uint64_t crn_hash_without_returns(crn_span text);
 
 /* Moves from the start of the text to that of a package's content. False if there is none of that name. */
 bool crn_seek_package(crn_parser *parser, crn_span name);

@@ -35,20 +35,6 @@ const uint8_t *crn_find_closing_line(const crn_parser *parser, uint64_t *hash, c
     return NULL;
 }
 
-uint64_t crn_hash_without_returns(crn_span text) {
-    crn_hasher hasher;
-    crn_hasher_start(&hasher);
-    size_t done = 0;
-    for (size_t at = 0; at + 1 < text.size; at++) {
-        if (text.data[at] != '\r' || text.data[at + 1] != '\n')
-            continue;
-        crn_hasher_add(&hasher, (crn_span){text.data + done, at - done});
-        done = at + 1;
-    }
-    crn_hasher_add(&hasher, (crn_span){text.data + done, text.size - done});
-    return crn_hasher_result(&hasher);
-}
-
 static bool check_file_encoding(crn_parser *parser) {
     const uint8_t *start = parser->start;
     const size_t size = (size_t)(parser->end - start);
@@ -223,7 +209,7 @@ static void explain_missing_end(text_file_reader *file) {
 static void check_hash(text_file_reader *file, const uint8_t *closing, uint64_t stored) {
     crn_parser *parser = &file->parser;
     const crn_span text = crn_span_between(parser->start, closing);
-    if (crn_hash_matches(crn_hash(text), stored) || crn_hash_without_returns(text) == stored)
+    if (crn_text_hash_matches(text, stored))
         return;
     file->image->info.edited = true;
     cairn_error warning;
@@ -250,6 +236,15 @@ static bool is_foreign(crn_parser *parser) {
     parser->at = start;
     return start < parser->end && !nearest.best.data && !crn_at_conflict_marker(parser) && *start != '/' &&
            !crn_looks_at(parser, "\xC2\xA0");
+}
+
+/* A revision or a size that is too great may be damage like any other. */
+static void doubt_refusal(text_file_reader *file, const uint8_t *closing, uint64_t stored) {
+    crn_parser *parser = &file->parser;
+    const cairn_code code = parser->problem.error.code;
+    if (file->input->options->refuse_edited && (code == CAIRN_ERROR_TOO_NEW || code == CAIRN_ERROR_LIMIT) &&
+        !crn_text_hash_matches(crn_span_between(parser->start, closing), stored) && crn_parser_forget(parser))
+        check_hash(file, closing, stored);
 }
 
 static void read_file(text_file_reader *file) {
@@ -279,6 +274,8 @@ static void read_file(text_file_reader *file) {
                       "the closing line must come last, and have a checksum of 16 hexadecimal digits");
     } else if (done && closing && crn_parser_is_clean(parser)) {
         check_hash(file, closing, hash);
+    } else if (closing) {
+        doubt_refusal(file, closing, hash);
     }
 }
 

@@ -1,6 +1,7 @@
 /* The length members and callbacks of new sequences: each is either set, or checked in the end. */
 #include <inttypes.h>
 
+#include "base/remarks.h"
 #include "reflect/memory/allocate.h"
 
 const cairn_scope *crn_keep_scope(crn_allocation_log *allocations, crn_frame *frame) {
@@ -147,7 +148,10 @@ static bool check_side(const crn_allocation_log *allocations, const crn_expectat
     const bool can_be_remade = is_list && extent->computed && (stated > made || node->kind == CRN_MAP);
     if (can_be_remade && is_unlearned(allocations, expected, stated))
         return learn_length(allocations, expected, stated);
-    return disagrees(allocations, made, stated);
+    (void)disagrees(allocations, made, stated);
+    if (!extent->computed) /* a callback may go by the game's content, and not by the file */
+        crn_error_append_reason(allocations->error, CRN_REMARK_CONTRADICTION);
+    return false;
 }
 
 static bool check_expectation(const crn_allocation_log *allocations, const crn_expectation *expected,

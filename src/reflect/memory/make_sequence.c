@@ -1,6 +1,7 @@
 /* Room for the elements of each form of sequence, laid out as the game would have done. */
 #include <inttypes.h>
 
+#include "base/remarks.h"
 #include "reflect/memory/allocate.h"
 
 static bool make_rows(crn_allocation_log *allocations, crn_view *view) {
@@ -36,8 +37,8 @@ static bool make_list(crn_allocation_log *allocations, crn_view *view, crn_frame
         const uint64_t stated = crn_extent_value(capacity, &frame->scope);
         if (stated < view->count || stated > UINT32_MAX)
             return crn_fail(allocations->error, CAIRN_ERROR_RANGE,
-                            "it has %zu elements where its capacity says %" PRId64, view->count,
-                            (int64_t)stated);
+                            "it has %zu elements where its capacity says %" PRId64 CRN_REMARK_CONTRADICTION,
+                            view->count, (int64_t)stated);
         room = stated > room ? stated : room;
     }
     room += !room;

@@ -2,6 +2,7 @@
 #include <stb_ds.h>
 
 #include "base/map.h"
+#include "base/remarks.h"
 #include "reflect/memory/allocate.h"
 
 /* The header of stb_ds names these only in its implementation. */
@@ -102,7 +103,8 @@ static bool index_map(crn_allocation_log *allocations, pending_map *map) {
                            node->count, by_string ? STB_STRING_KEYS : STB_BINARY_KEYS);
         if (header->length != i + 2) {
             allocations->object = map->object;
-            crn_error_set(allocations->error, CAIRN_ERROR_RANGE, "its key is null or repeats an earlier one");
+            crn_error_set(allocations->error, CAIRN_ERROR_RANGE,
+                          "its key is null or repeats an earlier one" CRN_REMARK_CONTRADICTION);
             crn_error_prepend_path(allocations->error, ".%s[%zu]", node->member->options.name, i);
             return false;
         }
