@@ -5,6 +5,10 @@
 
 #include <cairn/root.h>
 
+/* Some games have `#define boolean char`. */
+#pragma push_macro("boolean")
+#undef boolean
+
 CAIRN_BEGIN_C
 
 typedef enum cairn_value_kind {
@@ -105,5 +109,7 @@ CAIRN_API cairn_value *cairn_table_get(const cairn_table *table, cairn_value key
 CAIRN_API bool cairn_table_remove(cairn_context *context, cairn_table *table, cairn_value key);
 
 CAIRN_END_C
+
+#pragma pop_macro("boolean")
 
 #endif

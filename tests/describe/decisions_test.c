@@ -56,6 +56,69 @@ Test(decisions, a_rule_for_owned_strings_leaves_constant_ones_open) {
     assert_lacks(expect(1, "Game.title", DESCRIBE_DECIDED), "Game.note");
 }
 
+Test(decisions, a_rule_for_text_leaves_a_char_of_another_name_open) {
+    put("game.h", "#define boolean char\n"
+                  "typedef char coord;\n"
+                  "typedef struct Game { char name[8], *note; boolean seen[4], *feats; coord at[2]; } Game;\n");
+    put("decisions.c", "CAIRN_EVERY(char[], CAIRN_OF_VALUE) CAIRN_EVERY(char *, CAIRN_OF_VALUE)\n");
+    const char *said = expect(1, "3 decisions to make, about 3 members", DESCRIBE_DECIDED);
+    assert_has(said, "Game.feats: `boolean *`");
+    assert_has(said, "Game.at: `coord[]`");
+    expect(0, "",
+           DESCRIBE_DECIDED " 2>&1 | grep -e 'EVERY.*small numbers' -e 'SKIP_EVERY(boolean \\*)' >more; "
+           "cat more >>decisions.c; " DESCRIBE_DECIDED);
+    assert_has(generated(), "CAIRN_PROP(name)\n    CAIRN_PROP(note)\n    CAIRN_ARRAY(seen, CAIRN_OF_VALUE)\n"
+                            "    CAIRN_SKIP(feats)\n    CAIRN_ARRAY(at, CAIRN_OF_VALUE)");
+}
+
+Test(decisions, tables_and_what_they_index_are_decisions) {
+    put("game.h", "struct race { const char *name; int kills; };\n"
+                  "struct light { int radius; };\n"
+                  "extern struct race races[3];\n"
+                  "extern struct light lights[2];\n"
+                  "typedef short race_id;\n"
+                  "enum stat { MIGHT, WITS, STATS };\n"
+                  "struct door { int open; };\n"
+                  "typedef struct Game {\n"
+                  "    race_id quarry, foes[2], pet : 4; int seen[3], stats[STATS]; unsigned char met[1];\n"
+                  "    struct door *doors; int door_count; struct light *lamp;\n"
+                  "} Game;\n");
+    put("decisions.c", "CAIRN_TABLE_BY(races, struct race, races, 3, row->name)\n"
+                       "CAIRN_EVERY(race_id, CAIRN_OF_INDEX(races))\n"
+                       "CAIRN_TYPE(race) CAIRN_PROP(kills) CAIRN_SKIP_REST CAIRN_END\n"
+                       "CAIRN_TYPE(Game)\n"
+                       "    CAIRN_ARRAY_BY(seen, races, CAIRN_OF_VALUE)\n"
+                       "    CAIRN_ARRAY_BY(stats, stat, CAIRN_OF_VALUE)\n"
+                       "    CAIRN_BITSET_BY(met, races, 0)\n"
+                       "    CAIRN_EXISTING(doors, door_count, CAIRN_OF_STRUCT(door))\n"
+                       "    CAIRN_TABLE_STATE(lore, races, race)\n"
+                       "    CAIRN_REST\n"
+                       "CAIRN_END\n");
+    expect(0, "", DESCRIBE_DECIDED " 2>&1 | grep NAMELESS >more; cat more >>decisions.c; " DESCRIBE_DECIDED);
+    const char *types = generated();
+    assert_has(types, "CAIRN_INDEX(quarry, races)\n    CAIRN_ARRAY(foes, CAIRN_OF_INDEX(races))\n"
+                      "    CAIRN_INDEX_BITS(pet, races)");
+    assert_has(types, "CAIRN_KEY(lamp, lights)");
+    assert_has(types, "CAIRN_NAME(WITS)");
+    assert_lacks(types, "PROP(door_count)");
+    put("main.c", "#include \"game.h\"\n#include <cairn/cairn.h>\n#include <stdio.h>\n"
+                  "struct race races[3] = {{\"bat\", 0}, {\"orc\", 7}, {\"imp\", 0}};\n"
+                  "struct light lights[2];\n"
+                  "CAIRN_DECLARE(Game);\n"
+                  "int main(void) {\n"
+                  "    cairn_context *cairn = cairn_context_create(NULL);\n"
+                  "    Game game = {.quarry = 1, .pet = 1, .seen = {0, 5}}, loaded = {0};\n"
+                  "    cairn_error error;\n"
+                  "    cairn_save_file(cairn, \"save\", CAIRN_IN_PLACE(Game, game), NULL, &error);\n"
+                  "    races[1].name = \"imp\", races[2].name = \"orc\";\n"
+                  "    if (!cairn_load_file(cairn, \"save\", CAIRN_IN_PLACE(Game, loaded), NULL, &error))\n"
+                  "        puts(error.message);\n"
+                  "    printf(\"%d %d %d %d\", loaded.quarry, loaded.pet, loaded.seen[2], races[2].kills);\n"
+                  "    cairn_context_destroy(cairn);\n"
+                  "}\n");
+    play("2 2 5 7");
+}
+
 Test(decisions, a_new_arm_is_a_new_decision) {
     put("game.h", "typedef struct Game { int sort; union { int coins; float weight; }; } Game;\n");
     put("decisions.c", "CAIRN_TYPE(Game) CAIRN_PROP(coins, .tag = CAIRN_IS(sort, 1)) CAIRN_REST CAIRN_END\n");

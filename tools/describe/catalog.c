@@ -207,3 +207,25 @@ Type *find_record(Catalog *catalog, const char *name) {
 Type *find_enum(Catalog *catalog, const char *name) {
     return find_type(catalog, name, is_enum);
 }
+
+static bool stands_for_char(CXCursor cursor) {
+    if (cursor.kind == CXCursor_MacroDefinition)
+        return equal(body_of(cursor), "char");
+    return cursor.kind == CXCursor_TypedefDecl && is_plain_char(clang_getCursorType(cursor));
+}
+
+const char *name_for_char(Catalog *catalog, CXType type, const char *words) {
+    if (is_plain_char(type))
+        return NULL;
+    while (is_array(type) || kind_of(type) == CXType_Pointer)
+        type = is_array(type) ? element_of(type) : target_of(type);
+    if (!is_plain_char(type))
+        return NULL;
+    for (const char *at = format("%s %s", spelling_of(type), words); *at; at++) {
+        const char *word = slice(at, end_of_word(at));
+        if (*word && stands_for_char(find_ordinary(catalog, word)))
+            return word;
+        at += *word ? strlen(word) - 1 : 0;
+    }
+    return "char";
+}

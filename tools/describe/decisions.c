@@ -102,12 +102,13 @@ static void add_rule(Job *job, Call *call) {
         rule.type.kind != CXType_Enum &&
         find_ordinary(&job->catalog, call->arguments[0]).kind == CXCursor_TypedefDecl)
         rule.typedef_name = call->arguments[0];
+    rule.char_name = name_for_char(&job->catalog, rule.type, call->arguments[0]);
     call->replacement = "";
     EACH (const Rule, other, job->rules) {
         if (equal(other->call->text, call->text))
             return;
         const bool by_name = rule.typedef_name && other->typedef_name;
-        const bool by_type = !rule.typedef_name && !other->typedef_name;
+        const bool by_type = !rule.typedef_name && !other->typedef_name && is_for_char_name(other, rule.char_name);
         if ((by_name && equal(rule.typedef_name, other->typedef_name)) ||
             (by_type && clang_equalTypes(rule.type, other->type)))
             complain(job, call->line,

@@ -39,16 +39,17 @@ static bool fits_loosely(const Rule *rule, CXType type) {
     return !is_string && equal(exact_key(rule->type), loose_key(type));
 }
 
-static Rule *rule_for(const Job *job, CXType type) {
+static Rule *rule_for(Job *job, CXType type, CXCursor declaration) {
     Rule *named = rule_by_name(job, type);
     if (named || (is_array(type) && rule_by_name(job, element_of(type))))
         return named;
+    const char *char_name = name_for_char(&job->catalog, type, text_before_name(declaration));
     EACH (Rule, rule, job->rules) {
-        if (!rule->typedef_name && clang_equalTypes(rule->type, clang_getCanonicalType(type)))
+        if (!rule->typedef_name && is_for_char_name(rule, char_name) && clang_equalTypes(rule->type, clang_getCanonicalType(type)))
             return rule;
     }
     EACH (Rule, rule, job->rules) {
-        if (!rule->typedef_name && fits_loosely(rule, type))
+        if (!rule->typedef_name && is_for_char_name(rule, char_name) && fits_loosely(rule, type))
             return rule;
     }
     return NULL;
@@ -103,8 +104,8 @@ static bool is_plain_array(const Job *job, CXType type) {
     return !is_plain_char(element_of(type)) || rule_by_name(job, element_of(type));
 }
 
-Element element_for(Job *job, CXType type) {
-    Rule *rule = rule_for(job, type);
+Element element_for(Job *job, CXType type, CXCursor declaration) {
+    Rule *rule = rule_for(job, type, declaration);
     const bool is_unsized = is_array(type) && clang_getArraySize(clang_getCanonicalType(type)) <= 0;
     Element element = {.verdict = VERDICT_OPEN};
     if (rule && equal(rule->call->name, "CAIRN_SKIP_EVERY") && !is_unsized) {
@@ -114,7 +115,7 @@ Element element_for(Job *job, CXType type) {
     } else if (rule) {
         element = by_rule(rule);
     } else if (is_plain_array(job, type)) {
-        element = element_for(job, element_of(type));
+        element = element_for(job, element_of(type), declaration);
         element.arrays++;
         element.text = element.text ? in_arrays(element.text, 1) : NULL;
         return element;
@@ -143,7 +144,7 @@ const char *in_arrays(const char *element, unsigned arrays) {
 const char *property_for(const char *member, const char *element, const char *options) {
     static const char *const abbreviated =
         "BYTES INNER TYPE_REF LINK DYNAMIC ENUM BITSET STRUCT REF WEAK KEY "
-        "SYMBOL CODEC ARRAY TILES STB_ARRAY ENUM_ARRAY";
+        "SYMBOL CODEC ARRAY TILES STB_ARRAY ENUM_ARRAY INDEX ARRAY_BY BITSET_BY";
     if (equal(element, "CAIRN_OF_VALUE"))
         return format("CAIRN_PROP(%s%s)", member, options);
     const char *rest = end_of_word(element);
@@ -165,6 +166,8 @@ const char *property_for_field(Job *job, CXCursor field, const char *member, con
     }
     if (starts_with(property, "CAIRN_PROP("))
         return format("CAIRN_BITS%s", end_of_word(property));
+    if (starts_with(property, "CAIRN_INDEX("))
+        return format("CAIRN_INDEX_BITS%s", end_of_word(property));
     return starts_with(property, "CAIRN_ENUM(") ? format("CAIRN_ENUM_BITS%s", end_of_word(property))
                                                 : property;
 }

@@ -20,7 +20,8 @@ typedef struct Element {
     unsigned arrays;     /* around that */
 } Element;
 
-Element element_for(Job *job, CXType type);
+/* `type` is that of the member or variable, or a part of it. */
+Element element_for(Job *job, CXType type, CXCursor declaration);
 
 /* Reaches what it mentions, since it is going into the output. */
 void use_element(Job *job, const Element *element);

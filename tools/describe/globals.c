@@ -24,7 +24,7 @@ static const char *root_for(Job *job, const Call *call, const char *name) {
         complain(job, call->line, format("the headers have no variable %s", name));
         return NULL;
     }
-    const Element element = element_for(job, clang_getCursorType(variable));
+    const Element element = element_for(job, clang_getCursorType(variable), variable);
     use_element(job, &element);
     if (element.verdict == VERDICT_OPEN) {
         ask_about_element(job, &(Subject){.path = name, .cursor = variable}, &element);

@@ -44,8 +44,13 @@ typedef struct Rule {
     const Call *call;
     CXType type;
     const char *typedef_name; /* if it is for that typedef, and not for all that share its type */
+    const char *char_name;    /* see name_for_char */
     bool is_used;
 } Rule;
+
+static inline bool is_for_char_name(const Rule *rule, const char *char_name) {
+    return !rule->char_name || !char_name || equal(rule->char_name, char_name);
+}
 
 /* What the generator cannot know, for all the members that have one type. */
 typedef struct Question {

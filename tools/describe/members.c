@@ -139,7 +139,7 @@ static bool is_opened_up(const Walk *walk, const Subject *member, const Type *in
 static void walk_field(Walk *walk, const Subject *member, const Union *around) {
     const CXType type = clang_getCursorType(member->cursor);
     const Type *inner = type_of(&walk->job->catalog, type);
-    const Element element = element_for(walk->job, type);
+    const Element element = element_for(walk->job, type, member->cursor);
     const Rest rest = rest_of(walk->type->block);
     /* An arm that is a struct takes one condition if it is described whole. */
     const bool stays_whole = (around || rest == REST_SKIPPED) && !is_claimed_in_part(walk, member->path);

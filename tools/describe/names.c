@@ -14,12 +14,7 @@ static const Call *call_about(const Block *block, const char *name) {
 
 /* A macro with nothing after its name, such as a header's guard, is no constant. */
 static bool has_value(CXCursor constant) {
-    unsigned start = 0;
-    unsigned end = 0;
-    const CXSourceRange extent = clang_getCursorExtent(constant);
-    clang_getFileLocation(clang_getRangeStart(extent), NULL, NULL, NULL, &start);
-    clang_getFileLocation(clang_getRangeEnd(extent), NULL, NULL, NULL, &end);
-    return constant.kind != CXCursor_MacroDefinition || end - start > strlen(name_of(constant));
+    return constant.kind != CXCursor_MacroDefinition || *body_of(constant);
 }
 
 static CXCursor *constants_of(const Type *type) {

@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#define BUILT_IN_FOLDER "/cairn-describe"
-
 static const char *take_string(CXString string) {
     const char *text = clang_getCString(string);
     const char *kept = format("%s", text ? text : "");
@@ -215,4 +213,28 @@ const char *exact_key(CXType type) {
 const char *loose_key(CXType type) {
     const char *key = exact_key(type);
     return starts_with(key, "const ") ? key + strlen("const ") : key;
+}
+
+static const char *text_between(CXCursor cursor, CXSourceLocation from, CXSourceLocation to) {
+    CXFile file = NULL;
+    CXFile last_file = NULL;
+    unsigned start = 0;
+    unsigned end = 0;
+    clang_getExpansionLocation(from, &file, NULL, NULL, &start);
+    clang_getExpansionLocation(to, &last_file, NULL, NULL, &end);
+    if (!file || !clang_File_isEqual(file, last_file) || end < start)
+        return "";
+    const char *text = clang_getFileContents(clang_Cursor_getTranslationUnit(cursor), file, NULL);
+    return text ? trimmed(text + start, text + end) : "";
+}
+
+const char *text_before_name(CXCursor declaration) {
+    return text_between(declaration, clang_getRangeStart(clang_getCursorExtent(declaration)),
+                        clang_getCursorLocation(declaration));
+}
+
+const char *body_of(CXCursor macro) {
+    const CXSourceRange extent = clang_getCursorExtent(macro);
+    const char *body = end_of_word(text_between(macro, clang_getRangeStart(extent), clang_getRangeEnd(extent)));
+    return trimmed(body, body + strlen(body));
 }

@@ -31,6 +31,7 @@ typedef struct BuiltInHeader {
     size_t size;
 } BuiltInHeader;
 extern const BuiltInHeader built_in_headers[];
+#define BUILT_IN_FOLDER "/cairn-describe"
 
 /* `text`, unless it is NULL, stands in for the file. Returns NULL, and says why, if libclang gives up. */
 CXTranslationUnit parse(Parser *parser, const char *path, const char *text, Reading reading);
@@ -47,6 +48,9 @@ const char *name_of(CXCursor cursor);
 const char *spelling_of(CXType type);
 const char *place_of(CXCursor cursor);
 bool is_from_system(CXCursor cursor);
+/* The source from the start of a declaration up to its name, or after the name of a macro. */
+const char *text_before_name(CXCursor declaration);
+const char *body_of(CXCursor macro);
 /* The string that a variable is initialized with, or NULL. */
 const char *string_in(CXCursor variable);
 

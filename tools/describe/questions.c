@@ -80,11 +80,11 @@ static void offer_tables(Job *job, Offer *offer, const Type *entry) {
             count = format("sizeof %s / sizeof *%s", table, table);
         break;
     }
-    if (!key)
+    if (!key && equal(table, "TABLE"))
         return;
-    offer_choice(offer, FITS_ALL, format("CAIRN_OF_KEY(%s)", table), "an entry of a table");
-    arrlast(offer->choices).needs =
-        format("CAIRN_TABLE(%s, %s, %s, %s, %s)", table, c_name, table, count, key);
+    offer_choice(offer, FITS_ALL, format("CAIRN_OF_KEY(%s)", table), key ? "a row of a table" : "a row of a table, by its position");
+    arrlast(offer->choices).needs = key ? format("CAIRN_TABLE(%s, %s, %s, %s, %s)", table, c_name, table, count, key)
+                                        : format("CAIRN_NAMELESS_TABLE(%s, %s, %s, %s)", table, c_name, table, count);
 }
 
 static void offer_symbols(Offer *offer, const Subject *subject, CXType pointer, const char *meaning) {
@@ -108,7 +108,7 @@ static Offer offer_for(Job *job, const Subject *subject, CXType type);
 
 /* The element for a type, or else the likeliest. NULL if there is none. */
 static const char *likely_element(Job *job, const Subject *subject, CXType type) {
-    const Element element = element_for(job, type);
+    const Element element = element_for(job, type, subject->cursor);
     if (element.verdict != VERDICT_OPEN)
         return element.text;
     const Offer offer = offer_for(job, subject, element.innermost);
@@ -140,6 +140,7 @@ static Offer offer_for_pointer(Job *job, const Subject *subject, CXType pointer)
                                  "a literal, or text that is never freed", FITS_ALL, NULL};
         arrput(offer.choices, is_read_only(target) ? borrowed : owned);
         arrput(offer.choices, is_read_only(target) ? owned : borrowed);
+        offer_lists(job, &offer, subject, target);
     } else if (declared && !is_enum(declared) && declared->name && is_complete(declared) &&
                !is_from_system(declared->cursor)) {
         offer.ahead = declared;
@@ -228,6 +229,11 @@ static void ask_about_length(Job *job, const Subject *subject, CXType array) {
                format("extern __typeof__(%s[0]) %s[COUNT];", subject->path, subject->path));
 }
 
+static const char *with_char_name(const char *spelling, const char *char_name) {
+    const char *at = char_name && has_word(spelling, "char") ? strstr(spelling, "char") : NULL;
+    return at ? format("%s%s%s", slice(spelling, at), char_name, at + strlen("char")) : spelling;
+}
+
 void ask_about_element(Job *job, const Subject *subject, const Element *element) {
     const CXType type = element->innermost;
     if (is_array(type) && clang_getArraySize(clang_getCanonicalType(type)) <= 0) {
@@ -235,12 +241,13 @@ void ask_about_element(Job *job, const Subject *subject, const Element *element)
         return;
     }
     const bool is_text = is_array(type) && is_plain_char(element_of(type)) && !is_read_only(type);
-    const char *spelling = is_text ? "char[]" : spelling_of(type);
+    const char *char_name = name_for_char(&job->catalog, type, text_before_name(subject->cursor));
+    const char *spelling = is_text ? format("%s[]", char_name) : with_char_name(spelling_of(type), char_name);
     const Offer offer = offer_for(job, subject, type);
     if (offer.ahead)
         arrput(job->ahead, offer.ahead);
     /* A rule for a typedef leaves the members without it undecided, so each has its own question. */
-    const char *key = is_text || is_identifier(spelling) ? spelling : exact_key(type);
+    const char *key = is_text || is_identifier(spelling) ? spelling : with_char_name(exact_key(type), char_name);
     Question *question = ask(job, subject, key, format("`%s`: %s", spelling, offer.question));
     if (!question)
         return;
@@ -275,7 +282,7 @@ void ask_about_arm(Job *job, const Subject *arm, CXCursor of_union, const char *
         for (question = job->questions; !equal(question->key, key);)
             question++;
     }
-    Element element = element_for(job, clang_getCursorType(arm->cursor));
+    Element element = element_for(job, clang_getCursorType(arm->cursor), arm->cursor);
     if (element.verdict == VERDICT_OPEN) {
         const Offer offer = offer_for(job, arm, element.innermost);
         element.text = likely_element(job, arm, clang_getCursorType(arm->cursor));

@@ -94,7 +94,7 @@ void describe_symbols(Job *job, const Block *block) {
     }
     EACH (Call *, rest, block->rests)
         (*rest)->replacement = rest == block->rests ? joined(search.lines, "\n    ") : "";
-    block->head->replacement = format("%s%s", joined(search.declarations, ""), block->head->commented);
+    block->head->replacement = format("\n%s%s", joined(search.declarations, ""), block->head->commented);
     if (block->rests[0]->line == block->head->line)
         block->rests[0]->replacement = format("\n    %s\n", block->rests[0]->replacement);
 }
