@@ -1,7 +1,16 @@
 /* Finds the way from a root to an object, for an error. The walk keeps no record of that, so this searches
  * the graph again. */
+#include <inttypes.h>
+
 #include "base/error.h"
 #include "reflect/walk/walk.h"
+
+enum {
+    LONGEST_ROUTE = 6,   /* in references; beyond it an object is named */
+    LONGEST_PERIOD = 4, /* of steps that repeat, as through a list's cells */
+    FEWEST_REPEATS = 3,
+    LONGEST_PLACE = 80 /* in bytes, give or take a step */
+};
 
 typedef struct stop {
     const uint8_t *address;
@@ -18,6 +27,7 @@ typedef struct search {
     crn_map seen;
     size_t current;
     const uint8_t *wanted;
+    crn_buffer step;
 } search;
 
 static stop *stop_at(const search *route, size_t index) {
@@ -51,26 +61,95 @@ static bool see_pointer(crn_visitor *visitor, const crn_node *node, const uint8_
     return add_stop(route, (stop){target, type, route->current, parent->root, parent->distance + 1});
 }
 
+/* A step is the path from one object to the next, such as ".next" or ".items[2]". */
 static bool name_step(crn_visitor *visitor, const crn_node *node, const uint8_t *target,
                       const crn_class *type, const crn_frame *frame) {
     (void)node;
     (void)type;
-    const search *route = (search *)visitor;
-    return target != route->wanted || crn_fail_in_frame(visitor->context, frame, route->walk->visitor.error);
+    search *route = (search *)visitor;
+    if (target != route->wanted)
+        return true;
+    crn_put_frame(&route->step, frame);
+    return false;
+}
+
+/* The steps from the root to a stop. Equal steps share their text. NULL if out of memory. */
+static const char **list_steps(search *route, size_t last, crn_arena *arena) {
+    const char **steps = CRN_NEW(arena, const char *, stop_at(route, last)->distance + 1);
+    crn_dictionary known = {.allocator = arena->allocator};
+    route->visitor.pointer = name_step;
+    for (const stop *child = stop_at(route, last); steps && child->parent != CRN_ABSENT;
+         child = stop_at(route, child->parent)) {
+        route->wanted = child->address;
+        crn_buffer_clear(&route->step);
+        visit_stop(route, child->parent);
+        const size_t at = child->distance - 1;
+        const size_t twin = crn_dictionary_get(&known, crn_buffer_span(&route->step));
+        steps[at] = twin == CRN_ABSENT ? crn_arena_text(arena, crn_buffer_span(&route->step)) : steps[twin];
+        if (!steps[at] || !crn_dictionary_put(&known, crn_span_of(steps[at]), at))
+            steps = NULL;
+    }
+    crn_dictionary_free(&known);
+    return steps;
+}
+
+/* Writes the steps from `first` that repeat, as "(.next x 500)", or else that one step. Returns how many. */
+static size_t put_run(crn_buffer *out, const char *const *steps, size_t first, size_t count) {
+    for (size_t period = 1; period <= LONGEST_PERIOD; period++) {
+        size_t end = first + period;
+        while (end < count && steps[end] == steps[end - period])
+            end++;
+        const size_t repeats = (end - first) / period;
+        if (repeats < FEWEST_REPEATS)
+            continue;
+        crn_put_format(out, "(");
+        for (size_t i = 0; i < period; i++)
+            crn_put_format(out, "%s", steps[first + i]);
+        crn_put_format(out, " x %zu)", repeats);
+        return repeats * period;
+    }
+    crn_put_format(out, "%s", steps[first]);
+    return 1;
+}
+
+/* Too deep for a path, so the path is the object's name, and the reason gains its place in brief. */
+static void name_deep_object(const search *route, const stop *object, const char *const *steps) {
+    const crn_walk *walk = route->walk;
+    cairn_error *error = walk->visitor.error;
+    const char *type = object->type->options.name;
+    const crn_identity *mark = crn_walk_mark(walk, object->address);
+    const crn_note *note = crn_note_find(walk->identities, object->address, object->type);
+    if (note && note->name)
+        crn_error_prepend_path(error, "%s", note->name);
+    else if (mark && mark->serial)
+        crn_error_prepend_path(error, "%s_%" PRIu32, type, mark->serial);
+    else
+        crn_error_prepend_path(error, "%s", type);
+
+    crn_buffer place = {.allocator = route->stops.allocator};
+    size_t done = 0;
+    while (done < object->distance && place.size < LONGEST_PLACE)
+        done += put_run(&place, steps, done, object->distance);
+    crn_error_append_reason(error, "; this %s is at %s%s", type, crn_root_at(walk->roots, object->root)->name,
+                            crn_buffer_text(&place));
+    if (done < object->distance)
+        crn_error_append_reason(error, " and %zu references further", object->distance - done);
+    crn_buffer_free(&place);
 }
 
 static void name_route(search *route, size_t last) {
-    const size_t shown = 100; /* steps at each end: more than an error has room for */
-    const size_t length = stop_at(route, last)->distance;
-    route->visitor.pointer = name_step;
-    for (const stop *child = stop_at(route, last); child->parent != CRN_ABSENT;
-         child = stop_at(route, child->parent)) {
-        route->wanted = child->address;
-        if (child->distance < shown || length - child->distance < shown)
-            visit_stop(route, child->parent);
+    const stop object = *stop_at(route, last);
+    cairn_error *error = route->walk->visitor.error;
+    crn_arena arena = {.allocator = route->stops.allocator};
+    const char **steps = list_steps(route, last, &arena);
+    if (steps && object.distance > LONGEST_ROUTE) {
+        name_deep_object(route, &object, steps);
+    } else if (steps) {
+        for (size_t i = object.distance; i-- > 0;)
+            crn_error_prepend_path(error, "%s", steps[i]);
+        crn_error_prepend_path(error, "%s", crn_root_at(route->walk->roots, object.root)->name);
     }
-    crn_error_prepend_path(route->walk->visitor.error, "%s",
-                           crn_root_at(route->walk->roots, stop_at(route, last)->root)->name);
+    crn_arena_free(&arena);
 }
 
 bool crn_fail_on_route(const crn_walk *walk, const void *object) {
@@ -85,6 +164,7 @@ bool crn_fail_on_route(const crn_walk *walk, const void *object) {
                                 .pointer = see_pointer},
                     .walk = walk,
                     .stops = {.allocator = &context->host.allocator},
+                    .step = {.allocator = &context->host.allocator},
                     .seen = {.allocator = &context->host.allocator}};
     for (size_t i = 0; i < crn_root_count(walk->roots); i++) {
         const crn_live_root *root = crn_root_at(walk->roots, i);
@@ -99,6 +179,7 @@ bool crn_fail_on_route(const crn_walk *walk, const void *object) {
         visit_stop(&route, route.current);
     if (crn_map_get(&route.seen, (uintptr_t)object) != CRN_ABSENT)
         name_route(&route, crn_map_get(&route.seen, (uintptr_t)object));
+    crn_buffer_free(&route.step);
     crn_buffer_free(&route.stops);
     crn_map_free(&route.seen);
     return false;
