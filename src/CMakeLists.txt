@@ -10,7 +10,7 @@ endif()
 
 # Code that runs once for a type or a file, or only when asked for, is optimised for size.
 set(cold_code
-    "base/(error|file|files_.*|host|system_.*|thread)\\.c"
+    "base/(error|file|files_.*|heap|host|system_.*|thread)\\.c"
     "reflect/schema/(facts|schema)\\.c"
     "reflect/types/(audit|builder|builtin|closure|describe|root_pair|roots|state_facts)\\.c"
     "reflect/walk/(filter|route|search|subtypes)\\.c"
@@ -19,7 +19,7 @@ set(cold_code
     "package/image/(compression|encryption|schema_codec)\\.c"
     "package/text/(edit|index|problems|parse_types|print_types|types)\\.c"
     "package/(json|tree|evolve)/"
-    "package/live/(clone|mount|prototype|restore_roots)\\.c"
+    "package/live/(clone|development|mount|prototype|restore_roots)\\.c"
     "document/"
     "storage/")
 list(JOIN cold_code "|" cold_code)

@@ -11,6 +11,7 @@ CAIRN_BEGIN_C
 typedef struct cairn_context cairn_context;
 typedef struct cairn_builder cairn_builder;
 typedef struct cairn_arena cairn_arena;
+typedef struct cairn_checks cairn_checks;
 
 /* A described struct: the function that CAIRN_TYPE defines. Get one with CAIRN_TYPE_OF. */
 typedef void (*cairn_type)(cairn_builder *builder);
@@ -40,9 +41,17 @@ typedef struct cairn_context_options {
     cairn_limits limits;
     /* Told of what did not stop a call, and of each error after the first in a hand-written file. */
     void (*warn)(void *user, const cairn_error *warning);
-    void *user;
-    uintptr_t reserved[8];
+    void *user; /* for `warn`, and for a description's callbacks that are given with CAIRN_WITH_USER */
+    /* Set it to cairn_development_checks while the game is being written. */
+    const cairn_checks *(*checks)(void);
+    uintptr_t reserved[7];
 } cairn_context_options;
+
+/* For the option `checks`. Saves and loads then tell `warn`, once for each property, of descriptions that are
+ * valid and probably wrong: a forgotten member, a weak pointer that is saved as null, a rename that lacks its
+ * `.was`, a ref to several elements, an array with two owners, and owned memory that is not on the heap. They
+ * slow a save down. */
+CAIRN_API const cairn_checks *cairn_development_checks(void);
 
 /* Returns NULL when out of memory. The caller destroys the result. */
 CAIRN_API cairn_context *cairn_context_create(const cairn_context_options *options);

@@ -226,6 +226,10 @@ CAIRN_END_C
 #define CAIRN_OF_STB_STRING_STRUCT_MAP(T) \
     CAIRN_I_NEST(CAIRN_I_STB, CAIRN_I_FIRST, CAIRN_OF_STRUCT(T), CAIRN_I_FORM_STB_STRING_MAP, sizeof(char *))
 
+/* In a block, in place of any callback but `post_load`: a function with one more parameter at its end, the
+ * `void *user` of the context's options. */
+#define CAIRN_WITH_USER(function) CAIRN_I_WITH_USER(function)
+
 /* ---- Lengths ---- */
 
 #define CAIRN_MEMBER(member) CAIRN_I_EXTENT_OF_MEMBER(member)

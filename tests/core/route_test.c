@@ -35,8 +35,9 @@ Test(route, a_short_way_is_spelled_out) {
 
 Test(route, deep_in_a_list_the_object_is_named_with_its_place) {
     fail_along("n", 4999);
-    cr_assert_str_eq(error.message, "Bead_5000.needed: its target is not among the saved objects; this Bead is at "
-                                    "first(.next x 4999)");
+    cr_assert_str_eq(error.message,
+                     "Bead_5000.needed: its target is not among the saved objects; this Bead is at "
+                     "first(.next x 4999)");
     fail_along("nb", 41);
     cr_assert_not_null(strstr(error.reason, "at first(.next.branch x 20).next"), "%s", error.message);
 }

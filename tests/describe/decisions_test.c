@@ -57,16 +57,17 @@ Test(decisions, a_rule_for_owned_strings_leaves_constant_ones_open) {
 }
 
 Test(decisions, a_rule_for_text_leaves_a_char_of_another_name_open) {
-    put("game.h", "#define boolean char\n"
-                  "typedef char coord;\n"
-                  "typedef struct Game { char name[8], *note; boolean seen[4], *feats; coord at[2]; } Game;\n");
+    put("game.h",
+        "#define boolean char\n"
+        "typedef char coord;\n"
+        "typedef struct Game { char name[8], *note; boolean seen[4], *feats; coord at[2]; } Game;\n");
     put("decisions.c", "CAIRN_EVERY(char[], CAIRN_OF_VALUE) CAIRN_EVERY(char *, CAIRN_OF_VALUE)\n");
     const char *said = expect(1, "3 decisions to make, about 3 members", DESCRIBE_DECIDED);
     assert_has(said, "Game.feats: `boolean *`");
     assert_has(said, "Game.at: `coord[]`");
     expect(0, "",
            DESCRIBE_DECIDED " 2>&1 | grep -e 'EVERY.*small numbers' -e 'SKIP_EVERY(boolean \\*)' >more; "
-           "cat more >>decisions.c; " DESCRIBE_DECIDED);
+                            "cat more >>decisions.c; " DESCRIBE_DECIDED);
     assert_has(generated(), "CAIRN_PROP(name)\n    CAIRN_PROP(note)\n    CAIRN_ARRAY(seen, CAIRN_OF_VALUE)\n"
                             "    CAIRN_SKIP(feats)\n    CAIRN_ARRAY(at, CAIRN_OF_VALUE)");
 }

@@ -41,8 +41,8 @@ Type *type_of(const Catalog *catalog, CXType type);
 Type *find_record(Catalog *catalog, const char *name);
 Type *find_enum(Catalog *catalog, const char *name);
 
-/* What an array of `char` or a pointer to one calls its `char`, given the `words` that declare it: "char", or a
- * typedef or macro such as `boolean`, which is a sign that it is no text. NULL for any other type. */
+/* What an array of `char` or a pointer to one calls its `char`, given the `words` that declare it: "char", or
+ * a typedef or macro such as `boolean`, which is a sign that it is no text. NULL for any other type. */
 const char *name_for_char(Catalog *catalog, CXType type, const char *words);
 
 bool is_enum(const Type *type);

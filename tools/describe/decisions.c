@@ -108,7 +108,8 @@ static void add_rule(Job *job, Call *call) {
         if (equal(other->call->text, call->text))
             return;
         const bool by_name = rule.typedef_name && other->typedef_name;
-        const bool by_type = !rule.typedef_name && !other->typedef_name && is_for_char_name(other, rule.char_name);
+        const bool by_type =
+            !rule.typedef_name && !other->typedef_name && is_for_char_name(other, rule.char_name);
         if ((by_name && equal(rule.typedef_name, other->typedef_name)) ||
             (by_type && clang_equalTypes(rule.type, other->type)))
             complain(job, call->line,

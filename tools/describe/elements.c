@@ -45,7 +45,8 @@ static Rule *rule_for(Job *job, CXType type, CXCursor declaration) {
         return named;
     const char *char_name = name_for_char(&job->catalog, type, text_before_name(declaration));
     EACH (Rule, rule, job->rules) {
-        if (!rule->typedef_name && is_for_char_name(rule, char_name) && clang_equalTypes(rule->type, clang_getCanonicalType(type)))
+        if (!rule->typedef_name && is_for_char_name(rule, char_name) &&
+            clang_equalTypes(rule->type, clang_getCanonicalType(type)))
             return rule;
     }
     EACH (Rule, rule, job->rules) {

@@ -235,6 +235,7 @@ const char *text_before_name(CXCursor declaration) {
 
 const char *body_of(CXCursor macro) {
     const CXSourceRange extent = clang_getCursorExtent(macro);
-    const char *body = end_of_word(text_between(macro, clang_getRangeStart(extent), clang_getRangeEnd(extent)));
+    const char *body =
+        end_of_word(text_between(macro, clang_getRangeStart(extent), clang_getRangeEnd(extent)));
     return trimmed(body, body + strlen(body));
 }

@@ -78,10 +78,11 @@ static int report_errors(Job *job, CXTranslationUnit unit) {
         }
     }
     if (status == STATUS_TROUBLE)
-        (void)fprintf(stderr, "cairn-describe: the headers do not compile. %s.\n",
-                      starts_with(errors->place, BUILT_IN_FOLDER "/")
-                          ? "If a macro of the game's spoils Cairn's, start the decisions with #include <cairn/cairn.h>"
-                          : "Give the game's -I and -D flags after --");
+        (void)fprintf(
+            stderr, "cairn-describe: the headers do not compile. %s.\n",
+            starts_with(errors->place, BUILT_IN_FOLDER "/")
+                ? "If a macro of the game's spoils Cairn's, start the decisions with #include <cairn/cairn.h>"
+                : "Give the game's -I and -D flags after --");
     return status == STATUS_DONE && job->errors ? STATUS_UNFINISHED : status;
 }
 

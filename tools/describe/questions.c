@@ -82,9 +82,11 @@ static void offer_tables(Job *job, Offer *offer, const Type *entry) {
     }
     if (!key && equal(table, "TABLE"))
         return;
-    offer_choice(offer, FITS_ALL, format("CAIRN_OF_KEY(%s)", table), key ? "a row of a table" : "a row of a table, by its position");
-    arrlast(offer->choices).needs = key ? format("CAIRN_TABLE(%s, %s, %s, %s, %s)", table, c_name, table, count, key)
-                                        : format("CAIRN_NAMELESS_TABLE(%s, %s, %s, %s)", table, c_name, table, count);
+    offer_choice(offer, FITS_ALL, format("CAIRN_OF_KEY(%s)", table),
+                 key ? "a row of a table" : "a row of a table, by its position");
+    arrlast(offer->choices).needs =
+        key ? format("CAIRN_TABLE(%s, %s, %s, %s, %s)", table, c_name, table, count, key)
+            : format("CAIRN_NAMELESS_TABLE(%s, %s, %s, %s)", table, c_name, table, count);
 }
 
 static void offer_symbols(Offer *offer, const Subject *subject, CXType pointer, const char *meaning) {
@@ -247,7 +249,8 @@ void ask_about_element(Job *job, const Subject *subject, const Element *element)
     if (offer.ahead)
         arrput(job->ahead, offer.ahead);
     /* A rule for a typedef leaves the members without it undecided, so each has its own question. */
-    const char *key = is_text || is_identifier(spelling) ? spelling : with_char_name(exact_key(type), char_name);
+    const char *key =
+        is_text || is_identifier(spelling) ? spelling : with_char_name(exact_key(type), char_name);
     Question *question = ask(job, subject, key, format("`%s`: %s", spelling, offer.question));
     if (!question)
         return;

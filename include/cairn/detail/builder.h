@@ -77,6 +77,10 @@ typedef struct cairn_i_node {
     const cairn_i_stb *stb;
 } cairn_i_node;
 
+typedef void (*cairn_i_function)(void);
+
+/* Notes that a callback takes `user` as well, and returns it. */
+CAIRN_API cairn_i_function cairn_i_with_user(cairn_builder *builder, cairn_i_function callback);
 /* Returns the zeroed instance, or NULL if the block should stop. */
 CAIRN_API void *cairn_i_type(cairn_builder *builder, const char *name, size_t size, size_t alignment);
 CAIRN_API void cairn_i_type_options(cairn_builder *builder, const void *options);
@@ -136,6 +140,16 @@ CAIRN_END_C
 #define CAIRN_I_ADD(...) cairn_i_add(cairn_b, &(const cairn_i_node){__VA_ARGS__});
 #define CAIRN_I_ALIGNMENT(x) _Alignof(__typeof__(x))
 #define CAIRN_I_END } CAIRN_I_LOUD
+
+/* The callback under the type that it would have without its last parameter. */
+#define CAIRN_I_NOTED(callback) cairn_i_with_user(cairn_b, (cairn_i_function)(callback))
+#define CAIRN_I_LESS_USER(callback, result, ...) result (*)(__VA_ARGS__, void *): (result (*)(__VA_ARGS__))CAIRN_I_NOTED(callback)
+#define CAIRN_I_WITH_USER(f) \
+    _Generic(f, CAIRN_I_LESS_USER(f, void, void *), CAIRN_I_LESS_USER(f, bool, void *), \
+             CAIRN_I_LESS_USER(f, cairn_type, const void *), CAIRN_I_LESS_USER(f, bool, const void *), \
+             CAIRN_I_LESS_USER(f, const void *, const void *), CAIRN_I_LESS_USER(f, bool, const void *, cairn_error *), \
+             CAIRN_I_LESS_USER(f, bool, const cairn_scope *), CAIRN_I_LESS_USER(f, size_t, const cairn_scope *), \
+             CAIRN_I_LESS_USER(f, bool, cairn_migration *, cairn_error *), void (*)(void *): CAIRN_I_NOTED(f))
 
 #define CAIRN_I_TYPE(T, ...) CAIRN_I_QUIET CAIRN_DECLARE(T); CAIRN_I_DEFINE(T, cairn_type_of_##T, __VA_ARGS__)
 #define CAIRN_I_DEFINE(T, function, ...) \
@@ -356,8 +370,8 @@ CAIRN_END_C
 #ifdef __cplusplus
 #undef CAIRN_I_TYPE
 #define CAIRN_I_TYPE(T, ...) \
-    static_assert(false, "Cairn: CAIRN_TYPE is C, and this file is C++. Write the description in a .c file, and " \
-                         "CAIRN_DECLARE(" #T "); here"); \
+    static_assert(false, "Cairn: CAIRN_TYPE is C, and this file is C++. Write CAIRN_CLASS from <cairn/cairn.hpp>, " \
+                         "or describe it in a .c file and write CAIRN_DECLARE(" #T "); here"); \
     CAIRN_I_QUIET namespace {
 #undef CAIRN_I_FIELD
 #define CAIRN_I_FIELD(...)

@@ -75,7 +75,7 @@ static bool run_step(cairn_migration *migration, uint32_t version) {
                         live->options.name, version, version + 1, live->options.version);
     /* The callback gets an error of its own, so that nothing it does can clear a failure. */
     cairn_error refusal;
-    if (!step->migrate(migration, crn_error_clear(&refusal)))
+    if (!crn_call_migrate(step, migration, crn_error_clear(&refusal)))
         crn_error_set(error, refusal.code ? refusal.code : CAIRN_ERROR_REFUSED, "%s",
                       refusal.code ? refusal.reason : "it was refused");
     if (error->code != CAIRN_OK && error->code != CAIRN_ERROR_MEMORY)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "package/evolve/writeback.h"
+#include "package/live/checks.h"
 #include "package/live/encode.h"
 #include "package/live/numbering.h"
 #include "reflect/walk/prefetch.h"
@@ -116,6 +117,8 @@ crn_blob *crn_capture(cairn_context *context, const crn_roots *roots, const cair
     if (crn_walk_run(&walk) && identify_objects(&walk, options, &kept->writer) && write_records(&encoder) &&
         write_roots(&encoder, roots))
         blob = crn_writer_finish(&kept->writer, crn_buffer_span(&roots->closure->schema_bytes), bytes, error);
+    if (blob && !anonymous && context->checks)
+        context->checks->after_save(&encoder);
     if (blob && !anonymous)
         blob = crn_write_back_unknown(&walk, options ? options->package : NULL, blob, bytes);
     crn_buffer_free(&encoder.path);

@@ -8,11 +8,11 @@ static bool validate_object(const crn_load *load, crn_slot slot) {
     cairn_error *error = load->decoder.error;
     const crn_class *type = slot.type;
     /* A file must not be able to make the game take a small object for a larger one. */
-    const cairn_type real = type->real_type ? type->real_type(slot.address) : type->function;
+    const cairn_type real = type->real_type ? crn_call_real_type(type, slot.address) : type->function;
     if (real != type->function && crn_map_get(&load->claimed, (uintptr_t)slot.address) == CRN_ABSENT)
         return crn_fail(error, CAIRN_ERROR_TYPE, "it is saved as a %s, but its own members say otherwise",
                         type->options.name);
-    return !type->options.validate || type->options.validate(slot.address, error) ||
+    return !type->options.validate || crn_call_validate(type, slot.address, error) ||
            crn_fail(error, CAIRN_ERROR_REFUSED, "its type's validator refused it");
 }
 

@@ -272,7 +272,7 @@ static bool choose_baseline(crn_decoder *decoder, const crn_struct_plan *plan, c
         return false;
     const bool picks =
         live->options.baseline && !decoder->reads_defaults && !decoder->patches && !crn_is_vacant(live, to);
-    const uint8_t *entry = picks ? live->options.baseline(to) : NULL;
+    const uint8_t *entry = picks ? crn_call_baseline(live, to) : NULL;
     if (!entry)
         return true;
     frame->base.owner = entry;

@@ -101,7 +101,7 @@ static const uint8_t *entry_of_row(const row_loader *rows) {
     if (element->form != CAIRN_I_FORM_STRUCT || !element->target->options.baseline ||
         crn_is_vacant(element->target, row))
         return NULL;
-    const uint8_t *entry = element->target->options.baseline(row);
+    const uint8_t *entry = crn_call_baseline(element->target, row);
     return entry == row ? NULL : entry;
 }
 

@@ -334,7 +334,7 @@ static CRN_NOINLINE crn_outcome encode_partial(crn_encoder *encoder, const crn_c
         encoder->walk && encoder->walk->visitor.left_out ? encoder->walk->visitor.left_out[type->id] : NULL;
     const bool vacant = encoder->walk && crn_is_vacant(type, frame->scope.owner);
     const void *entry = type->options.baseline && encoder->walk && !in_cell && !vacant
-                            ? type->options.baseline(frame->scope.owner)
+                            ? crn_call_baseline(type, frame->scope.owner)
                             : NULL;
     const size_t mask_at = out->size;
     bool changed = entry != NULL;

@@ -74,7 +74,7 @@ bool crn_generate(crn_generation *generation, uint8_t *const *objects, cairn_err
         const crn_class *type = crn_root_at(generation->roots, i)->type;
         for (const crn_generator *each = type->generators; each; each = each->next) {
             generation->started++;
-            if (objects[i] && !each->generate(objects[i], error))
+            if (objects[i] && !crn_call_generate(each, objects[i], error))
                 return crn_fail(error, CAIRN_ERROR_REFUSED, "the table %s could not be generated",
                                 each->table->name);
         }
@@ -107,8 +107,8 @@ static void undo_generator(const crn_generation *generation, const crn_generator
     const uint8_t *old = root->in_place ? root->address : crn_load_pointer(root->address);
     cairn_error problem;
     if (generator->undo) {
-        generator->undo();
-    } else if (old && !generator->generate(old, crn_error_clear(&problem))) {
+        crn_call_undo(generator);
+    } else if (old && !crn_call_generate(generator, old, crn_error_clear(&problem))) {
         crn_error_set(&problem, CAIRN_ERROR_REFUSED, "the table %s could not be generated as it was",
                       generator->table->name);
         crn_warn(&generation->context->host, &problem);

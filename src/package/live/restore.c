@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "package/evolve/migrate.h"
+#include "package/live/checks.h"
 #include "package/live/decode_uniform.h"
 #include "package/live/encode.h"
 #include "package/tree/flatten.h"
@@ -405,6 +406,8 @@ bool crn_restore(cairn_context *context, const crn_restore_request *request, cai
     crn_plan *plan = open_and_plan(context, &load, &rewritten, error);
     if (!plan && request->locate)
         request->locate(request, error);
+    if (plan && context->checks)
+        context->checks->before_load(context, plan);
     const bool done = plan && attempt_until_settled(context, &load, plan, error);
     crn_plan_release(plan);
     crn_package_close(&load.package);

@@ -66,7 +66,7 @@ bool crn_cursor_member(const crn_cursor *parent, const crn_member *member, crn_f
                        crn_cursor *child) {
     const crn_class *type = parent->node->target;
     const bool vacant = crn_is_vacant(type, parent->value);
-    const uint8_t *entry = type->options.baseline && !vacant ? type->options.baseline(parent->value) : NULL;
+    const uint8_t *entry = type->options.baseline && !vacant ? crn_call_baseline(type, parent->value) : NULL;
     const uint8_t *base = entry ? entry : parent->base;
     *frame = crn_struct_frame(parent->frame, parent->value, base);
     frame->member = member;

@@ -40,7 +40,7 @@ static void add_lengths(crn_buffer *answers, const crn_node *node, const cairn_s
         const cairn_extent *const extents[] = {node->width, node->height, node->capacity};
         for (size_t e = 0; e < CRN_COUNT(extents); e++)
             if (extents[e] && extents[e]->computed)
-                crn_put(answers, &(size_t){extents[e]->computed(scope)}, sizeof(size_t));
+                crn_put(answers, &(size_t){crn_call_computed(extents[e], scope)}, sizeof(size_t));
     }
 }
 
@@ -50,7 +50,7 @@ static void ask_callbacks(crn_buffer *answers, const crn_frame *frame) {
             (frame->member->options.when_vacant && crn_is_vacant(frame->member->owner, frame->scope.owner)))
             continue;
         const crn_class *type = frame->member->owner;
-        const cairn_type real = type->real_type ? type->real_type(frame->scope.owner) : NULL;
+        const cairn_type real = type->real_type ? crn_call_real_type(type, frame->scope.owner) : NULL;
         crn_put(answers, (const void *)&real, sizeof real);
         for (const crn_member *member = type->members; member != type->members + type->member_count;
              member++) {

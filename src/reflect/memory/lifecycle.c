@@ -10,6 +10,7 @@ cairn_context *cairn_context_create(const cairn_context_options *options) {
     if (!context)
         return NULL;
     context->host = host;
+    context->checks = options && options->checks ? options->checks() : NULL;
     const cairn_allocator *allocator = &context->host.allocator;
     crn_buffer *const buffers[] = {&context->classes,    &context->names, &context->registered,
                                    &context->closures,   &context->data,  &context->data_memory,

@@ -21,7 +21,7 @@ void crn_release_made(cairn_context *context, crn_buffer *made, const cairn_allo
         } else {
             if (!node->member && node->target->options.destruct) {
                 crn_copy_described(node, address, context->zeros);
-                node->target->options.destruct(address);
+                crn_call_destruct(node->target, address);
             }
             crn_release(crn_allocator_of(node, allocator, ignores_allocators), address);
         }

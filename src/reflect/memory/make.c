@@ -53,7 +53,7 @@ uint8_t *crn_make_described_block(crn_allocation_log *allocations, const crn_nod
 static CRN_NOINLINE bool construct(crn_allocation_log *allocations, const crn_class *type, uint8_t *object,
                                    size_t size) {
     memset(object, 0, size);
-    if (!type->options.construct(object)) {
+    if (!crn_call_construct(type, object)) {
         allocations->made.size -= sizeof(crn_made);
         crn_release(crn_allocator_of(&type->self, allocations->allocator, allocations->ignores_allocators),
                     object);

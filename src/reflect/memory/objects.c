@@ -79,7 +79,7 @@ static const crn_class *class_of_object(cairn_context *context, cairn_type type,
     const crn_class *declared = object ? crn_describe(context, type, error) : NULL;
     if (!object)
         crn_error_set(error, CAIRN_ERROR_ARGUMENT, "the object is NULL");
-    const cairn_type real = declared && declared->real_type ? declared->real_type(object) : NULL;
+    const cairn_type real = declared && declared->real_type ? crn_call_real_type(declared, object) : NULL;
     return real ? crn_describe(context, real, error) : declared;
 }
 

@@ -128,7 +128,7 @@ static bool list_child(crn_visitor *visitor, const crn_node *node, const uint8_t
     if (!type || !node->member->options.owned)
         return true;
     const crn_class *real =
-        type->real_type ? crn_find_class(visitor->context, type->real_type(target)) : NULL;
+        type->real_type ? crn_find_class(visitor->context, crn_call_real_type(type, target)) : NULL;
     return list_once((lister *)visitor, real ? &real->self : &type->self, target);
 }
 
@@ -177,7 +177,7 @@ bool crn_release_constructed(cairn_context *context, const crn_class *type, uint
     } else if (type->options.destruct) {
         /* The destructor is the only way left to free what the constructor made. It runs again, on zeros,
          * when the load is undone. */
-        type->options.destruct(object);
+        crn_call_destruct(type, object);
         memset(object, 0, type->size);
     }
     crn_map_free(&all.seen);

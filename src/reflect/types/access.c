@@ -47,7 +47,7 @@ bool crn_arm_is_active(const crn_member *member, const cairn_scope *scope) {
         const uint64_t word = crn_load_number(tag->number, (const uint8_t *)scope->owner + tag->offset);
         matches |= ((word ^ (uint64_t)tag->values[i]) & crn_number_mask(tag->number)) == 0;
     }
-    return matches && (!member->options.when || member->options.when(scope));
+    return matches && (!member->options.when || crn_call_when(member, scope));
 }
 
 static bool measure(crn_view *view, const cairn_scope *scope, cairn_error *error) {

@@ -3,6 +3,7 @@
 #define CRN_TYPES_ACCESS_H
 
 #include "reflect/schema/path_syntax.h"
+#include "reflect/types/callbacks.h"
 #include "reflect/types/context.h"
 #include "reflect/types/indexing.h"
 
@@ -141,7 +142,7 @@ static inline bool crn_member_exists(const crn_member *member, const cairn_scope
 }
 
 static inline bool crn_is_vacant(const crn_class *type, const void *value) {
-    return type->options.vacant && type->options.vacant(value);
+    return type->options.vacant && crn_call_vacant(type, value);
 }
 
 /* A negative member gives a huge length. */
@@ -150,7 +151,7 @@ static inline uint64_t crn_extent_value(const cairn_extent *extent, const cairn_
         return crn_load_number(extent->number, (const uint8_t *)scope->owner + extent->offset);
     if (extent->named)
         return crn_elements_needed(extent->named);
-    return extent->computed ? extent->computed(scope) : extent->constant;
+    return extent->computed ? crn_call_computed(extent, scope) : extent->constant;
 }
 
 /* The serial in an object's id member, or 0 if it has none that can be one. */

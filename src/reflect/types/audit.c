@@ -1,5 +1,7 @@
 /* Finds the bits of each struct that nothing accounts for. Bits are numbered in the order in which the
  * compiler hands them to bitfields. */
+#include "reflect/types/audit.h"
+
 #include "base/error.h"
 #include "reflect/types/access.h"
 #include "reflect/types/describe.h"
@@ -102,31 +104,22 @@ static adjacent_members members_around(const crn_class *type, size_t start, size
     return near;
 }
 
-static void report_gap(auditor *audit, const crn_class *type, size_t start, size_t end) {
+static cairn_gap gap_between(const crn_class *type, size_t start, size_t end) {
     const adjacent_members near = members_around(type, start, end);
     const size_t next = end / 8;
     const size_t possible = (next | type->alignment) & (0 - (next | type->alignment));
     const size_t alignment = near.is_inexact || near.alignment > possible ? possible : near.alignment;
-    const cairn_gap gap = {.type = type->options.name,
-                           .after = near.before,
-                           .offset = start / 8,
-                           .size = (end + 7) / 8 - start / 8,
-                           .bits = end - start,
-                           .may_be_padding = start && end % 8 == 0 && end - start < alignment * 8};
-    if (audit->found)
-        audit->found(audit->user, &gap);
-    if (gap.may_be_padding)
-        return;
-    const bool in_bytes = gap.bits == gap.size * 8;
-    const size_t amount = in_bytes ? gap.size : gap.bits;
-    crn_put_format(&audit->findings, "%s%s has %zu %s%s at offset %zu", audit->findings.size ? "; " : "",
-                   gap.type, amount, in_bytes ? "byte" : "bit", amount == 1 ? "" : "s", gap.offset);
-    if (gap.after)
-        crn_put_format(&audit->findings, ", after %s", gap.after);
+    return (cairn_gap){.type = type->options.name,
+                       .after = near.before,
+                       .offset = start / 8,
+                       .size = (end + 7) / 8 - start / 8,
+                       .bits = end - start,
+                       .may_be_padding = start && end % 8 == 0 && end - start < alignment * 8};
 }
 
-static bool audit_class(auditor *audit, const crn_class *type) {
-    uint8_t *known = crn_allocate(audit->queue.allocator, type->size);
+bool crn_find_gaps(const cairn_allocator *allocator, const crn_class *type,
+                   void (*found)(void *user, const cairn_gap *gap), void *user) {
+    uint8_t *known = crn_allocate(allocator, type->size);
     if (!known)
         return false;
     account(type, known);
@@ -134,11 +127,32 @@ static bool audit_class(auditor *audit, const crn_class *type) {
         const size_t start = bit;
         while (bit < type->size * 8 && !has_bit(known, bit))
             bit++;
-        if (bit > start)
-            report_gap(audit, type, start, bit);
+        if (bit > start) {
+            const cairn_gap gap = gap_between(type, start, bit);
+            found(user, &gap);
+        }
     }
-    crn_release(audit->queue.allocator, known);
+    crn_release(allocator, known);
     return true;
+}
+
+void crn_put_gap(crn_buffer *out, const cairn_gap *gap) {
+    const bool in_bytes = gap->bits == gap->size * 8;
+    const size_t amount = in_bytes ? gap->size : gap->bits;
+    crn_put_format(out, "%zu %s%s at offset %zu", amount, in_bytes ? "byte" : "bit", amount == 1 ? "" : "s",
+                   gap->offset);
+    if (gap->after)
+        crn_put_format(out, ", after %s", gap->after);
+}
+
+static void report_gap(void *user, const cairn_gap *gap) {
+    auditor *audit = user;
+    if (audit->found)
+        audit->found(audit->user, gap);
+    if (gap->may_be_padding)
+        return;
+    crn_put_format(&audit->findings, "%s%s has ", audit->findings.size ? "; " : "", gap->type);
+    crn_put_gap(&audit->findings, gap);
 }
 
 static void enqueue_class(auditor *audit, const crn_class *type) {
@@ -179,7 +193,7 @@ bool cairn_audit(cairn_context *context, cairn_type type, void (*found)(void *us
     for (size_t i = 0; complete && i < CRN_LENGTH(&audit.queue, const crn_class *); i++) {
         const crn_class *next = CRN_ITEMS(&audit.queue, const crn_class *)[i];
         enqueue_mentioned(&audit, next);
-        complete = audit_class(&audit, next);
+        complete = crn_find_gaps(allocator, next, report_gap, &audit);
     }
     const char *findings = audit.findings.size ? crn_buffer_text(&audit.findings) : NULL;
     if (!complete || audit.queue.failed || audit.findings.failed)

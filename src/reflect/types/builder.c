@@ -56,6 +56,7 @@ crn_class *crn_builder_class(cairn_builder *builder, cairn_type function) {
     const crn_buffer empty = {.allocator = &context->host.allocator};
     *type = (crn_class){.id = (uint16_t)id,
                         .function = function,
+                        .user = context->host.user,
                         .member_list = empty,
                         .skips = empty,
                         .subtypes = empty,
@@ -117,10 +118,33 @@ void *cairn_i_type(cairn_builder *builder, const char *name, size_t size, size_t
     return builder->instance ? builder->instance + (0 - (uintptr_t)builder->instance) % alignment : NULL;
 }
 
+cairn_i_function cairn_i_with_user(cairn_builder *builder, cairn_i_function callback) {
+    builder->with_user[builder->with_user_count++ % CRN_COUNT(builder->with_user)] = callback;
+    return callback;
+}
+
+bool crn_builder_takes_user(const cairn_builder *builder, cairn_i_function callback) {
+    for (size_t i = 0; callback && i < CRN_COUNT(builder->with_user); i++)
+        if (builder->with_user[i] == callback)
+            return true;
+    return false;
+}
+
+static void note_which_take_user(const cairn_builder *builder, crn_class *type) {
+    type->takes_user.init = CRN_TAKES_USER(builder, type->options.init);
+    type->takes_user.construct = CRN_TAKES_USER(builder, type->options.construct);
+    type->takes_user.destruct = CRN_TAKES_USER(builder, type->options.destruct);
+    type->takes_user.real_type = CRN_TAKES_USER(builder, type->options.real_type);
+    type->takes_user.vacant = CRN_TAKES_USER(builder, type->options.vacant);
+    type->takes_user.baseline = CRN_TAKES_USER(builder, type->options.baseline);
+    type->takes_user.validate = CRN_TAKES_USER(builder, type->options.validate);
+}
+
 void cairn_i_type_options(cairn_builder *builder, const void *options) {
     cairn_type_options *kept = &builder->type->options;
     const char *name = kept->name;
     memcpy(kept, options, sizeof *kept);
+    note_which_take_user(builder, builder->type);
     kept->name = kept->name ? keep_text(builder, kept->name) : name;
     kept->was = keep_text(builder, kept->was);
     if (kept->defaults)
@@ -142,6 +166,7 @@ void cairn_i_property(cairn_builder *builder, const char *name, size_t offset, s
     member.options.name = text;
     member.options.was = keep_text(builder, options->was);
     member.is_nested = strpbrk(name, ".[") != NULL;
+    member.when_takes_user = CRN_TAKES_USER(builder, options->when);
     member.is_arm = options->tag || options->when;
     member.sentinels = names_of(builder, options->sentinels);
     append(builder, &builder->type->member_list, &member, sizeof member);
@@ -291,7 +316,9 @@ const cairn_extent *cairn_i_extent(cairn_builder *builder, size_t offset, cairn_
     const cairn_extent extent = {.offset = offset,
                                  .number = {.size = (uint8_t)size, .is_signed = is_signed_form(form)},
                                  .constant = constant,
-                                 .computed = computed};
+                                 .computed = computed,
+                                 .user = builder->context->host.user,
+                                 .takes_user = CRN_TAKES_USER(builder, computed)};
     return keep_bytes(builder, &extent, sizeof extent);
 }
 
@@ -366,6 +393,7 @@ void cairn_i_retire(cairn_builder *builder, const char *names) {
 
 void cairn_i_migration(cairn_builder *builder, uint32_t version,
                        bool (*migrate)(cairn_migration *migration, cairn_error *error)) {
-    append(builder, &builder->type->migrations, &(crn_migration_step){version, migrate},
-           sizeof(crn_migration_step));
+    const crn_migration_step step = {version, migrate, CRN_TAKES_USER(builder, migrate),
+                                     builder->context->host.user};
+    append(builder, &builder->type->migrations, &step, sizeof step);
 }

@@ -26,6 +26,8 @@ struct cairn_extent {
     crn_number number; /* its size is 0 unless the extent is a member */
     size_t constant;
     size_t (*computed)(const cairn_scope *scope);
+    void *user;
+    bool takes_user;
     bool described;  /* the member is a property too, so a load checks it where it would otherwise set it */
     bool shared;     /* more than one container depends on the member */
     bool is_loaders; /* the member is the length of an existing array, so no load writes it */
@@ -99,6 +101,7 @@ struct crn_member {
     crn_node *node;
     crn_shortcut shortcut;
     bool is_arm;
+    bool when_takes_user;
     bool is_nested; /* named with a dot or an index */
     size_t alignment;
     crn_class *owner;
@@ -118,6 +121,8 @@ typedef struct crn_skip {
 typedef struct crn_migration_step {
     uint32_t version;
     bool (*migrate)(cairn_migration *migration, cairn_error *error);
+    bool takes_user;
+    void *user;
 } crn_migration_step;
 
 struct crn_class {
@@ -141,6 +146,10 @@ struct crn_class {
     const crn_member *trailing;
     cairn_type function;        /* NULL for a map's entry */
     cairn_type_options options; /* with `name` filled in */
+    struct {
+        bool init, construct, destruct, real_type, vacant, baseline, validate;
+    } takes_user; /* see callbacks.h */
+    void *user;
     size_t alignment;
     crn_node self;
     const char *retired;

@@ -26,12 +26,14 @@ typedef enum crn_attachment_slot {
     CRN_ATTACHED_PLANS,
     CRN_ATTACHED_ENCODING,
     CRN_ATTACHED_BASELINES,
+    CRN_ATTACHED_WARNINGS, /* those that the development checks have given */
     CRN_ATTACHMENT_COUNT
 } crn_attachment_slot;
 
 struct cairn_context {
-    crn_host host;      /* first: see crn_context_host */
-    uint64_t operation; /* goes up with each call that may look at a table */
+    crn_host host;              /* first: see crn_context_host */
+    uint64_t operation;         /* goes up with each call that may look at a table */
+    const cairn_checks *checks; /* NULL unless the game has asked for them */
 
     crn_arena arena;       /* descriptions, and the names and snapshots of mounted objects */
     crn_buffer classes;    /* crn_class *, by id */

@@ -210,13 +210,15 @@ static bool complete_class(cairn_context *context, crn_class *type) {
         mask_extents(member->node, mask);
     }
     if (type->options.init)
-        type->options.init(defaults);
+        crn_call_init(type, defaults);
     type->self.blank = type->defaults = defaults;
     type->mask = mask;
     type->is_uniform &= !type->holds_existing;
-    type->real_type = type->options.real_type ? type->options.real_type
-                      : type->base            ? type->base->real_type
-                                              : NULL;
+    type->real_type = type->options.real_type;
+    if (!type->real_type && type->base) {
+        type->real_type = type->base->real_type;
+        type->takes_user.real_type = type->base->takes_user.real_type;
+    }
     type->height = height;
     return true;
 }

@@ -23,6 +23,9 @@ struct cairn_builder {
     uint8_t *instance;
     crn_node **next_node;
     crn_node *last_node;
+    /* The latest callbacks that were given with CAIRN_WITH_USER. No macro has room for more than these. */
+    cairn_i_function with_user[8];
+    size_t with_user_count;
     crn_qualifiers qualifiers;
 };
 
@@ -30,6 +33,9 @@ struct cairn_builder {
 void *crn_builder_keep(const cairn_builder *builder, const void *bytes, size_t size);
 /* The enum, symbol list or table that `function` describes; NULL for NULL, or after a failure. */
 crn_names *crn_builder_names(const cairn_builder *builder, void (*function)(cairn_builder *builder));
+
+bool crn_builder_takes_user(const cairn_builder *builder, cairn_i_function callback);
+#define CRN_TAKES_USER(builder, callback) crn_builder_takes_user(builder, (cairn_i_function)(callback))
 
 /* A class that is still to be described, or the one that `function` already has. */
 crn_class *crn_builder_class(cairn_builder *builder, cairn_type function);

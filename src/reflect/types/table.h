@@ -38,6 +38,10 @@ typedef struct crn_generator {
     struct crn_names *table;
     bool (*generate)(const void *object, cairn_error *error);
     void (*undo)(void); /* may be NULL */
+    struct {
+        bool generate, undo;
+    } takes_user;
+    void *user;
     struct crn_generator *next;
 } crn_generator;
 

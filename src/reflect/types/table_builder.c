@@ -63,7 +63,12 @@ void cairn_i_existing(cairn_builder *builder) {
 
 void cairn_i_generates(cairn_builder *builder, void (*table)(cairn_builder *builder),
                        bool (*generate)(const void *object, cairn_error *error), void (*undo)(void)) {
-    const crn_generator generator = {crn_builder_names(builder, table), generate, undo, NULL};
+    const crn_generator generator = {
+        .table = crn_builder_names(builder, table),
+        .generate = generate,
+        .undo = undo,
+        .takes_user = {CRN_TAKES_USER(builder, generate), CRN_TAKES_USER(builder, undo)},
+        .user = builder->context->host.user};
     if (!generator.table)
         return;
     if (!crn_is_table(generator.table) || !generate) {

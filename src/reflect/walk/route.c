@@ -6,7 +6,7 @@
 #include "reflect/walk/walk.h"
 
 enum {
-    LONGEST_ROUTE = 6,   /* in references; beyond it an object is named */
+    LONGEST_ROUTE = 6,  /* in references; beyond it an object is named */
     LONGEST_PERIOD = 4, /* of steps that repeat, as through a list's cells */
     FEWEST_REPEATS = 3,
     LONGEST_PLACE = 80 /* in bytes, give or take a step */

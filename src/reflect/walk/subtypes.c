@@ -10,7 +10,7 @@ bool crn_check_subtypes(const crn_walk *walk) {
             continue;
         cairn_context *context = walk->visitor.context;
         const crn_class *declared = crn_class_at(context, found->class_id);
-        const cairn_type real = declared->real_type(found->address);
+        const cairn_type real = crn_call_real_type(declared, found->address);
         cairn_error ignored;
         const crn_class *named = real ? crn_describe(context, real, crn_error_clear(&ignored)) : NULL;
         if (named)

@@ -88,7 +88,7 @@ static inline const crn_class *crn_real_class(const crn_walk *walk, const crn_cl
                                               const void *object) {
     if (!type->real_type)
         return type;
-    const crn_class *real = crn_find_class(walk->visitor.context, type->real_type(object));
+    const crn_class *real = crn_find_class(walk->visitor.context, crn_call_real_type(type, object));
     return real && crn_is_a(real, type) && crn_closure_type(walk->roots->closure, real) != CRN_NONE ? real
                                                                                                     : NULL;
 }
