@@ -121,6 +121,10 @@ int main(int count, char **arguments) {
     write_saves(&game, "binary", (cairn_save_options){.format = CAIRN_FORMAT_BINARY, .compression = 1});
     write_saves(&game, "json", (cairn_save_options){.format = CAIRN_FORMAT_JSON});
     write_commands(&game);
+    every_shape_deepen(game.shapes);
+    write_saves(&game, "text", (cairn_save_options){0});
+    write_saves(&game, "binary", (cairn_save_options){.format = CAIRN_FORMAT_BINARY});
+    write_saves(&game, "json", (cairn_save_options){.format = CAIRN_FORMAT_JSON});
     end_subject(&game);
 
     for (size_t i = 0; i < sizeof hand_written / sizeof *hand_written; i++)

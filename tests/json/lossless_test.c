@@ -191,19 +191,20 @@ static void pack(maker *make, const crn_shape *shape, crn_buffer *cells, uint32_
 
 static void put_grid(maker *make, const crn_shape *element) {
     crn_buffer cells = {.allocator = make->out->allocator};
-    crn_buffer palette = cells;
-    crn_grid grid = {.is_null = !below(make, 6), .width = below(make, 4), .height = below(make, 3)};
+    static const crn_span names[] = {
+        {(const uint8_t *)"", 0}, {(const uint8_t *)"k", 1}, {(const uint8_t *)"k\xff", 2}};
+    const bool is_null = !below(make, 6);
+    crn_cells grid = {.width = below(make, 4), .height = below(make, 3), .keys = {names, 0}};
     for (uint32_t i = 0; crn_cell_size(&make->schema, element) && i < grid.width * grid.height; i++)
-        pack(make, element, &cells, &grid.palette_count);
-    for (uint32_t i = 0; i < grid.palette_count; i++)
-        crn_put_string(&palette, (crn_span){(const uint8_t *)"k\xff", i});
-    grid.cells = crn_buffer_span(&cells);
-    grid.palette = crn_buffer_span(&palette);
-    crn_put_grid(make->out, &grid);
-    if (!grid.is_null && !element->packed_size)
+        pack(make, element, &cells, &grid.keys.count);
+    grid.bytes = crn_buffer_span(&cells);
+    if (is_null)
+        crn_put_null_grid(make->out);
+    else
+        crn_put_grid(make->out, element, &grid);
+    if (!is_null && !element->packed_size)
         put_entries(make, element, grid.width * grid.height, true);
     crn_buffer_free(&cells);
-    crn_buffer_free(&palette);
 }
 
 static void put_value(maker *make, const crn_shape *shape) {

@@ -5,6 +5,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <cairn/document.h>
+
 #include "support/support.h"
 
 #define MEBIBYTE ((size_t)1 << 20)
@@ -170,6 +172,8 @@ Test(limits, a_load_under_the_memory_limit_succeeds) {
 #ifdef CAIRN_WITH_ZSTD
 Test(limits, a_small_file_cannot_decompress_past_the_input_limit) {
     Bank bank = {.floor = calloc(CAP + 8192, 1), .width = 8192, .height = CAP / 8192 + 1};
+    for (size_t i = 0; i < CAP; i += 2)
+        bank.floor[i] = (uint8_t)i;
     const char *paths[] = {temp_path("text.cairn"), temp_path("binary.cairn")};
     cairn_context *writer = cairn_context_create(NULL);
     for (size_t i = 0; i < 2; i++)
@@ -180,6 +184,51 @@ Test(limits, a_small_file_cannot_decompress_past_the_input_limit) {
     start_with((cairn_limits){.input_bytes = LIMIT});
     assert_refused(paths[0]);
     assert_refused(paths[1]);
+}
+#endif
+
+Test(limits, a_few_bytes_of_planes_cannot_claim_more_than_the_memory_limit) {
+    Bank bank = {.floor = calloc(CAP + 8192, 1), .width = 8192, .height = CAP / 8192 + 1};
+    cairn_context *writer = cairn_context_create(NULL);
+    const char *paths[] = {temp_path("text"), temp_path("binary")};
+    for (size_t i = 0; i < 2; i++)
+        ASSERT_OK(cairn_save_file(writer, paths[i], CAIRN_IN_PLACE(Bank, bank),
+                                  &(cairn_save_options){.format = formats[i]}, &error));
+    cairn_context_destroy(writer);
+    free(bank.floor);
+    start_with((cairn_limits){.memory_bytes = LIMIT});
+    for (size_t i = 0; i < 2; i++) {
+        assert_refused(paths[i]);
+        cairn_buffer text;
+        cairn_picture picture;
+        cairn_image *image = cairn_image_read_file(cairn, paths[i], NULL, &error);
+        ASSERT_OK(image);
+        ASSERT_FAILS(cairn_image_get(image, "bank.floor[1,1]", &text, NULL, &error), CAIRN_ERROR_LIMIT,
+                     "memory");
+        ASSERT_FAILS(cairn_image_draw(image, "bank.floor", &picture, NULL, &error), CAIRN_ERROR_LIMIT,
+                     "memory");
+        ASSERT_FAILS(cairn_edit_file(cairn, paths[i], "bank.floor[1,1]", "1", NULL, &error),
+                     CAIRN_ERROR_LIMIT, "memory");
+        const cairn_save_options rows = {.chunks = CAIRN_CHUNKS_ROWS};
+        ASSERT_FAILS(cairn_image_write_memory(image, &text, &rows, &error), CAIRN_ERROR_LIMIT, "memory");
+#ifdef CAIRN_WITH_JANSSON
+        const cairn_save_options json = {.format = CAIRN_FORMAT_JSON};
+        ASSERT_FAILS(cairn_image_write_memory(image, &text, &json, &error), CAIRN_ERROR_LIMIT, "memory");
+#endif
+        cairn_image_destroy(image);
+    }
+}
+
+#ifdef CAIRN_WITH_JANSSON
+Test(limits, a_run_in_json_cannot_claim_more_than_the_memory_limit) {
+    static const char json[] =
+        "{\"$cairn\": 2, \"version\": \"\","
+        " \"packages\": {\"main\": {\"types\": {\"Bank\": {\"properties\": {\"floor\": \"grid u8\"}}}}},"
+        " \"modules\": {\"bank\": {\"$id\": \"Bank_1\", \"floor\": {\"width\": 60000, \"height\": 60000,"
+        " \"cells\": {\"runs\": [3600000000, 7]}}}}}";
+    start_with((cairn_limits){.memory_bytes = LIMIT});
+    write_file(temp_path("huge.json"), json, strlen(json));
+    assert_refused(temp_path("huge.json"));
 }
 #endif
 

@@ -391,6 +391,23 @@ static void build_grids(EveryShape *all) {
     all->standing_on = &all->squares[1][2];
 }
 
+void every_shape_deepen(EveryShape *all) {
+    enum {
+        DEEP = 20
+    };
+    free(all->heat);
+    free(all->depths[0]);
+    free((void *)all->depths);
+    all->heat = NULL;
+    all->depths = NULL;
+    Square *rows[DEEP] = {all->squares[0], all->squares[1]};
+    for (size_t y = 2; y < DEEP; y++)
+        rows[y] = COPY(Square, {.marks = COPY(uint8_t, 7, (uint8_t)y)}, {0}, {.essence = (uint8_t)(y / 8)});
+    free((void *)all->squares);
+    all->squares = (Square **)copy_of((void *)rows, sizeof rows);
+    all->height = DEEP;
+}
+
 static void build_containers(EveryShape *all) {
     all->scores = COPY(int32_t, INT32_MIN, INT32_MAX, 0, 0);
     all->score_count = 2;

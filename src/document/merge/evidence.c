@@ -27,8 +27,8 @@ static uint64_t leaf_print(const crn_examiner *examiner, const crn_dynamic *leaf
 
 static uint64_t cells_print(const crn_cells *cells) {
     uint64_t print = crn_hash_seeded(cells->bytes, blend(cells->width, cells->height));
-    for (uint32_t i = 0; i < cells->palette_count; i++)
-        print = crn_hash_seeded(cells->palette[i], print);
+    for (uint32_t i = 0; i < cells->keys.count; i++)
+        print = crn_hash_seeded(cells->keys.names[i], print);
     return print;
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "package/image/cell_parts.h"
 #include "reflect/types/names.h"
 
 typedef struct planner {
@@ -168,8 +169,9 @@ static void plan_struct(planner *job, crn_struct_plan *fields) {
     if (!fields->fields || !fields->field_of_member)
         return;
     fields->simple = live->is_uniform && !live->reads_ahead;
-    for (uint32_t f = 0, offset = 0; f < file->field_count; offset += file->fields[f++].shape->packed_size)
-        fields->fields[f] = (crn_field_plan){.field = &file->fields[f], .cell_offset = offset};
+    for (crn_cell_parts part = crn_fields_of_cell(file); crn_next_part(&part);)
+        fields->fields[part.index] =
+            (crn_field_plan){.field = &file->fields[part.index], .cell_offset = (uint32_t)part.offset};
     pair_fields(job, fields);
     plan_shortcuts(job, fields);
     /* A file has a property that it retires itself only after a migration has removed it. */

@@ -73,36 +73,6 @@ crn_dynamic crn_take_dynamic(crn_reader *reader) {
     return reader->failed ? (crn_dynamic){.kind = CRN_DYNAMIC_NULL} : value;
 }
 
-void crn_put_grid(crn_buffer *out, const crn_grid *grid) {
-    crn_put_varint(out, grid->is_null ? 0 : (uint64_t)grid->width + 1);
-    if (grid->is_null)
-        return;
-    crn_put_varint(out, grid->height);
-    crn_put_varint(out, grid->palette_count);
-    crn_put(out, grid->palette.data, grid->palette.size);
-    crn_put(out, grid->cells.data, grid->cells.size);
-}
-
-crn_grid crn_take_grid(crn_reader *reader, uint32_t cell_size) {
-    const uint64_t head = crn_take_varint(reader);
-    if (!head)
-        return (crn_grid){.is_null = true};
-    const uint64_t height = crn_take_varint(reader);
-    const size_t palette_count = crn_take_count(reader);
-    crn_grid grid = {
-        false, (uint32_t)(head - 1), (uint32_t)height, (uint32_t)palette_count, {reader->at, 0}, {NULL, 0}};
-    const uint64_t count = (uint64_t)grid.width * grid.height;
-    if (head - 1 > UINT32_MAX || height > UINT32_MAX || count > UINT32_MAX ||
-        palette_count > CRN_LARGEST_PALETTE)
-        crn_reader_fail(reader);
-    for (size_t i = 0; i < palette_count && !reader->failed; i++)
-        if (!crn_take_string(reader).data)
-            crn_reader_fail(reader);
-    grid.palette.size = (size_t)(reader->at - grid.palette.data);
-    grid.cells = (crn_span){crn_take(reader, count * cell_size), (size_t)(count * cell_size)};
-    return reader->failed ? (crn_grid){.is_null = true} : grid;
-}
-
 bool crn_skipper_explain(const crn_skipper *skipper, cairn_error *error) {
     if (skipper->out_of_memory)
         (void)crn_fail_memory(error);
@@ -118,57 +88,62 @@ static void refuse_value(crn_skipper *skipper, crn_reader *reader, const char *f
     crn_reader_fail(reader);
 }
 
-/* `reader` is at a struct value. */
-static bool sets_packed_field(crn_reader reader, const crn_type *type) {
-    const uint8_t *mask = crn_take_mask(&reader, type->field_count);
-    for (size_t byte = 0; mask && byte * 8 < type->field_count; byte++)
-        for (unsigned bits = mask[byte]; bits; bits &= bits - 1)
-            if (type->fields[byte * 8 + crn_lowest_bit(bits)].shape->packed_size)
-                return true;
-    return false;
-}
-
-static void skip_entries(crn_skipper *skipper, crn_reader *reader, const crn_shape *shape, uint64_t limit) {
-    const crn_shape *element = shape->element;
-    const bool checks_masks = skipper->strict && shape->kind == CRN_GRID && element->kind == CRN_STRUCT;
+static void skip_entries(crn_skipper *skipper, crn_reader *reader, const crn_shape *element, uint64_t limit) {
     uint64_t next = 0;
     for (size_t left = crn_take_count(reader); left && !reader->failed; left--) {
         crn_take_index(reader, &next, limit);
-        if (checks_masks && sets_packed_field(*reader, &skipper->schema->types[element->detail]))
-            refuse_value(skipper, reader, "a cell's entry sets a property that the cell itself holds");
         crn_skip_value(skipper, reader, element);
     }
 }
 
-/* Checks the bools and keys at one place in every cell. */
-static bool cells_are_valid(const crn_schema *schema, const crn_grid *grid, const crn_shape *shape,
-                            size_t offset, size_t stride) {
-    bool valid = true;
-    if (shape->kind == CRN_STRUCT) {
-        const crn_type *type = &schema->types[shape->detail];
-        for (uint32_t i = 0; valid && i < type->field_count; offset += type->fields[i++].shape->packed_size)
-            if (type->fields[i].shape->packed_size)
-                valid = cells_are_valid(schema, grid, type->fields[i].shape, offset, stride);
-    } else if (shape->kind == CRN_ARRAY) {
-        for (size_t i = 0; valid && i < shape->detail; i++)
-            valid = cells_are_valid(schema, grid, shape->element, offset + i * shape->element->packed_size,
-                                    stride);
-    } else if (shape->kind == CRN_BOOL || shape->kind == CRN_KEY) {
-        const uint64_t largest = shape->kind == CRN_BOOL ? 1 : grid->palette_count;
-        for (; valid && offset < grid->cells.size; offset += stride)
-            valid = crn_load_packed(grid->cells.data + offset, shape->kind) <= largest;
+/* `entry` is at the value of a cell's entry. `flags` are those of crn_find_held_flags. */
+static bool sets_what_is_held(crn_reader entry, const crn_type *type, crn_plane *flags, uint32_t cell) {
+    if (!type)
+        return crn_plane_at(flags, cell) != 0;
+    const uint8_t *mask = crn_take_mask(&entry, type->field_count);
+    for (size_t byte = 0; mask && byte * 8 < type->field_count; byte++) {
+        for (unsigned bits = mask[byte]; bits; bits &= bits - 1) {
+            const size_t field = byte * 8 + crn_lowest_bit(bits);
+            const crn_shape *shape = type->fields[field].shape;
+            if (shape->packed_size || (shape->list_size && crn_plane_at(&flags[field], cell)))
+                return true;
+        }
     }
-    return valid;
+    return false;
 }
 
-static void skip_grid(crn_skipper *skipper, crn_reader *reader, const crn_shape *shape) {
-    const crn_shape *element = shape->element;
-    const uint32_t cell_size = crn_cell_size(skipper->schema, element);
-    const crn_grid grid = crn_take_grid(reader, cell_size);
-    if (skipper->strict && grid.cells.size && !cells_are_valid(skipper->schema, &grid, element, 0, cell_size))
+static void check_cell_entries(crn_skipper *skipper, crn_reader *reader, const crn_shape *element,
+                               const crn_grid *grid) {
+    const crn_type *type = element->kind == CRN_STRUCT ? &skipper->schema->types[element->detail] : NULL;
+    size_t left = crn_take_count(reader);
+    if (!left)
+        return;
+    crn_plane *flags = crn_allocate_array(skipper->strict, type ? type->field_count : 1, sizeof *flags);
+    if (!flags) {
+        skipper->out_of_memory = true;
         crn_reader_fail(reader);
-    if (!grid.is_null && !element->packed_size)
-        skip_entries(skipper, reader, shape, (uint64_t)grid.width * grid.height);
+        return;
+    }
+    crn_find_held_flags(skipper->schema, element, grid, flags);
+    for (uint64_t next = 0; left && !reader->failed; left--) {
+        const uint32_t cell = (uint32_t)crn_take_index(reader, &next, (uint64_t)grid->width * grid->height);
+        if (!reader->failed && sets_what_is_held(*reader, type, flags, cell))
+            refuse_value(skipper, reader, CRN_HELD_TWICE);
+        crn_skip_value(skipper, reader, element);
+    }
+    crn_release(skipper->strict, flags);
+}
+
+static void skip_grid(crn_skipper *skipper, crn_reader *reader, const crn_shape *element) {
+    const crn_grid grid = crn_take_grid(reader, crn_cell_size(skipper->schema, element));
+    if (skipper->strict && !crn_grid_is_valid(skipper->schema, element, &grid))
+        crn_reader_fail(reader);
+    if (grid.is_null || element->packed_size)
+        return;
+    if (skipper->strict && grid.stored.size)
+        check_cell_entries(skipper, reader, element, &grid);
+    else
+        skip_entries(skipper, reader, element, (uint64_t)grid.width * grid.height);
 }
 
 static void skip_map(crn_skipper *skipper, crn_reader *reader, const crn_shape *element) {
@@ -193,15 +168,15 @@ static void skip_map(crn_skipper *skipper, crn_reader *reader, const crn_shape *
 
 static void skip_sequence(crn_skipper *skipper, crn_reader *reader, const crn_shape *shape) {
     if (shape->kind == CRN_GRID) {
-        skip_grid(skipper, reader, shape);
+        skip_grid(skipper, reader, shape->element);
     } else if (shape->kind == CRN_ARRAY) {
-        skip_entries(skipper, reader, shape, shape->detail);
+        skip_entries(skipper, reader, shape->element, shape->detail);
     } else if (shape->kind == CRN_MAP) {
         skip_map(skipper, reader, shape->element);
     } else {
         uint64_t head = crn_take_varint(reader);
         if (head == CRN_LIST_PATCH)
-            skip_entries(skipper, reader, shape, UINT32_MAX);
+            skip_entries(skipper, reader, shape->element, UINT32_MAX);
         for (; head > CRN_LIST_FIRST_COUNT && !reader->failed; head--)
             crn_skip_value(skipper, reader, shape->element);
     }

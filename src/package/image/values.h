@@ -7,14 +7,14 @@
  *   list             varint 0 for null; 1, then entries that patch the baseline; or count + 2, then elements
  *   map              count, then a string and a value for each name that differs from the baseline; a name
  *                    that the baseline lacks starts as a list's element does
- *   grid             crn_grid's head and cells, then (unless it is null or its element is flat) entries that
- *                    hold what is not flat
+ *   grid             what grid.h describes, then (unless it is null or its element is flat) entries that
+ *                    hold what the cells do not
  *   entries          count, then for each the number of indices passed over since the last, and a value
  */
 #ifndef CRN_IMAGE_VALUES_H
 #define CRN_IMAGE_VALUES_H
 
-#include "reflect/schema/schema.h"
+#include "package/image/grid.h"
 
 enum {
     CRN_LIST_NULL = 0,
@@ -37,12 +37,6 @@ CRN_INLINE void crn_put_scalar(crn_buffer *out, crn_kind kind, uint64_t word) {
         crn_put_little(out, word, 8);
     else
         crn_put_varint(out, crn_is_signed(kind) ? crn_zigzag((int64_t)word) : word);
-}
-
-/* The same inside a chunk's cell, where a key is 0 for null or one more than its place in the palette. */
-static inline uint64_t crn_load_packed(const uint8_t *bytes, crn_kind kind) {
-    const uint64_t word = crn_load_little(bytes, crn_kind_size(kind));
-    return crn_is_signed(kind) ? (uint64_t)crn_sign_extend(word, 8 * crn_kind_size(kind)) : word;
 }
 
 /* Gives the index of the next entry, which must be below `limit`. Start `*next` at 0. */
@@ -101,22 +95,6 @@ typedef struct crn_dynamic {
 
 void crn_put_dynamic(crn_buffer *out, const crn_dynamic *value);
 crn_dynamic crn_take_dynamic(crn_reader *reader);
-
-/* A varint 0 for null, or: width + 1, height, the palette's count and strings, and the cells in rows. Cells
- * are absolute, not differences. The palette lists keys in the order in which cells first use them. */
-typedef struct crn_grid {
-    bool is_null;
-    uint32_t width;
-    uint32_t height;
-    uint32_t palette_count;
-    crn_span palette; /* the strings, encoded */
-    crn_span cells;
-} crn_grid;
-
-#define CRN_LARGEST_PALETTE 65535
-
-void crn_put_grid(crn_buffer *out, const crn_grid *grid);
-crn_grid crn_take_grid(crn_reader *reader, uint32_t cell_size);
 
 /* Walks over values without keeping them. */
 typedef struct crn_skipper {

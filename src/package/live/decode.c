@@ -212,14 +212,16 @@ static bool decode_field(crn_decoder *decoder, const crn_field_plan *field, cons
     }
     if (!cell)
         return crn_decode_value(decoder, &field->value, to, base, frame);
-    return crn_is_copied(&field->value) ||
-           crn_decode_packed(decoder, &field->value, cell, field->cell_offset, to, base, frame);
+    return crn_decode_packed(decoder, &field->value, cell, field->cell_offset, to, base, frame);
+}
+
+static bool is_in_cell(const crn_field_plan *field, const crn_cell *cell) {
+    return cell && crn_is_held(field->field->shape, cell->bytes + field->cell_offset);
 }
 
 static bool is_present(const crn_decoder *decoder, const crn_field_plan *field, size_t index,
                        const uint8_t *mask, const crn_cell *cell) {
-    return (cell && field->field->shape->packed_size) ||
-           (mask && crn_mask_has(mask, index) && !follows(decoder, field));
+    return is_in_cell(field, cell) || (mask && crn_mask_has(mask, index) && !follows(decoder, field));
 }
 
 static bool decode_missing(crn_decoder *decoder, const crn_struct_plan *plan, const uint8_t *mask,
@@ -291,11 +293,11 @@ static CRN_NOINLINE bool decode_general(crn_decoder *decoder, const crn_struct_p
             crn_copy_described(live->members[i].node, to + live->members[i].offset, decoder->context->zeros);
     for (uint32_t i = 0; i < plan->file->field_count; i++) {
         const crn_field_plan *field = &plan->fields[i];
-        const bool packed = cell && field->field->shape->packed_size;
+        const bool packed = is_in_cell(field, cell);
         const bool written = mask && crn_mask_has(mask, i);
         if (!packed && !written)
             continue;
-        if (!(packed && written ? crn_malformed(decoder, frame)
+        if (!(packed && written ? crn_held_twice(decoder, frame)
               : !field->member  ? crn_decode_unknown(decoder, plan, field, written, frame)
               : written && follows(decoder, field)
                   ? crn_decoder_skip(decoder, field->field->shape, frame)

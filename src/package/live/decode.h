@@ -94,8 +94,7 @@ typedef struct crn_decoder {
 /* The packed part of a cell. */
 typedef struct crn_cell {
     const uint8_t *bytes;
-    const crn_span *palette;
-    uint32_t palette_count;
+    crn_keys keys;
 } crn_cell;
 
 bool crn_decode_value(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, const uint8_t *base,
@@ -119,9 +118,6 @@ bool crn_decode_packed(crn_decoder *decoder, const crn_value_plan *plan, const c
 bool crn_note_former_key(crn_decoder *decoder, const crn_names *names, crn_span key,
                          const crn_enum_name *name);
 
-/* Whether a packed field needs no more than the copy that crn_decode_grid has made. */
-bool crn_is_copied(const crn_value_plan *plan);
-
 /* The baselines of an object and of an element, as the file means them. NULL after an error. */
 const uint8_t *crn_prototype(crn_decoder *decoder, const crn_struct_plan *plan);
 const uint8_t *crn_blank(crn_decoder *decoder, const crn_value_plan *plan);
@@ -141,6 +137,7 @@ bool crn_check_arms(crn_decoder *decoder);
 /* After an error in a value that has been read: says where, and returns whether to carry on regardless. */
 bool crn_bad_value(crn_decoder *decoder, const uint8_t *to, const crn_frame *frame);
 bool crn_malformed(crn_decoder *decoder, const crn_frame *frame);
+bool crn_held_twice(crn_decoder *decoder, const crn_frame *frame);
 bool crn_mismatched(crn_decoder *decoder, const crn_value_plan *plan, const crn_frame *frame);
 
 #endif

@@ -1,222 +1,418 @@
-/* Chunks. What has kept its type is copied a column at a time. Anything else is rewritten as an ordinary
- * value and converted as one, so a chunk survives every change that a record does. */
+/* Grids. Cells with no entry are filled a column at a time. A part that has changed its type is rewritten as
+ * an ordinary value and converted as one, so a grid survives every change that a record does. */
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "package/image/cells.h"
+#include "package/live/columns.h"
 #include "package/live/decode.h"
+#include "reflect/memory/allocate.h"
 
-bool crn_is_copied(const crn_value_plan *plan) {
-    return plan->raw && plan->node->kind != CRN_BOOL && !plan->node->member->is_arm;
-}
-
-static bool unpack_to_value(crn_buffer *out, const crn_schema *schema, const crn_shape *shape,
-                            const crn_cell *cell, size_t offset) {
-    bool valid = true;
-    if (shape->kind == CRN_STRUCT) {
-        const crn_type *type = &schema->types[shape->detail];
-        for (uint32_t left = type->field_count; left; left -= left < 8 ? left : 8)
-            crn_put_byte(out, (uint8_t)(left < 8 ? (1U << left) - 1 : 255));
-        for (uint32_t i = 0; valid && i < type->field_count; offset += type->fields[i++].shape->packed_size)
-            valid = unpack_to_value(out, schema, type->fields[i].shape, cell, offset);
-    } else if (shape->kind == CRN_ARRAY) {
-        crn_put_varint(out, shape->detail);
-        for (size_t i = 0; valid && i < shape->detail; i++) {
-            crn_put_varint(out, 0);
-            valid =
-                unpack_to_value(out, schema, shape->element, cell, offset + i * shape->element->packed_size);
-        }
-    } else {
-        const uint64_t word = crn_load_packed(cell->bytes + offset, shape->kind);
-        if (shape->kind != CRN_KEY)
-            crn_put_scalar(out, shape->kind, word);
-        else if ((valid = word <= cell->palette_count))
-            crn_put_string(out, word ? cell->palette[word - 1] : (crn_span){NULL, 0});
-    }
-    return valid;
+static bool is_copied(const crn_value_plan *plan) {
+    return plan->raw && plan->node->kind != CRN_BOOL;
 }
 
 bool crn_decode_packed(crn_decoder *decoder, const crn_value_plan *plan, const crn_cell *cell, size_t offset,
                        uint8_t *to, const uint8_t *base, crn_frame *frame) {
-    /* Decoding may make a prototype that has a chunk of its own, so the buffer is taken for the while. */
+    if (is_copied(plan)) {
+        memcpy(to, cell->bytes + offset, plan->node->size);
+        return true;
+    }
+    /* Decoding may make a prototype that has a grid of its own, so the buffer is taken for the while. */
     crn_buffer bytes = decoder->cell;
     decoder->cell = (crn_buffer){.allocator = bytes.allocator};
     crn_buffer_clear(&bytes);
     const crn_reader outer = decoder->reader;
-    bool decoded = (unpack_to_value(&bytes, decoder->package->schema, plan->shape, cell, offset) ||
-                    crn_malformed(decoder, frame)) &&
-                   (!bytes.failed || crn_fail_memory(decoder->error));
+    bool decoded =
+        crn_cell_unpack(decoder->package->schema, plan->shape, cell->bytes + offset, cell->keys, &bytes);
+    if (!decoded)
+        crn_malformed(decoder, frame);
+    else if (bytes.failed)
+        decoded = crn_fail_memory(decoder->error);
     decoder->reader = crn_reader_of(crn_buffer_span(&bytes));
     decoded = decoded && crn_decode_value(decoder, plan, to, base, frame);
     decoder->reader = outer;
-    if (decoder->cell.data)
-        crn_buffer_free(&decoder->cell);
+    crn_buffer_free(&decoder->cell);
     decoder->cell = bytes;
     return decoded;
 }
 
-typedef struct decoded_chunk {
+typedef enum fill_method {
+    FILL_BY_COPY, /* the file's cells are the game's, byte for byte */
+    FILL_BY_COLUMNS,
+    FILL_BY_CELLS
+} fill_method;
+
+typedef struct grid_filler {
+    crn_decoder *decoder;
     const crn_value_plan *element;
-    crn_grid grid;
+    crn_cells cells;
     size_t cell_size;
     crn_view view;
+    crn_frame frame; /* at the cell being filled */
     size_t row_step; /* from one of the file's rows to the next, in the view */
     size_t width;    /* of the part that the game has room for */
     size_t height;
     const uint8_t *blank;
-    bool copies_whole_cells;
-    bool needs_each_cell;
-} decoded_chunk;
+    fill_method method;
+} grid_filler;
 
-static void choose_method(const crn_decoder *decoder, decoded_chunk *tiles) {
-    const crn_struct_plan *fields = tiles->element->fields;
-    if (!fields) {
-        tiles->copies_whole_cells = crn_is_copied(tiles->element);
-        tiles->needs_each_cell = !tiles->copies_whole_cells;
-        return;
+/* Some cells of the file's, and those of the game's that they go to. */
+typedef struct filled_stretch {
+    const uint8_t *from;
+    uint8_t *to;
+    size_t first; /* in the view */
+    size_t count;
+} filled_stretch;
+
+static fill_method choose_fill_method(const grid_filler *fill) {
+    const crn_decoder *decoder = fill->decoder;
+    const crn_struct_plan *fields = fill->element->fields;
+    if (is_copied(fill->element))
+        return FILL_BY_COPY;
+    if (!fields && fill->element->shape->kind == CRN_STRUCT && !fill->element->shape->packed_size)
+        return FILL_BY_CELLS;
+    if (decoder->reads_defaults || decoder->poisons.size || decoder->hand_written)
+        return FILL_BY_CELLS;
+    if (!fields)
+        return FILL_BY_COLUMNS;
+    if (fields->live->has_arms || fields->live->options.vacant ||
+        fill->frame.depth >= decoder->context->host.limits.depth)
+        return FILL_BY_CELLS;
+    bool is_same = fields->file->flat && fill->cell_size == fill->view.stride;
+    for (uint32_t i = 0; i < fields->file->field_count; i++) {
+        const crn_field_plan *field = &fields->fields[i];
+        if (!field->member && decoder->rejects_unknown)
+            return FILL_BY_CELLS;
+        is_same = is_same && field->member && is_copied(&field->value) && field->offset == field->cell_offset;
     }
-    tiles->needs_each_cell = !fields->simple || !fields->file->flat || fields->live->self.traits & CRN_OWNS;
-    tiles->copies_whole_cells = tiles->cell_size == tiles->view.stride;
-    for (const crn_field_plan *field = fields->fields; field != fields->fields + fields->file->field_count;
-         field++) {
-        const bool copied = field->member && field->field->shape->packed_size && crn_is_copied(&field->value);
-        tiles->needs_each_cell |= field->member ? !copied : decoder->rejects_unknown;
-        tiles->copies_whole_cells &= copied && field->offset == field->cell_offset;
-    }
+    return is_same ? FILL_BY_COPY : FILL_BY_COLUMNS;
 }
 
-static void copy_row(const decoded_chunk *tiles, const uint8_t *from, size_t first) {
-    const crn_view *view = &tiles->view;
-    const crn_struct_plan *fields = tiles->element->fields;
-    if (tiles->copies_whole_cells && crn_view_run(view) >= tiles->width) {
-        memcpy(crn_view_at(view, first), from, tiles->width * view->stride);
-        return;
-    }
-    for (size_t x = 0; x < tiles->width; x++, from += tiles->cell_size) {
-        uint8_t *cell = crn_view_at(view, first + x);
-        crn_start_element(view, cell, tiles->copies_whole_cells ? from : tiles->blank);
-        for (uint32_t i = 0; fields && i < fields->file->field_count; i++) {
-            const crn_field_plan *field = &fields->fields[i];
-            const size_t size = field->field->shape->packed_size;
-            if (field->member && size && crn_is_copied(&field->value))
-                crn_store_native(cell + field->offset, size,
-                                 crn_load_native(from + field->cell_offset, size));
-        }
-    }
-}
-
-static bool decode_cell(crn_decoder *decoder, const decoded_chunk *tiles, const crn_cell *cell,
-                        bool has_entry, crn_frame *frame) {
-    const crn_value_plan *element = tiles->element;
-    uint8_t *to = crn_view_at(&tiles->view, frame->index);
+static bool decode_cell(grid_filler *fill, const uint8_t *from, bool has_entry) {
+    crn_decoder *decoder = fill->decoder;
+    const crn_value_plan *element = fill->element;
+    const crn_cell cell = {from, fill->cells.keys};
+    crn_frame *frame = &fill->frame;
+    uint8_t *to = crn_view_at(&fill->view, frame->index);
+    crn_start_element(&fill->view, to, fill->blank);
     if (element->fields)
-        return crn_decode_struct(decoder, element->fields, to, tiles->blank, frame, has_entry, cell);
-    if (element->shape->packed_size)
-        return crn_decode_packed(decoder, element, cell, 0, to, tiles->blank, frame);
+        return crn_decode_struct(decoder, element->fields, to, fill->blank, frame, has_entry, &cell);
+    if (crn_is_held(element->shape, from))
+        return has_entry ? crn_held_twice(decoder, frame)
+                         : crn_decode_packed(decoder, element, &cell, 0, to, fill->blank, frame);
     if (element->shape->kind == CRN_STRUCT)
         return crn_mismatched(decoder, element, frame);
-    return has_entry ? crn_decode_value(decoder, element, to, tiles->blank, frame)
-                     : crn_decode_absent(decoder, element, element->node, to, tiles->blank, frame);
+    return has_entry ? crn_decode_value(decoder, element, to, fill->blank, frame)
+                     : crn_decode_absent(decoder, element, element->node, to, fill->blank, frame);
 }
 
-static bool too_large(crn_decoder *decoder, const decoded_chunk *tiles, const crn_frame *frame) {
-    crn_error_set(decoder->error, CAIRN_ERROR_RANGE,
-                  "its %" PRIu32 " by %" PRIu32 " cells do not fit in %zu by %zu", tiles->grid.width,
-                  tiles->grid.height, tiles->view.width, tiles->view.height);
+bool crn_held_twice(crn_decoder *decoder, const crn_frame *frame) {
+    crn_error_set(decoder->error, CAIRN_ERROR_DAMAGED, "%s", CRN_HELD_TWICE);
     return crn_fail_in_frame(decoder->context, frame, decoder->error);
 }
 
-static bool decode_cells(crn_decoder *decoder, const decoded_chunk *tiles, const crn_span *palette,
-                         crn_frame *up) {
-    const uint64_t count = (uint64_t)tiles->grid.width * tiles->grid.height;
-    size_t left = tiles->element->shape->packed_size ? 0 : crn_take_count(&decoder->reader);
-    uint64_t next = 0;
-    uint64_t entry = left ? crn_take_index(&decoder->reader, &next, count) : UINT64_MAX;
-    crn_frame frame = crn_sequence_frame(up, tiles->view.node, tiles->view.width);
-    for (size_t y = 0; y < tiles->height && tiles->needs_each_cell; y++) {
-        for (size_t x = 0; x < tiles->width; x++) {
-            const size_t index = y * tiles->grid.width + x;
-            const crn_cell cell = {tiles->grid.cells.data + index * tiles->cell_size, palette,
-                                   tiles->grid.palette_count};
-            frame.index = y * tiles->row_step + x;
-            if (decoder->reader.failed || !decode_cell(decoder, tiles, &cell, index == entry, &frame))
-                return decoder->error->code == CAIRN_OK && crn_malformed(decoder, up);
-            if (index == entry)
-                entry = --left ? crn_take_index(&decoder->reader, &next, count) : UINT64_MAX;
-        }
-    }
-    return !left || too_large(decoder, tiles, up);
+/* One member of the game's cells, or the whole of cells that are not structs. */
+typedef struct filled_column {
+    const crn_node *node;
+    const crn_member *member;   /* NULL for the whole */
+    const crn_value_plan *plan; /* NULL if the file lacks it */
+    size_t cell_offset;
+    size_t offset;
+} filled_column;
+
+static bool decode_part(grid_filler *fill, const filled_column *column, filled_stretch stretch,
+                        size_t index) {
+    const crn_cell cell = {stretch.from + index * fill->cell_size, fill->cells.keys};
+    uint8_t *owner = stretch.to + index * fill->view.stride;
+    const uint8_t *base = fill->blank + column->offset;
+    fill->frame.index = stretch.first + index;
+    crn_frame inner = crn_struct_frame(&fill->frame, owner, fill->blank);
+    inner.member = column->member;
+    crn_frame *frame = column->member ? &inner : &fill->frame;
+    if (column->plan && crn_is_held(column->plan->shape, cell.bytes + column->cell_offset))
+        return crn_decode_packed(fill->decoder, column->plan, &cell, column->cell_offset,
+                                 owner + column->offset, base, frame);
+    return crn_decode_absent(fill->decoder, column->plan, column->node, owner + column->offset, base, frame);
 }
 
-/* An array of fixed size may be larger or smaller than the file's. Cells may be cut off only if they are
- * zero. */
-static bool fit(crn_decoder *decoder, decoded_chunk *tiles, crn_frame *up) {
-    const crn_view *view = &tiles->view;
-    const crn_grid *grid = &tiles->grid;
-    const bool by_coordinates = view->node->form == CAIRN_I_FORM_TILES || view->height == grid->height;
-    tiles->row_step = by_coordinates ? view->width : grid->width;
-    tiles->width = by_coordinates && view->width < grid->width ? view->width : grid->width;
-    tiles->height = !grid->width                                    ? 0
-                    : by_coordinates && view->height < grid->height ? view->height
-                                                                    : grid->height;
-    if (!by_coordinates && (uint64_t)grid->width * grid->height > view->count)
-        return too_large(decoder, tiles, up);
-    const size_t row_size = grid->width * tiles->cell_size;
-    for (size_t y = 0; row_size && y < grid->height; y++) {
-        const size_t used = y < tiles->height ? tiles->width * tiles->cell_size : 0;
-        if (!crn_is_zero(grid->cells.data + y * row_size + used, row_size - used))
-            return too_large(decoder, tiles, up);
-    }
-    if (tiles->width * tiles->height == view->count)
-        return true;
-    for (crn_frame frame = crn_sequence_frame(up, view->node, view->width); frame.index < view->count;
-         frame.index++) {
-        if (tiles->row_step && frame.index % tiles->row_step < tiles->width &&
-            frame.index / tiles->row_step < tiles->height)
-            continue;
-        const crn_node *element = view->node->element;
-        crn_start_element(view, crn_view_at(view, frame.index), element->blank);
-        if (!crn_duplicate_value(decoder->allocations, element, crn_view_at(view, frame.index),
-                                 element->blank, &frame))
+/* Cells have few different keys or names, so each is converted about once in a stretch. */
+static bool convert_flat_column(grid_filler *fill, const filled_column *column, filled_stretch stretch) {
+    const crn_node *node = column->node;
+    const size_t stride = fill->view.stride;
+    const uint8_t *from = stretch.from + column->cell_offset;
+    uint8_t *to = stretch.to + column->offset;
+    const bool is_whole = !crn_bitfield_of(node).bits && node->kind < CRN_STRUCT;
+    crn_recent_cells recent = {{0}};
+    for (size_t i = 0; i < stretch.count; i++) {
+        const size_t earlier =
+            crn_recall_cell(&recent, from, fill->cell_size, column->plan->shape->packed_size, i);
+        if (earlier != i && is_whole)
+            crn_copy_small(to + i * stride, to + earlier * stride, node->size);
+        else if (earlier != i)
+            crn_copy_described(node, to + i * stride, to + earlier * stride);
+        else if (!decode_part(fill, column, stretch, i))
             return false;
     }
     return true;
 }
 
+/* Whether the file's lists are the game's, so that each needs only a block and a copy. */
+static bool lists_are_copied(const filled_column *column) {
+    const crn_node *node = column->node;
+    const crn_value_plan *plan = column->plan;
+    return plan && plan->shape->list_size && plan->shape->list_size == node->list_size && plan->element &&
+           is_copied(plan->element) && !node->member->options.reserve;
+}
+
+static bool make_lists(grid_filler *fill, const filled_column *column, filled_stretch stretch) {
+    crn_allocation_log *allocations = fill->decoder->allocations;
+    const size_t size = column->node->list_size - CRN_HELD_FLAG_SIZE;
+    const uint8_t *from = stretch.from + column->cell_offset;
+    uint8_t *to = stretch.to + column->offset;
+    for (size_t i = 0; i < stretch.count; i++, from += fill->cell_size, to += fill->view.stride) {
+        if (from[0] != 1) {
+            if (!decode_part(fill, column, stretch, i))
+                return false;
+            continue;
+        }
+        uint8_t *block = crn_make_block(allocations, column->node, size);
+        if (!block)
+            return false;
+        crn_copy_small(block, from + CRN_HELD_FLAG_SIZE, size);
+        crn_store_pointer(to, block);
+    }
+    return true;
+}
+
+/* Whether a part that cells do not hold needs no more than its baseline's bytes. */
+static bool stays_blank(const grid_filler *fill, const filled_column *column) {
+    const crn_node *node = column->node;
+    if (!(node->traits & CRN_OWNS))
+        return true;
+    const bool has_length_member = node->capacity || (node->width && node->width->number.size);
+    return crn_is_plain_when_zero(node) && !has_length_member &&
+           crn_is_zero(fill->blank + column->offset, node->size);
+}
+
+static bool fill_column(grid_filler *fill, const filled_column *column, filled_stretch stretch) {
+    const crn_shape *shape = column->plan ? column->plan->shape : NULL;
+    const bool is_flat = shape && shape->packed_size;
+    if (is_flat && is_copied(column->plan)) {
+        crn_copy_column(stretch.to + column->offset, fill->view.stride, stretch.from + column->cell_offset,
+                        fill->cell_size, column->node->size, stretch.count);
+        return true;
+    }
+    if (is_flat && !(column->node->traits & (CRN_OWNS | CRN_FOLLOWS | CRN_POINTS)))
+        return convert_flat_column(fill, column, stretch);
+    if (lists_are_copied(column))
+        return make_lists(fill, column, stretch);
+    if (!is_flat && !(shape && shape->list_size) && stays_blank(fill, column))
+        return true;
+    for (size_t i = 0; i < stretch.count; i++)
+        if (!decode_part(fill, column, stretch, i))
+            return false;
+    return true;
+}
+
+static void start_stretch(const grid_filler *fill, filled_stretch stretch) {
+    const size_t stride = fill->view.stride;
+    if (crn_is_inline(fill->view.node)) {
+        for (size_t i = 0; i < stretch.count; i++)
+            crn_start_element(&fill->view, stretch.to + i * stride, fill->blank);
+        return;
+    }
+    memcpy(stretch.to, fill->blank, stride);
+    for (size_t done = 1; done < stretch.count; done *= 2)
+        memcpy(stretch.to + done * stride, stretch.to,
+               (done < stretch.count - done ? done : stretch.count - done) * stride);
+}
+
+static bool fill_columns(grid_filler *fill, filled_stretch stretch) {
+    const crn_struct_plan *fields = fill->element->fields;
+    start_stretch(fill, stretch);
+    if (!fields)
+        return fill_column(fill, &(filled_column){.node = fill->element->node, .plan = fill->element},
+                           stretch);
+    /* What owns memory goes last, since it may depend on a length among the other members. */
+    for (int owners = 0; owners < 2; owners++) {
+        for (uint32_t i = 0; i < fields->live->member_count; i++) {
+            const crn_member *member = &fields->live->members[i];
+            filled_column column = {.node = member->node, .member = member, .offset = member->offset};
+            if (fields->field_of_member[i] != CRN_NONE) {
+                column.plan = &fields->fields[fields->field_of_member[i]].value;
+                column.cell_offset = fields->fields[fields->field_of_member[i]].cell_offset;
+            }
+            if (((member->node->traits & CRN_OWNS) != 0) == owners && !fill_column(fill, &column, stretch))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Fills the view from `first` up to `end`, with cells that have no entries. */
+static bool fill_cells(grid_filler *fill, const uint8_t *from, size_t first, size_t end) {
+    while (first < end) {
+        const filled_stretch stretch = {from, crn_view_at(&fill->view, first), first,
+                                        crn_stretch_length(&fill->view, first, end)};
+        if (fill->method == FILL_BY_COPY)
+            memcpy(stretch.to, from, stretch.count * fill->cell_size);
+        else if (fill->method == FILL_BY_COLUMNS && !fill_columns(fill, stretch))
+            return false;
+        for (size_t i = 0; fill->method == FILL_BY_CELLS && i < stretch.count; i++) {
+            fill->frame.index = first + i;
+            if (!decode_cell(fill, from + i * fill->cell_size, false))
+                return false;
+        }
+        from += stretch.count * fill->cell_size;
+        first += stretch.count;
+    }
+    return true;
+}
+
+static bool too_large(const grid_filler *fill) {
+    crn_decoder *decoder = fill->decoder;
+    crn_error_set(decoder->error, CAIRN_ERROR_RANGE,
+                  "its %" PRIu32 " by %" PRIu32 " cells do not fit in %zu by %zu", fill->cells.width,
+                  fill->cells.height, fill->view.width, fill->view.height);
+    return crn_fail_in_frame(decoder->context, fill->frame.up, decoder->error);
+}
+
+/* The cells that have entries, in their order. */
+typedef struct entry_cursor {
+    size_t left;
+    uint64_t next;
+    uint64_t cell; /* UINT64_MAX after the last */
+} entry_cursor;
+
+static bool take_next_entry(const grid_filler *fill, entry_cursor *entries) {
+    crn_reader *reader = &fill->decoder->reader;
+    entries->cell = UINT64_MAX;
+    if (entries->left) {
+        entries->left--;
+        entries->cell =
+            crn_take_index(reader, &entries->next, (uint64_t)fill->cells.width * fill->cells.height);
+    }
+    return !reader->failed || crn_malformed(fill->decoder, fill->frame.up);
+}
+
+/* Fills `count` cells of the view, from `first`, with the file's from `start`. */
+static bool fill_row(grid_filler *fill, entry_cursor *entries, size_t start, size_t first, size_t count) {
+    const uint8_t *row = fill->cells.bytes.data + start * fill->cell_size;
+    size_t done = 0;
+    while (entries->cell - start < count) {
+        const size_t x = (size_t)(entries->cell - start);
+        if (!fill_cells(fill, row + done * fill->cell_size, first + done, first + x))
+            return false;
+        fill->frame.index = first + x;
+        if (!decode_cell(fill, row + x * fill->cell_size, true) || !take_next_entry(fill, entries))
+            return false;
+        done = x + 1;
+    }
+    return fill_cells(fill, row + done * fill->cell_size, first + done, first + count);
+}
+
+static bool fill_rows(grid_filler *fill) {
+    entry_cursor entries = {
+        .left = fill->element->shape->packed_size ? 0 : crn_take_count(&fill->decoder->reader)};
+    if (!take_next_entry(fill, &entries))
+        return false;
+    fill->method = choose_fill_method(fill);
+    /* Rows that follow each other on both sides are one. */
+    const bool is_one_row = fill->width == fill->cells.width && fill->width == fill->row_step;
+    const size_t height = is_one_row ? 1 : fill->height;
+    const size_t width = is_one_row ? fill->width * fill->height : fill->width;
+    for (size_t y = 0; y < height; y++)
+        if (!fill_row(fill, &entries, y * fill->cells.width, y * fill->row_step, width))
+            return false;
+    return entries.cell == UINT64_MAX || too_large(fill);
+}
+
+/* An array of fixed size may be larger or smaller than the file's. Cells may be cut off only if they are
+ * zero. */
+static bool fit_cells_to_view(grid_filler *fill) {
+    const crn_view *view = &fill->view;
+    const crn_cells *cells = &fill->cells;
+    const bool by_coordinates = view->node->form == CAIRN_I_FORM_TILES || view->height == cells->height;
+    fill->row_step = by_coordinates ? view->width : cells->width;
+    fill->width = by_coordinates && view->width < cells->width ? view->width : cells->width;
+    fill->height = by_coordinates && view->height < cells->height ? view->height : cells->height;
+    if (!cells->width)
+        fill->height = 0;
+    if (!by_coordinates && (uint64_t)cells->width * cells->height > view->count)
+        return too_large(fill);
+    const size_t row_size = cells->width * fill->cell_size;
+    const bool is_cut = fill->width < cells->width || fill->height < cells->height;
+    for (size_t y = 0; is_cut && row_size && y < cells->height; y++) {
+        const size_t used = y < fill->height ? fill->width * fill->cell_size : 0;
+        if (!crn_is_zero(cells->bytes.data + y * row_size + used, row_size - used))
+            return too_large(fill);
+    }
+    return true;
+}
+
+static bool start_cells_beyond_the_files(grid_filler *fill) {
+    const crn_view *view = &fill->view;
+    const crn_node *element = view->node->element;
+    crn_frame *frame = &fill->frame;
+    if (fill->width * fill->height == view->count)
+        return true;
+    for (frame->index = 0; frame->index < view->count; frame->index++) {
+        if (fill->row_step && frame->index % fill->row_step < fill->width &&
+            frame->index / fill->row_step < fill->height)
+            continue;
+        uint8_t *cell = crn_view_at(view, frame->index);
+        crn_start_element(view, cell, element->blank);
+        if (!crn_duplicate_value(fill->decoder->allocations, element, cell, element->blank, frame))
+            return false;
+    }
+    return true;
+}
+
+static bool make_grid(grid_filler *fill, const crn_grid *grid, const crn_node *node, uint8_t *to,
+                      crn_frame *frame) {
+    crn_decoder *decoder = fill->decoder;
+    /* A list takes the rows one after another, and an array of fixed size is already there. */
+    uint64_t width = node->height ? grid->width : (uint64_t)grid->width * grid->height;
+    if (crn_is_inline(node) && node->form != CAIRN_I_FORM_COUNTED)
+        width = 0;
+    fill->blank = crn_blank(decoder, fill->element);
+    if (!fill->blank)
+        return false;
+    if (!crn_make_sequence(decoder->allocations, node, to, frame, width, node->height ? grid->height : 1,
+                           &fill->view))
+        return crn_fail_in_frame(decoder->context, frame, decoder->error);
+    fill->frame = crn_sequence_frame(frame, node, fill->view.width);
+    return true;
+}
+
+static bool fill_grid(grid_filler *fill, const crn_grid *grid, void *room) {
+    if (!crn_open_grid(grid, room, &fill->cells))
+        return crn_malformed(fill->decoder, fill->frame.up);
+    return fit_cells_to_view(fill) && start_cells_beyond_the_files(fill) &&
+           (grid->is_null || fill_rows(fill));
+}
+
 bool crn_decode_grid(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, crn_frame *frame) {
     const crn_node *node = plan->node;
-    const bool fixed = crn_is_inline(node) && node->form != CAIRN_I_FORM_COUNTED;
-    decoded_chunk tiles = {.element = plan->element,
-                           .cell_size = crn_cell_size(decoder->package->schema, plan->shape->element)};
-    tiles.grid = crn_take_grid(&decoder->reader, (uint32_t)tiles.cell_size);
+    const cairn_allocator *allocator = &decoder->context->host.allocator;
+    const crn_grid grid =
+        crn_take_grid(&decoder->reader, crn_cell_size(decoder->package->schema, plan->shape->element));
     if (decoder->reader.failed)
         return crn_malformed(decoder, frame);
-    if (tiles.grid.is_null && !fixed)
+    if (grid.is_null && (!crn_is_inline(node) || node->form == CAIRN_I_FORM_COUNTED))
         return crn_make_null_sequence(decoder->allocations, node, to, frame) ||
                crn_fail_in_frame(decoder->context, frame, decoder->error);
-    /* A list takes the rows one after another. */
-    const uint64_t width = fixed          ? 0
-                           : node->height ? tiles.grid.width
-                                          : (uint64_t)tiles.grid.width * tiles.grid.height;
-    if (!(tiles.blank = crn_blank(decoder, plan->element)))
-        return false;
-    if (!crn_make_sequence(decoder->allocations, node, to, frame, width, node->height ? tiles.grid.height : 1,
-                           &tiles.view))
+    const uint64_t room_size = crn_grid_room(&grid);
+    if (!crn_allocations_spend(&decoder->passing, room_size))
         return crn_fail_in_frame(decoder->context, frame, decoder->error);
-    if (!fit(decoder, &tiles, frame))
+    grid_filler fill = {.decoder = decoder, .element = plan->element, .cell_size = grid.cell_size};
+    if (!make_grid(&fill, &grid, node, to, frame))
         return false;
-    if (tiles.grid.is_null)
-        return true;
-    choose_method(decoder, &tiles);
-    for (size_t y = 0; y < tiles.height && tiles.width; y++)
-        copy_row(&tiles, tiles.grid.cells.data + y * tiles.grid.width * tiles.cell_size, y * tiles.row_step);
-    const uint32_t palette_count = tiles.grid.palette_count;
-    crn_span *palette =
-        palette_count ? crn_allocate_array(decoder->cell.allocator, palette_count, sizeof *palette) : NULL;
-    crn_reader names = crn_reader_of(tiles.grid.palette);
-    for (uint32_t i = 0; palette && i < palette_count; i++)
-        palette[i] = crn_take_string(&names);
-    const bool decoded = (palette || !palette_count || crn_fail_memory(decoder->error)) &&
-                         decode_cells(decoder, &tiles, palette, frame);
-    crn_release(decoder->cell.allocator, palette);
-    return decoded;
+    void *room = room_size ? crn_allocate_array(allocator, 1, (size_t)room_size) : NULL;
+    if (room_size && !room)
+        return crn_fail_memory(decoder->error);
+    const bool done = fill_grid(&fill, &grid, room);
+    crn_release(allocator, room);
+    return done;
 }

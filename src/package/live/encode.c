@@ -343,7 +343,8 @@ static CRN_NOINLINE crn_outcome encode_partial(crn_encoder *encoder, const crn_c
         crn_put_byte(out, 0);
     for (uint32_t i = 0; i < type->member_count && !out->failed; i++) {
         const crn_member *member = &type->members[i];
-        if ((left_out && left_out[i]) || (in_cell && member->node->packed_size) ||
+        if ((left_out && left_out[i]) ||
+            (in_cell && crn_cell_holds(member->node, (const uint8_t *)frame->scope.owner + member->offset)) ||
             (member->options.when && !encoder->walk) ||
             !crn_member_exists(member, &frame->scope,
                                vacant && !crn_keeps_vacant(member, frame->scope.owner, frame->base.owner)))

@@ -57,6 +57,11 @@ static inline const uint8_t *crn_blank_of(const crn_encoder *encoder, const crn_
     return encoder->walk ? node->blank : encoder->context->zeros;
 }
 
+/* Whether a part of a grid's element is packed into its cell, and so is no business of an entry. */
+static inline bool crn_cell_holds(const crn_node *node, const uint8_t *value) {
+    return node->packed_size || (node->list_size && crn_load_pointer(value));
+}
+
 /* A vacant slot whose baseline is not vacant would load as one in use. So it also keeps whatever could be the
  * mark of a vacancy and is safe to read: its numbers and its null keys. */
 static inline bool crn_keeps_vacant(const crn_member *member, const uint8_t *value, const uint8_t *base) {

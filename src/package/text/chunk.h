@@ -2,7 +2,7 @@
 #ifndef CRN_TEXT_CHUNK_H
 #define CRN_TEXT_CHUNK_H
 
-#include "package/text/cells.h"
+#include "package/image/cells.h"
 #include "package/text/parser.h"
 
 typedef struct crn_chunk {
@@ -25,6 +25,14 @@ typedef struct crn_chunk {
 /* From `:{` to the first entry or the closing brace. Follow it with crn_chunk_free whatever happens. */
 bool crn_chunk_read(crn_parser *parser, crn_chunk *chunk, const crn_shape *element);
 void crn_chunk_free(crn_chunk *chunk);
+
+crn_cell_packer crn_chunk_packer(const crn_parser *parser, crn_chunk *chunk);
+/* Reports a palette that could not take a key. */
+bool crn_chunk_check_palette(crn_parser *parser, const crn_chunk *chunk);
+/* Fills `cells` from the bytes of a raw chunk. */
+bool crn_chunk_expand(crn_parser *parser, crn_chunk *chunk);
+/* Appends the binary form of `cells`, with the keys that they use. */
+bool crn_chunk_put_cells(crn_parser *parser, crn_chunk *chunk, crn_buffer *out);
 
 /* Takes a value and appends its cell to `cells`. */
 bool crn_chunk_take_cell(crn_parser *parser, crn_chunk *chunk, crn_buffer *cells);

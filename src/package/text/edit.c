@@ -210,7 +210,7 @@ static bool find_symbol(editor *edit, const crn_chunk *chunk, const uint8_t *cel
         crn_printer printer = printer_for(edit, crn_problem_at(&edit->parser, row));
         cut(edit, row, row);
         crn_put_format(edit->out, "'%s'=", crn_buffer_text(symbol));
-        crn_print_cell(&printer, chunk->element, cell, &chunk->palette);
+        crn_print_cell(&printer, chunk->element, cell, crn_palette_keys(&chunk->palette));
         crn_put_text(edit->out, edit->newline);
         crn_put(edit->out, indent_start(edit, row), (size_t)(row - indent_start(edit, row)));
         return true;
@@ -232,7 +232,8 @@ static void rewrite_row(editor *edit, const crn_chunk *chunk, size_t index) {
         const uint8_t *start = parser->at;
         crn_skip_value_text(parser);
         cut(edit, start, parser->at);
-        crn_print_cell(&printer, chunk->element, first + x * chunk->cell_size, &chunk->palette);
+        crn_print_cell(&printer, chunk->element, first + x * chunk->cell_size,
+                       crn_palette_keys(&chunk->palette));
     } else if (find_symbol(edit, chunk, first + x * chunk->cell_size, &symbol)) {
         for (size_t i = 0; i < x; i++)
             crn_chunk_take_symbol(parser, chunk);
@@ -244,7 +245,8 @@ static void rewrite_row(editor *edit, const crn_chunk *chunk, size_t index) {
         cut(edit, row, (const uint8_t *)memchr(row + 1, '|', (size_t)(parser->end - row - 1)) + 1);
         for (size_t i = 0; i < chunk->head.width; i++) {
             crn_put_text(edit->out, i ? ", " : "[");
-            crn_print_cell(&printer, chunk->element, first + i * chunk->cell_size, &chunk->palette);
+            crn_print_cell(&printer, chunk->element, first + i * chunk->cell_size,
+                           crn_palette_keys(&chunk->palette));
         }
         crn_put_byte(edit->out, ']');
     }
@@ -253,14 +255,17 @@ static void rewrite_row(editor *edit, const crn_chunk *chunk, size_t index) {
 }
 
 static void rewrite_raw(editor *edit, crn_chunk *chunk) {
+    crn_buffer_clear(&chunk->value);
+    if (!crn_chunk_put_cells(&edit->parser, chunk, &chunk->value))
+        return;
+    crn_reader written = crn_reader_of(crn_buffer_span(&chunk->value));
+    const crn_grid grid = crn_take_grid(&written, (uint32_t)chunk->cell_size);
     crn_printer printer = printer_for(edit, crn_problem_at(&edit->parser, chunk->opening));
-    if (!crn_cells_renumber_keys(edit->parser.scope.schema, chunk->element, &chunk->cells, &chunk->palette))
-        crn_error_set(printer.error, CAIRN_ERROR_DAMAGED, "the chunk's cells are malformed");
     cut(edit, chunk->head.raw_start, chunk->cells_end);
-    crn_print_raw(&printer, crn_buffer_span(&chunk->cells), &chunk->palette);
+    crn_print_raw(&printer, &grid);
 }
 
-/* Sets the part of a cell that `step` leads to. Leaves `placed` false if that part is not flat. */
+/* Sets the part of a cell that `step` leads to. Leaves `placed` false if the cell cannot hold it. */
 static bool change_cell(editor *edit, crn_chunk *chunk, size_t index, const uint8_t *step) {
     crn_parser *parser = &edit->parser;
     crn_buffer text = {.allocator = edit->out->allocator};
@@ -270,10 +275,10 @@ static bool change_cell(editor *edit, crn_chunk *chunk, size_t index, const uint
     crn_put_text(&text, whole ? "" : "=");
     crn_put(&text, edit->value.data, edit->value.size);
     crn_put_text(&text, whole ? "" : "}");
-    crn_put(&chunk->cells, chunk->head.raw.data, chunk->head.raw.size);
+
     crn_buffer_clear(&chunk->value);
     const bool done = crn_parse_check_room(parser, &text, 0) &&
-                      crn_parse_check_room(parser, &chunk->cells, 0) &&
+                      (!chunk->head.raw.data || crn_chunk_expand(parser, chunk)) &&
                       crn_text_parse_value(&parser->scope, &chunk->value, crn_buffer_span(&text),
                                            chunk->element, crn_problem_at(parser, chunk->opening));
     crn_buffer_free(&text);
@@ -281,19 +286,24 @@ static bool change_cell(editor *edit, crn_chunk *chunk, size_t index, const uint
         return false;
     uint8_t *cell = chunk->cells.data + index * chunk->cell_size;
     crn_reader value = crn_reader_of(crn_buffer_span(&chunk->value));
-    if (whole) {
-        memset(cell, 0, chunk->cell_size);
-        crn_cell_pack_defaults(parser->scope.schema, chunk->element, &chunk->palette, cell);
-    }
-    edit->placed = crn_cell_pack(parser->scope.schema, chunk->element, &value, &chunk->palette, cell);
-    if (whole && !edit->placed)
+    const crn_cell_packer packer = crn_chunk_packer(parser, chunk);
+    crn_buffer_clear(&chunk->blank);
+    crn_put(&chunk->blank, cell, chunk->cell_size);
+    if (!crn_parse_check_room(parser, &chunk->blank, 0))
+        return false;
+    if (whole)
+        crn_cell_clear(&packer, chunk->element, cell);
+    edit->placed = crn_cell_pack(&packer, chunk->element, &value, cell);
+    if (whole && !edit->placed && chunk->element->kind == CRN_STRUCT)
         return crn_parse_fail(parser, chunk->opening, CAIRN_ERROR_TYPE,
                               "set this cell's properties one at a time");
-    if (edit->placed && chunk->head.raw.data)
+    /* A list that has lost its usual length leaves the cell. */
+    const bool has_changed = edit->placed || memcmp(chunk->blank.data, cell, chunk->cell_size) != 0;
+    if (has_changed && chunk->head.raw.data)
         rewrite_raw(edit, chunk);
-    else if (edit->placed)
+    else if (has_changed)
         rewrite_row(edit, chunk, index);
-    return crn_parse_check_room(parser, &chunk->palette.keys, 0) && crn_parser_is_clean(parser);
+    return crn_chunk_check_palette(parser, chunk) && crn_parser_is_clean(parser);
 }
 
 static bool visit_cell(editor *edit, crn_chunk *chunk, const crn_shape *shape, const uint8_t *step) {

@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "base/error.h"
+
 void crn_chunk_free(crn_chunk *chunk) {
     crn_buffer_free(&chunk->cells);
     crn_buffer_free(&chunk->rows);
@@ -14,20 +16,26 @@ void crn_chunk_free(crn_chunk *chunk) {
     crn_palette_free(&chunk->palette);
 }
 
-static bool check_palette(crn_parser *parser, const crn_chunk *chunk) {
-    return crn_parse_check_room(parser, &chunk->palette.keys, 0) &&
-           (CRN_LENGTH(&chunk->palette.keys, crn_span) <= CRN_LARGEST_PALETTE ||
-            crn_parse_fail(parser, chunk->opening, CAIRN_ERROR_LIMIT,
-                           "a chunk holds at most %d different keys", CRN_LARGEST_PALETTE));
+bool crn_chunk_check_palette(crn_parser *parser, const crn_chunk *chunk) {
+    cairn_error error;
+    if (crn_palette_check(&chunk->palette, crn_error_clear(&error)))
+        return true;
+    return error.code == CAIRN_ERROR_MEMORY
+               ? crn_parse_out_of_memory(parser)
+               : crn_parse_fail(parser, chunk->opening, error.code, "%s", error.reason);
+}
+
+crn_cell_packer crn_chunk_packer(const crn_parser *parser, crn_chunk *chunk) {
+    return (crn_cell_packer){parser->scope.schema, &chunk->palette,
+                             parser->in_defaults ? CRN_CELL_FROM_ZERO : CRN_CELL_FROM_DEFAULTS};
 }
 
 static bool make_blank_cell(crn_parser *parser, crn_chunk *chunk) {
     uint8_t *cell = crn_extend(&chunk->blank, chunk->cell_size);
     if (!cell)
         return crn_parse_out_of_memory(parser);
-    memset(cell, 0, chunk->cell_size);
-    if (!parser->in_defaults)
-        crn_cell_pack_defaults(parser->scope.schema, chunk->element, &chunk->palette, cell);
+    const crn_cell_packer packer = crn_chunk_packer(parser, chunk);
+    crn_cell_clear(&packer, chunk->element, cell);
     return true;
 }
 
@@ -44,12 +52,12 @@ bool crn_chunk_take_cell(crn_parser *parser, crn_chunk *chunk, crn_buffer *cells
     if (!crn_parse_check_room(parser, &chunk->value, 0) || !crn_parse_check_room(parser, cells, 0))
         return false;
     crn_reader value = crn_reader_of(crn_buffer_span(&chunk->value));
-    if (!crn_cell_pack(parser->scope.schema, chunk->element, &value, &chunk->palette,
-                       cells->data + cells->size - chunk->cell_size))
-        return crn_parse_fail(
-            parser, start, CAIRN_ERROR_TYPE,
-            "rows hold only numbers, names and keys; write the rest after them, as [x,y].name=value");
-    return check_palette(parser, chunk);
+    const crn_cell_packer packer = crn_chunk_packer(parser, chunk);
+    if (!crn_cell_pack(&packer, chunk->element, &value, cells->data + cells->size - chunk->cell_size))
+        return crn_parse_fail(parser, start, CAIRN_ERROR_TYPE,
+                              "rows hold only numbers, names, keys and lists of the usual length; write the "
+                              "rest after them, as [x,y].name=value");
+    return crn_chunk_check_palette(parser, chunk);
 }
 
 static void skip_character(crn_parser *parser) {
@@ -184,7 +192,7 @@ static bool take_keys(crn_parser *parser, crn_chunk *chunk) {
         crn_palette_append(&chunk->palette, key);
     }
     chunk->cells_end = parser->at;
-    return parser->problem.error.code == CAIRN_OK && check_palette(parser, chunk);
+    return parser->problem.error.code == CAIRN_OK && crn_chunk_check_palette(parser, chunk);
 }
 
 bool crn_chunk_read(crn_parser *parser, crn_chunk *chunk, const crn_shape *element) {
@@ -219,6 +227,13 @@ bool crn_chunk_read(crn_parser *parser, crn_chunk *chunk, const crn_shape *eleme
     if (!chunk->head.raw.data)
         return true;
     parser->saw_raw = true;
+    if (chunk->head.in_planes)
+        return crn_planes_fit(chunk->head.raw, (uint32_t)count, chunk->cell_size) ||
+               crn_parse_fail(
+                   parser, chunk->opening, CAIRN_ERROR_TYPE,
+                   "the chunk's planes are not those of %" PRIu64
+                   " cells of %zu bytes; to change its size or its type by hand, convert it to rows first",
+                   count, chunk->cell_size);
     return chunk->head.raw.size == count * chunk->cell_size ||
            crn_parse_fail(parser, chunk->opening, CAIRN_ERROR_TYPE,
                           "the chunk's %zu bytes are not %" PRIu64
@@ -227,23 +242,49 @@ bool crn_chunk_read(crn_parser *parser, crn_chunk *chunk, const crn_shape *eleme
                           chunk->head.raw.size, count, chunk->cell_size);
 }
 
-static bool write_chunk(crn_parser *parser, crn_buffer *out, crn_chunk *chunk, const crn_shape *shape) {
-    if (!chunk->head.raw.data && chunk->palette.keys.size)
-        crn_cells_renumber_keys(parser->scope.schema, chunk->element, &chunk->cells, &chunk->palette);
-    const size_t key_count = CRN_LENGTH(&chunk->palette.keys, crn_span);
-    crn_buffer_clear(&chunk->value);
-    for (size_t i = 0; i < key_count; i++)
-        crn_put_string(&chunk->value, CRN_ITEMS(&chunk->palette.keys, crn_span)[i]);
-    const crn_grid grid = {false,
-                           chunk->head.width,
-                           chunk->head.height,
-                           (uint32_t)key_count,
-                           crn_buffer_span(&chunk->value),
-                           chunk->head.raw.data ? chunk->head.raw : crn_buffer_span(&chunk->cells)};
-    if (!check_palette(parser, chunk) || !crn_parse_check_room(parser, &chunk->value, 0) ||
-        !crn_parse_check_room(parser, out, grid.cells.size))
+bool crn_chunk_expand(crn_parser *parser, crn_chunk *chunk) {
+    const uint32_t count = chunk->head.width * chunk->head.height;
+    const uint64_t size = (uint64_t)count * chunk->cell_size;
+    if (!crn_parse_check_room(parser, &chunk->cells, size))
         return false;
-    crn_put_grid(out, &grid);
+    uint8_t *cells = crn_extend(&chunk->cells, (size_t)size);
+    if (!cells)
+        return crn_parse_out_of_memory(parser);
+    if (!chunk->head.in_planes) {
+        memcpy(cells, chunk->head.raw.data, (size_t)size);
+        return true;
+    }
+    memset(cells, 0, (size_t)size);
+    return crn_expand_planes(chunk->head.raw, count, chunk->cell_size, cells);
+}
+
+static crn_cells cells_of_chunk(const crn_chunk *chunk, crn_span bytes) {
+    return (crn_cells){chunk->head.width, chunk->head.height, crn_palette_keys(&chunk->palette), bytes};
+}
+
+bool crn_chunk_put_cells(crn_parser *parser, crn_chunk *chunk, crn_buffer *out) {
+    if (!crn_palette_renumber(&chunk->palette, parser->scope.schema, chunk->element, chunk->cells.data,
+                              chunk->cells.size))
+        return crn_parse_fail(parser, chunk->opening, CAIRN_ERROR_DAMAGED, "the chunk's cells are malformed");
+    if (!crn_chunk_check_palette(parser, chunk) || !crn_parse_check_room(parser, out, chunk->cells.size))
+        return false;
+    const crn_cells cells = cells_of_chunk(chunk, crn_buffer_span(&chunk->cells));
+    crn_put_grid(out, chunk->element, &cells);
+    return crn_parse_check_room(parser, out, 0);
+}
+
+static bool put_raw_cells(crn_parser *parser, const crn_chunk *chunk, crn_buffer *out) {
+    if (!crn_parse_check_room(parser, out, chunk->head.raw.size))
+        return false;
+    const crn_cells cells = cells_of_chunk(chunk, chunk->head.raw);
+    crn_put_stored_grid(out, &cells, chunk->head.in_planes ? CRN_STORED_AS_PLANES : CRN_STORED_AS_CELLS);
+    return true;
+}
+
+static bool write_chunk(crn_parser *parser, crn_buffer *out, crn_chunk *chunk, const crn_shape *shape) {
+    if (!(chunk->head.raw.data ? put_raw_cells(parser, chunk, out) : crn_chunk_put_cells(parser, chunk, out)))
+        return false;
+    const crn_grid grid = {.width = chunk->head.width, .height = chunk->head.height};
     if (!shape->element->packed_size)
         return crn_parse_cell_entries(parser, out, shape, &grid, chunk->opening);
     crn_skip_space(parser);

@@ -148,7 +148,8 @@ typedef struct crn_chunk_head {
     bool sized;
     uint32_t width;
     uint32_t height;
-    const uint8_t *raw_start; /* the word `raw` */
+    bool in_planes;
+    const uint8_t *raw_start; /* the word `raw` or `planes` */
     crn_span raw;             /* null for rows */
 } crn_chunk_head;
 

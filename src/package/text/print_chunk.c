@@ -1,6 +1,8 @@
 /* Chunks: raw bytes, or a legend and a line for each row. */
+#include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/error.h"
 #include "base/text.h"
 #include "package/text/printer.h"
 
@@ -8,11 +10,10 @@ enum {
     SYMBOL_COUNT = sizeof CRN_CELL_SYMBOLS - 1
 };
 
-void crn_print_cell(crn_printer *printer, const crn_shape *element, const uint8_t *cell,
-                    const crn_palette *palette) {
+void crn_print_cell(crn_printer *printer, const crn_shape *element, const uint8_t *cell, crn_keys keys) {
     crn_buffer value = {.allocator = printer->out->allocator};
     const crn_reader outer = printer->in;
-    bool valid = crn_cell_unpack(printer->scope.schema, element, cell, palette, &value);
+    bool valid = crn_cell_unpack(printer->scope.schema, element, cell, keys, &value);
     printer->out->failed |= value.failed;
     if (valid && !value.failed) {
         printer->in = crn_reader_of(crn_buffer_span(&value));
@@ -25,20 +26,21 @@ void crn_print_cell(crn_printer *printer, const crn_shape *element, const uint8_
     crn_buffer_free(&value);
 }
 
-void crn_print_raw(crn_printer *printer, crn_span cells, const crn_palette *palette) {
+void crn_print_raw(crn_printer *printer, const crn_grid *grid) {
     crn_buffer *out = printer->out;
-    crn_put_text(out, "raw ");
-    crn_put_unsigned(out, cells.size);
+    crn_put_text(out, grid->in_planes ? "planes " : "raw ");
+    crn_put_unsigned(out, grid->stored.size);
     crn_put_byte(out, ' ');
-    crn_print_hash(out, crn_hash(cells));
+    crn_print_hash(out, crn_hash(grid->stored));
     crn_put_byte(out, 0);
-    crn_put(out, cells.data, cells.size);
-    if (!palette->keys.size)
+    crn_put(out, grid->stored.data, grid->stored.size);
+    if (!grid->key_count)
         return;
     crn_print_new_line(printer);
-    for (size_t i = 0; i < CRN_LENGTH(&palette->keys, crn_span); i++) {
+    crn_reader keys = crn_reader_of(grid->keys);
+    for (uint32_t i = 0; i < grid->key_count; i++) {
         crn_put_text(out, i ? ", " : "keys=[");
-        crn_put_key(out, CRN_ITEMS(&palette->keys, crn_span)[i]);
+        crn_put_key(out, crn_take_string(&keys));
     }
     crn_put_byte(out, ']');
 }
@@ -139,17 +141,16 @@ static void print_symbol(crn_buffer *out, const legend *key, size_t entry) {
         crn_put_byte(out, (uint8_t)CRN_CELL_SYMBOLS[symbol % SYMBOL_COUNT]);
 }
 
-static void print_symbol_rows(crn_printer *printer, const legend *key, const crn_grid *grid,
-                              const crn_palette *palette) {
+static void print_symbol_rows(crn_printer *printer, const legend *key, const crn_cells *grid) {
     crn_buffer *out = printer->out;
     for (size_t i = 0; i < CRN_LENGTH(&key->entries, legend_entry); i++) {
         crn_print_new_line(printer);
         crn_put_byte(out, '\'');
         print_symbol(out, key, i);
         crn_put_text(out, "'=");
-        crn_print_cell(printer, key->element, CRN_ITEMS(&key->entries, legend_entry)[i].cell, palette);
+        crn_print_cell(printer, key->element, CRN_ITEMS(&key->entries, legend_entry)[i].cell, grid->keys);
     }
-    crn_span cell = {grid->cells.data, key->cell_size};
+    crn_span cell = {grid->bytes.data, key->cell_size};
     for (uint32_t y = 0; y < grid->height; y++) {
         crn_print_new_line(printer);
         crn_put_byte(out, '|');
@@ -159,21 +160,19 @@ static void print_symbol_rows(crn_printer *printer, const legend *key, const crn
     }
 }
 
-static void print_value_rows(crn_printer *printer, const crn_shape *element, const crn_grid *grid,
-                             const crn_palette *palette) {
-    const uint8_t *cell = grid->cells.data;
+static void print_value_rows(crn_printer *printer, const crn_shape *element, const crn_cells *grid) {
+    const uint8_t *cell = grid->bytes.data;
     for (uint32_t y = 0; y < grid->height; y++) {
         crn_print_new_line(printer);
         for (uint32_t x = 0; x < grid->width; x++, cell += element->packed_size) {
             crn_put_text(printer->out, x ? ", " : "[");
-            crn_print_cell(printer, element, cell, palette);
+            crn_print_cell(printer, element, cell, grid->keys);
         }
         crn_put_byte(printer->out, ']');
     }
 }
 
-static void print_rows(crn_printer *printer, const crn_shape *element, const crn_grid *grid,
-                       const crn_palette *palette) {
+static void print_rows(crn_printer *printer, const crn_shape *element, const crn_cells *grid) {
     const cairn_allocator *allocator = printer->out->allocator;
     legend key = {element,
                   crn_cell_size(printer->scope.schema, element),
@@ -182,31 +181,36 @@ static void print_rows(crn_printer *printer, const crn_shape *element, const crn
                   0};
     /* A legend would only hide numbers that vary freely, such as heights. */
     const size_t most = element->kind <= CRN_F64 ? SYMBOL_COUNT : SIZE_MAX;
-    const bool listed = list_cells(&key, grid->cells, most);
+    const bool listed = list_cells(&key, grid->bytes, most);
     if (listed && key.by_cell.count > most)
-        print_value_rows(printer, element, grid, palette);
+        print_value_rows(printer, element, grid);
     else if (listed && choose_symbols(printer->scope.schema, &key))
-        print_symbol_rows(printer, &key, grid, palette);
+        print_symbol_rows(printer, &key, grid);
     else
         printer->out->failed = true;
     crn_buffer_free(&key.entries);
     crn_dictionary_free(&key.by_cell);
 }
 
-static void print_cells(crn_printer *printer, const crn_shape *element, const crn_grid *grid) {
-    crn_palette palette = crn_palette_empty(printer->out->allocator);
-    crn_reader keys = crn_reader_of(grid->palette);
-    for (uint32_t i = 0; i < grid->palette_count; i++)
-        crn_palette_append(&palette, crn_take_string(&keys));
-    if (palette.keys.failed) {
-        printer->out->failed = true;
-    } else if (printer->rows) {
-        print_rows(printer, element, grid, &palette);
-    } else {
-        crn_put_byte(printer->out, ' ');
-        crn_print_raw(printer, grid->cells, &palette);
+static void expand_into_rows(crn_printer *printer, const crn_shape *element, const crn_grid *grid) {
+    const crn_host *host = printer->scope.host;
+    const uint64_t size = crn_grid_room(grid);
+    if (size > host->limits.memory_bytes - printer->expanded || size > SIZE_MAX / 2) {
+        crn_error_set(printer->error, CAIRN_ERROR_LIMIT,
+                      "as rows, its chunks need more than the %" PRIu64 " bytes of memory allowed",
+                      host->limits.memory_bytes);
+        return;
     }
-    crn_palette_free(&palette);
+    printer->expanded += size;
+    void *room = crn_allocate_array(&host->allocator, (size_t)size, 1);
+    crn_cells cells;
+    if (!room)
+        printer->out->failed = true;
+    else if (crn_open_grid(grid, room, &cells))
+        print_rows(printer, element, &cells);
+    else
+        crn_reader_fail(&printer->in);
+    crn_release(&host->allocator, room);
 }
 
 void crn_print_chunk(crn_printer *printer, const crn_shape *shape) {
@@ -221,8 +225,12 @@ void crn_print_chunk(crn_printer *printer, const crn_shape *shape) {
     crn_put_byte(out, 'x');
     crn_put_unsigned(out, grid.height);
     printer->indent += 2;
-    if (grid.cells.size)
-        print_cells(printer, shape->element, &grid);
+    if (grid.stored.size && printer->rows) {
+        expand_into_rows(printer, shape->element, &grid);
+    } else if (grid.stored.size) {
+        crn_put_byte(out, ' ');
+        crn_print_raw(printer, &grid);
+    }
     crn_put_byte(out, '\n');
     if (!shape->element->packed_size)
         crn_print_cell_entries(printer, shape, &grid);

@@ -5,7 +5,7 @@
 
 #include "base/hash.h"
 #include "base/number.h"
-#include "package/text/cells.h"
+#include "package/image/cells.h"
 #include "package/text/text.h"
 #include "package/text/types.h"
 #include "reflect/schema/spelling.h"
@@ -28,6 +28,7 @@ typedef struct crn_printer {
     crn_buffer path;     /* what starts each line of the struct being printed */
     uint32_t depth_left;
     uint32_t indent;
+    uint64_t expanded; /* the bytes of the cells that rows have been printed from */
     bool rows;
     bool one_line;
     cairn_error *error;
@@ -63,13 +64,12 @@ void crn_print_ref(crn_printer *printer, crn_ref ref);
 void crn_print_value(crn_printer *printer, const crn_shape *shape);
 void crn_print_fields(crn_printer *printer, const crn_text_type *plan);
 void crn_print_chunk(crn_printer *printer, const crn_shape *shape);
-/* The lines `[x,y].name=value` of what is not flat in a chunk's cells. */
+/* The lines `[x,y].name=value` of what a chunk's cells do not hold. */
 void crn_print_cell_entries(crn_printer *printer, const crn_shape *shape, const crn_grid *grid);
 
-void crn_print_cell(crn_printer *printer, const crn_shape *element, const uint8_t *cell,
-                    const crn_palette *palette);
-/* From `raw` to the end of the bytes, and the line of keys if there are any. */
-void crn_print_raw(crn_printer *printer, crn_span cells, const crn_palette *palette);
+void crn_print_cell(crn_printer *printer, const crn_shape *element, const uint8_t *cell, crn_keys keys);
+/* From `raw` or `planes` to the end of the bytes, and the line of keys if there are any. */
+void crn_print_raw(crn_printer *printer, const crn_grid *grid);
 
 /* The characters that stand for cells in rows. */
 #define CRN_CELL_SYMBOLS \

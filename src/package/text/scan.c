@@ -280,7 +280,9 @@ bool crn_take_chunk_head(crn_parser *parser, crn_chunk_head *head) {
         parser->at = start;
     crn_skip_blanks(parser);
     head->raw_start = parser->at;
-    return !crn_accept_keyword(parser, "raw") || take_raw(parser, head);
+    head->in_planes = crn_accept_keyword(parser, "planes");
+    const bool is_raw = head->in_planes || crn_accept_keyword(parser, "raw");
+    return !is_raw || take_raw(parser, head);
 }
 
 /* At the start of a line within brackets. Returns false if the line cannot be within them, so that a bracket

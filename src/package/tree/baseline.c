@@ -154,9 +154,9 @@ bool crn_leaves_equal(const crn_dynamic *a, const crn_dynamic *b) {
 }
 
 bool crn_palettes_equal(const crn_cells *a, const crn_cells *b) {
-    bool equal = a->palette_count == b->palette_count;
-    for (uint32_t i = 0; equal && i < a->palette_count; i++)
-        equal = crn_span_equal(a->palette[i], b->palette[i]);
+    bool equal = a->keys.count == b->keys.count;
+    for (uint32_t i = 0; equal && i < a->keys.count; i++)
+        equal = crn_span_equal(a->keys.names[i], b->keys.names[i]);
     return equal;
 }
 

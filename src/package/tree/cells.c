@@ -3,46 +3,47 @@
 #include "base/error.h"
 #include "package/tree/baseline.h"
 
-static uint32_t part_count(const crn_schema *schema, const crn_shape *shape) {
-    return shape->kind == CRN_STRUCT ? schema->types[shape->detail].field_count : shape->detail;
+static const crn_value *unpack_tree_leaf(crn_model *model, crn_kind kind, crn_keys keys,
+                                         const uint8_t *place) {
+    crn_dynamic leaf = {.word = crn_load_packed(place, kind)};
+    if (!leaf.word)
+        return &crn_zero;
+    if (kind == CRN_KEY ? !crn_key_of_number(keys, leaf.word, &leaf.text) : !crn_kind_holds(kind, leaf.word))
+        crn_error_set(model->error, CAIRN_ERROR_DAMAGED, "a cell of its chunk is malformed");
+    if (kind == CRN_KEY)
+        leaf.word = 0;
+    return crn_leaf_new(model, leaf);
 }
 
-/* `loose` is the full value of the fields that are not flat. */
-static const crn_value *unpack_cell(crn_model *model, const crn_shape *shape, const crn_cells *cells,
-                                    const uint8_t *bytes, const crn_value *loose) {
-    if (crn_is_leaf(shape)) {
-        const uint64_t word = crn_load_packed(bytes, shape->kind);
-        if (shape->kind == CRN_KEY ? word > cells->palette_count : !crn_kind_holds(shape->kind, word))
-            crn_error_set(model->error, CAIRN_ERROR_DAMAGED, "a cell of its chunk is malformed");
-        else if (word)
-            return crn_leaf_new(model, shape->kind == CRN_KEY
-                                           ? (crn_dynamic){.text = cells->palette[word - 1]}
-                                           : (crn_dynamic){.word = word});
-        return &crn_zero;
-    }
-    const uint32_t count = part_count(model->schema, shape);
-    crn_value *value = crn_value_new(model, CRN_FORM_DIRECT, count);
+/* `loose` is the full value of the fields that the cell does not hold. */
+static const crn_value *unpack_tree(crn_model *model, const crn_shape *shape, crn_keys keys,
+                                    const uint8_t *place, const crn_value *loose) {
+    if (crn_is_leaf(shape))
+        return unpack_tree_leaf(model, shape->kind, keys, place);
+    crn_cell_parts part = crn_parts_of(model->schema, shape);
+    crn_value *value =
+        crn_value_new(model, shape->kind == CRN_LIST ? CRN_FORM_FILLED : CRN_FORM_DIRECT, part.count);
     if (!value)
         return &crn_zero;
     value->rest = loose->rest;
-    for (uint32_t i = 0; i < count; i++) {
-        const crn_shape *part = crn_child_shape(model->schema, shape, i);
-        crn_value_add(value, i, CRN_NO_NAME,
-                      part->packed_size ? unpack_cell(model, part, cells, bytes, &crn_zero)
-                                        : crn_value_at(loose, i));
-        bytes += part->packed_size;
-    }
+    while (crn_next_part(&part))
+        crn_value_add(value, part.index, CRN_NO_NAME,
+                      crn_is_held(part.shape, place + part.offset)
+                          ? unpack_tree(model, part.shape, keys, place + part.offset, &crn_zero)
+                          : crn_value_at(loose, part.index));
     return value;
 }
 
 const crn_value *crn_cell_at(crn_model *model, const crn_shape *shape, const crn_value *grid,
                              uint32_t index) {
-    const size_t size = crn_cell_size(model->schema, shape->element);
-    const crn_value *loose =
-        shape->element->packed_size ? &crn_zero : crn_child(model, shape, grid, index, CRN_NO_NAME);
-    return size ? unpack_cell(model, shape->element, grid->cells, grid->cells->bytes.data + index * size,
-                              loose)
-                : loose;
+    const crn_shape *element = shape->element;
+    const size_t size = crn_cell_size(model->schema, element);
+    const uint8_t *cell = size ? grid->cells->bytes.data + index * size : NULL;
+    if (cell && crn_is_held(element, cell))
+        return unpack_tree(model, element, grid->cells->keys, cell, &crn_zero);
+    const crn_value *loose = crn_child(model, shape, grid, index, CRN_NO_NAME);
+    return cell && element->kind == CRN_STRUCT ? unpack_tree(model, element, grid->cells->keys, cell, loose)
+                                               : loose;
 }
 
 void crn_grid_begin(crn_grid_builder *builder, crn_model *model, const crn_shape *shape, uint32_t width,
@@ -50,26 +51,17 @@ void crn_grid_begin(crn_grid_builder *builder, crn_model *model, const crn_shape
     const cairn_allocator *allocator = &model->host->allocator;
     const uint32_t cell_size = crn_cell_size(model->schema, shape->element);
     uint8_t *bytes = crn_model_array(model, (uint64_t)width * height, cell_size);
-    *builder = (crn_grid_builder){
-        .model = model,
-        .shape = shape,
-        .cell_size = cell_size,
-        .cells = {width, height, 0, NULL, {bytes, bytes ? (size_t)width * height * cell_size : 0}},
-        .bytes = bytes,
-        .rest = shape->element->packed_size ? NULL : crn_fresh(model, shape->element),
-        .palette = {.allocator = allocator},
-        .palette_by_name = {.allocator = allocator},
-        .items = {.allocator = allocator}};
-}
-
-static void add_key(crn_grid_builder *builder, crn_span name) {
-    const size_t count = CRN_LENGTH(&builder->palette, crn_span);
-    crn_put(&builder->palette, &name, sizeof name);
-    if (count == CRN_LARGEST_PALETTE)
-        crn_error_set(builder->model->error, CAIRN_ERROR_LIMIT, "a chunk holds at most %d different keys",
-                      CRN_LARGEST_PALETTE);
-    else if (builder->palette.failed || !crn_dictionary_put(&builder->palette_by_name, name, count + 1))
-        (void)crn_fail_memory(builder->model->error);
+    *builder =
+        (crn_grid_builder){.model = model,
+                           .shape = shape,
+                           .cell_size = cell_size,
+                           .cells = {.width = width,
+                                     .height = height,
+                                     .bytes = {bytes, bytes ? (size_t)width * height * cell_size : 0}},
+                           .bytes = bytes,
+                           .rest = shape->element->packed_size ? NULL : crn_fresh(model, shape->element),
+                           .palette = crn_palette_empty(allocator),
+                           .items = {.allocator = allocator}};
 }
 
 void crn_grid_begin_copy(crn_grid_builder *builder, crn_model *model, const crn_shape *shape,
@@ -78,58 +70,74 @@ void crn_grid_begin_copy(crn_grid_builder *builder, crn_model *model, const crn_
     builder->rest = grid->rest;
     if (builder->cells.bytes.size)
         memcpy(builder->bytes, grid->cells->bytes.data, builder->cells.bytes.size);
-    for (uint32_t i = 0; i < grid->cells->palette_count; i++)
-        add_key(builder, grid->cells->palette[i]);
+    for (uint32_t i = 0; i < grid->cells->keys.count; i++)
+        crn_palette_append(&builder->palette, grid->cells->keys.names[i]);
     crn_put(&builder->items, grid->items, grid->count * sizeof(crn_item));
 }
 
-static void pack_cell(crn_grid_builder *builder, const crn_shape *shape, const crn_value *value,
-                      uint8_t *bytes) {
-    if (crn_is_leaf(shape)) {
-        uint64_t word = value->leaf.word;
-        if (shape->kind == CRN_KEY && value->leaf.text.data) {
-            if (crn_dictionary_get(&builder->palette_by_name, value->leaf.text) == CRN_ABSENT)
-                add_key(builder, value->leaf.text);
-            word = crn_dictionary_get(&builder->palette_by_name, value->leaf.text);
-        }
-        crn_store_little(bytes, word, crn_kind_size(shape->kind));
-        return;
-    }
-    const crn_schema *schema = builder->model->schema;
-    for (uint32_t i = 0; i < part_count(schema, shape); i++) {
-        const crn_shape *part = crn_child_shape(schema, shape, i);
-        if (part->packed_size)
-            pack_cell(builder, part, crn_child(builder->model, shape, value, i, CRN_NO_NAME), bytes);
-        bytes += part->packed_size;
-    }
+static bool pack_tree(crn_grid_builder *builder, const crn_shape *shape, const crn_value *value,
+                      uint8_t *place);
+
+static bool pack_tree_parts(crn_grid_builder *builder, const crn_shape *shape, const crn_value *value,
+                            uint8_t *place) {
+    bool is_known = true;
+    for (crn_cell_parts part = crn_parts_of(builder->model->schema, shape); crn_next_part(&part);)
+        if (part.shape->packed_size || part.shape->list_size)
+            is_known &= pack_tree(builder, part.shape,
+                                  crn_child(builder->model, shape, value, part.index, CRN_NO_NAME),
+                                  place + part.offset);
+    return is_known;
 }
 
-/* A cell whose flat fields are at their defaults, so that only the others get into its entry. */
-static const crn_value *loose_part(crn_model *model, const crn_shape *element, const crn_value *cell) {
+/* Returns whether the file has all of the value. A list for which it does not is left to an entry. */
+static bool pack_tree(crn_grid_builder *builder, const crn_shape *shape, const crn_value *value,
+                      uint8_t *place) {
+    if (shape->kind == CRN_KEY) {
+        crn_store_packed(place, CRN_KEY, crn_palette_number(&builder->palette, value->leaf.text));
+    } else if (crn_is_leaf(shape)) {
+        crn_store_packed(place, shape->kind, value->leaf.word);
+    } else if (shape->kind != CRN_LIST) {
+        return pack_tree_parts(builder, shape, value, place);
+    } else {
+        const bool fits = value->form == CRN_FORM_FILLED && value->count == shape->usual_length;
+        place[0] = 1;
+        if (!fits || !pack_tree_parts(builder, shape, value, place))
+            memset(place, 0, shape->list_size);
+    }
+    return value->form != CRN_FORM_INHERITED;
+}
+
+/* The cell with all that is packed at its default, so that only the rest gets into its entry. */
+static const crn_value *loose_part(crn_model *model, const crn_shape *element, const crn_value *cell,
+                                   const uint8_t *packed) {
     if (element->kind != CRN_STRUCT)
-        return cell;
-    const crn_type *type = &model->schema->types[element->detail];
+        return crn_is_held(element, packed) ? &crn_zero : cell;
+    crn_cell_parts part = crn_parts_of(model->schema, element);
     const crn_value *defaults =
-        type->flags & CRN_TYPE_INSTANCED ? NULL : crn_defaults(model, element->detail);
-    crn_value *loose = crn_value_new(model, CRN_FORM_DIRECT, type->field_count);
+        part.type->flags & CRN_TYPE_INSTANCED ? NULL : crn_defaults(model, element->detail);
+    crn_value *loose = crn_value_new(model, CRN_FORM_DIRECT, part.count);
     if (!loose)
         return &crn_zero;
     loose->rest = cell->rest;
-    for (uint32_t i = 0; i < type->field_count; i++)
-        crn_value_add(loose, i, CRN_NO_NAME,
-                      crn_value_at(type->fields[i].shape->packed_size ? defaults : cell, i));
+    while (crn_next_part(&part))
+        crn_value_add(
+            loose, part.index, CRN_NO_NAME,
+            crn_value_at(crn_is_held(part.shape, packed + part.offset) ? defaults : cell, part.index));
     return loose;
 }
 
 void crn_grid_put(crn_grid_builder *builder, uint32_t index, const crn_value *cell) {
     const crn_shape *element = builder->shape->element;
-    if (crn_model_ok(builder->model) && builder->cell_size)
-        pack_cell(builder, element, cell, builder->bytes + (size_t)index * builder->cell_size);
+    if (!crn_model_ok(builder->model))
+        return;
+    uint8_t *packed = builder->bytes + (size_t)index * builder->cell_size;
+    if (builder->cell_size)
+        pack_tree(builder, element, cell, packed);
     if (element->packed_size || !crn_reserve(&builder->items, sizeof(crn_item)))
         return;
     crn_value listed = {.count = (uint32_t)CRN_LENGTH(&builder->items, crn_item),
                         .items = CRN_ITEMS(&builder->items, crn_item)};
-    crn_value_put(&listed, (crn_item){index, CRN_NO_NAME, loose_part(builder->model, element, cell)});
+    crn_value_put(&listed, (crn_item){index, CRN_NO_NAME, loose_part(builder->model, element, cell, packed)});
     builder->items.size = listed.count * sizeof(crn_item);
 }
 
@@ -139,57 +147,37 @@ void crn_grid_repeat(crn_grid_builder *builder, uint32_t index, uint32_t earlier
         memmove(builder->bytes + index * size, builder->bytes + earlier * size, size);
 }
 
-typedef struct renumbering {
-    crn_grid_builder *builder;
-    uint32_t *numbers; /* by old number; 0 until the key is used */
-    crn_span *palette;
-} renumbering;
-
-/* Files list keys in the order of their first use. */
-static void renumber_keys(const renumbering *job, const crn_shape *shape, uint8_t *bytes) {
-    crn_grid_builder *builder = job->builder;
-    const crn_schema *schema = builder->model->schema;
-    const uint64_t old = shape->kind == CRN_KEY ? crn_load_packed(bytes, CRN_KEY) : 0;
-    if (old > CRN_LENGTH(&builder->palette, crn_span)) {
-        crn_error_set(builder->model->error, CAIRN_ERROR_DAMAGED, "a cell of its chunk is malformed");
-    } else if (old) {
-        if (!job->numbers[old]) {
-            job->palette[builder->cells.palette_count] = CRN_ITEMS(&builder->palette, crn_span)[old - 1];
-            job->numbers[old] = ++builder->cells.palette_count;
-        }
-        crn_store_little(bytes, job->numbers[old], crn_kind_size(CRN_KEY));
-    }
-    for (uint32_t i = 0; !crn_is_leaf(shape) && i < part_count(schema, shape); i++) {
-        const crn_shape *part = crn_child_shape(schema, shape, i);
-        if (part->packed_size)
-            renumber_keys(job, part, bytes);
-        bytes += part->packed_size;
-    }
+/* The builder's cells, with keys that last as the trees do. */
+static const crn_cells *finish_cells(crn_grid_builder *builder) {
+    crn_model *model = builder->model;
+    if (!crn_palette_renumber(&builder->palette, model->schema, builder->shape->element, builder->bytes,
+                              builder->cells.bytes.size))
+        crn_error_set(model->error, CAIRN_ERROR_DAMAGED, "a cell of its chunk is malformed");
+    if (!crn_palette_check(&builder->palette, model->error))
+        return NULL;
+    const crn_keys keys = crn_palette_keys(&builder->palette);
+    crn_cells *cells = crn_model_array(model, 1, sizeof *cells);
+    crn_span *names = crn_model_array(model, keys.count, sizeof *names);
+    if (!cells || !names)
+        return NULL;
+    for (uint32_t i = 0; i < keys.count; i++)
+        names[i] = crn_model_text(model, keys.names[i]);
+    *cells = builder->cells;
+    cells->keys = (crn_keys){names, keys.count};
+    return cells;
 }
 
 const crn_value *crn_grid_finish(crn_grid_builder *builder) {
     crn_model *model = builder->model;
     if (builder->items.failed)
         (void)crn_fail_memory(model->error);
-    const size_t keys = CRN_LENGTH(&builder->palette, crn_span);
-    const renumbering job = {builder, crn_model_array(model, keys + 1, sizeof(uint32_t)),
-                             crn_model_array(model, keys, sizeof(crn_span))};
-    crn_cells *cells = crn_model_array(model, 1, sizeof *cells);
-    const crn_value listed = {CRN_FORM_FILLED,
-                              (uint32_t)CRN_LENGTH(&builder->items, crn_item),
-                              CRN_ITEMS(&builder->items, crn_item),
-                              builder->rest,
-                              cells,
-                              {0}};
+    const crn_value listed = {.form = CRN_FORM_FILLED,
+                              .count = (uint32_t)CRN_LENGTH(&builder->items, crn_item),
+                              .items = CRN_ITEMS(&builder->items, crn_item),
+                              .rest = builder->rest,
+                              .cells = finish_cells(builder)};
     const crn_value *grid = crn_value_copy(model, builder->shape, &listed, 0);
-    if (grid && cells && job.numbers && job.palette) {
-        for (size_t at = 0; keys && at < builder->cells.bytes.size; at += builder->cell_size)
-            renumber_keys(&job, builder->shape->element, builder->bytes + at);
-        *cells = builder->cells;
-        cells->palette = job.palette;
-    }
-    crn_buffer_free(&builder->palette);
-    crn_dictionary_free(&builder->palette_by_name);
+    crn_palette_free(&builder->palette);
     crn_buffer_free(&builder->items);
     return crn_model_ok(model) ? grid : &crn_zero;
 }

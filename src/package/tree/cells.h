@@ -2,6 +2,7 @@
 #ifndef CRN_TREE_CELLS_H
 #define CRN_TREE_CELLS_H
 
+#include "package/image/cells.h"
 #include "package/tree/value.h"
 
 static inline uint32_t crn_cell_count(const crn_value *grid) {
@@ -19,8 +20,7 @@ typedef struct crn_grid_builder {
     crn_cells cells;
     uint8_t *bytes;
     const crn_value *rest;
-    crn_buffer palette; /* of crn_span */
-    crn_dictionary palette_by_name;
+    crn_palette palette;
     crn_buffer items; /* of crn_item */
 } crn_grid_builder;
 
@@ -32,7 +32,7 @@ void crn_grid_begin_copy(crn_grid_builder *builder, crn_model *model, const crn_
                          const crn_value *grid);
 /* `cell` is a full value. */
 void crn_grid_put(crn_grid_builder *builder, uint32_t index, const crn_value *cell);
-/* Gives a cell the flat part of one that is already put. */
+/* Gives a cell the packed part of one that is already put. */
 void crn_grid_repeat(crn_grid_builder *builder, uint32_t index, uint32_t earlier);
 const crn_value *crn_grid_finish(crn_grid_builder *builder);
 

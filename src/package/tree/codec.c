@@ -107,13 +107,9 @@ static crn_value *take_grid(tree_decoder *in, const crn_shape *element) {
                            ? new_value(in, CRN_FORM_FILLED, 0)
                            : take_entries(in, CRN_FORM_FILLED, element, (uint64_t)grid.width * grid.height);
     crn_cells *cells = crn_model_array(in->model, 1, sizeof *cells);
-    crn_span *palette = crn_model_array(in->model, grid.palette_count, sizeof *palette);
-    if (!value || !cells || !palette)
+    void *room = crn_model_array(in->model, crn_grid_room(&grid), 1);
+    if (!value || !cells || !room || !crn_open_grid(&grid, room, cells))
         return NULL;
-    crn_reader names = crn_reader_of(grid.palette);
-    for (uint32_t i = 0; i < grid.palette_count; i++)
-        palette[i] = crn_take_string(&names);
-    *cells = (crn_cells){grid.width, grid.height, grid.palette_count, palette, grid.cells};
     value->cells = cells;
     return value;
 }
@@ -193,15 +189,6 @@ static void put_items(const tree_encoder *to, const crn_shape *shape, const crn_
     }
 }
 
-static void put_tree_cells(crn_buffer *out, const crn_cells *cells) {
-    crn_put_grid(
-        out,
-        &(crn_grid){.width = cells->width, .height = cells->height, .palette_count = cells->palette_count});
-    for (uint32_t i = 0; i < cells->palette_count; i++)
-        crn_put_string(out, cells->palette[i]);
-    crn_put(out, cells->bytes.data, cells->bytes.size);
-}
-
 static void put_tree_value(const tree_encoder *to, const crn_shape *shape, const crn_value *value) {
     if (crn_is_leaf(shape)) {
         put_leaf(to, shape->kind, value->leaf);
@@ -213,7 +200,7 @@ static void put_tree_value(const tree_encoder *to, const crn_shape *shape, const
         if (value->form == CRN_FORM_PATCH)
             crn_put_varint(to->out, CRN_LIST_PATCH);
         if (value->cells)
-            put_tree_cells(to->out, value->cells);
+            crn_put_grid(to->out, shape->element, value->cells);
         if (!value->cells || !shape->element->packed_size)
             put_items(to, shape, value);
     }

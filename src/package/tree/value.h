@@ -27,19 +27,10 @@ typedef struct crn_item {
     const crn_value *value;
 } crn_item;
 
-/* The flat part of a grid, packed as in a file. */
-typedef struct crn_cells {
-    uint32_t width;
-    uint32_t height;
-    uint32_t palette_count;
-    const crn_span *palette;
-    crn_span bytes;
-} crn_cells;
-
 struct crn_value {
     crn_form form;
     uint32_t count;
-    crn_item *items; /* in a grid, what is not flat */
+    crn_item *items; /* in a grid, what its cells do not hold */
     const crn_value *rest;
     const crn_cells *cells;
     /* A bool or a number is `word`, a string is `text`, and a reference is `ref`; only a dynamic value has a

@@ -15,17 +15,19 @@
 #define CRN_FACT_BITS "bits"         /* of an integer that has fewer than its kind */
 #define CRN_FACT_WIDTH "width"       /* of a grid of fixed size */
 #define CRN_FACT_HEIGHT "height"
-#define CRN_FACT_LENGTH "length" /* of a list: the property that is, or that shares, its length */
-#define CRN_FACT_TAG "tag"       /* of an arm: the property that chooses it */
-#define CRN_FACT_TAG_VALUES "is" /* and the names or numbers that do, with spaces between */
+#define CRN_FACT_USUAL_LENGTH "usual" /* of a list: the length at which it is packed into a chunk's cell */
+#define CRN_FACT_LENGTH "length"      /* of a list: the property that is, or that shares, its length */
+#define CRN_FACT_TAG "tag"            /* of an arm: the property that chooses it */
+#define CRN_FACT_TAG_VALUES "is"      /* and the names or numbers that do, with spaces between */
 #define CRN_FACT_OLDEST_VERSION \
     "oldest"                       /* of a type: the first that its migrations lead on from, if not 0 \
                                     */
 #define CRN_FACT_CARRIED "carried" /* of a property or a type: the build that wrote it did not know it */
 /* Of a table's state or an existing array: its rows are differences from what the game remembers. */
 #define CRN_FACT_BASELINE "baseline"
-#define CRN_FACT_ROWS "rows" /* of a map: "all" if, without a baseline, it lists even those that are blank \
-                              */
+#define CRN_FACT_ROWS \
+    "rows" /* of a map: "all" if, without a baseline, it lists even those that are blank \
+            */
 
 #define CRN_SUBJECT_ROOT "root"
 

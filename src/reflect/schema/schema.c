@@ -238,7 +238,7 @@ static uint32_t measure_shape(const schema_checker *check, crn_shape *shape, uin
     } else if (shape->kind == CRN_STRUCT) {
         const crn_type *type = &check->schema->types[shape->detail];
         height = measure_type(check, shape->detail, depth);
-        size = type->flat ? type->cell_size : 0;
+        size = type->flat ? type->flat_size : 0;
     } else if (shape->kind == CRN_ARRAY) {
         height = measure_shape(check, shape->element, depth + 1);
         height += height > 0;
@@ -262,7 +262,7 @@ static uint32_t measure_type(const schema_checker *check, uint32_t index, uint32
         return check->heights[index];
     check->heights[index] = CRN_NONE;
     uint32_t tallest = 0;
-    type->cell_size = 0;
+    type->flat_size = 0;
     type->flat = type->field_count > 0;
     for (uint32_t i = 0; i < type->field_count; i++) {
         crn_shape *shape = type->fields[i].shape;
@@ -272,12 +272,36 @@ static uint32_t measure_type(const schema_checker *check, uint32_t index, uint32
         tallest = height > tallest ? height : tallest;
         /* An arm may be absent, and a cell has no way to say so. */
         if (type->fields[i].flags & CRN_FIELD_CONDITIONAL ||
-            type->cell_size + shape->packed_size > LARGEST_CELL)
+            type->flat_size + shape->packed_size > LARGEST_CELL)
             shape->packed_size = 0;
-        type->cell_size += shape->packed_size;
+        type->flat_size += shape->packed_size;
         type->flat = type->flat && shape->packed_size;
     }
     return check->heights[index] = tallest + 1;
+}
+
+/* Its elements have been measured. */
+static void measure_list(crn_shape *shape, uint32_t room) {
+    uint64_t length = 0;
+    shape->usual_length = shape->list_size = 0;
+    if (shape->kind != CRN_LIST || !crn_shape_number(shape, CRN_FACT_USUAL_LENGTH, &length) || length >= room)
+        return;
+    const uint64_t size = length * shape->element->packed_size;
+    if (!size || size >= room)
+        return;
+    shape->usual_length = (uint32_t)length;
+    shape->list_size = (uint32_t)size + 1;
+}
+
+/* A cell can hold a list that is one of its own fields, or that is all of it. */
+static void measure_lists(crn_type *type) {
+    type->cell_size = type->flat_size;
+    for (const crn_field *field = type->fields; field != type->fields + type->field_count; field++) {
+        measure_list(field->shape, field->flags & CRN_FIELD_CONDITIONAL ? 0 : LARGEST_CELL - type->cell_size);
+        type->cell_size += field->shape->list_size;
+        for (crn_shape *outer = field->shape; crn_is_sequence(outer->kind); outer = outer->element)
+            measure_list(outer->element, outer->kind == CRN_GRID ? LARGEST_CELL : 0);
+    }
 }
 
 static bool measure_all(const schema_checker *check) {
@@ -291,6 +315,8 @@ static bool measure_all(const schema_checker *check) {
                  shape = shape->element)
                 if (shape->kind != CRN_ARRAY && !measure_shape(check, shape->element, 0))
                     return false;
+    for (uint32_t i = 0; i < schema->type_count; i++)
+        measure_lists(&schema->types[i]);
     return true;
 }
 

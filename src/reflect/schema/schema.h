@@ -59,6 +59,9 @@ typedef struct crn_shape {
     /* Derived: the facts of its property, and its depth in that. */
     crn_facts facts;
     uint32_t depth;
+    /* Derived, for a list that a cell can hold: its length there, and the bytes that it takes. Else 0. */
+    uint32_t usual_length;
+    uint32_t list_size;
 } crn_shape;
 
 /* As crn_fact and crn_fact_number. */
@@ -103,7 +106,8 @@ typedef struct crn_type {
     crn_span defaults; /* a struct value */
     crn_facts facts;
     /* Derived. */
-    uint32_t cell_size; /* the sum of its fields' packed sizes */
+    uint32_t flat_size; /* the sum of its fields' packed sizes */
+    uint32_t cell_size; /* that, and their list sizes */
     bool flat;          /* it has fields, and all are flat */
     crn_dictionary by_name;
 } crn_type;
@@ -167,9 +171,10 @@ bool crn_schema_declares(const crn_schema *schema, crn_span name);
 /* Whether an object of `type` may be the target of a ref to `target`, which may be CRN_NONE for any. */
 bool crn_schema_is_a(const crn_schema *schema, uint32_t type, uint32_t target);
 
-/* The bytes of a cell of a grid of `element`: all of it if it is flat, or the flat fields of a struct. */
+/* The bytes of a cell of a grid of `element`; package/image/cell_parts.h has their layout. */
 static inline uint32_t crn_cell_size(const crn_schema *schema, const crn_shape *element) {
-    return element->kind == CRN_STRUCT ? schema->types[element->detail].cell_size : element->packed_size;
+    return element->kind == CRN_STRUCT ? schema->types[element->detail].cell_size
+                                       : element->packed_size + element->list_size;
 }
 
 /* A struct value starts with a bit per field, lowest first, in at least one byte. */

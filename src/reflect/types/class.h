@@ -93,6 +93,7 @@ typedef struct crn_node {
     const uint8_t *blank; /* its baseline as an element or an arm */
     /* Set once it is in a closure. */
     uint32_t packed_size;
+    uint32_t list_size;
     bool is_raw; /* its bytes are already those of a chunk's cell */
 } crn_node;
 

@@ -162,6 +162,7 @@ static void copy_packing(const crn_closure *closure) {
                 for (crn_node *node = crn_closure_class(closure, t)->members[f].node; node;
                      node = node->element) {
                     node->packed_size = shape->packed_size;
+                    node->list_size = shape->list_size;
                     node->is_raw = pass == 1 && is_raw(node);
                     shape = shape->element;
                 }

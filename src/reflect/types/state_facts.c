@@ -17,7 +17,18 @@ static bool state_list_capacity(crn_arena *arena, crn_facts *facts, uint32_t dep
     return most >= INT32_MAX || crn_facts_set_number(arena, facts, depth, CRN_FACT_CAPACITY, most);
 }
 
+/* A list behind a pointer whose length never varies can be packed into a chunk's cells. */
+static bool has_constant_length(const crn_node *node) {
+    if (node->form != CAIRN_I_FORM_LIST || node->kind != CRN_LIST || node->exists || node->capacity)
+        return false;
+    const cairn_extent *length = node->width;
+    return length && length->constant && !length->number.size && !length->computed && !length->named;
+}
+
 static bool state_limits(crn_arena *arena, crn_facts *facts, uint32_t depth, const crn_node *node) {
+    if (has_constant_length(node) &&
+        !crn_facts_set_number(arena, facts, depth, CRN_FACT_USUAL_LENGTH, node->width->constant))
+        return false;
     if (node->form == CAIRN_I_FORM_TILES)
         return crn_facts_set_number(arena, facts, depth, CRN_FACT_WIDTH, node->count) &&
                crn_facts_set_number(arena, facts, depth, CRN_FACT_HEIGHT, node->fixed_count / node->count);

@@ -1,0 +1,231 @@
+#include "package/image/planes.h"
+
+enum {
+    RUN_REPEATS_EARLIER = 1,
+    RUN_BATCH = 256,
+    LONGEST_RUN_CODE = 6, /* a varint of 33 bits, and a byte */
+    PLANE_WORD = sizeof(uint64_t),
+    PLANE_STRETCH = 4 * PLANE_WORD
+};
+
+CRN_INLINE uint64_t word_change(const uint8_t *at, size_t cell_size) {
+    return crn_load_little(at, PLANE_WORD) ^ crn_load_little(at - cell_size, PLANE_WORD);
+}
+
+/* Whether PLANE_STRETCH cells are each the same as the one before. */
+CRN_INLINE bool stretch_is_uniform(const uint8_t *first, size_t cell_size) {
+    for (const uint8_t *at = first; at != first + PLANE_STRETCH * cell_size; at += PLANE_STRETCH) {
+        uint64_t change = 0;
+        for (size_t word = 0; word < PLANE_STRETCH; word += PLANE_WORD)
+            change |= word_change(at + word, cell_size);
+        if (change)
+            return false;
+    }
+    return true;
+}
+
+/* It may read a word beyond the cell. */
+CRN_INLINE bool cell_differs(const uint8_t *cell, size_t cell_size) {
+    if (cell_size < PLANE_WORD)
+        return word_change(cell, cell_size) << (64 - 8 * cell_size) != 0;
+    uint64_t change = word_change(cell + cell_size - PLANE_WORD, cell_size);
+    for (size_t at = 0; at + PLANE_WORD < cell_size; at += PLANE_WORD)
+        change |= word_change(cell + at, cell_size);
+    return change != 0;
+}
+
+/* Lists, as uint32_t, the cells that differ from the one before, which are the only places where a run of any
+ * plane can start. Cells are taken in blocks: a block with no change is passed over, and the others without a
+ * branch. Gives up, with false, once the list is about as large as the cells themselves. */
+static bool list_changed_cells(const uint8_t *cells, uint32_t count, size_t cell_size, crn_buffer *list) {
+    const uint32_t block = PLANE_STRETCH;
+    uint32_t index = 1;
+    for (; count - index >= block + PLANE_WORD; index += block) {
+        if (stretch_is_uniform(cells + (size_t)index * cell_size, cell_size))
+            continue;
+        if (list->size > count * cell_size || !crn_reserve(list, block * sizeof index))
+            return false;
+        uint32_t *next = CRN_ITEMS(list, uint32_t) + CRN_LENGTH(list, uint32_t);
+        for (uint32_t i = index; i < index + block; i++) {
+            *next = i;
+            next += cell_differs(cells + (size_t)i * cell_size, cell_size);
+        }
+        list->size = (size_t)((uint8_t *)next - list->data);
+    }
+    for (; index < count; index++)
+        crn_put(list, &index, sizeof index);
+    return !list->failed;
+}
+
+typedef struct plane_source {
+    const uint8_t *first; /* the plane's byte in the first cell */
+    size_t stride;
+    uint32_t count;
+    /* The cells after the first at which a run may start; NULL for all of them. */
+    const uint32_t *changed;
+    uint32_t changed_count;
+} plane_source;
+
+/* Tries the changed cells from `first` to `end`, and returns how many of them end a run. */
+static uint32_t list_run_ends(const plane_source *plane, uint32_t first, uint32_t end, uint8_t last,
+                              uint32_t *ends) {
+    const uint8_t *bytes = plane->first;
+    const uint32_t *changed = plane->changed;
+    const size_t stride = plane->stride;
+    size_t runs = 0;
+    for (size_t i = first; i < end; i++) {
+        const uint32_t cell = changed ? changed[i] : (uint32_t)i + 1;
+        const uint8_t value = bytes[cell * stride];
+        ends[runs] = cell;
+        runs += value != last;
+        last = value;
+    }
+    return (uint32_t)runs;
+}
+
+typedef struct run_writer {
+    uint32_t start; /* of the next run */
+    uint8_t last;
+    uint8_t earlier;
+} run_writer;
+
+static run_writer put_runs(crn_buffer *out, const plane_source *plane, run_writer state, const uint32_t *ends,
+                           uint32_t runs) {
+    if (!crn_reserve(out, (size_t)runs * LONGEST_RUN_CODE + CRN_VARINT_ROOM))
+        return state;
+    const uint8_t *bytes = plane->first;
+    const size_t stride = plane->stride;
+    uint8_t *at = out->data + out->size;
+    for (uint32_t i = 0; i < runs; i++) {
+        const uint8_t value = bytes[state.start * stride];
+        const bool repeats = value == state.earlier;
+        at += crn_store_varint(at, 2 * (uint64_t)(ends[i] - state.start - 1) + repeats);
+        *at = value;
+        at += !repeats;
+        state = (run_writer){ends[i], value, state.last};
+    }
+    out->size = (size_t)(at - out->data);
+    return state;
+}
+
+/* Stops early, with false, unless the runs take fewer bytes than there are cells. */
+static bool try_runs(crn_buffer *out, const plane_source *plane) {
+    const size_t start = out->size;
+    uint32_t ends[RUN_BATCH];
+    run_writer state = {0, 0, 0};
+    for (uint32_t first = 0, end; first < plane->changed_count && out->size - start < plane->count;
+         first = end) {
+        end = plane->changed_count - first > RUN_BATCH ? first + RUN_BATCH : plane->changed_count;
+        const uint32_t runs =
+            list_run_ends(plane, first, end, plane->first[state.start * plane->stride], ends);
+        state = put_runs(out, plane, state, ends, runs);
+    }
+    put_runs(out, plane, state, &plane->count, 1);
+    return !out->failed && out->size - start < plane->count;
+}
+
+static void put_plane(crn_buffer *out, const plane_source *plane) {
+    const size_t start = out->size;
+    crn_put_byte(out, 0);
+    if (try_runs(out, plane)) {
+        crn_patch_varint(out, start, out->size - start);
+        return;
+    }
+    if (out->failed)
+        return;
+    out->size = start;
+    crn_put_varint(out, (uint64_t)plane->count + 1);
+    uint8_t *bytes = crn_extend(out, plane->count);
+    for (size_t i = 0; bytes && i < plane->count; i++)
+        bytes[i] = plane->first[i * plane->stride];
+}
+
+void crn_put_planes(crn_buffer *out, const uint8_t *cells, uint32_t count, size_t cell_size) {
+    crn_buffer changed = {.allocator = out->allocator};
+    plane_source plane = {.stride = cell_size, .count = count, .changed_count = count - 1};
+    if (list_changed_cells(cells, count, cell_size, &changed)) {
+        plane.changed = CRN_ITEMS(&changed, uint32_t);
+        plane.changed_count = (uint32_t)CRN_LENGTH(&changed, uint32_t);
+    }
+    out->failed |= changed.failed;
+    for (size_t offset = 0; offset < cell_size && !out->failed; offset++) {
+        plane.first = cells + offset;
+        put_plane(out, &plane);
+    }
+    crn_buffer_free(&changed);
+}
+
+crn_plane crn_take_plane(crn_reader *planes, uint32_t count) {
+    const crn_span bytes = crn_take_string(planes);
+    if (bytes.data && bytes.size == count)
+        return crn_plane_of_cells(bytes.data, count, 1);
+    crn_plane plane = {.runs = crn_reader_of(bytes), .count = count};
+    if (!bytes.data || bytes.size > count)
+        crn_reader_fail(&plane.runs);
+    return plane;
+}
+
+crn_plane crn_plane_of_cells(const uint8_t *first, uint32_t count, size_t cell_size) {
+    return (crn_plane){.bytes = first, .stride = cell_size, .count = count};
+}
+
+/* After a failure, the present run reaches the last cell. */
+CRN_INLINE void take_plane_run(crn_plane *plane) {
+    const uint64_t head = crn_take_varint(&plane->runs);
+    const uint8_t last = plane->value;
+    plane->value = head & RUN_REPEATS_EARLIER ? plane->earlier : (uint8_t)crn_take_little(&plane->runs, 1);
+    plane->earlier = last;
+    if (head / 2 >= plane->count - plane->end)
+        crn_reader_fail(&plane->runs);
+    plane->end = plane->runs.failed ? plane->count : plane->end + (uint32_t)(head / 2) + 1;
+    if (plane->end == plane->count && crn_left(&plane->runs))
+        crn_reader_fail(&plane->runs);
+}
+
+uint8_t crn_plane_at(crn_plane *plane, uint32_t cell) {
+    if (plane->bytes) {
+        plane->end = cell + 1;
+        return plane->bytes[cell * plane->stride];
+    }
+    while (plane->end <= cell)
+        take_plane_run(plane);
+    return plane->value;
+}
+
+static bool expand_plane(crn_plane plane, uint8_t *first, size_t cell_size) {
+    for (size_t i = 0; plane.bytes && i < plane.count; i++)
+        first[i * cell_size] = plane.bytes[i];
+    while (!plane.bytes && plane.end < plane.count) {
+        const size_t start = plane.end;
+        take_plane_run(&plane);
+        if (!plane.value)
+            continue;
+        if (cell_size == 1)
+            memset(first + start, plane.value, plane.end - start);
+        else
+            for (size_t i = start; i < plane.end; i++)
+                first[i * cell_size] = plane.value;
+    }
+    return !plane.runs.failed;
+}
+
+bool crn_expand_planes(crn_span planes, uint32_t count, size_t cell_size, uint8_t *cells) {
+    crn_reader reader = crn_reader_of(planes);
+    for (size_t offset = 0; offset < cell_size; offset++)
+        if (!expand_plane(crn_take_plane(&reader, count), cells + offset, cell_size))
+            return false;
+    return !crn_left(&reader);
+}
+
+bool crn_planes_fit(crn_span planes, uint32_t count, size_t cell_size) {
+    crn_reader reader = crn_reader_of(planes);
+    if (!count || !cell_size)
+        return false;
+    for (size_t offset = 0; offset < cell_size; offset++) {
+        crn_plane plane = crn_take_plane(&reader, count);
+        crn_plane_at(&plane, count - 1);
+        if (plane.runs.failed)
+            return false;
+    }
+    return !crn_left(&reader);
+}
