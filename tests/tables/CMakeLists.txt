@@ -1,1 +1,1 @@
-cairn_criterion_test(tables_tests patching.c)
+cairn_criterion_test(tables_tests patching.c bestiary.c)

@@ -162,7 +162,8 @@ static bool needs_rewriting(const crn_migrator *job, const crn_shape *from, cons
 
 static const crn_value *rewrite_value(crn_migrator *job, const crn_shape *from, const crn_value *value,
                                       const crn_shape *to) {
-    if (value->form == CRN_FORM_INHERITED || !needs_rewriting(job, from, to))
+    const bool is_no_map = from->kind == CRN_MAP && value == &crn_zero;
+    if (value->form == CRN_FORM_INHERITED || is_no_map || !needs_rewriting(job, from, to))
         return value;
     if (crn_is_leaf(from))
         return crn_leaf_new(&job->model, crn_leaf_as_dynamic(job, from, value));

@@ -123,7 +123,7 @@ static void step_into_struct(migration_walker *walker, crn_span name) {
  * has no such name. */
 static crn_span key_in_file(const migration_walker *walker, crn_span name) {
     const crn_value *map = walker->held.value;
-    const bool has_enum = walker->node && walker->node->form == CAIRN_I_FORM_ENUM_ARRAY;
+    const bool has_enum = walker->node && walker->node->kind == CRN_MAP && !crn_is_table(walker->node->names);
     const crn_enum_name *live = has_enum ? crn_names_by_name(walker->node->names, name) : NULL;
     for (uint32_t i = 0; live && !crn_value_named(map, name) && i < map->count; i++)
         if (crn_answers_to(live->name, live->was, map->items[i].name))

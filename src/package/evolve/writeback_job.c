@@ -7,7 +7,9 @@
 #include "reflect/walk/resolve.h"
 
 bool crn_may_gain(const crn_writeback *job, const crn_shape *shape) {
-    shape = crn_innermost(shape);
+    for (; crn_is_sequence(shape->kind); shape = shape->element)
+        if (shape->kind == CRN_MAP && crn_shape_fact(shape, CRN_FACT_TABLE))
+            return true;
     return shape->kind == CRN_STRUCT ? job->may_gain[shape->detail] : shape->kind >= CRN_REF;
 }
 

@@ -37,7 +37,7 @@ typedef struct crn_writeback {
     crn_schema schema; /* extended; it borrows names from the sources */
     crn_model model;   /* of `schema` */
     crn_converter widener;
-    bool *may_gain;     /* by the game's type: it holds a reference or an unknown property, at some depth */
+    bool *may_gain;     /* by the game's type: it holds a reference, a table's rows or an unknown property */
     bool from_zero;     /* a type's defaults are being written */
     crn_buffer sources; /* crn_source * */
     crn_buffer strays; /* crn_stray: objects that the game never had, in the order in which they were found */

@@ -6,7 +6,7 @@
 #include "package/tree/baseline.h"
 #include "package/tree/cells.h"
 #include "package/tree/reshape.h"
-#include "reflect/types/names.h"
+#include "reflect/types/indexing.h"
 
 /* One value in all its forms. */
 typedef struct site {
@@ -73,6 +73,14 @@ static const crn_value *kept_field(crn_source *source, uint32_t type, const crn_
     return value && value->form != CRN_FORM_INHERITED ? value : NULL;
 }
 
+static const crn_value *convert_kept(crn_writeback *job, crn_source *source, const crn_shape *from,
+                                     const crn_value *value, const crn_shape *to, const crn_value *baseline) {
+    const crn_shape *inner = crn_innermost(from);
+    if (inner->kind == CRN_STRUCT && !crn_check_version(job, source, inner->detail))
+        return value;
+    return crn_convert(&source->converter, from, value, to, baseline);
+}
+
 /* Puts a kept value into the field `place` of a struct's difference. */
 static void carry_field(crn_writeback *job, crn_source *source, const crn_field *from, const crn_value *value,
                         const site *at, uint32_t place, crn_value *result) {
@@ -81,18 +89,17 @@ static void carry_field(crn_writeback *job, crn_source *source, const crn_field 
     const crn_field *field = &type->fields[place];
     const crn_value *baseline =
         job->from_zero ? &crn_zero : crn_child(model, at->shape, at->baseline, place, CRN_NO_NAME);
-    const crn_shape *inner = crn_innermost(from->shape);
     if (!crn_model_ok(model))
         return;
-    if (inner->kind != CRN_STRUCT || crn_check_version(job, source, inner->detail))
-        value = crn_convert(&source->converter, from->shape, value, field->shape, baseline);
+    value = convert_kept(job, source, from->shape, value, field->shape, baseline);
     if (!crn_model_ok(model)) {
         crn_error_prepend_path(job->error, "%s.%s", type->name, field->name);
         crn_give_up_value(job);
         return;
     }
-    const bool forced =
-        field->flags & CRN_FIELD_CONDITIONAL || (field->flags & CRN_FIELD_ALWAYS && !job->from_zero);
+    const bool forced = field->flags & CRN_FIELD_CONDITIONAL ||
+                        (field->flags & CRN_FIELD_ALWAYS && !job->from_zero) ||
+                        crn_is_new_map_value(field->shape, value, baseline);
     if (!forced && crn_equal(model, field->shape, value, baseline))
         return;
     value = redirect(job, source, field->shape, subtract_kept(job, field->shape, value, baseline));
@@ -103,8 +110,8 @@ static void carry_field(crn_writeback *job, crn_source *source, const crn_field 
 /* A copy of a struct's difference with room for every field. It finds the struct's baseline too. */
 static crn_value *open_struct(crn_writeback *job, site *at) {
     const crn_type *type = &job->schema.types[at->shape->detail];
-    if (type->flags & CRN_TYPE_INSTANCED && !job->from_zero)
-        at->baseline = &crn_inherited;
+    if (!job->from_zero)
+        at->baseline = crn_real_baseline(&job->model, at->shape, at->baseline);
     return crn_value_copy(&job->model, at->shape, at->difference ? at->difference : &crn_zero,
                           type->field_count);
 }
@@ -220,35 +227,60 @@ static const crn_value *write_back_list(crn_writeback *job, crn_source *source, 
     return result && result->count ? result : at->difference;
 }
 
+/* The element that a map's name stands for, which may be out of any range. False if the game has no such
+ * name.
+ */
+static bool find_map_element(const crn_node *node, crn_span key, uint64_t *index) {
+    const crn_enum_name *name = crn_names_by_name(node->names, key);
+    if (!name)
+        return crn_parse_element_number(node, key, index);
+    *index = crn_element_index(node, name);
+    return true;
+}
+
+/* What the file had for a row that its table has lost, or NULL if that cannot be carried. */
+static const crn_value *carry_row(crn_writeback *job, crn_source *source, const site *at,
+                                  const crn_row *row) {
+    const crn_member *member = at->plan->node->member;
+    const crn_shape *element = at->shape->element;
+    const crn_value *baseline = crn_side_of(&job->model, at->shape, at->baseline, row, 1);
+    const crn_value *value =
+        convert_kept(job, source, at->plan->shape->element, row->values[2], element, baseline);
+    if (crn_model_ok(&job->model))
+        return redirect(job, source, element, subtract_kept(job, element, value, baseline));
+    crn_error_prepend_path(job->error, "%s.%s[%.*s]", member->owner->options.name, member->options.name,
+                           CRN_SHOW(row->name));
+    crn_give_up_value(job);
+    return NULL;
+}
+
 static const crn_value *write_back_map(crn_writeback *job, crn_source *source, const site *at,
                                        const crn_view *view) {
     crn_model *model = &job->model;
     const crn_node *node = at->plan->node;
+    const size_t count = node->holds_bits ? 0 : view->count;
     const crn_rows rows = crn_align(model, at->shape, 0, at->difference, at->baseline, at->kept);
     crn_value *result = crn_value_new(model, CRN_FORM_DIRECT, crn_row_count(rows));
-    const crn_value **kept = crn_model_array(model, view->count, sizeof *kept);
+    const crn_value **kept = crn_model_array(model, count, sizeof *kept);
     if (!result || !kept)
         return at->difference;
-    /* A kept element may go by a former name, so the first round sorts them by the game's. */
-    for (int round = 0; round < 2; round++) {
-        for (const crn_row *row = rows.begin; row != rows.end; row++) {
-            const crn_enum_name *name = crn_names_by_name(node->names, row->name);
-            const uint64_t index = !name ? UINT64_MAX
-                                   : node->form == CAIRN_I_FORM_ENUM_ARRAY
-                                       ? name->value
-                                       : (uint64_t)(name - crn_names_at(node->names, 0));
-            const crn_value *element = row->values[0];
-            if (index < view->count && round == 0 && row->values[2])
-                kept[index] = row->values[2];
-            if (round == 0)
-                continue;
-            if (index < view->count && kept[index]) {
-                element = write_back_element(job, source, at, crn_view_at(view, (size_t)index), kept[index],
-                                             crn_side_of(model, at->shape, at->baseline, row, 1), element);
-                kept[index] = NULL;
-            }
-            crn_value_add(result, 0, element && name ? crn_span_of(name->name) : row->name, element);
+    /* A kept element may go by a former name, so they are first sorted by the game's. */
+    uint64_t index;
+    for (const crn_row *row = rows.begin; row != rows.end; row++)
+        if (row->values[2] && find_map_element(node, row->name, &index) && index < count)
+            kept[index] = row->values[2];
+    for (const crn_row *row = rows.begin; row != rows.end && crn_model_ok(model); row++) {
+        const crn_value *element = row->values[0];
+        const bool is_known = find_map_element(node, row->name, &index);
+        if (!is_known && !element && row->values[2] && row->name.size && crn_is_table(node->names)) {
+            element = carry_row(job, source, at, row);
+        } else if (is_known && index < count && kept[index]) {
+            element = write_back_element(job, source, at, crn_view_at(view, (size_t)index), kept[index],
+                                         crn_side_of(model, at->shape, at->baseline, row, 1), element);
+            kept[index] = NULL;
         }
+        const crn_enum_name *name = crn_names_by_name(node->names, row->name);
+        crn_value_add(result, 0, name ? crn_span_of(name->name) : row->name, element);
     }
     return result->count ? result : at->difference;
 }
@@ -336,13 +368,17 @@ static const crn_value *write_back_value(crn_writeback *job, crn_source *source,
         return write_back_struct(job, source, plan->fields, *at);
     if (crn_is_leaf(at->shape))
         return write_back_reference(job, source, at);
+    const bool is_map = at->shape->kind == CRN_MAP;
     const bool has_no_defaults =
-        node->form == CAIRN_I_FORM_TRAILING || node->form == CAIRN_I_FORM_TABLE_STATE;
-    if (!plan->element || (plan->shape->kind == CRN_MAP) != (at->shape->kind == CRN_MAP) ||
+        node->form == CAIRN_I_FORM_TRAILING || node->exists || crn_is_named_from_blank(node);
+    if ((!plan->element && !node->holds_bits) || (plan->shape->kind == CRN_MAP) != is_map ||
         (job->from_zero && has_no_defaults) ||
-        !crn_view_of(job->context, node, at->address, at->scope, &view, job->error) || !view.count)
+        !crn_view_of(job->context, node, at->address, at->scope, &view, job->error) ||
+        (is_map ? view.is_null : !view.count))
         return at->difference;
-    return at->shape->kind == CRN_MAP    ? write_back_map(job, source, at, &view)
-           : at->shape->kind == CRN_GRID ? write_back_grid(job, source, at, &view)
-                                         : write_back_list(job, source, at, &view);
+    site sequence = *at;
+    sequence.baseline = crn_real_baseline(&job->model, at->shape, at->baseline);
+    return is_map                        ? write_back_map(job, source, &sequence, &view)
+           : at->shape->kind == CRN_GRID ? write_back_grid(job, source, &sequence, &view)
+                                         : write_back_list(job, source, &sequence, &view);
 }

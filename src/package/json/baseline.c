@@ -26,7 +26,8 @@ crn_json_baseline crn_json_next_field(crn_json_members *members, const crn_type 
         baseline.bytes = crn_json_take_value(members->schema, &members->reader, field->shape);
     else if (field->flags & CRN_FIELD_CONDITIONAL && baseline.origin != CRN_JSON_UNKNOWN)
         baseline.origin = CRN_JSON_FRESH;
-    return field->flags & CRN_FIELD_FOLLOWS ? crn_json_baseline_of(CRN_JSON_UNKNOWN) : baseline;
+    const bool is_the_games = field->flags & CRN_FIELD_FOLLOWS || crn_has_game_baseline(field->shape);
+    return is_the_games ? crn_json_baseline_of(CRN_JSON_UNKNOWN) : baseline;
 }
 
 crn_json_members crn_json_elements_of(const crn_schema *schema, crn_json_baseline whole) {

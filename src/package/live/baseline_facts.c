@@ -33,7 +33,8 @@ static void list_stamps(const cairn_context *context, const crn_node *node, crn_
 
 /* The fact is the last that is stated of its property. Its text is reused, so that a game that goes from map
  * to map does not fill the schema's arena. */
-static bool restate_stamps(crn_closure *closure, crn_facts *facts, const char *stamps) {
+static bool restate_stamps(crn_closure *closure, crn_field *field, const char *stamps) {
+    crn_facts *facts = &field->facts;
     const char *stated = crn_fact(facts, 0, CRN_FACT_BASELINE);
     if (strcmp(stated ? stated : "", stamps) == 0)
         return true;
@@ -44,7 +45,9 @@ static bool restate_stamps(crn_closure *closure, crn_facts *facts, const char *s
     }
     if (stated)
         *facts = (crn_facts){facts->last->previous, facts->count - 1};
-    return !*stamps || crn_facts_set(&closure->schema.arena, facts, 0, CRN_FACT_BASELINE, stamps);
+    const bool done = !*stamps || crn_facts_set(&closure->schema.arena, facts, 0, CRN_FACT_BASELINE, stamps);
+    field->shape->facts = *facts;
+    return done;
 }
 
 bool crn_state_baselines(cairn_context *context, crn_closure *closure, cairn_error *error) {
@@ -58,7 +61,7 @@ bool crn_state_baselines(cairn_context *context, crn_closure *closure, cairn_err
                 continue;
             list_stamps(context, type->members[i].node, &stamps, error);
             const char *text = crn_buffer_text(&stamps);
-            if (stamps.failed || !restate_stamps(closure, &closure->schema.types[t].fields[i].facts, text))
+            if (stamps.failed || !restate_stamps(closure, &closure->schema.types[t].fields[i], text))
                 (void)crn_fail_memory(error);
         }
     }

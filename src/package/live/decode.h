@@ -81,6 +81,8 @@ typedef struct crn_decoder {
     bool patches;  /* the object keeps what the file omits */
     bool in_place; /* the object was there before the load */
     bool disposes; /* of the old state */
+    bool inherits; /* the baseline is an archetype, a remembered row or the old state, and not a type's
+                      defaults */
     bool has_generated;
     bool has_unknown_rows;
     crn_adaptations adaptations;

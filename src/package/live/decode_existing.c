@@ -82,8 +82,13 @@ static bool read_row(crn_entry_reader *entries) {
     const uint8_t *was =
         rows->omitted == OMITTED_IS_UNCHANGED ? crn_baseline_row(rows->baseline, index) : NULL;
     const uint8_t *base = start_row(rows, was ? was : rows->blank);
-    return base && crn_decode_value(entries->decoder, entries->plan->element,
-                                    crn_view_at(&entries->view, index), base, &entries->frame);
+    crn_decoder *decoder = entries->decoder;
+    const bool inherits = decoder->inherits;
+    decoder->inherits = was || decoder->patches;
+    const bool done = base && crn_decode_value(decoder, entries->plan->element,
+                                               crn_view_at(&entries->view, index), base, &entries->frame);
+    decoder->inherits = inherits;
+    return done;
 }
 
 static bool reset_row(row_loader *rows, const uint8_t *to_what) {

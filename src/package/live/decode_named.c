@@ -125,7 +125,7 @@ static bool read_round(crn_entry_reader *entries, naming_round round, bool *has_
         const bool is_former = name && !crn_span_is(key, name->name);
         *has_former_names |= is_former;
         bool done;
-        if (is_former != (round == ROUND_OF_FORMER_NAMES))
+        if (!key.size || is_former != (round == ROUND_OF_FORMER_NAMES))
             done = skip_entry(entries);
         else if (is_former)
             done = read_renamed_entry(entries, key, name);
@@ -152,7 +152,8 @@ bool crn_read_named_entries(crn_entry_reader *entries) {
 
 typedef struct named_array {
     crn_entry_reader entries;
-    const uint8_t *base; /* of the whole array */
+    const uint8_t *base;      /* of the whole array */
+    const uint8_t *inherited; /* the elements that the file's differ from; NULL if they start blank */
     const uint8_t *blank;
 } named_array;
 
@@ -160,10 +161,9 @@ static bool read_array_element(crn_entry_reader *entries) {
     const named_array *array = (const named_array *)entries;
     const crn_view *view = &entries->view;
     uint8_t *element = crn_view_at(view, entries->frame.index);
-    const uint8_t *base = array->blank;
-    if (view->node->form == CAIRN_I_FORM_ENUM_ARRAY)
-        base = array->base + entries->frame.index * view->stride;
-    else
+    const uint8_t *base =
+        array->inherited ? array->inherited + entries->frame.index * view->stride : array->blank;
+    if (view->node->form != CAIRN_I_FORM_ENUM_ARRAY)
         crn_start_element(view, element, base);
     return crn_decode_value(entries->decoder, entries->plan->element, element, base, &entries->frame);
 }
@@ -172,15 +172,16 @@ static bool read_array_element(crn_entry_reader *entries) {
 static bool fill_unlisted_elements(named_array *array) {
     crn_entry_reader *entries = &array->entries;
     const crn_view *view = &entries->view;
-    const bool from_base =
-        view->node->form == CAIRN_I_FORM_ENUM_ARRAY ||
-        (view->node->form == CAIRN_I_FORM_ARRAY && crn_fact_in_file(entries->plan, CRN_FACT_ROWS));
+    const bool is_inline =
+        view->node->form == CAIRN_I_FORM_ENUM_ARRAY || view->node->form == CAIRN_I_FORM_ARRAY;
+    const uint8_t *bases =
+        is_inline && crn_fact_in_file(entries->plan, CRN_FACT_ROWS) ? array->base : array->inherited;
     for (size_t i = 0; i < view->count; i++) {
         if (crn_was_given(entries, i))
             continue;
         uint8_t *element = crn_view_at(view, i);
-        const uint8_t *base = from_base ? array->base + i * view->stride : array->blank;
-        if (!from_base)
+        const uint8_t *base = bases ? bases + i * view->stride : array->blank;
+        if (!bases || !is_inline)
             crn_start_element(view, element, base);
         entries->frame.index = i;
         if (!crn_decode_absent(entries->decoder, NULL, view->node->element, element, base, &entries->frame))
@@ -211,12 +212,40 @@ static bool keep_baseline(crn_decoder *decoder, const crn_value_plan *plan, uint
            crn_duplicate_value(decoder->allocations, plan->node, to, base, up);
 }
 
+static bool is_null_map(const crn_decoder *decoder, const crn_value_plan *plan) {
+    crn_reader ahead = decoder->reader;
+    if (plan->shape->kind != CRN_MAP || crn_is_inline(plan->node) || crn_take_count(&ahead) != 1)
+        return false;
+    const crn_span key = crn_take_string(&ahead);
+    return key.data && !key.size;
+}
+
+static bool make_null_map(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, crn_frame *up) {
+    return crn_decoder_skip(decoder, plan->shape, up) &&
+           (crn_make_null_sequence(decoder->allocations, plan->node, to, up) ||
+            crn_fail_in_frame(decoder->context, up, decoder->error));
+}
+
+static const uint8_t *elements_of_base(const crn_decoder *decoder, const crn_node *node, const uint8_t *base,
+                                       const crn_frame *up) {
+    const bool inherits = decoder->inherits && !decoder->reads_defaults && crn_can_inherit_by_name(node) &&
+                          crn_has_place_in_baseline(up);
+    if (!inherits && node->form != CAIRN_I_FORM_ENUM_ARRAY)
+        return NULL;
+    return crn_is_inline(node) ? base : crn_load_pointer(base);
+}
+
 bool crn_decode_named(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, const uint8_t *base,
                       crn_frame *up) {
     if (keeps_its_baseline(decoder, plan->node))
         return keep_baseline(decoder, plan, to, base, up);
-    named_array array = {{.decoder = decoder, .plan = plan, .read = read_array_element}, base, NULL};
-    if (plan->node->form != CAIRN_I_FORM_ENUM_ARRAY) {
+    if (is_null_map(decoder, plan))
+        return make_null_map(decoder, plan, to, up);
+    named_array array = {{.decoder = decoder, .plan = plan, .read = read_array_element},
+                         base,
+                         elements_of_base(decoder, plan->node, base, up),
+                         NULL};
+    if (!array.inherited) {
         array.blank = crn_blank(decoder, plan->element);
         if (!array.blank)
             return false;
@@ -228,16 +257,17 @@ bool crn_decode_named(crn_decoder *decoder, const crn_value_plan *plan, uint8_t 
     return done;
 }
 
-static void set_named_bit(const crn_view *view, size_t bit) {
+static void store_named_bit(const crn_view *view, size_t bit, bool is_set) {
     const size_t bits_in_element = 8 * view->stride;
+    const uint64_t mask = (uint64_t)1 << bit % bits_in_element;
     uint8_t *element = crn_view_at(view, bit / bits_in_element);
-    crn_store_native(element, view->stride,
-                     crn_load_native(element, view->stride) | (uint64_t)1 << bit % bits_in_element);
+    const uint64_t others = crn_load_native(element, view->stride) & ~mask;
+    crn_store_native(element, view->stride, is_set ? others | mask : others);
 }
 
 static bool read_named_bit(crn_entry_reader *entries) {
-    if (crn_take_scalar(&entries->decoder->reader, CRN_BOOL))
-        set_named_bit(&entries->view, entries->frame.index);
+    store_named_bit(&entries->view, entries->frame.index,
+                    crn_take_scalar(&entries->decoder->reader, CRN_BOOL) != 0);
     return true;
 }
 
@@ -264,7 +294,7 @@ static bool read_listed_flags(crn_entry_reader *entries) {
                           entries->count);
             return crn_fail_in_frame(decoder->context, entries->frame.up, decoder->error);
         }
-        set_named_bit(&entries->view, (size_t)bit);
+        store_named_bit(&entries->view, (size_t)bit, true);
     }
     return true;
 }
@@ -295,10 +325,18 @@ bool crn_decode_named_bits(crn_decoder *decoder, const crn_value_plan *plan, uin
                            crn_frame *up) {
     if ((decoder->reads_defaults && plan->shape->kind == CRN_MAP) || crn_is_pending(plan->node->names))
         return keep_baseline(decoder, plan, to, base, up);
+    if (is_null_map(decoder, plan))
+        return make_null_map(decoder, plan, to, up);
+    const uint8_t *inherited =
+        plan->shape->kind == CRN_MAP ? elements_of_base(decoder, plan->node, base, up) : NULL;
     crn_entry_reader entries = {.decoder = decoder, .plan = plan, .read = read_named_bit};
     if (!make_named_room(decoder, plan->node, to, up, &entries.view))
         return false;
-    memset(entries.view.first, 0, entries.view.count * entries.view.stride);
+    const size_t size = entries.view.count * entries.view.stride;
+    if (inherited)
+        memmove(entries.view.first, inherited, size);
+    else
+        memset(entries.view.first, 0, size);
     const bool done = crn_open_entries(&entries, up) && read_bits_of_any_shape(&entries);
     crn_close_entries(&entries);
     return done;

@@ -79,43 +79,74 @@ static bool write_from_blank(entry_writer *entries) {
     return true;
 }
 
-static void write_set_bits(entry_writer *entries) {
+static bool write_from_inherited(entry_writer *entries, const uint8_t *inherited) {
+    for (size_t i = 0; i < entries->view->count; i++)
+        if (!write_entry(entries, i, inherited + i * entries->view->stride, ENTRY_IF_CHANGED))
+            return false;
+    return true;
+}
+
+/* `inherited` may be NULL. */
+static void write_changed_bits(entry_writer *entries, const uint8_t *inherited) {
     const crn_view *view = entries->view;
     crn_buffer *out = entries->encoder->out;
     for (size_t i = 0; i < view->count; i++) {
-        for (uint64_t bits = crn_load_native(crn_view_at(view, i), view->stride); bits; bits &= bits - 1) {
+        const uint64_t bits = crn_load_native(crn_view_at(view, i), view->stride);
+        const uint64_t before = inherited ? crn_load_native(inherited + i * view->stride, view->stride) : 0;
+        for (uint64_t changed = bits ^ before; changed; changed &= changed - 1) {
+            const unsigned bit = crn_lowest_bit(changed);
             crn_numeral numeral;
-            crn_put_string(
-                out, crn_spell_element(view->node, i * 8 * view->stride + crn_lowest_bit(bits), &numeral));
-            crn_put_scalar(out, CRN_BOOL, 1);
+            crn_put_string(out, crn_spell_element(view->node, i * 8 * view->stride + bit, &numeral));
+            crn_put_scalar(out, CRN_BOOL, bits >> bit & 1);
             entries->count++;
         }
     }
 }
 
-/* Whether a map with no entries can be left out, because a load then gives the same. */
-static bool is_blank_in_base(const crn_view *view, const uint8_t *base) {
-    const crn_node *node = view->node;
-    if (node->form == CAIRN_I_FORM_ENUM_ARRAY)
-        return true;
-    if (node->form == CAIRN_I_FORM_LIST || node->form == CAIRN_I_FORM_STB_ARRAY)
-        return view->is_null && !crn_load_pointer(base);
-    return false;
+/* A map cannot be null, so one that stands for a NULL pointer has a single entry with no name. */
+static crn_outcome encode_null_map(crn_encoder *encoder, const crn_view *view, const uint8_t *base,
+                                   crn_frame *up) {
+    const crn_node *element = view->node->element;
+    crn_frame frame = crn_sequence_frame(up, view->node, 0);
+    const size_t mask_size = element->kind == CRN_STRUCT ? crn_mask_size(element->target->member_count) : 0;
+    crn_put_varint(encoder->out, 1);
+    crn_put_string(encoder->out, crn_span_of(""));
+    for (size_t i = 0; i < mask_size; i++)
+        crn_put_byte(encoder->out, 0);
+    if (!mask_size &&
+        crn_encode_value(encoder, element, element->blank, element->blank, &frame) == CRN_FAILED)
+        return CRN_FAILED;
+    return crn_load_pointer(base) ? CRN_CHANGED : CRN_SAME;
+}
+
+/* The elements that those of a sequence differ from, or NULL if they start blank. */
+static const uint8_t *inherited_elements(const crn_encoder *encoder, const crn_node *node,
+                                         const uint8_t *base, const crn_frame *up) {
+    if (!crn_can_inherit_by_name(node) || !crn_may_inherit_index(encoder, up))
+        return NULL;
+    return crn_is_inline(node) ? base : crn_load_pointer(base);
 }
 
 crn_outcome crn_encode_named(crn_encoder *encoder, const crn_view *view, const uint8_t *base, crn_frame *up) {
+    const crn_node *node = view->node;
+    if (view->is_null)
+        return encode_null_map(encoder, view, base, up);
+    const uint8_t *inherited = inherited_elements(encoder, node, base, up);
     entry_writer entries = start_entries(encoder, view, up);
     bool written = true;
-    if (view->node->holds_bits)
-        write_set_bits(&entries);
-    else if (view->node->form == CAIRN_I_FORM_ENUM_ARRAY)
+    if (node->holds_bits)
+        write_changed_bits(&entries, inherited);
+    else if (node->form == CAIRN_I_FORM_ENUM_ARRAY)
         written = write_enum_array(&entries, base);
+    else if (inherited)
+        written = write_from_inherited(&entries, inherited);
     else
         written = write_from_blank(&entries);
     if (!written)
         return CRN_FAILED;
     finish_entries(&entries);
-    return entries.count || !is_blank_in_base(view, base) ? CRN_CHANGED : CRN_SAME;
+    const bool has_base = inherited || node->form == CAIRN_I_FORM_ENUM_ARRAY;
+    return entries.count || !has_base ? CRN_CHANGED : CRN_SAME;
 }
 
 static bool write_changed_rows(entry_writer *entries, const crn_baseline *baseline) {
@@ -177,11 +208,5 @@ crn_outcome crn_encode_existing(crn_encoder *encoder, const crn_view *view, cons
 }
 
 bool crn_may_inherit_index(const crn_encoder *encoder, const crn_frame *frame) {
-    for (; frame && !(frame->sequence && frame->sequence->exists); frame = frame->up) {
-        const bool starts_blank =
-            frame->sequence ? frame->sequence->kind != CRN_ARRAY : frame->member && frame->member->is_arm;
-        if (starts_blank)
-            return false;
-    }
-    return encoder->inherits;
+    return encoder->inherits && crn_has_place_in_baseline(frame);
 }

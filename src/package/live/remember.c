@@ -10,7 +10,8 @@ static bool keep_unknown_data(crn_load *load) {
     const crn_package *package = &load->package;
     const size_t root_count = crn_root_count(load->request->roots);
     const bool keeps = !decoder->rejects_unknown && load->request->options->unknown != CAIRN_UNKNOWN_DROP;
-    if (!keeps || !(decoder->plan->has_unknown || load->has_unknown_roots || load->has_unmade_objects))
+    if (!keeps || !(decoder->plan->has_unknown || decoder->has_unknown_rows || load->has_unknown_roots ||
+                    load->has_unmade_objects))
         return true;
     load->kept = crn_kept_create(&decoder->context->host.allocator, package, load->bytes);
     if (!load->kept)

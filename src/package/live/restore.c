@@ -54,6 +54,7 @@ CRN_INLINE bool read_record(crn_load *load, uint32_t index) {
     const size_t saved = load->claimed.count ? crn_map_get(&load->claimed, (uintptr_t)object) : CRN_ABSENT;
     decoder->in_place = saved != CRN_ABSENT;
     decoder->patches = decoder->in_place && load->request->options->mode == CAIRN_LOAD_PATCH;
+    decoder->inherits = decoder->patches || archetype;
     const uint8_t *base = decoder->patches           ? crn_pointer_of(saved)
                           : archetype                ? archetype->snapshot
                           : decoder->plan->identical ? plan->live->defaults

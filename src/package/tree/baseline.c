@@ -49,12 +49,12 @@ const crn_value *crn_child(crn_model *model, const crn_shape *shape, const crn_v
     return child ? child : crn_unlisted(model, shape, parent, index);
 }
 
-/* The game picks the baseline of an instanced struct, whatever its parent's is. */
-static const crn_value *real_baseline(const crn_model *model, const crn_shape *shape,
-                                      const crn_value *baseline) {
-    const bool instanced =
-        shape->kind == CRN_STRUCT && model->schema->types[shape->detail].flags & CRN_TYPE_INSTANCED;
-    return instanced && baseline->rest != &crn_inherited ? &crn_inherited : baseline;
+const crn_value *crn_real_baseline(const crn_model *model, const crn_shape *shape,
+                                   const crn_value *baseline) {
+    const bool is_the_games = shape->kind == CRN_STRUCT
+                                  ? model->schema->types[shape->detail].flags & CRN_TYPE_INSTANCED
+                                  : crn_has_game_baseline(shape);
+    return is_the_games && baseline->rest != &crn_inherited ? &crn_inherited : baseline;
 }
 
 /* Whether a value of this form owes nothing to its baseline. */
@@ -125,10 +125,10 @@ static const crn_value *combine(crn_model *model, const crn_shape *shape, const 
         return over;
     if (stands_alone(shape, over))
         return mode == OVER_FULL_VALUE ? complete_elements(model, shape, over) : over;
+    if (mode == OVER_FULL_VALUE)
+        under = crn_real_baseline(model, shape, under);
     if (shape->kind == CRN_LIST && !patch_fits(model, under, over))
         return &crn_zero;
-    if (mode == OVER_FULL_VALUE)
-        under = real_baseline(model, shape, under);
     const crn_value *result = combine_children(model, shape, under, over, mode);
     return result ? result : &crn_zero;
 }
@@ -228,8 +228,9 @@ static bool is_forced(const subtraction *job, const crn_shape *shape, const crn_
                       const crn_value *baseline, const crn_row *row) {
     if (shape->kind == CRN_LIST)
         return value->form == CRN_FORM_FILLED;
+    /* That a table had a row is worth knowing, even if the row is blank. */
     if (shape->kind == CRN_MAP)
-        return job->record == FOR_DEFAULTS;
+        return job->record == FOR_DEFAULTS || (row->values[0] && baseline == &crn_zero);
     if (shape->kind != CRN_STRUCT)
         return false;
     const uint32_t flags = job->model->schema->types[shape->detail].fields[row->index].flags;
@@ -304,8 +305,10 @@ static const crn_value *subtract(const subtraction *job, const crn_shape *shape,
         return subtract_whole(job, shape, value, baseline, rule);
     if (rule == OMIT_IF_EQUAL && value == baseline)
         return NULL;
+    if (job->record == FOR_OBJECT && crn_is_new_map_value(shape, value, baseline))
+        rule = WRITE_IF_EQUAL;
     if (job->record == FOR_OBJECT)
-        baseline = real_baseline(job->model, shape, baseline);
+        baseline = crn_real_baseline(job->model, shape, baseline);
     const crn_value *difference = subtract_children(job, shape, value, baseline);
     return difference->count || rule == WRITE_IF_EQUAL ? difference : NULL;
 }

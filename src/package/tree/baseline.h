@@ -25,6 +25,17 @@ static inline const crn_value *crn_side_of(crn_model *model, const crn_shape *sh
     return row->values[side] ? row->values[side] : crn_unlisted(model, shape, parent, row->index);
 }
 
+/* `baseline`, or crn_inherited where the game has its own whatever the parent's is: for an instanced struct,
+ * and for rows that were saved after cairn_set_baseline. */
+const crn_value *crn_real_baseline(const crn_model *model, const crn_shape *shape, const crn_value *baseline);
+
+/* Whether a file has a map where its baseline has none. Even an empty one is then written, because it may
+ * stand for an array behind a pointer, which would otherwise be NULL. */
+static inline bool crn_is_new_map_value(const crn_shape *shape, const crn_value *value,
+                                        const crn_value *baseline) {
+    return shape->kind == CRN_MAP && value != &crn_zero && baseline == &crn_zero;
+}
+
 /* The full value that `difference` makes of the full value `baseline`. Fails on a patch past a list's end. */
 const crn_value *crn_apply(crn_model *model, const crn_shape *shape, const crn_value *baseline,
                            const crn_value *difference);

@@ -361,7 +361,9 @@ static const crn_value *convert_sequence(crn_converter *job, const crn_shape *fr
 
 const crn_value *crn_convert(crn_converter *converter, const crn_shape *from_shape, const crn_value *value,
                              const crn_shape *to_shape, const crn_value *fallback) {
-    if (value->form == CRN_FORM_INHERITED)
+    const bool is_no_map = value == &crn_zero && fallback == &crn_zero && from_shape->kind == CRN_MAP &&
+                           to_shape->kind == CRN_MAP;
+    if (value->form == CRN_FORM_INHERITED || is_no_map)
         return value;
     if (crn_is_leaf(from_shape) && crn_is_leaf(to_shape))
         return convert_leaf(converter, from_shape, value, to_shape);

@@ -135,8 +135,7 @@ static bool is_unchanged(crn_inspector *inspector, const crn_cursor *cursor, boo
     crn_frame frame = *cursor->frame;
     frame.scope = frame.base;
     const crn_cursor baseline = {cursor->node, crn_writable(cursor->base), cursor->base, &frame, true, false};
-    const bool has_baseline =
-        cursor->node->form != CAIRN_I_FORM_TRAILING && cursor->node->form != CAIRN_I_FORM_TABLE_STATE;
+    const bool has_baseline = cursor->node->form != CAIRN_I_FORM_TRAILING && !cursor->node->exists;
     crn_buffer *text = &inspector->scratch;
     crn_buffer_clear(text);
     if (!crn_show_cursor(inspector, text, cursor))
@@ -177,11 +176,13 @@ static bool list_parts(crn_inspector *inspector, const crn_cursor *cursor, crn_b
                                only_changed);
         return listed;
     }
-    if (crn_has_elements(node) && node->kind != CRN_GRID && (node->kind != CRN_LIST || !only_changed) &&
-        node->element->kind == CRN_STRUCT)
+    const bool has_rows_to_compare = only_changed && node->exists;
+    if (has_rows_to_compare ||
+        (crn_has_elements(node) && node->kind != CRN_GRID && (node->kind != CRN_LIST || !only_changed) &&
+         node->element->kind == CRN_STRUCT))
         listed = listed && crn_cursor_view(inspector, cursor, &view);
     for (size_t i = 0; listed && i < view.count; i++) {
-        part = crn_cursor_element(cursor, &view, i, &frame);
+        part = crn_cursor_element(inspector, cursor, &view, i, &frame);
         listed = list_part(inspector, &part, path, crn_element_step(node, i, 0), only_changed);
     }
     bool unchanged = false;

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "reflect/memory/baseline.h"
 #include "reflect/schema/path_step.h"
 #include "reflect/types/names.h"
 #include "reflect/walk/resolve.h"
@@ -82,22 +83,53 @@ bool crn_cursor_member(const crn_cursor *parent, const crn_member *member, crn_f
 }
 
 bool crn_cursor_view(const crn_inspector *inspector, const crn_cursor *cursor, crn_view *view) {
-    return crn_view_of(inspector->context, cursor->node, cursor->value, &cursor->frame->scope, view,
-                       inspector->error);
+    if (!crn_view_of(inspector->context, cursor->node, cursor->value, &cursor->frame->scope, view,
+                     inspector->error))
+        return false;
+    if (cursor->node->holds_bits)
+        view->count = view->width = view->count * view->stride * 8;
+    return true;
 }
 
-crn_cursor crn_cursor_element(const crn_cursor *parent, const crn_view *view, size_t index,
-                              crn_frame *frame) {
+#define CRN_BIT_NODE(place) \
+    { \
+        .form = CAIRN_I_FORM_BOOL, .kind = CRN_BOOL, .size = 1, .number = { \
+            .size = 1, \
+            .shift = (place), \
+            .bits = 1 \
+        } \
+    }
+
+static crn_cursor cursor_at_bit(const crn_cursor *parent, const crn_view *view, crn_frame *frame) {
+    static const crn_node bits[8] = {CRN_BIT_NODE(0), CRN_BIT_NODE(1), CRN_BIT_NODE(2), CRN_BIT_NODE(3),
+                                     CRN_BIT_NODE(4), CRN_BIT_NODE(5), CRN_BIT_NODE(6), CRN_BIT_NODE(7)};
+    static const uint8_t clear = 0;
+    const size_t byte = frame->index / 8 ^ (CRN_BIG_ENDIAN ? view->stride - 1 : 0);
+    const uint8_t *base = crn_is_inline(parent->node) ? parent->base + byte : &clear;
+    return (crn_cursor){&bits[frame->index % 8], view->first + byte, base, frame, parent->read_only, false};
+}
+
+static const uint8_t *base_of_element(const crn_inspector *inspector, const crn_cursor *parent,
+                                      const crn_view *view, size_t index) {
+    const crn_node *node = parent->node;
+    const uint8_t *base = NULL;
+    if (node->exists)
+        base = crn_remembered_row(inspector->context, view, parent->value, index);
+    else if (crn_is_inline(node) && node->form != CAIRN_I_FORM_COUNTED)
+        base = parent->base + index * view->stride;
+    return base ? base : node->element->blank;
+}
+
+crn_cursor crn_cursor_element(const crn_inspector *inspector, const crn_cursor *parent, const crn_view *view,
+                              size_t index, crn_frame *frame) {
     const crn_node *node = parent->node;
     *frame = crn_sequence_frame(parent->frame, node, view->width);
     frame->index = index;
-    const bool inherits = crn_is_inline(node) && node->form != CAIRN_I_FORM_COUNTED;
-    return (crn_cursor){node->element,
-                        crn_view_at(view, index),
-                        inherits ? parent->base + index * view->stride : node->element->blank,
-                        frame,
-                        parent->read_only,
-                        false};
+    if (node->holds_bits)
+        return cursor_at_bit(parent, view, frame);
+    return (crn_cursor){
+        node->element, crn_view_at(view, index), base_of_element(inspector, parent, view, index),
+        frame,         parent->read_only,        false};
 }
 
 static bool step_to_member(crn_inspector *inspector, crn_cursor *cursor, const crn_member *member) {
@@ -113,7 +145,7 @@ static bool step_to_element(crn_inspector *inspector, crn_cursor *cursor, const 
                             size_t index) {
     crn_frame *frame = CRN_NEW(&inspector->arena, crn_frame, 1);
     if (frame)
-        *cursor = crn_cursor_element(cursor, view, index, frame);
+        *cursor = crn_cursor_element(inspector, cursor, view, index, frame);
     return frame || crn_fail_memory(inspector->error);
 }
 

@@ -44,7 +44,9 @@ bool crn_cursor_enter(crn_inspector *inspector, crn_cursor *cursor);
  * error, for a member that has no value now. */
 bool crn_cursor_member(const crn_cursor *parent, const crn_member *member, crn_frame *frame,
                        crn_cursor *child);
-crn_cursor crn_cursor_element(const crn_cursor *parent, const crn_view *view, size_t index, crn_frame *frame);
+crn_cursor crn_cursor_element(const crn_inspector *inspector, const crn_cursor *parent, const crn_view *view,
+                              size_t index, crn_frame *frame);
+/* The elements of a bitset that is saved by name are its bits. */
 bool crn_cursor_view(const crn_inspector *inspector, const crn_cursor *cursor, crn_view *view);
 
 #define CRN_LINK_TEXT_SIZE ((size_t)2 * CAIRN_NAME_SIZE)

@@ -1,4 +1,6 @@
 /* Changing a live value. The new one is built in a copy, so that a mistake changes nothing. */
+#include <inttypes.h>
+
 #include "base/error.h"
 #include "base/text.h"
 #include "reflect/inspect/writable.h"
@@ -178,6 +180,22 @@ static bool parse_live_dynamic(crn_inspector *inspector, crn_allocation_log *all
     return inspector->error->code == CAIRN_OK;
 }
 
+static bool parse_index(const crn_inspector *inspector, const crn_node *node, crn_span key, uint8_t *to) {
+    int64_t number = (int64_t)node->first_name - 1;
+    if (!crn_names_refresh(node->names, inspector->context->operation, inspector->error))
+        return false;
+    if (key.data && !crn_parse_index_number(node, key, &number)) {
+        const crn_enum_name *name = crn_names_need(node->names, key, true, inspector->error);
+        if (!name)
+            return false;
+        number = (int64_t)(crn_names_position(node->names, name) + node->first_name);
+    }
+    if (!crn_number_holds(node->index, (uint64_t)number, number < 0))
+        return crn_fail(inspector->error, CAIRN_ERROR_RANGE, "this index cannot hold %" PRId64, number);
+    crn_store_number(node->index, to, (uint64_t)number);
+    return true;
+}
+
 static bool parse_key(const crn_inspector *inspector, const crn_node *node, crn_span name, uint8_t *to) {
     uintptr_t address = 0;
     if (name.data && node->names) {
@@ -209,6 +227,8 @@ static bool parse_string(crn_inspector *inspector, crn_allocation_log *allocatio
     if (node->form == CAIRN_I_FORM_CODEC)
         return crn_make_coded(allocations, node, to,
                               &(cairn_plain){.text = (const char *)text.data, .size = text.size});
+    if (node->form == CAIRN_I_FORM_INDEX)
+        return parse_index(inspector, node, text, to);
     if (node->kind == CRN_KEY)
         return parse_key(inspector, node, text, to);
     if (node->kind == CRN_LINK && text.data) {
@@ -317,13 +337,13 @@ static bool reset_parts(crn_inspector *inspector, const crn_cursor *cursor, bool
     if (!crn_has_elements(node))
         return replace(inspector, cursor, (crn_span){NULL, 0}, only_check) ||
                crn_fail_in_frame(inspector->context, cursor->frame, inspector->error);
-    if (!crn_is_inline(node) || node->width)
+    if (!node->exists && (!crn_is_inline(node) || node->width))
         return crn_fail(inspector->error, CAIRN_ERROR_REFUSED,
                         "its length is the game's to change; reset its elements one at a time") ||
                crn_fail_in_frame(inspector->context, cursor->frame, inspector->error);
     bool done = crn_cursor_view(inspector, cursor, &view);
     for (size_t i = 0; done && i < view.count; i++) {
-        part = crn_cursor_element(cursor, &view, i, &frame);
+        part = crn_cursor_element(inspector, cursor, &view, i, &frame);
         done = reset_parts(inspector, &part, only_check);
     }
     return done;

@@ -175,6 +175,15 @@ static bool print_key(const crn_inspector *inspector, crn_buffer *out, const crn
            crn_fail(inspector->error, CAIRN_ERROR_POINTER, "it points at something that has no name");
 }
 
+static bool print_index(const crn_inspector *inspector, crn_buffer *out, const crn_node *node,
+                        const uint8_t *value) {
+    crn_numeral numeral;
+    if (!crn_names_refresh(node->names, inspector->context->operation, inspector->error))
+        return false;
+    crn_put_stringlike(out, CRN_KEY, crn_spell_index(node, crn_load_number(node->index, value), &numeral));
+    return true;
+}
+
 static void print_bitset(crn_buffer *out, const crn_node *node, const uint8_t *value) {
     const char *separator = "";
     crn_put_byte(out, '[');
@@ -219,16 +228,21 @@ static bool print_sequence(crn_inspector *inspector, crn_buffer *out, const crn_
         return true;
     }
     crn_put_byte(out, cursor->node->kind == CRN_MAP ? '{' : '[');
+    const char *separator = "";
     for (size_t i = 0; i < view.count; i++) {
         crn_frame frame;
-        const crn_cursor element = crn_cursor_element(cursor, &view, i, &frame);
-        crn_put_text(out, i ? ", " : "");
+        crn_numeral numeral;
+        const crn_cursor element = crn_cursor_element(inspector, cursor, &view, i, &frame);
+        if (cursor->node->holds_bits && !crn_load_number(element.node->number, element.value))
+            continue;
+        crn_put_text(out, separator);
+        separator = ", ";
         if (cursor->node->kind == CRN_MAP) {
             const crn_step step = crn_element_step(cursor->node, i, 0);
             if (step.kind == CRN_STEP_KEY)
                 crn_put_step(out, &step);
             else
-                crn_put_format(out, "[\"%zu\"]", i);
+                crn_put_format(out, "[\"%.*s\"]", CRN_SHOW(crn_spell_element(cursor->node, i, &numeral)));
             crn_put_byte(out, '=');
         }
         if (!print_live_value(inspector, out, &element))
@@ -279,6 +293,8 @@ static bool print_live_value(crn_inspector *inspector, crn_buffer *out, const cr
     case CAIRN_I_FORM_WEAK:
     case CAIRN_I_FORM_INNER:
         return print_live_pointer(inspector, out, node, crn_load_pointer(value));
+    case CAIRN_I_FORM_INDEX:
+        return print_index(inspector, out, node, value);
     case CAIRN_I_FORM_KEY:
     case CAIRN_I_FORM_TYPE:
         return print_key(inspector, out, node, value);

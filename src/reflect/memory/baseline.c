@@ -23,25 +23,35 @@ const uint8_t *crn_baseline_row(const crn_baseline *baseline, size_t index) {
     return index == CRN_ABSENT ? NULL : baseline->rows + index * stride;
 }
 
-static bool covers_view(const crn_baseline *baseline, const crn_view *view) {
-    if (!baseline->keys) {
-        const uint8_t *start = view->count ? crn_view_at(view, 0) : NULL;
-        return baseline->start == start && baseline->count == view->count && baseline->width == view->width;
-    }
-    for (size_t i = 0; i < view->count; i++)
-        if (!crn_baseline_row(baseline, i) && !crn_is_unused_row(view, i))
-            return false;
-    return true;
+static bool is_of_same_array(const crn_baseline *baseline, const crn_view *view) {
+    const uint8_t *start = view->count && !baseline->keys ? crn_view_at(view, 0) : NULL;
+    return baseline->keys ||
+           (baseline->start == start && baseline->count == view->count && baseline->width == view->width);
 }
 
-const crn_baseline *crn_baseline_of(const cairn_context *context, const crn_view *view,
-                                    const uint8_t *holder) {
+static const crn_baseline *find_baseline(const cairn_context *context, const crn_view *view,
+                                         const uint8_t *holder) {
     if (crn_is_generated(view->node->names))
         return NULL;
     for (const crn_baseline *baseline = crn_first_baseline(context); baseline; baseline = baseline->next)
         if (baseline->node == view->node && (!baseline->holder || baseline->holder == holder))
-            return covers_view(baseline, view) ? baseline : NULL;
+            return is_of_same_array(baseline, view) ? baseline : NULL;
     return NULL;
+}
+
+const crn_baseline *crn_baseline_of(const cairn_context *context, const crn_view *view,
+                                    const uint8_t *holder) {
+    const crn_baseline *baseline = find_baseline(context, view, holder);
+    for (size_t i = 0; baseline && baseline->keys && i < view->count; i++)
+        if (!crn_baseline_row(baseline, i) && !crn_is_unused_row(view, i))
+            return NULL;
+    return baseline;
+}
+
+const uint8_t *crn_remembered_row(const cairn_context *context, const crn_view *view, const uint8_t *holder,
+                                  size_t index) {
+    const crn_baseline *baseline = find_baseline(context, view, holder);
+    return baseline ? crn_baseline_row(baseline, index) : NULL;
 }
 
 bool crn_rows_differ(const crn_node *element, const uint8_t *row, const uint8_t *was) {

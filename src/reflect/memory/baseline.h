@@ -50,6 +50,10 @@ const crn_baseline *crn_baseline_of(const cairn_context *context, const crn_view
 /* What row `index` of the view was. NULL for an unused row of a table. */
 const uint8_t *crn_baseline_row(const crn_baseline *baseline, size_t index);
 
+/* The same for one row alone, whatever has become of the others. NULL if it has no baseline. */
+const uint8_t *crn_remembered_row(const cairn_context *context, const crn_view *view, const uint8_t *holder,
+                                  size_t index);
+
 /* Whether any described bit differs. */
 bool crn_rows_differ(const crn_node *element, const uint8_t *row, const uint8_t *was);
 

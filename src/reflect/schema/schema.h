@@ -69,6 +69,11 @@ static inline const char *crn_shape_fact(const crn_shape *shape, const char *nam
     return crn_fact(&shape->facts, shape->depth, name);
 }
 
+/* Whether a table's state or an existing array differs from rows that only the game has. */
+static inline bool crn_has_game_baseline(const crn_shape *shape) {
+    return (shape->kind == CRN_MAP || shape->kind == CRN_LIST) && crn_shape_fact(shape, CRN_FACT_BASELINE);
+}
+
 static inline bool crn_shape_number(const crn_shape *shape, const char *name, uint64_t *number) {
     return crn_fact_number(&shape->facts, shape->depth, name, number);
 }

@@ -9,8 +9,7 @@
 crn_step crn_element_step(const crn_node *sequence, size_t index, size_t width) {
     if (sequence->kind == CRN_GRID && width)
         return (crn_step){.kind = CRN_STEP_CELL, .x = index % width, .y = index / width};
-    const bool is_named = sequence->kind == CRN_MAP && !sequence->holds_bits;
-    const crn_enum_name *name = is_named ? crn_element_name(sequence, index) : NULL;
+    const crn_enum_name *name = sequence->kind == CRN_MAP ? crn_element_name(sequence, index) : NULL;
     return name ? (crn_step){.kind = CRN_STEP_KEY, .name = crn_span_of(name->name)}
                 : (crn_step){.kind = CRN_STEP_INDEX, .x = index};
 }

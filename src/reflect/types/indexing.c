@@ -5,6 +5,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "reflect/types/access.h"
 
 #define CRN_UNUSED_ROW_MARK '#'
 
@@ -64,6 +65,21 @@ bool crn_lists_every_row(const crn_node *sequence) {
         if (memcmp(member->owner->defaults + member->offset + at, element->blank, element->size) != 0)
             return true;
     return false;
+}
+
+bool crn_has_place_in_baseline(const crn_frame *frame) {
+    for (; frame && !(frame->sequence && frame->sequence->exists); frame = frame->up) {
+        const bool starts_blank =
+            frame->sequence ? frame->sequence->kind != CRN_ARRAY : frame->member && frame->member->is_arm;
+        if (starts_blank)
+            return false;
+    }
+    return true;
+}
+
+bool crn_can_inherit_by_name(const crn_node *sequence) {
+    return sequence->form == CAIRN_I_FORM_ARRAY ||
+           (sequence->form == CAIRN_I_FORM_LIST && sequence->width->named);
 }
 
 uint64_t crn_elements_needed(const crn_node *sequence) {

@@ -8,6 +8,8 @@
 
 #include "reflect/types/names.h"
 
+struct crn_frame;
+
 /* Room for the spelling of any position. */
 typedef struct crn_numeral {
     char text[24];
@@ -26,6 +28,13 @@ bool crn_parse_element_number(const crn_node *sequence, crn_span text, uint64_t 
 /* Whether a file without a baseline has every row of a sequence, so that one which it lacks is a new one.
  * That matters for a table's state, and for an array whose defaults are not blank. */
 bool crn_lists_every_row(const crn_node *sequence);
+
+/* Whether the value at `frame` has the same place in an archetype or a remembered row, if its object has one.
+ */
+bool crn_has_place_in_baseline(const struct crn_frame *frame);
+
+/* Whether a sequence that is saved by name has as many elements in any baseline, unless it is NULL there. */
+bool crn_can_inherit_by_name(const crn_node *sequence);
 
 /* How many elements a sequence needs for every name. */
 uint64_t crn_elements_needed(const crn_node *sequence);

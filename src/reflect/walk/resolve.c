@@ -3,10 +3,9 @@
 #include <inttypes.h>
 
 #include "base/error.h"
-#include "base/number.h"
 #include "base/text.h"
 #include "reflect/schema/path_step.h"
-#include "reflect/types/names.h"
+#include "reflect/types/indexing.h"
 
 const crn_member *crn_class_find_member(const crn_class *type, crn_span name) {
     const uint32_t index = crn_roll_find(crn_roll_of_members(type), name);
@@ -17,15 +16,12 @@ static bool index_of_key(const crn_view *view, crn_span key, uint64_t *index, ca
     const crn_node *node = view->node;
     if (node->kind != CRN_MAP)
         return crn_fail(error, CAIRN_ERROR_TYPE, "an array needs an index, not \"%.*s\"", CRN_SHOW(key));
-    /* An element that its enum does not name goes by its number. */
-    if (node->form == CAIRN_I_FORM_ENUM_ARRAY && crn_parse_unsigned(key, index) == CRN_NUMBER_OK)
+    if (crn_parse_element_number(node, key, index))
         return true;
     const crn_enum_name *name = crn_names_need(node->names, key, true, error);
-    if (!name)
-        return false;
-    *index = node->form == CAIRN_I_FORM_TABLE_STATE ? (uint64_t)(name - crn_names_at(node->names, 0))
-                                                    : name->value;
-    return true;
+    if (name)
+        *index = crn_element_index(node, name);
+    return name != NULL;
 }
 
 bool crn_step_index(const crn_view *view, const crn_step *step, size_t count, size_t *index,
