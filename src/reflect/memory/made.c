@@ -1,5 +1,25 @@
 #include "reflect/memory/made.h"
 
+/* Leaves nothing that could dangle, and the rest of a map as it is. */
+static void clear_pointers(const cairn_context *context, const crn_node *node, uint8_t *value) {
+    if (node->form != CAIRN_I_FORM_STRUCT) {
+        crn_copy_described(node, value, context->zeros);
+        return;
+    }
+    for (uint32_t i = 0; i < node->target->notable_count; i++) {
+        const crn_member *member = node->target->notable[i];
+        if (!(member->node->traits & CRN_MAY_DANGLE) || member->node->exists)
+            continue;
+        clear_pointers(context, member->node, value + member->offset);
+        for (const crn_node *level = member->node; level; level = level->element) {
+            const cairn_extent *const extents[] = {level->width, level->height, level->capacity};
+            for (size_t e = 0; e < CRN_COUNT(extents); e++)
+                if (extents[e] && extents[e]->number.size && !extents[e]->is_loaders)
+                    crn_store_number(extents[e]->number, value + extents[e]->offset, 0);
+        }
+    }
+}
+
 void crn_release_made(cairn_context *context, crn_buffer *made, const cairn_allocator *allocator,
                       bool ignores_allocators) {
     for (size_t i = CRN_LENGTH(made, crn_made); i-- > 0;) {
@@ -12,8 +32,10 @@ void crn_release_made(cairn_context *context, crn_buffer *made, const cairn_allo
             node->codec->release(node->codec->user, address);
         } else if (node->form == CAIRN_I_FORM_ADAPTER) {
             node->adapter->release(node->adapter->user, address);
-        } else if (node->exists) {
+        } else if (node->form == CAIRN_I_FORM_TABLE_STATE) {
             crn_copy_described(node->element, address, context->zeros);
+        } else if (node->exists) {
+            clear_pointers(context, node->element, address);
         } else if (node->form == CAIRN_I_FORM_STB_ARRAY) {
             node->stb->free_array(address);
         } else if (node->stb) {

@@ -6,6 +6,8 @@
 
 /* Something to release. The node says how: an object, a container or a codec's value, or else a plain block.
  */
+#define CRN_MAY_DANGLE (CRN_OWNS | CRN_FOLLOWS | CRN_POINTS) /* the traits of what a release clears */
+
 typedef struct crn_made {
     void *address;
     const crn_node *node;
