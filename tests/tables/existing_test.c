@@ -163,7 +163,7 @@ Test(existing, what_its_rows_own_is_freed_and_the_array_is_not) {
     cr_assert(rooms[2].lift->speed == 4 && rooms[2].lift->room == &rooms[2] && !rooms[5].lift);
     ASSERT_OK(cairn_free(context, MAP, &error));
     cr_assert(map.rooms == rooms && map.room_count == 20 && !rooms[2].lift && rooms[2].geometry);
-cr_assert(rooms[2].light == 102 && map.heights[1][2] == 9);
+    cr_assert(rooms[2].light == 102 && map.heights[1][2] == 9);
     ASSERT_OK(load(MAP, NULL));
     assert_played();
     ASSERT_OK(cairn_free(context, MAP, &error));

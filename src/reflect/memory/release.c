@@ -31,8 +31,9 @@ static bool list_sequence(crn_visitor *visitor, const crn_view *view, const uint
     if (node->form == CAIRN_I_FORM_ADAPTER)
         return !node->adapter->release || list(all, node, value);
     /* The rows of an existing array are not freed, but cleared of what is. */
-    const bool is_cleared = node->form == CAIRN_I_FORM_TABLE_STATE || (node->exists && node->element->traits & CRN_MAY_DANGLE);
-for (size_t i = 0; is_cleared && i < view->count; i++)
+    const bool is_cleared =
+        node->form == CAIRN_I_FORM_TABLE_STATE || (node->exists && node->element->traits & CRN_MAY_DANGLE);
+    for (size_t i = 0; is_cleared && i < view->count; i++)
         if (!list(all, node, crn_view_at(view, i)))
             return false;
     if (node->exists)
