@@ -47,3 +47,9 @@ for platform in "${!exchange[@]}"; do
     ${exchange[$platform]} read "$files"/{written,converted}/*/*.cairn
 done
 echo "Each reads the files of all, also after a checkout with core.autocrlf."
+
+digests=$(for platform in "${!exchange[@]}"; do
+    ${exchange[$platform]} digest "$files"/written/*/*.cairn || echo "$platform failed"
+done | tr -d '\r' | sort -u)
+[[ $digests =~ ^[0-9a-f]{16}$ ]] || fail "The digests differ: $digests"
+echo "All four give one digest, of the state as played and as loaded from each file."

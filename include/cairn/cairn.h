@@ -25,6 +25,7 @@
 #include <cairn/error.h>
 #include <cairn/files.h>
 #include <cairn/graph.h>
+#include <cairn/history.h>
 #include <cairn/image.h>
 #include <cairn/inspect.h>
 #include <cairn/json.h>

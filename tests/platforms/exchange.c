@@ -2,8 +2,11 @@
  *
  *     exchange write FOLDER    saves it there in each encoding that needs no optional library
  *     exchange read FILE...    fails unless each file holds it
- *     exchange                 does both in the current folder
+ *     exchange digest FILE...  prints its digest, and then that of what each file loads as
+ *     exchange                 writes and reads in the current folder
  */
+#include <inttypes.h>
+
 #include "fuzz/subject.h"
 #include "support/check.h"
 
@@ -42,6 +45,20 @@ static void read_file(const subject *expected, const char *path) {
     end_subject(&game);
 }
 
+static void print_digest(const subject *game) {
+    uint64_t digest;
+    CHECK(cairn_digest(game->cairn, game->roots, &digest, &error));
+    printf("%016" PRIx64 "\n", digest);
+}
+
+static void print_digest_of_file(const char *path) {
+    subject game;
+    start_subject(&game, NULL);
+    CHECK(cairn_load_file(game.cairn, path, game.roots, NULL, &error));
+    print_digest(&game);
+    end_subject(&game);
+}
+
 int main(int count, char **arguments) {
     subject game;
     start_subject(&game, NULL);
@@ -52,6 +69,10 @@ int main(int count, char **arguments) {
             read_file(&game, encodings[i].file);
     } else if (count == 3 && strcmp(arguments[1], "write") == 0) {
         write_files(&game, arguments[2]);
+    } else if (strcmp(arguments[1], "digest") == 0) {
+        print_digest(&game);
+        for (int i = 2; i < count; i++)
+            print_digest_of_file(arguments[i]);
     } else {
         CHECK(count > 2 && strcmp(arguments[1], "read") == 0);
         for (int i = 2; i < count; i++)

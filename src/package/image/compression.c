@@ -70,6 +70,59 @@ crn_blob *crn_decompress(const cairn_allocator *allocator, crn_span frame, size_
     return NULL;
 }
 
+/* The quickest level forgets what lies far back, so a large base needs the search for long matches. */
+static size_t reach_over(ZSTD_CCtx *state, size_t distance) {
+    const int quick_window_log = 19;
+    const int largest_window_log = ZSTD_cParam_getBounds(ZSTD_c_windowLog).upperBound;
+    int window_log = quick_window_log;
+    while (window_log < largest_window_log && distance >> window_log)
+        window_log++;
+    if (window_log == quick_window_log)
+        return 0;
+    const size_t result = ZSTD_CCtx_setParameter(state, ZSTD_c_windowLog, window_log);
+    return ZSTD_isError(result) ? result
+                                : ZSTD_CCtx_setParameter(state, ZSTD_c_enableLongDistanceMatching, 1);
+}
+
+bool crn_compress_against(crn_compressor *compressor, crn_span base, crn_span unpacked, crn_buffer *out,
+                          cairn_error *error) {
+    if (!compressor->state)
+        compressor->state = ZSTD_createCCtx_advanced(memory_of(out->allocator));
+    ZSTD_CCtx *state = compressor->state;
+    const size_t room = ZSTD_compressBound(unpacked.size);
+    if (!state || !crn_reserve(out, room))
+        return crn_fail_memory(error);
+    size_t result = ZSTD_CCtx_reset(state, ZSTD_reset_session_and_parameters);
+    if (!ZSTD_isError(result))
+        result = ZSTD_CCtx_setParameter(state, ZSTD_c_compressionLevel, 1);
+    if (!ZSTD_isError(result) && base.size)
+        result = reach_over(state, base.size + unpacked.size);
+    if (!ZSTD_isError(result))
+        result = ZSTD_CCtx_refPrefix(state, base.data, base.size);
+    if (!ZSTD_isError(result))
+        result = ZSTD_compress2(state, out->data + out->size, room, unpacked.data, unpacked.size);
+    if (ZSTD_isError(result))
+        return fail_with(result, CAIRN_ERROR_LIMIT, "compress", error);
+    out->size += result;
+    return true;
+}
+
+bool crn_decompress_against(crn_decompressor *decompressor, const cairn_allocator *allocator, crn_span base,
+                            crn_span frame, uint8_t *unpacked, size_t size, cairn_error *error) {
+    if (!decompressor->state)
+        decompressor->state = ZSTD_createDCtx_advanced(memory_of(allocator));
+    if (!decompressor->state)
+        return crn_fail_memory(error);
+    size_t result = ZSTD_DCtx_refPrefix(decompressor->state, base.data, base.size);
+    if (!ZSTD_isError(result))
+        result = ZSTD_decompressDCtx(decompressor->state, unpacked, size, frame.data, frame.size);
+    return result == size || fail_with(result, CAIRN_ERROR_DAMAGED, "decompress", error);
+}
+
+void crn_decompressor_free(crn_decompressor *decompressor) {
+    (void)ZSTD_freeDCtx(decompressor->state);
+}
+
 #else
 
 static bool zstd_is_missing(cairn_error *error) {
@@ -91,6 +144,22 @@ crn_blob *crn_decompress(const cairn_allocator *allocator, crn_span frame, size_
     (void)allocator, (void)frame, (void)size;
     (void)zstd_is_missing(error);
     return NULL;
+}
+
+bool crn_compress_against(crn_compressor *compressor, crn_span base, crn_span unpacked, crn_buffer *out,
+                          cairn_error *error) {
+    (void)compressor, (void)base, (void)unpacked, (void)out;
+    return zstd_is_missing(error);
+}
+
+bool crn_decompress_against(crn_decompressor *decompressor, const cairn_allocator *allocator, crn_span base,
+                            crn_span frame, uint8_t *unpacked, size_t size, cairn_error *error) {
+    (void)decompressor, (void)allocator, (void)base, (void)frame, (void)unpacked, (void)size;
+    return zstd_is_missing(error);
+}
+
+void crn_decompressor_free(crn_decompressor *decompressor) {
+    (void)decompressor;
 }
 
 #endif

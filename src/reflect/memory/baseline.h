@@ -11,6 +11,12 @@ typedef struct crn_row_word {
     uint64_t mask;
 } crn_row_word;
 
+typedef enum crn_sum_state {
+    CRN_SUM_UNKNOWN,
+    CRN_SUM_KNOWN,
+    CRN_SUM_CHANGEABLE /* the rows' share depends on more than their bytes */
+} crn_sum_state;
+
 typedef struct crn_baseline {
     const crn_node *node;
     const uint8_t *holder; /* the member that has the array; NULL for a table's state */
@@ -29,6 +35,9 @@ typedef struct crn_baseline {
     crn_buffer made; /* crn_made: what the rows own */
     crn_arena arena;
     struct crn_baseline *next;
+    /* The rows' share of cairn_digest, which works it out on first use. */
+    crn_sum_state sum_state;
+    uint64_t sum;
 } crn_baseline;
 
 typedef struct crn_baselines {
