@@ -12,6 +12,31 @@ crn_span crn_without_byte_order_mark(crn_span text) {
 static const char escaped_bytes[] = "\"\\\n\r\t";
 static const char escape_letters[] = "\"\\nrt";
 
+/* Whether the first two characters, taken as `width` bytes each, are ASCII in one byte order. */
+static bool starts_wide(crn_span file, size_t width) {
+    if (file.size < 2 * width)
+        return false;
+    const size_t letter = file.data[0] ? 0 : width - 1;
+    for (size_t i = 0; i < 2 * width; i++)
+        if ((file.data[i] != 0) != (i % width == letter))
+            return false;
+    return true;
+}
+
+static bool starts_with_mark(crn_span file, const char *mark, size_t size) {
+    return file.size >= size && memcmp(file.data, mark, size) == 0;
+}
+
+const char *crn_wide_encoding(crn_span file) {
+    if (starts_wide(file, 4) || starts_with_mark(file, "\xFF\xFE\0\0", 4) ||
+        starts_with_mark(file, "\0\0\xFE\xFF", 4))
+        return "UTF-32";
+    if (starts_wide(file, 2) || starts_with_mark(file, "\xFF\xFE", 2) ||
+        starts_with_mark(file, "\xFE\xFF", 2))
+        return "UTF-16";
+    return NULL;
+}
+
 void crn_put_quoted(crn_buffer *out, crn_span text) {
     crn_put_byte(out, '"');
     size_t written = 0;

@@ -12,6 +12,11 @@
 /* The text after the mark, if it starts with one. */
 crn_span crn_without_byte_order_mark(crn_span text);
 
+/* "UTF-16" or "UTF-32" if a file starts as that does, and otherwise NULL. */
+const char *crn_wide_encoding(crn_span file);
+
+#define CRN_WRONG_ENCODING "the file is %s; save it as UTF-8"
+
 /* Writes a double-quoted string with the escapes \" \\ \n \r \t and \xNN. */
 void crn_put_quoted(crn_buffer *out, crn_span text);
 

@@ -51,6 +51,7 @@ typedef struct Player {
     cairn_value notes;
 } Player;
 
+CAIRN_DECLARE(Point);
 CAIRN_DECLARE(Item);
 CAIRN_DECLARE(Level);
 CAIRN_DECLARE(Player);

@@ -71,7 +71,7 @@ Test(import, a_wrong_value_gives_its_path_and_changes_nothing) {
         {"{'level': {'tiles': [[{}], []]}}", CAIRN_ERROR_TYPE,
          "tiles[1]: expected a row as long as the first"},
         {"{'maxHp': 1, 'MAX-HP': 2}", CAIRN_ERROR_SYNTAX, "gives the property max_hp a second time"},
-        {"[]", CAIRN_ERROR_TYPE, "modules.player: expected an object, found an array"}};
+        {"[1]", CAIRN_ERROR_TYPE, "modules.player: expected an object, found an array"}};
     ASSERT_OK(load_player("{'hp': 3}"));
     const Player *before = player;
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -90,14 +90,14 @@ Test(import, broken_json_gives_a_line_and_a_column) {
                  {"\xEF\xBB\xBF{'a': 01}", 1, 7, "\"01\" is not a JSON number"},
                  {"{'a' 1,\n 'b': 1.}", 1, 6, "':' expected"},
                  {"{'a': 1,\n 'a': 2}", 2, 4, "duplicate object key"},
-                 {"{'a':\n NaN}", 2, 4, "invalid token near 'NaN'"},
+                 {"{'a':\n None}", 2, 5, "invalid token near 'None'"},
                  {"[[1],\n [2", 2, 3, "the file may be cut short"},
                  {"{}\n{}", 2, 1, "end of file expected"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         ASSERT_FAILS(load_json(cases[i].text, DATA), CAIRN_ERROR_SYNTAX, cases[i].message);
         cr_assert(error.line == cases[i].line && error.column == cases[i].column, "%s", error.message);
     }
-    ASSERT_FAILS(load_json("{'a':\n [1e999]}", DATA), CAIRN_ERROR_RANGE, "save.json:2:3");
+    ASSERT_FAILS(load_json("{'a':\n [1e400]}", DATA), CAIRN_ERROR_RANGE, "save.json:2:3");
 }
 
 Test(import, a_save_with_no_version_is_refused) {

@@ -29,13 +29,39 @@ static bool strip_checksum_digits(crn_span *text, uint64_t *stored) {
     return true;
 }
 
+typedef struct found_checksum {
+    crn_span covered;
+    const uint8_t *digits;
+    uint64_t stored;
+} found_checksum;
+
+static bool find_json_checksum(crn_span bytes, found_checksum *found) {
+    crn_span *text = &found->covered;
+    *found = (found_checksum){.covered = crn_without_byte_order_mark(bytes)};
+    if (!strip_last_token(text, "}") || !strip_last_token(text, "\"") ||
+        !strip_checksum_digits(text, &found->stored))
+        return false;
+    found->digits = text->data + text->size;
+    return strip_last_token(text, "\"") && strip_last_token(text, ":") &&
+           strip_last_token(text, "\"" CRN_JSON_CHECKSUM_KEY "\"") && strip_last_token(text, ",");
+}
+
 crn_json_checksum crn_json_test_checksum(crn_span bytes) {
-    crn_span text = crn_without_byte_order_mark(bytes);
-    uint64_t stored = 0;
-    const bool has_value = strip_last_token(&text, "}") && strip_last_token(&text, "\"") &&
-                           strip_checksum_digits(&text, &stored) && strip_last_token(&text, "\"");
-    if (!has_value || !strip_last_token(&text, ":") ||
-        !strip_last_token(&text, "\"" CRN_JSON_CHECKSUM_KEY "\"") || !strip_last_token(&text, ","))
+    found_checksum found;
+    if (!find_json_checksum(bytes, &found))
         return CRN_CHECKSUM_MISSING;
-    return crn_text_hash_matches(text, stored) ? CRN_CHECKSUM_HOLDS : CRN_CHECKSUM_FAILS;
+    return crn_text_hash_matches(found.covered, found.stored) ? CRN_CHECKSUM_HOLDS : CRN_CHECKSUM_FAILS;
+}
+
+void crn_json_carry_checksum(crn_span original, uint8_t *edited, size_t size) {
+    found_checksum before;
+    found_checksum after;
+    if (!find_json_checksum(original, &before) || !crn_text_hash_matches(before.covered, before.stored) ||
+        !find_json_checksum((crn_span){edited, size}, &after))
+        return;
+    const bool is_exact = crn_hash(before.covered) == before.stored;
+    uint64_t hash = is_exact ? crn_hash(after.covered) : crn_hash_without_returns(after.covered);
+    uint8_t *digits = edited + (after.digits - edited);
+    for (size_t i = CHECKSUM_DIGITS; i--; hash >>= 4)
+        digits[i] = (uint8_t) "0123456789abcdef"[hash & 15];
 }

@@ -17,4 +17,7 @@ typedef enum crn_json_checksum {
 
 crn_json_checksum crn_json_test_checksum(crn_span bytes);
 
+/* Makes the checksum of an edited copy hold, if the original's does. So it still tells of other edits. */
+void crn_json_carry_checksum(crn_span original, uint8_t *edited, size_t size);
+
 #endif

@@ -12,6 +12,7 @@ typedef struct crn_emitter {
     uint32_t line_depth; /* of the outermost container that is kept on one line, or 0 */
     bool empty;          /* nothing is in the innermost container yet */
     bool plain;          /* numbers as JavaScript writes them, however large */
+    bool is_draft;       /* it is only compared, so it need not be valid or whole */
 } crn_emitter;
 
 void crn_emit_open(crn_emitter *emitter, char bracket, bool on_one_line);

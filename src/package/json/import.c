@@ -50,7 +50,7 @@ static bool add_module(importer *in, const char *key, json_t *state) {
     const bool is_typed = type != CRN_NONE && strcmp(game->types[type].name, CRN_VALUE_TYPE) != 0;
     if (!is_typed || !json_is_null(state))
         if ((is_typed && !wrap_global(in, &game->types[type], &added.state)) ||
-            !crn_json_infer_root(&in->inference, added.state, type, &added.type))
+            !crn_json_infer_root(&in->inference, &added.state, type, &added.type))
             return false;
     crn_put(&in->modules, &added, sizeof added);
     return !in->modules.failed || crn_fail_memory(in->reader.error);
@@ -120,13 +120,28 @@ static bool add_document(importer *in, json_t *top) {
     return false;
 }
 
+/* A dynamic value is an object even when it is null. */
+static bool add_root_object(crn_json_reader *reader, const imported_module *root, crn_ref *ref) {
+    return root->type == CRN_IMPORTED_VALUE ? crn_json_add_object(reader, root->state, root->type, ref)
+                                            : crn_json_read_ref(reader, root->state, root->type, ref);
+}
+
+/* Modules that were serialized one by one each number their objects from the start. */
+static bool read_all_marks(crn_json_reader *reader, json_t *top, bool is_envelope) {
+    json_t *modules = is_envelope ? json_object_get(top, "modules") : NULL;
+    for (void *at = json_object_iter(modules); at; at = json_object_iter_next(modules, at))
+        if (!crn_json_read_marks(reader, json_object_iter_value(at)))
+            return false;
+    return crn_json_read_marks(reader, top);
+}
+
 static bool build_main(importer *in) {
-    if (!crn_json_infer_finish(&in->inference))
+    if (!crn_json_infer_referred(&in->inference) || !crn_json_infer_finish(&in->inference))
         return false;
     for (size_t i = 0; i < CRN_LENGTH(&in->modules, imported_module); i++) {
         const imported_module *added = CRN_ITEMS(&in->modules, imported_module) + i;
         crn_ref ref = {CRN_REF_NULL, 0, {NULL, 0}};
-        if (added->type != CRN_NONE && !crn_json_add_object(&in->reader, added->state, added->type, &ref))
+        if (added->type != CRN_NONE && !add_root_object(&in->reader, added, &ref))
             return false;
         crn_writer_add_root(&in->reader.writer, crn_span_of(added->name), ref);
     }
@@ -146,6 +161,7 @@ static bool import_main(cairn_image *image, const crn_input *input, const crn_js
                    .names = {.allocator = allocator}};
     crn_json_reader_init(&in.reader, tree, &image->host, error);
     const bool done = crn_json_infer_start(&in.inference, &in.reader, game) &&
+                      (!game || read_all_marks(&in.reader, tree->root, is_envelope)) &&
                       (is_envelope ? add_envelope(&in, tree->root) : add_document(&in, tree->root)) &&
                       build_main(&in);
     crn_json_infer_free(&in.inference);

@@ -9,14 +9,6 @@
 #ifdef CAIRN_WITH_JANSSON
 
 enum {
-    VALUE_TYPE,
-    LIST_TYPE,
-    TABLE_TYPE,
-    ENTRY_TYPE,
-    BUILTIN_COUNT
-};
-
-enum {
     SEEN_NULL = 1,
     SEEN_BOOL = 2,
     SEEN_STRING = 4,
@@ -65,18 +57,18 @@ static bool out_of_memory(const crn_json_inference *inference) {
 }
 
 static bool add_builtins(crn_json_inference *inference) {
-    static const char *const names[BUILTIN_COUNT] = {CRN_VALUE_TYPE, CRN_LIST_TYPE, CRN_TABLE_TYPE,
-                                                     CRN_ENTRY_TYPE};
-    for (uint32_t i = 0; i < BUILTIN_COUNT; i++) {
+    static const char *const names[CRN_IMPORTED_BUILTINS] = {CRN_VALUE_TYPE, CRN_LIST_TYPE, CRN_TABLE_TYPE,
+                                                             CRN_ENTRY_TYPE};
+    for (uint32_t i = 0; i < CRN_IMPORTED_BUILTINS; i++) {
         const uint32_t game_type = crn_schema_find_type(inference->game, crn_span_of(names[i]));
         inference->schema.types[i] = (crn_type){.name = names[i], .base = CRN_NONE};
-        if (!crn_json_define_builtin(&inference->schema, &inference->schema.types[i], ENTRY_TYPE,
+        if (!crn_json_define_builtin(&inference->schema, &inference->schema.types[i], CRN_IMPORTED_ENTRY,
                                      inference->reader->error))
             return false;
-        if (game_type != CRN_NONE && i != ENTRY_TYPE)
+        if (game_type != CRN_NONE && i != CRN_IMPORTED_ENTRY)
             inference->type_places[game_type] = i + 1;
     }
-    inference->schema.type_count = BUILTIN_COUNT;
+    inference->schema.type_count = CRN_IMPORTED_BUILTINS;
     return true;
 }
 
@@ -84,16 +76,19 @@ bool crn_json_infer_start(crn_json_inference *inference, crn_json_reader *reader
     static const crn_schema no_types;
     *inference = (crn_json_inference){.reader = reader,
                                       .game = game ? game : &no_types,
-                                      .schema = crn_schema_empty(&reader->host->allocator)};
+                                      .schema = crn_schema_empty(&reader->host->allocator),
+                                      .owner = CRN_ABSENT,
+                                      .path = {.allocator = &reader->host->allocator},
+                                      .waiting = {.allocator = &reader->host->allocator}};
     crn_arena *arena = &inference->schema.arena;
-    const size_t most = (size_t)inference->game->type_count + BUILTIN_COUNT;
+    const size_t most = (size_t)inference->game->type_count + CRN_IMPORTED_BUILTINS;
     inference->schema.types = CRN_NEW(arena, crn_type, most);
     inference->schema.enums = CRN_NEW(arena, crn_enum, inference->game->enum_count);
     inference->sightings = CRN_NEW(arena, sighting, most);
     inference->keys = CRN_NEW(arena, crn_dictionary, most);
     inference->type_places = CRN_NEW(arena, uint32_t, most);
     inference->enum_places = CRN_NEW(arena, uint32_t, inference->game->enum_count);
-    reader->schema = inference->game;
+    reader->schema = reader->game = inference->game;
     reader->keys = inference->keys;
     if (!inference->schema.types || !inference->schema.enums || !inference->sightings || !inference->keys ||
         !inference->type_places || !inference->enum_places)
@@ -102,11 +97,13 @@ bool crn_json_infer_start(crn_json_inference *inference, crn_json_reader *reader
 }
 
 void crn_json_infer_free(crn_json_inference *inference) {
-    for (uint32_t i = BUILTIN_COUNT; i < inference->schema.type_count; i++) {
+    for (uint32_t i = CRN_IMPORTED_BUILTINS; i < inference->schema.type_count; i++) {
         crn_buffer_free(&inference->sightings[i].properties);
         crn_dictionary_free(&inference->sightings[i].names);
         crn_dictionary_free(&inference->keys[i]);
     }
+    crn_buffer_free(&inference->path);
+    crn_buffer_free(&inference->waiting);
     crn_schema_free(&inference->schema);
 }
 
@@ -123,8 +120,7 @@ static bool reserve_names(sighting *seen) {
     return true;
 }
 
-/* Gives the place in the result of one of the game's types. */
-static bool use_type(crn_json_inference *inference, uint32_t game_type, uint32_t *place) {
+bool crn_json_infer_type(crn_json_inference *inference, uint32_t game_type, uint32_t *place) {
     const cairn_allocator *allocator = inference->schema.arena.allocator;
     const crn_type *type = &inference->game->types[game_type];
     const bool is_new = !inference->type_places[game_type];
@@ -214,141 +210,19 @@ static crn_kind kind_for(unsigned seen) {
     return seen & ~(unsigned)(SEEN_INTEGER | SEEN_FLOAT) ? CRN_DYNAMIC : CRN_F64;
 }
 
-/* In a grid's columns, each scalar is an array, which is left for the reader to check. */
-typedef enum layout {
-    AS_VALUE,
-    AS_COLUMNS
-} layout;
-
-static bool fit_value(crn_json_inference *inference, json_t *node, const crn_shape *shape, layout form);
-
-static bool fit_member(crn_json_inference *inference, uint32_t type, const json_t *object, const char *key,
-                       layout form) {
-    cairn_error *error = inference->reader->error;
-    sighting *seen = &inference->sightings[type];
-    json_t *node = json_object_get(object, key);
+bool crn_json_infer_key(crn_json_inference *inference, uint32_t type, const json_t *object, const char *key,
+                        crn_json_match *match) {
     const size_t index = find_property(inference, type, object, key);
     if (index == CRN_ABSENT)
         return out_of_memory(inference);
-    property *member = CRN_ITEMS(&seen->properties, property) + index;
-    member->seen |= sort_of_node(inference, node);
-    if (!member->field && form == AS_COLUMNS)
-        return crn_fail(error, CAIRN_ERROR_UNKNOWN, "%s has no such property", seen->type->name);
-    if (!member->field || fit_value(inference, node, member->field->shape, form))
-        return true;
-    if (!seen->type->version || form == AS_COLUMNS || error->code == CAIRN_ERROR_MEMORY ||
-        error->code == CAIRN_ERROR_LIMIT)
-        return false;
-    CRN_ITEMS(&seen->properties, property)[index].field = NULL;
-    crn_error_clear(error);
+    property *member = CRN_ITEMS(&inference->sightings[type].properties, property) + index;
+    member->seen |= sort_of_node(inference, json_object_get(object, key));
+    *match = (crn_json_match){member->name, member->field, index};
     return true;
 }
 
-static bool fit_struct(crn_json_inference *inference, json_t *node, uint32_t game_type, layout form) {
-    uint32_t type;
-    if (!use_type(inference, game_type, &type))
-        return false;
-    if (type == VALUE_TYPE)
-        return true;
-    if (type == LIST_TYPE ? !json_is_array(node) : !json_is_object(node))
-        return crn_json_wrong(inference->reader, node, type == LIST_TYPE ? "an array" : "an object");
-    for (void *at = json_object_iter(node); at && type >= BUILTIN_COUNT; at = json_object_iter_next(node, at))
-        if (!fit_member(inference, type, node, json_object_iter_key(at), form))
-            return crn_json_failed_in(inference->reader, json_object_iter_key(at));
-    return true;
-}
-
-/* Every element of an array, or every value of an object. */
-static bool fit_all(crn_json_inference *inference, json_t *node, const crn_shape *element, layout form) {
-    for (size_t i = 0; i < json_array_size(node); i++)
-        if (!fit_value(inference, json_array_get(node, i), element, form))
-            return crn_json_failed_at(inference->reader, i);
-    for (void *at = json_object_iter(node); at; at = json_object_iter_next(node, at))
-        if (!fit_value(inference, json_object_iter_value(at), element, form))
-            return crn_json_failed_in(inference->reader, json_object_iter_key(at));
-    return true;
-}
-
-static bool fit_grid(crn_json_inference *inference, json_t *node, const crn_shape *element) {
-    json_t *cells = json_object_get(node, "cells");
-    if (json_object_get(node, "width"))
-        return (!cells || fit_value(inference, cells, element, AS_COLUMNS) ||
-                crn_json_failed_in(inference->reader, "cells")) &&
-               (fit_all(inference, json_object_get(node, "rest"), element, AS_VALUE) ||
-                crn_json_failed_in(inference->reader, "rest"));
-    if (!json_is_array(node))
-        return json_is_null(node) || crn_json_wrong(inference->reader, node, "an array of rows");
-    for (size_t y = 0; y < json_array_size(node); y++) {
-        json_t *row = json_array_get(node, y);
-        const bool is_even =
-            json_is_array(row) && json_array_size(row) == json_array_size(json_array_get(node, 0));
-        if (!(is_even ? fit_all(inference, row, element, AS_VALUE)
-                      : crn_json_wrong(inference->reader, row, "a row as long as the first")))
-            return crn_json_failed_at(inference->reader, y);
-    }
-    return true;
-}
-
-static bool has_only_indices(json_t *node, uint64_t limit) {
-    uint64_t index;
-    for (void *at = json_object_iter(node); at; at = json_object_iter_next(node, at))
-        if (crn_parse_unsigned(crn_span_of(json_object_iter_key(at)), &index) != CRN_NUMBER_OK ||
-            index >= limit)
-            return false;
-    return json_is_object(node);
-}
-
-static bool is_pair(const crn_schema *game, const crn_shape *shape) {
-    const crn_type *type = shape->kind == CRN_STRUCT ? &game->types[shape->detail] : NULL;
-    return type && type->field_count == 2 && strcmp(type->fields[0].name, "key") == 0 &&
-           strcmp(type->fields[1].name, "value") == 0;
-}
-
-static bool fit_nested(crn_json_inference *inference, json_t *node, const crn_shape *shape, layout form) {
-    crn_json_reader *reader = inference->reader;
-    switch (shape->kind) {
-    case CRN_REF:
-    case CRN_WEAK:
-        if (shape->kind == CRN_WEAK || shape->detail == CRN_NONE)
-            return json_is_null(node) ||
-                   crn_json_wrong(reader, node, "null, since plain JSON cannot name this pointer's target");
-        return json_is_null(node) || fit_struct(inference, node, shape->detail, form);
-    case CRN_STRUCT:
-        return fit_struct(inference, node, shape->detail, form);
-    case CRN_GRID:
-        return fit_grid(inference, node, shape->element);
-    case CRN_MAP:
-        return json_is_object(node) ? fit_all(inference, node, shape->element, form)
-                                    : crn_json_wrong(reader, node, "an object");
-    default:
-        break;
-    }
-    const bool is_fixed = shape->kind == CRN_ARRAY;
-    if (!is_fixed && json_is_object(node) && is_pair(inference->game, shape->element) &&
-        !(node = crn_json_as_pairs(reader, node)))
-        return false;
-    if (is_fixed && json_array_size(node) > shape->detail)
-        return crn_json_too_long(reader, node, shape);
-    if (!json_is_array(node) && !has_only_indices(node, is_fixed ? shape->detail : 0) &&
-        (is_fixed || !json_is_null(node)))
-        return crn_json_wrong(reader, node, "an array");
-    return fit_all(inference, node, shape->element, form);
-}
-
-/* The recursion follows the JSON, whose depth the caller has checked. */
-static bool fit_value(crn_json_inference *inference, json_t *node, const crn_shape *shape, layout form) {
-    if (shape->kind >= CRN_REF)
-        return shape->kind == CRN_DYNAMIC || fit_nested(inference, node, shape, form);
-    const bool fits = form == AS_COLUMNS || crn_json_read_value(inference->reader, node, shape,
-                                                                crn_json_baseline_of(CRN_JSON_UNKNOWN));
-    inference->reader->out.size = 0;
-    return fits;
-}
-
-bool crn_json_infer_root(crn_json_inference *inference, json_t *node, uint32_t game_type, uint32_t *type) {
-    *type = VALUE_TYPE;
-    return game_type == CRN_NONE ||
-           (use_type(inference, game_type, type) && fit_struct(inference, node, game_type, AS_VALUE));
+void crn_json_infer_misfit(crn_json_inference *inference, uint32_t type, crn_json_match match) {
+    CRN_ITEMS(&inference->sightings[type].properties, property)[match.index].field = NULL;
 }
 
 static uint32_t use_enum(crn_json_inference *inference, uint32_t game_enum) {
@@ -367,7 +241,7 @@ static bool copy_game_shape(crn_json_inference *inference, const crn_shape *shap
         if (!copy)
             return out_of_memory(inference);
         *copy = (crn_shape){.kind = shape->kind, .detail = shape->detail, .table = shape->table};
-        if (shape->kind == CRN_STRUCT && !use_type(inference, shape->detail, &copy->detail))
+        if (shape->kind == CRN_STRUCT && !crn_json_infer_type(inference, shape->detail, &copy->detail))
             return false;
         /* A type that nothing was made of stays out, or it would ask for a migration. */
         if (crn_is_reference(shape->kind) && shape->detail != CRN_NONE)
@@ -396,13 +270,32 @@ static bool make_fields(crn_json_inference *inference, uint32_t index) {
     return true;
 }
 
+/* Through references, a pointer to one type may lead to an object of a type that extends it. */
+static void complete_targets(crn_json_inference *inference) {
+    const crn_json_targets *targets = &inference->reader->targets;
+    const crn_type *types = inference->game->types;
+    for (size_t i = 0; i < crn_json_target_count(targets); i++) {
+        crn_json_target *target = crn_json_target_at(targets, i);
+        target->type = inference->type_places[target->game_type] - 1;
+    }
+    for (uint32_t i = 0; crn_json_target_count(targets) && i < inference->game->type_count; i++) {
+        uint32_t base = types[i].base;
+        while (base != CRN_NONE && !inference->type_places[base])
+            base = types[base].base;
+        if (base != CRN_NONE && inference->type_places[i])
+            inference->schema.types[inference->type_places[i] - 1].base = inference->type_places[base] - 1;
+    }
+}
+
 bool crn_json_infer_finish(crn_json_inference *inference) {
     crn_json_reader *reader = inference->reader;
-    for (uint32_t i = BUILTIN_COUNT; i < inference->schema.type_count; i++)
+    for (uint32_t i = CRN_IMPORTED_BUILTINS; i < inference->schema.type_count; i++)
         if (!make_fields(inference, i))
             return false;
+    complete_targets(inference);
     reader->schema = &inference->schema;
-    reader->builtins = (crn_json_builtins){VALUE_TYPE, LIST_TYPE, TABLE_TYPE, ENTRY_TYPE};
+    reader->builtins =
+        (crn_json_builtins){CRN_IMPORTED_VALUE, CRN_IMPORTED_LIST, CRN_IMPORTED_TABLE, CRN_IMPORTED_ENTRY};
     return crn_schema_finish(&inference->schema, reader->host->limits.depth, reader->error);
 }
 

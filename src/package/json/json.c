@@ -5,20 +5,24 @@
 
 #include "base/error.h"
 #include "base/text.h"
-
-static bool is_space(uint8_t byte) {
-    return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
-}
+#include "package/json/dialect.h"
 
 bool crn_is_json(crn_span bytes) {
-    crn_span text = crn_without_byte_order_mark(bytes);
-    while (text.size && is_space(text.data[0]))
-        text = (crn_span){text.data + 1, text.size - 1};
-    while (text.size && is_space(text.data[text.size - 1]))
-        text.size--;
-    const uint8_t first = text.size ? text.data[0] : 0;
-    return first == '{' || first == '[' || first == '"' || first == '-' || crn_is_digit(first) ||
-           crn_span_is(text, "true") || crn_span_is(text, "false") || crn_span_is(text, "null");
+    const crn_span text = crn_without_byte_order_mark(bytes);
+    const size_t start = crn_json_start(text);
+    size_t end = crn_json_end(text);
+    while (end > start && crn_json_is_space(text.data[end - 1]))
+        end--;
+    if (end <= start)
+        return false;
+    const crn_span body = {text.data + start, end - start};
+    const uint8_t first = body.data[0];
+    if (first == '{' || first == '[')
+        return true;
+    /* After a comment, anything else is more likely a mistake in a text file. */
+    if (memchr(text.data, '#', start))
+        return false;
+    return first == '"' || first == '-' || crn_is_digit(first) || crn_has_word("true false null", body);
 }
 
 #ifndef CAIRN_WITH_JANSSON
@@ -38,6 +42,12 @@ bool crn_json_write(const cairn_image *image, crn_output *output, const cairn_sa
     (void)image;
     (void)output;
     (void)options;
+    return jansson_is_missing(error);
+}
+
+bool crn_json_edit(const crn_json_change *change, crn_buffer *out, cairn_error *error) {
+    (void)change;
+    (void)out;
     return jansson_is_missing(error);
 }
 

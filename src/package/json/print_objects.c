@@ -252,7 +252,7 @@ bool crn_json_print_root(crn_json_printer *printer, const crn_root *root) {
 
 static bool print_number(crn_json_printer *printer, crn_kind kind, uint64_t word) {
     crn_emitter *emitter = printer->emitter;
-    if (crn_json_is_exact(kind, word) || (emitter->plain && kind == CRN_I64)) {
+    if (crn_json_is_exact(kind, word) || (emitter->plain && kind == CRN_I64) || emitter->is_draft) {
         crn_emit_scalar(emitter, kind, word);
         return true;
     }

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "package/image/cells.h"
+#include "package/json/blank_cell.h"
 
 #ifdef CAIRN_WITH_JANSSON
 
@@ -100,6 +100,8 @@ static bool visit_leaves_of_parts(grid_reader *in, json_t *node, const crn_shape
 /* Visits the scalars of a cell, with NULL for each that the JSON lacks. Rows leave their lists to entries. */
 static bool visit_leaves(grid_reader *in, json_t *node, const crn_shape *shape, size_t offset,
                          leaf_visitor visit) {
+    if (in->has_rows && node && !(node = crn_json_adapt(in->reader, node, shape)))
+        return false;
     if (shape->kind < CRN_STRUCT)
         return visit(in, node, shape, offset);
     if (shape->kind != CRN_LIST)
@@ -222,9 +224,23 @@ static bool read_described(grid_reader *in, json_t *node) {
 
 static bool pack_leaf(grid_reader *in, json_t *node, const crn_shape *shape, size_t offset) {
     uint64_t word = 0;
-    if (node && !read_scalar(in, node, shape, &word))
+    if (!node)
+        return true;
+    if (!read_scalar(in, node, shape, &word))
         return false;
     crn_store_packed(in->cells + offset, shape->kind, word);
+    return true;
+}
+
+static bool start_from_defaults(grid_reader *in) {
+    const crn_json_reader *reader = in->reader;
+    const crn_json_blank blank = {reader->game, reader->schema, &in->keys, &reader->host->allocator};
+    if (!in->count || !in->cell_size)
+        return true;
+    if (!crn_json_fill_blank(&blank, in->element, in->cells))
+        return crn_fail_memory(reader->error);
+    for (size_t cell = 1; cell < in->count; cell++)
+        memcpy(in->cells + cell * in->cell_size, in->cells, in->cell_size);
     return true;
 }
 
@@ -241,7 +257,7 @@ static bool read_rows(grid_reader *in, const json_t *rows) {
             return crn_json_wrong(in->reader, row, "a row as long as the first") ||
                    crn_json_failed_at(in->reader, y);
     }
-    if (!set_size(in, width, json_array_size(rows)) || !make_cells(in))
+    if (!set_size(in, width, json_array_size(rows)) || !make_cells(in) || !start_from_defaults(in))
         return false;
     for (size_t cell = 0; in->cell_size && cell < in->count; cell++)
         if (!visit_leaves(in, cell_at(in, rows, cell), in->element, cell * in->cell_size, pack_leaf))
@@ -252,7 +268,9 @@ static bool read_rows(grid_reader *in, const json_t *rows) {
         return true;
     crn_put_varint(&in->reader->out, in->count);
     for (size_t cell = 0; cell < in->count; cell++) {
-        json_t *node = cell_at(in, rows, cell);
+        json_t *node = crn_json_adapt(in->reader, cell_at(in, rows, cell), in->element);
+        if (!node)
+            return failed_in_cell(in, cell);
         crn_put_varint(&in->reader->out, 0);
         if (!(in->cell_size && in->element->kind == CRN_STRUCT
                   ? crn_json_read_struct(in->reader, node, in->element->detail, unknown, CRN_JSON_CELL)

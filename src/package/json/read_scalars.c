@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "package/json/emitter.h"
+#include "reflect/schema/conversion.h"
 
 #ifdef CAIRN_WITH_JANSSON
 
@@ -12,9 +13,30 @@ static bool out_of_range(const crn_json_reader *reader, crn_span text, crn_kind 
                     crn_kind_name(kind));
 }
 
+/* JSON's keys are strings even when they stand for numbers. */
+static bool is_quoted_number(const crn_json_reader *reader, const json_t *node) {
+    return !json_is_integer(node) && !crn_json_is_map_key(reader, node);
+}
+
+static crn_span digits_of_node(const crn_json_reader *reader, const json_t *node) {
+    return json_is_integer(node) ? crn_json_number(reader->tree, node) : crn_json_text(node);
+}
+
+/* Godot and JavaScript write a NaN so, but other programs mean that there is no number. */
+static crn_span nan_for_null(crn_json_reader *reader) {
+    cairn_error warning;
+    crn_error_set(crn_error_clear(&warning), CAIRN_ERROR_TYPE,
+                  "the JSON has null where the game has a float, which is read as NaN");
+    if (!reader->warned_of_null)
+        crn_warn(reader->host, &warning);
+    reader->warned_of_null = true;
+    return crn_span_of("nan");
+}
+
 static bool read_float(crn_json_reader *reader, const json_t *node, crn_kind kind, uint64_t *word) {
-    const bool quoted = !json_is_integer(node);
-    const crn_span text = quoted ? crn_json_text(node) : crn_json_number(reader->tree, node);
+    const bool quoted = is_quoted_number(reader, node);
+    const crn_span text =
+        reader->keys && json_is_null(node) ? nan_for_null(reader) : digits_of_node(reader, node);
     uint32_t narrow = 0;
     const crn_number_result result = !text.size        ? CRN_NUMBER_INVALID
                                      : kind == CRN_F32 ? crn_parse_f32(text, &narrow)
@@ -30,8 +52,9 @@ static bool read_float(crn_json_reader *reader, const json_t *node, crn_kind kin
 /* JSON has one sort of number, so 3.0 and 1e3 are whole too. */
 static crn_number_result parse_whole_float(crn_span text, crn_kind kind, uint64_t *word) {
     uint64_t bits;
-    if (crn_parse_f64(text, &bits) != CRN_NUMBER_OK)
-        return CRN_NUMBER_RANGE;
+    const crn_number_result parsed = crn_parse_f64(text, &bits);
+    if (parsed != CRN_NUMBER_OK)
+        return parsed;
     const int shift = (int)(bits >> 52 & 0x7FF) - 1075;
     const uint64_t digits = (bits & (((uint64_t)1 << 52) - 1)) | (uint64_t)1 << 52;
     *word = 0;
@@ -47,8 +70,8 @@ static crn_number_result parse_whole_float(crn_span text, crn_kind kind, uint64_
 }
 
 static bool read_integer(crn_json_reader *reader, const json_t *node, crn_kind kind, uint64_t *word) {
-    const bool quoted = !json_is_integer(node);
-    const crn_span text = quoted ? crn_json_text(node) : crn_json_number(reader->tree, node);
+    const bool quoted = is_quoted_number(reader, node);
+    const crn_span text = digits_of_node(reader, node);
     crn_number_result result = CRN_NUMBER_INVALID;
     int64_t value = 0;
     if (!crn_json_is_whole(text)) {
@@ -135,8 +158,38 @@ static bool read_flags(crn_json_reader *reader, const json_t *node, const crn_sh
            out_of_range(reader, crn_span_of("this set of flags"), shape->kind);
 }
 
+/* The value of an imported node that is of another sort than its shape, but that a load can convert. */
+static bool is_convertible(crn_json_reader *reader, const json_t *node, const crn_shape *shape,
+                           crn_scalar *value) {
+    const crn_enum *names = crn_names_of(reader->schema, shape);
+    const crn_span text = digits_of_node(reader, node);
+    if (json_is_boolean(node)) {
+        *value = (crn_scalar){.kind = CRN_BOOL, .word = json_is_true(node)};
+        return true;
+    }
+    if (names && names->is_flags && json_is_string(node)) {
+        *value = (crn_scalar){.kind = CRN_STRING, .text = text};
+        return !text.size || memchr(text.data, '|', text.size);
+    }
+    if (shape->kind != CRN_BOOL || is_quoted_number(reader, node))
+        return false;
+    *value = (crn_scalar){.kind = CRN_BOOL, .word = crn_equal_folded(text, crn_span_of("true"))};
+    if (value->word || crn_equal_folded(text, crn_span_of("false")))
+        return true;
+    value->kind = CRN_F64;
+    return crn_parse_f64(text, &value->word) == CRN_NUMBER_OK;
+}
+
 bool crn_json_read_scalar(crn_json_reader *reader, const json_t *node, const crn_shape *shape,
                           uint64_t *word) {
+    crn_scalar value;
+    if (reader->keys && is_convertible(reader, node, shape, &value)) {
+        const crn_conversion conversion = {.target = crn_destination_of(reader->schema, shape),
+                                           .any_case = true};
+        const bool done = crn_convert_scalar(&conversion, &value, reader->error);
+        *word = value.word;
+        return done;
+    }
     if (shape->kind == CRN_BOOL) {
         *word = json_is_true(node);
         return json_is_boolean(node) || crn_json_wrong(reader, node, "true or false");

@@ -256,7 +256,7 @@ static bool read_nested(crn_json_reader *reader, json_t *node, const crn_shape *
     case CRN_MAP:
         return read_map(reader, node, shape->element, crn_json_map_baseline(baseline));
     case CRN_GRID:
-        return crn_json_read_grid(reader, node, shape->element);
+        return crn_json_read_grid(reader, crn_json_stand_in(reader, node), shape->element);
     default:
         break;
     }
@@ -300,6 +300,8 @@ static bool read_leaf(crn_json_reader *reader, json_t *node, const crn_shape *sh
 
 bool crn_json_read_value(crn_json_reader *reader, json_t *node, const crn_shape *shape,
                          crn_json_baseline baseline) {
+    if (reader->keys && node && !(node = crn_json_adapt(reader, node, shape)))
+        return false;
     if (shape->kind < CRN_STRUCT)
         return read_leaf(reader, node, shape);
     if (!reader->depth_left)

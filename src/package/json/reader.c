@@ -27,6 +27,9 @@ void crn_json_reader_init(crn_json_reader *reader, const crn_json_tree *tree, co
                                 .out = empty,
                                 .queue = empty,
                                 .slots = empty,
+                                .stand_ins = {.allocator = &host->allocator},
+                                .map_keys = {.allocator = &host->allocator},
+                                .targets = {empty, {.allocator = &host->allocator}},
                                 .arena = {.allocator = &host->allocator}};
     crn_writer_init(&reader->writer, &host->allocator);
 }
@@ -35,6 +38,10 @@ void crn_json_reader_free(crn_json_reader *reader) {
     crn_buffer_free(&reader->out);
     crn_buffer_free(&reader->queue);
     crn_buffer_free(&reader->slots);
+    crn_map_free(&reader->stand_ins);
+    crn_map_free(&reader->map_keys);
+    crn_buffer_free(&reader->targets.list);
+    crn_map_free(&reader->targets.by_node);
     crn_arena_free(&reader->arena);
     crn_writer_free(&reader->writer);
     json_decref(reader->made);
@@ -46,19 +53,6 @@ json_t *crn_json_keep(crn_json_reader *reader, json_t *node) {
         return node;
     (void)crn_fail_memory(reader->error);
     return NULL;
-}
-
-json_t *crn_json_as_pairs(crn_json_reader *reader, json_t *object) {
-    const uint64_t pair_size = 512;
-    json_t *pairs = crn_json_charge(reader, json_object_size(object) * pair_size) ? json_array() : NULL;
-    for (void *at = json_object_iter(object); pairs && at; at = json_object_iter_next(object, at)) {
-        if (json_array_append_new(pairs, json_pack("{sssO}", "key", json_object_iter_key(at), "value",
-                                                   json_object_iter_value(at)))) {
-            json_decref(pairs);
-            pairs = NULL;
-        }
-    }
-    return crn_json_keep(reader, pairs);
 }
 
 bool crn_json_charge(crn_json_reader *reader, uint64_t work) {
@@ -179,6 +173,39 @@ static bool read_json_pointer(crn_json_reader *reader, json_t *node, const json_
     return !text || ref->text.size || crn_json_wrong(reader, text, "a name or a path");
 }
 
+/* Puts the way from the target's owner before the path that `ref` has. */
+static bool lengthen_path(crn_json_reader *reader, const crn_json_target *target, crn_ref *ref) {
+    const size_t size = target->path.size + ref->text.size;
+    uint8_t *path = crn_json_charge(reader, size) ? CRN_NEW(&reader->arena, uint8_t, size) : NULL;
+    if (!path)
+        return crn_fail_memory(reader->error);
+    memcpy(path, target->path.data, target->path.size);
+    if (ref->text.size)
+        memcpy(path + target->path.size, ref->text.data, ref->text.size);
+    ref->text = (crn_span){path, size};
+    return true;
+}
+
+static bool read_imported_ref(crn_json_reader *reader, json_t *node, uint32_t type, crn_ref *ref) {
+    const size_t index = crn_json_find_target(&reader->targets, node);
+    if (index == CRN_ABSENT)
+        return crn_json_add_object(reader, node, type, ref);
+    crn_json_target *target = crn_json_target_at(&reader->targets, index);
+    for (uint32_t depth = 0; target->owner != CRN_ABSENT; depth++) {
+        if (depth == reader->host->limits.depth)
+            return crn_fail_depth(reader->error, depth);
+        if (!lengthen_path(reader, target, ref))
+            return false;
+        target = crn_json_target_at(&reader->targets, target->owner);
+    }
+    crn_ref whole = {CRN_REF_LOCAL, target->serial, {NULL, 0}};
+    if (!target->serial && !crn_json_add_object(reader, target->node, target->type, &whole))
+        return false;
+    target->serial = whole.target;
+    *ref = (crn_ref){CRN_REF_LOCAL, whole.target, ref->text};
+    return true;
+}
+
 bool crn_json_read_ref(crn_json_reader *reader, json_t *node, uint32_t type, crn_ref *ref) {
     *ref = (crn_ref){CRN_REF_NULL, 0, {NULL, 0}};
     if (json_is_null(node))
@@ -186,7 +213,7 @@ bool crn_json_read_ref(crn_json_reader *reader, json_t *node, uint32_t type, crn
     if (reader->in_defaults)
         return crn_fail(reader->error, CAIRN_ERROR_TYPE, "a type's defaults cannot hold a reference");
     if (reader->keys)
-        return crn_json_add_object(reader, node, type, ref);
+        return read_imported_ref(reader, node, type, ref);
     const json_t *target = json_object_get(node, "$ref");
     const json_t *id = json_object_get(node, "$id");
     if (target || json_object_get(node, "$sentinel"))

@@ -7,6 +7,7 @@
 #include "package/image/writer.h"
 #include "package/json/baseline.h"
 #include "package/json/builtins.h"
+#include "package/json/targets.h"
 #include "package/json/tree.h"
 
 #ifdef CAIRN_WITH_JANSSON
@@ -19,6 +20,13 @@ typedef struct crn_json_reader {
     crn_json_builtins builtins;
     /* Set for an import, in which no key is special: for each type, the field of each key. */
     const crn_dictionary *keys;
+    const crn_schema *game; /* the types that an import was matched to */
+    crn_map stand_ins;      /* from a node's address to a place in `made` */
+    crn_map map_keys; /* the addresses of strings that were an object's keys, and so may spell any scalar */
+    crn_json_targets targets;
+    bool has_references;
+    bool keeps_rows; /* a migration may want a grid as it is, so it does not become a list */
+    bool warned_of_null;
     bool in_defaults;
     bool warned;
     uint32_t depth_left;
@@ -43,8 +51,6 @@ void crn_json_reader_free(crn_json_reader *reader);
 bool crn_json_charge(crn_json_reader *reader, uint64_t work);
 /* Has the reader keep a new node until it is freed. If `node` is NULL or memory runs out, fails with NULL. */
 json_t *crn_json_keep(crn_json_reader *reader, json_t *node);
-/* An object as an array of {"key", "value"}, which is what a map of stb_ds is. The reader keeps it. */
-json_t *crn_json_as_pairs(crn_json_reader *reader, json_t *object);
 /* Queues the object that `node` spells out. `type` is for one with no "$id", or CRN_NONE if it needs one. */
 bool crn_json_add_object(crn_json_reader *reader, json_t *node, uint32_t type, crn_ref *ref);
 /* Null, a pointer, or an object to queue. */
@@ -60,6 +66,23 @@ static inline bool crn_json_wrong(const crn_json_reader *reader, const json_t *n
 /* Both add to an error's path, and return false. */
 bool crn_json_failed_in(const crn_json_reader *reader, const char *key);
 bool crn_json_failed_at(const crn_json_reader *reader, uint64_t index);
+
+/* read_marks.c. A reference is joined to the id in the first `scope` that has both. */
+bool crn_json_read_marks(crn_json_reader *reader, json_t *scope);
+/* A null span unless the node is a reference. */
+crn_span crn_json_referred_id(const crn_json_reader *reader, json_t *node);
+/* What described values read in place of the node, which is the node itself if nothing was set. */
+json_t *crn_json_stand_in(const crn_json_reader *reader, json_t *node);
+/* Takes over `stand_in`, as crn_json_keep does. */
+bool crn_json_set_stand_in(crn_json_reader *reader, const json_t *node, json_t *stand_in);
+
+/* read_adapt.c. The reader keeps the nodes that these make, and NULL is a failure. */
+json_t *crn_json_adapt(crn_json_reader *reader, json_t *node, const crn_shape *shape);
+/* An object as an array of {"key", "value"}, which is what a map of stb_ds is. */
+json_t *crn_json_as_pairs(crn_json_reader *reader, json_t *object);
+bool crn_json_is_map_key(const crn_json_reader *reader, const json_t *node);
+/* Whether an array holds arrays of such elements, and not the elements themselves. */
+bool crn_json_has_rows(const crn_json_reader *reader, const json_t *node, const crn_shape *element);
 
 /* read_scalars.c */
 bool crn_json_read_scalar(crn_json_reader *reader, const json_t *node, const crn_shape *shape,

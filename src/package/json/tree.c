@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "package/json/checksum.h"
+#include "package/json/dialect.h"
 #include "package/json/json.h"
 
 #ifdef CAIRN_WITH_JANSSON
@@ -83,18 +84,58 @@ static bool is_number(crn_span text) {
     return accept_digits(&reader) && !crn_left(&reader);
 }
 
+/* An infinity or a NaN either is no JSON number, or ends in nines. */
+static bool may_be_special(crn_span number) {
+    return !number.size || !crn_is_digit(number.data[number.size - 1]) ||
+           (number.size > 4 && memcmp(number.data + number.size - 3, "999", 3) == 0);
+}
+
 /* Each of these returns where the next token starts. */
-static size_t scan_number(number_scanner *scan, size_t at) {
-    const crn_span number = number_at(scan->text, at);
-    if (!is_number(number)) {
-        crn_error_set(&scan->stop, CAIRN_ERROR_SYNTAX, "\"%.*s\" is not a JSON number", CRN_SHOW(number));
-        return scan->end = at;
-    }
-    memset(scan->masked + at, ' ', number.size);
+static size_t mask_number(number_scanner *scan, size_t at, size_t size) {
+    memset(scan->masked + at, ' ', size);
     scan->masked[at] = '0';
     crn_put_varint(&scan->numbers, at);
     scan->cost += SCALAR_COST;
-    return at + number.size;
+    return at + size;
+}
+
+static size_t scan_number(number_scanner *scan, size_t at) {
+    const crn_span number = number_at(scan->text, at);
+    crn_span plain;
+    if (is_number(number))
+        return mask_number(scan, at, number.size);
+    const size_t size = crn_json_special_number(scan->text, at, &plain);
+    if (size)
+        return mask_number(scan, at, size);
+    crn_error_set(&scan->stop, CAIRN_ERROR_SYNTAX, "\"%.*s\" is not a JSON number", CRN_SHOW(number));
+    return scan->end = at;
+}
+
+/* What is not a number is left for Jansson, which knows `null`. */
+static size_t scan_word(number_scanner *scan, size_t at) {
+    crn_span plain;
+    const bool may_be_number = at + 1 < scan->end && scan->text.data[at + 1] != 'u';
+    const size_t size = may_be_number ? crn_json_special_number(scan->text, at, &plain) : 0;
+    if (size)
+        return mask_number(scan, at, size);
+    while (at < scan->end && crn_is_name_byte(scan->text.data[at]))
+        at++;
+    return at;
+}
+
+static size_t mask_gap(number_scanner *scan, size_t at, size_t end) {
+    for (; at < end && at < scan->end; at++)
+        scan->masked[at] = scan->text.data[at] == '\n' ? '\n' : ' ';
+    return at;
+}
+
+static size_t scan_comment(number_scanner *scan, size_t at) {
+    const size_t end = crn_json_skip_gap(scan->text, at);
+    if (end != at)
+        return mask_gap(scan, at, end);
+    crn_error_set(&scan->stop, CAIRN_ERROR_SYNTAX,
+                  "broken JSON: a comment is not closed, or a \"/\" is astray");
+    return scan->end = at;
 }
 
 static size_t scan_string(number_scanner *scan, size_t start) {
@@ -146,10 +187,24 @@ static size_t scan_other(number_scanner *scan, size_t at) {
         }
     } else if (byte == '}' || byte == ']') {
         scan->depth -= scan->depth > 0;
+    } else if (!byte) {
+        crn_error_set(&scan->stop, CAIRN_ERROR_SYNTAX, "broken JSON: there is a NUL before its end");
+        return scan->end = at;
     } else if (scan->depth == 1 && byte == ':') {
         pass_top_key(scan);
     }
     return at + 1;
+}
+
+static size_t scan_token(number_scanner *scan, size_t at) {
+    const uint8_t byte = scan->text.data[at];
+    if (byte == '"')
+        return scan_string(scan, at);
+    if (byte == '-' || crn_is_digit(byte))
+        return scan_number(scan, at);
+    if ((byte | 0x20) == 'n' || (byte | 0x20) == 'i')
+        return scan_word(scan, at);
+    return byte == '/' || byte == '#' ? scan_comment(scan, at) : scan_other(scan, at);
 }
 
 /* Jansson keeps the order of keys and is told to refuse repeated ones, so this meets numbers as the scan did.
@@ -177,6 +232,8 @@ static bool report_syntax_error(const number_scanner *scan, const json_error_t *
     /* A masked number is not what the file says. */
     const char *masked = strstr(problem->text, " near '0'");
     const int length = (int)(masked ? (size_t)(masked - problem->text) : strlen(problem->text));
+    if (code == json_error_invalid_utf8)
+        crn_error_set(error, CAIRN_ERROR_SYNTAX, CRN_WRONG_ENCODING, "not UTF-8");
     crn_error_set(error, code == json_error_stack_overflow ? CAIRN_ERROR_LIMIT : CAIRN_ERROR_SYNTAX,
                   "broken JSON: %.*s%s", length, problem->text, masked ? " near a number" : "");
     if (code == json_error_premature_end_of_input && scan->depth)
@@ -208,19 +265,19 @@ static bool parse_masked(crn_json_tree *tree, const number_scanner *scan, cairn_
 
 bool crn_json_parse(crn_json_tree *tree, const crn_host *host, crn_input *input, cairn_error *error) {
     const crn_span text = crn_without_byte_order_mark(input->bytes);
+    *tree = (crn_json_tree){NULL, text, 0};
+    const char *wide = crn_wide_encoding(input->bytes);
+    if (wide)
+        return crn_fail(error, CAIRN_ERROR_SYNTAX, CRN_WRONG_ENCODING, wide);
     number_scanner scan = {.text = text,
                            .masked = (uint8_t *)crn_duplicate(&host->allocator, text),
-                           .end = text.size,
+                           .end = crn_json_end(text),
                            .numbers = {.allocator = &host->allocator},
                            .depth_limit = host->limits.depth,
                            .wants_metadata = input->only && strcmp(input->only, CAIRN_METADATA_PACKAGE) == 0};
-    for (size_t at = 0; scan.masked && at < scan.end;) {
-        const uint8_t byte = text.data[at];
-        at = byte == '"'                         ? scan_string(&scan, at)
-             : byte == '-' || crn_is_digit(byte) ? scan_number(&scan, at)
-                                                 : scan_other(&scan, at);
-    }
-    *tree = (crn_json_tree){NULL, text, scan.deepest};
+    for (size_t at = scan.masked ? mask_gap(&scan, 0, crn_json_start(text)) : scan.end; at < scan.end;)
+        at = scan_token(&scan, at);
+    tree->depth = scan.deepest;
     bool done = (scan.masked && !scan.numbers.failed) || crn_fail_memory(error);
     done = done && (scan.cost <= host->limits.memory_bytes ||
                     crn_fail(error, CAIRN_ERROR_LIMIT,
@@ -234,7 +291,10 @@ bool crn_json_parse(crn_json_tree *tree, const crn_host *host, crn_input *input,
 }
 
 crn_span crn_json_number(const crn_json_tree *tree, const json_t *node) {
-    return number_at(tree->text, (size_t)json_integer_value(node));
+    const size_t at = (size_t)json_integer_value(node);
+    const crn_span number = number_at(tree->text, at);
+    crn_span plain;
+    return may_be_special(number) && crn_json_special_number(tree->text, at, &plain) ? plain : number;
 }
 
 void crn_json_locate_number(const crn_json_tree *tree, const json_t *node, cairn_error *error) {

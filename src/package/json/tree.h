@@ -1,6 +1,7 @@
 /* Parses JSON with Jansson, except for its numbers. Jansson refuses whole numbers beyond 64 bits, rounds an
  * f32 twice, and converts through the locale. So it is given a copy in which each number is a zero padded to
- * the same length, which keeps lines and columns, and each number node is then pointed at its own text. */
+ * the same length, which keeps lines and columns, and each number node is then pointed at its own text. In
+ * that copy, what dialect.h allows is masked too. */
 #ifndef CRN_JSON_TREE_H
 #define CRN_JSON_TREE_H
 
@@ -19,7 +20,8 @@ typedef struct crn_json_tree {
 /* When only the metadata is wanted of a file that Cairn wrote, the tree ends after it. */
 bool crn_json_parse(crn_json_tree *tree, const crn_host *host, crn_input *input, cairn_error *error);
 
-/* The text of a node for which json_is_integer is true, as it is for every number. */
+/* The text of a node for which json_is_integer is true, as it is for every number. Any spelling of an
+ * infinity or a NaN gives "inf", "-inf" or "nan". */
 crn_span crn_json_number(const crn_json_tree *tree, const json_t *node);
 void crn_json_locate_number(const crn_json_tree *tree, const json_t *node, cairn_error *error);
 /* Whether a number is written with no fraction or exponent. */

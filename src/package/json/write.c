@@ -240,7 +240,7 @@ static bool print_plain_roots(file_writer *file, crn_json_printer *printer) {
 static bool print_plain(file_writer *file, crn_json_printer *printer) {
     if (!print_plain_roots(file, printer))
         return false;
-    for (uint32_t i = 0; i < printer->package.object_count; i++) {
+    for (uint32_t i = 0; !file->emitter.is_draft && i < printer->package.object_count; i++) {
         if (!printer->places[i].written &&
             !crn_json_printer_allow(printer, "an object that no root reaches")) {
             crn_error_in_object(file->error, &printer->package, i);
@@ -250,10 +250,8 @@ static bool print_plain(file_writer *file, crn_json_printer *printer) {
     return true;
 }
 
-bool cairn_image_write_plain_json(const cairn_image *image, cairn_buffer *saved, cairn_error *error) {
-    cairn_error spare;
-    error = crn_error_begin(error, &spare);
-    *saved = (cairn_buffer){0};
+bool crn_json_write_plain(const cairn_image *image, crn_output *output, crn_json_purpose purpose,
+                          cairn_error *error) {
     for (size_t i = 0; i < crn_section_count(image); i++)
         if (is_other_package(crn_section_at(image, i)))
             return crn_fail(error, CAIRN_ERROR_TYPE,
@@ -262,13 +260,22 @@ bool cairn_image_write_plain_json(const cairn_image *image, cairn_buffer *saved,
     const crn_section *main_package = crn_image_need(image, NULL, error);
     if (!main_package)
         return false;
+    const crn_emitter emitter = {
+        .out = &output->buffer, .plain = true, .is_draft = purpose == CRN_JSON_TO_COMPARE};
+    file_writer file = {image, NULL, output, emitter, error};
+    const bool done = with_package(&file, main_package, print_plain);
+    crn_put_byte(&output->buffer, '\n');
+    crn_buffer_text(&output->buffer);
+    return done && crn_output_flush(output, error);
+}
+
+bool cairn_image_write_plain_json(const cairn_image *image, cairn_buffer *saved, cairn_error *error) {
+    cairn_error spare;
+    error = crn_error_begin(error, &spare);
+    *saved = (cairn_buffer){0};
     crn_output output;
-    file_writer file = {image, NULL, &output, {.out = &output.buffer, .plain = true}, error};
-    bool done =
-        crn_output_open(&output, &image->host, NULL, error) && with_package(&file, main_package, print_plain);
-    crn_put_byte(&output.buffer, '\n');
-    crn_buffer_text(&output.buffer);
-    done = done && crn_output_flush(&output, error);
+    const bool done = crn_output_open(&output, &image->host, NULL, error) &&
+                      crn_json_write_plain(image, &output, CRN_JSON_TO_KEEP, error);
     if (done) {
         *saved = (cairn_buffer){output.buffer.data, output.buffer.size, image->host.allocator};
         output.buffer.data = NULL;

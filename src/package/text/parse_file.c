@@ -40,9 +40,9 @@ static bool check_file_encoding(crn_parser *parser) {
     const size_t size = (size_t)(parser->end - start);
     if (!size)
         return crn_parse_fail(parser, start, CAIRN_ERROR_DAMAGED, "the file is empty");
-    if (crn_looks_at(parser, "\xFF\xFE") || crn_looks_at(parser, "\xFE\xFF") ||
-        (size >= 4 && !start[0] == !start[2] && !start[1] == !start[3] && !start[0] != !start[1]))
-        return crn_parse_fail(parser, start, CAIRN_ERROR_SYNTAX, "the file is UTF-16; save it as UTF-8");
+    const char *wide = crn_wide_encoding((crn_span){start, size});
+    if (wide)
+        return crn_parse_fail(parser, start, CAIRN_ERROR_SYNTAX, CRN_WRONG_ENCODING, wide);
     const uint8_t *newline = memchr(start, '\n', size);
     const uint8_t *carriage = newline ? NULL : memchr(start, '\r', size - 1);
     if (carriage && !memchr(start, 0, (size_t)(carriage - start)))

@@ -15,6 +15,8 @@
 #define CRN_FACT_BITS "bits"         /* of an integer that has fewer than its kind */
 #define CRN_FACT_WIDTH "width"       /* of a grid of fixed size */
 #define CRN_FACT_HEIGHT "height"
+#define CRN_FACT_ACROSS "across"      /* of any other grid: the property that is its width, or the constant */
+#define CRN_FACT_DOWN "down"          /* and the same for its height */
 #define CRN_FACT_USUAL_LENGTH "usual" /* of a list: the length at which it is packed into a chunk's cell */
 #define CRN_FACT_LENGTH "length"      /* of a list: the property that is, or that shares, its length */
 #define CRN_FACT_TAG "tag"            /* of an arm: the property that chooses it */

@@ -84,6 +84,20 @@ static bool state_shared_length(crn_arena *arena, crn_facts *facts, const crn_me
     return !named || crn_facts_set(arena, facts, 0, CRN_FACT_LENGTH, named->options.name);
 }
 
+static bool state_side(crn_arena *arena, crn_facts *facts, const crn_member *grid, const cairn_extent *side,
+                       const char *fact) {
+    if (!side->number.size)
+        return !side->constant || crn_facts_set_number(arena, facts, 0, fact, side->constant);
+    const crn_member *named = property_of_number(grid->owner, side->offset, side->number);
+    return !named || crn_facts_set(arena, facts, 0, fact, named->options.name);
+}
+
+static bool state_sides(crn_arena *arena, crn_facts *facts, const crn_member *grid) {
+    const crn_node *node = grid->node;
+    return !node->height || (state_side(arena, facts, grid, node->width, CRN_FACT_ACROSS) &&
+                             state_side(arena, facts, grid, node->height, CRN_FACT_DOWN));
+}
+
 static bool has_migration_from(const crn_class *type, uint32_t version) {
     for (size_t i = 0; i < CRN_LENGTH(&type->migrations, crn_migration_step); i++)
         if (CRN_ITEMS(&type->migrations, crn_migration_step)[i].version == version)
@@ -125,6 +139,7 @@ static bool state_class_facts(crn_arena *arena, const crn_class *described, crn_
             if (!state_node_facts(arena, &type->fields[i].facts, depth, node))
                 return false;
         if (!state_tag(arena, &type->fields[i].facts, &described->members[i]) ||
+            !state_sides(arena, &type->fields[i].facts, &described->members[i]) ||
             !state_shared_length(arena, &type->fields[i].facts, &described->members[i]))
             return false;
     }
