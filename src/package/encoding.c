@@ -41,8 +41,8 @@ static bool read_any(cairn_image *image, crn_input *input, cairn_error *error) {
     crn_input enclosed;
     if (!crn_container_read(image, input, error))
         return false;
-    if (!crn_container_take_enclosed(image, input, &enclosed))
-        return true;
+    if (!crn_container_take_enclosed(image, input, &enclosed, error))
+        return error->code == CAIRN_OK;
     const cairn_image_info outer = image->info;
     const bool done = read_printed(image, &enclosed, error);
     image->info.compressed = outer.compressed;

@@ -97,11 +97,91 @@ Test(salvage, a_lost_root_keeps_its_defaults_and_an_heir_keeps_its_own_values) {
     ASSERT_REPORTED("L Creature_3: what it inherited");
 }
 
+/* A slot's shape, in which each package has a value that names it. */
+static const cairn_image *four_packages(void) {
+    const char *const names[] = {"metadata", "main", "cellar", "tower"};
+    char text[1024] = "game \"caves\" version=\"1.2\"\n";
+    for (int i = 0; i < 4; i++)
+        (void)snprintf(text + strlen(text), sizeof text - strlen(text),
+                       "package %s\ntype Room\n n: i32\nend\nobject Room_%d\n n=%d\nend\nroot room=Room_%d\n",
+                       names[i], i + 1, 1000 + i, i + 1);
+    return parse(text);
+}
+
+/* A bit for each of those packages that salvage keeps whole. */
+static unsigned packages_kept(const uint8_t *bytes, size_t size, const cairn_load_options *reading) {
+    const char *const names[] = {"metadata", "main", "cellar", "tower"};
+    report[0] = '\0';
+    cairn_image *image = cairn_image_salvage(context, bytes, size, reading, &reporting, &error);
+    ASSERT_OK(image && cairn_image_check(image, NULL, &error));
+    cr_assert_str_eq(cairn_image_get_info(image).game, "caves");
+    unsigned kept = 0;
+    for (unsigned i = 0; i < 4; i++) {
+        cairn_buffer value;
+        if (cairn_image_get(image, "room.n", &value, &(cairn_document_options){.package = names[i]}, NULL))
+            kept |= (unsigned)(strtoul((const char *)value.data, NULL, 10) == 1000 + i) << i;
+        cairn_buffer_free(&value);
+    }
+    cairn_image_destroy(image);
+    return kept;
+}
+
+static void lose_each_section_of(cairn_save_options options) {
+    const cairn_load_options reading = {.key = options.key};
+    cairn_buffer file;
+    ASSERT_OK(cairn_image_write_memory(four_packages(), &file, &options, &error));
+    cr_assert_eq(packages_kept(file.data, file.size, &reading), 0xF);
+    cr_assert_eq(packages_kept(file.data, file.size - 1, &reading), 0x7);
+    ASSERT_REPORTED("L tower: ");
+    unsigned ever_lost = 0;
+    const size_t sections = 24 + (size_t)file.data[12] + 256 * (size_t)file.data[13];
+    for (size_t at = sections; at < file.size; at += 11) {
+        file.data[at] ^= 4;
+        const unsigned lost = packages_kept(file.data, file.size, &reading) ^ 0xF;
+        file.data[at] ^= 4;
+        cr_assert_eq(lost & (lost - 1), 0, "byte %zu costs the packages %x", at, lost);
+        ever_lost |= lost;
+    }
+    cr_assert_eq(ever_lost, 0xE, "the metadata is there twice, and every other package once");
+    cairn_buffer_free(&file);
+}
+
+Test(salvage, damage_to_compressed_or_encrypted_text_or_json_costs_one_package) {
+    for (cairn_format format = CAIRN_FORMAT_TEXT; format <= LAST_FORMAT; format += 2) {
+        (void)lose_each_section_of;
+#ifdef CAIRN_WITH_ZSTD
+        lose_each_section_of((cairn_save_options){.format = format, .compression = 1});
+#endif
+#ifdef CAIRN_WITH_SODIUM
+        static const uint8_t key[CAIRN_KEY_SIZE] = {7};
+        lose_each_section_of((cairn_save_options){.format = format, .key = key});
+#endif
+    }
+}
+
+Test(salvage, damage_to_json_costs_the_package_that_it_is_in) {
+    if (LAST_FORMAT != CAIRN_FORMAT_JSON)
+        cr_skip_test("this build has no JSON");
+    const cairn_buffer file = written(four_packages(), CAIRN_FORMAT_JSON);
+    const char *const values[] = {"1000", "1001", "1002", "1003"};
+    for (unsigned i = 0; i < 4; i++) {
+        char *value = strstr((char *)file.data, values[i]);
+        *value = '{';
+        cr_assert_eq(packages_kept(file.data, file.size, NULL), 0xFU ^ 1U << i, "%s", report);
+        ASSERT_REPORTED(": the whole package, from line ");
+        *value = '1';
+    }
+    cr_assert_eq(packages_kept(file.data, (size_t)(strstr((char *)file.data, "1003") - (char *)file.data), NULL), 0x7);
+    file.data[0] = 'z';
+    strstr((char *)file.data, "\"packages\"")[3] = '\1';
+    cr_assert_eq(packages_kept(file.data, file.size, NULL), 0xF, "%s", report);
+}
+
 Test(salvage, cuts_and_flips_give_a_valid_file_or_an_error) {
-    for (cairn_format format = CAIRN_FORMAT_TEXT; format <= CAIRN_FORMAT_BINARY; format++) {
+    for (cairn_format format = CAIRN_FORMAT_TEXT; format <= LAST_FORMAT; format++) {
         const cairn_buffer bytes = written(CAVE(NULL), format);
         size_t salvaged = 0;
-        for (size_t i = 0; i < 2 * bytes.size; i += format == CAIRN_FORMAT_TEXT ? 3 : 1) {
+        for (size_t i = 0; i < 2 * bytes.size; i += format == CAIRN_FORMAT_BINARY ? 1 : 3 + 4 * format) {
             const uint8_t flip = i % 2 ? (uint8_t)(1U << i / 2 % 8) : 0;
             bytes.data[i / 2] ^= flip;
             cairn_image *image =
@@ -112,6 +192,6 @@ Test(salvage, cuts_and_flips_give_a_valid_file_or_an_error) {
             salvaged += image != NULL;
             cairn_image_destroy(image);
         }
-        cr_assert_gt(salvaged, bytes.size / 8);
+        cr_assert_gt(salvaged, format == CAIRN_FORMAT_JSON ? 0 : bytes.size / 8);
     }
 }

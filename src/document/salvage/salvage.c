@@ -186,7 +186,7 @@ static void salvage_sections(damage_log *log, cairn_image *result, cairn_image *
         const crn_section *section = crn_image_find(damaged, name);
         char text[CAIRN_NAME_SIZE];
         (void)snprintf(text, sizeof text, "%.*s", CRN_SHOW(name));
-        if (!section || !crn_is_known_section(section->kind))
+        if (!crn_image_find(result, name) && (!section || !crn_is_known_section(section->kind)))
             crn_task_report(task, CAIRN_FINDING_LOST, text,
                             "the whole section, no part of which can be checked on its own");
         if (section && !crn_is_known_section(section->kind))
@@ -203,22 +203,32 @@ static void salvage_sections(damage_log *log, cairn_image *result, cairn_image *
     }
 }
 
+/* Joins what is left of the enclosed file's sections. */
+static void salvage_enclosed(crn_task *task, cairn_image *result, cairn_image *damaged, const crn_input *input) {
+    const crn_section *metadata = crn_image_find(damaged, crn_span_of(CAIRN_METADATA_PACKAGE));
+    const crn_section copy = metadata ? *metadata : (crn_section){0};
+    crn_blob *held = crn_blob_retain(copy.owner);
+    crn_input inner;
+    if (crn_container_take_enclosed(damaged, input, &inner, task->error)) {
+        (result->info.format == CAIRN_FORMAT_JSON ? crn_salvage_json : crn_salvage_text)(task, result, inner.bytes);
+        crn_blob_release(inner.owner);
+        if (copy.kind == CRN_SECTION_PACKAGE && !cairn_image_has(result, copy.name) && crn_task_ok(task))
+            salvage_package(task, result, copy.name, copy.bytes);
+    }
+    crn_blob_release(held);
+}
+
 static void salvage_binary(crn_task *task, cairn_image *result, crn_input *input) {
     damage_log log = {task, {.allocator = &task->host->allocator}};
     cairn_image damaged;
     cairn_error problem;
-    crn_input inner;
     crn_image_init(&damaged, task->host);
     result->info.format = CAIRN_FORMAT_BINARY;
     if (crn_container_salvage(&damaged, input, log_damage, &log, crn_error_clear(&problem))) {
         result->info = damaged.info;
         memcpy(result->game, damaged.game, sizeof result->game);
         memcpy(result->game_version, damaged.game_version, sizeof result->game_version);
-        if (damaged.info.format == CAIRN_FORMAT_TEXT &&
-            crn_container_take_enclosed(&damaged, input, &inner)) {
-            crn_salvage_text(task, result, inner.bytes);
-            crn_blob_release(inner.owner);
-        }
+        salvage_enclosed(task, result, &damaged, input);
         salvage_sections(&log, result, &damaged);
     } else if (problem.code == CAIRN_ERROR_DAMAGED && !input->options->key) {
         crn_task_report(task, CAIRN_FINDING_LOST, "", "the directory, with the game's id and version: %s",
@@ -254,9 +264,12 @@ static void salvage_damaged(crn_task *task, cairn_image *result, crn_span bytes,
         salvage_binary(task, result, &(crn_input){.bytes = held, .owner = copy, .options = reading});
         crn_blob_release(copy);
     }
-    if (!crn_is_container(bytes) && !crn_is_json(bytes) && !crn_section_count(result) && crn_task_ok(task)) {
+    const bool is_printed = !crn_is_container(bytes) && !crn_section_count(result) && crn_task_ok(task);
+    /* The first byte tells the two apart, and may itself be damaged. */
+    const bool looks_like_json = crn_is_json(bytes) || (bytes.size > 4 && memcmp(bytes.data + 1, "\n  \"", 4) == 0);
+    if (is_printed) {
         note_damage(task, problem);
-        crn_salvage_text(task, result, bytes);
+        (looks_like_json ? crn_salvage_json : crn_salvage_text)(task, result, bytes);
     }
     if (!crn_section_count(result))
         crn_error_set(task->error, CAIRN_ERROR_DAMAGED, "nothing can be salvaged: %s", problem->message);

@@ -23,5 +23,6 @@ void crn_keep_intact(crn_task *task, cairn_image *result, const char *name, crn_
 void crn_give_up_package(crn_task *task, const char *name);
 
 void crn_salvage_text(crn_task *task, cairn_image *result, crn_span text);
+void crn_salvage_json(crn_task *task, cairn_image *result, crn_span text);
 
 #endif

@@ -1,6 +1,7 @@
 #include "package/image/container.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "base/error.h"
 #include "base/hash.h"
@@ -144,10 +145,8 @@ static bool check_entry(container_reader *in, const directory_entry *line, cairn
         (!compressed && line->content_size != line->stored_size - overhead))
         return malformed_container(error);
     info->compressed |= compressed;
-    if (line->kind != CRN_SECTION_ENCLOSED)
+    if (line->kind != CRN_SECTION_ENCLOSED || info->format != CAIRN_FORMAT_BINARY)
         return true;
-    if (info->format != CAIRN_FORMAT_BINARY)
-        return malformed_container(error);
     const bool is_json = crn_span_is(line->name, enclosed_name(CAIRN_FORMAT_JSON));
     info->format = is_json ? CAIRN_FORMAT_JSON : CAIRN_FORMAT_TEXT;
     return crn_span_is(line->name, enclosed_name(info->format)) || malformed_container(error);
@@ -275,17 +274,40 @@ bool crn_container_read(cairn_image *image, crn_input *input, cairn_error *error
     return crn_container_salvage(image, input, NULL, NULL, error);
 }
 
-bool crn_container_take_enclosed(cairn_image *image, const crn_input *outer, crn_input *inner) {
-    if (image->info.format == CAIRN_FORMAT_BINARY)
+/* The first part has a name of its own, and the image has the others in their order. */
+static crn_blob *join_enclosed(const cairn_image *image, const crn_section *first, crn_span *joined) {
+    size_t size = 0;
+    for (size_t i = 0; i < crn_section_count(image); i++)
+        size += crn_section_at(image, i)->kind == CRN_SECTION_ENCLOSED ? crn_section_at(image, i)->bytes.size : 0;
+    *joined = first ? first->bytes : null_span;
+    if (first && first->owner && joined->size == size)
+        return crn_blob_retain(first->owner);
+    crn_blob *blob = crn_blob_create(&image->host.allocator, size);
+    if (!blob)
+        return NULL;
+    uint8_t *bytes = crn_blob_bytes(blob);
+    if (first)
+        memcpy(bytes, first->bytes.data, first->bytes.size);
+    for (size_t i = 0; i < crn_section_count(image); i++) {
+        const crn_section *part = crn_section_at(image, i);
+        if (part == first || part->kind != CRN_SECTION_ENCLOSED)
+            continue;
+        memcpy(bytes + joined->size, part->bytes.data, part->bytes.size);
+        joined->size += part->bytes.size;
+    }
+    joined->data = bytes;
+    return blob;
+}
+
+bool crn_container_take_enclosed(cairn_image *image, const crn_input *outer, crn_input *inner, cairn_error *error) {
+    const bool wants_copy = outer->only && strcmp(outer->only, CAIRN_METADATA_PACKAGE) == 0;
+    if (image->info.format == CAIRN_FORMAT_BINARY || wants_copy)
         return false;
-    const crn_section *section = crn_image_find(image, crn_span_of(enclosed_name(image->info.format)));
-    if (!section || section->kind != CRN_SECTION_ENCLOSED)
-        return false;
+    const crn_section *first = crn_image_find(image, crn_span_of(enclosed_name(image->info.format)));
     *inner = *outer;
-    inner->bytes = section->bytes;
-    inner->owner = crn_blob_retain(section->owner);
+    inner->owner = join_enclosed(image, first && first->kind == CRN_SECTION_ENCLOSED ? first : NULL, &inner->bytes);
     crn_image_clear(image);
-    return true;
+    return inner->owner || crn_fail_memory(error);
 }
 
 /* ---- Writing ---- */
@@ -423,15 +445,60 @@ bool crn_container_write(const cairn_image *image, crn_output *output, const cai
                            options, error);
 }
 
+static void add_enclosed(crn_buffer *sections, const char *name, crn_span bytes) {
+    crn_section section = {.kind = CRN_SECTION_ENCLOSED, .bytes = bytes};
+    memcpy(section.name, name, strlen(name) + 1);
+    crn_put(sections, &section, sizeof section);
+}
+
+/* The offset of the first line after `from` that starts so, or the size of the text. */
+static size_t find_line_after(crn_span text, size_t from, const char *start) {
+    const size_t size = strlen(start);
+    for (const uint8_t *end; (end = memchr(text.data + from, '\n', text.size - from)) != NULL;) {
+        from = (size_t)(end - text.data) + 1;
+        if (text.size - from >= size && memcmp(text.data + from, start, size) == 0)
+            return from;
+    }
+    return text.size;
+}
+
+/* Goes by how Cairn lays the two encodings out. A wrong place does no harm, since a reader joins the parts. */
+static size_t find_package_start(crn_span text, size_t from, cairn_format format, const char *name) {
+    char line[CAIRN_NAME_SIZE + 16];
+    if (format == CAIRN_FORMAT_JSON && strcmp(name, CAIRN_MAIN_PACKAGE) == 0)
+        return find_line_after(text, from, "  \"modules\"");
+    (void)snprintf(line, sizeof line, format == CAIRN_FORMAT_JSON ? "    \"%s\": {" : "package %s\n", name);
+    /* A module is indented as a package is, and may have its name. */
+    const bool is_before_packages = format == CAIRN_FORMAT_JSON && memcmp(text.data + from, "    ", 4) != 0;
+    return find_line_after(text, is_before_packages ? find_line_after(text, from, "  \"packages\"") : from, line);
+}
+
 bool crn_container_enclose(const cairn_image *image, crn_span encoded, crn_output *output,
                            const cairn_save_options *options, cairn_error *error) {
     const crn_section *metadata = crn_image_find(image, crn_span_of(CAIRN_METADATA_PACKAGE));
-    const char *name = enclosed_name(options->format);
-    crn_section sections[2];
-    size_t count = 0;
+    const char *first_name = enclosed_name(options->format);
+    const char *name = first_name;
+    crn_buffer sections = {.allocator = &image->host.allocator};
+    size_t start = 0;
     if (metadata)
-        sections[count++] = *metadata;
-    sections[count] = (crn_section){.kind = CRN_SECTION_ENCLOSED, .bytes = encoded};
-    memcpy(sections[count++].name, name, strlen(name) + 1);
-    return write_container(sections, count, output, options, error);
+        crn_put(&sections, metadata, sizeof *metadata);
+    /* The first package stays with the header, and one that cannot have a section stays with the one before. */
+    for (size_t i = 1; i < crn_section_count(image) && i + 1 < CRN_MOST_SECTIONS; i++) {
+        const crn_section *next = crn_section_at(image, i);
+        if (next->kind != CRN_SECTION_PACKAGE || strcmp(next->name, first_name) == 0)
+            continue;
+        const size_t end = find_package_start(encoded, start, options->format, next->name);
+        if (end == encoded.size)
+            break;
+        add_enclosed(&sections, name, (crn_span){encoded.data + start, end - start});
+        name = next->name;
+        start = end;
+    }
+    add_enclosed(&sections, name, (crn_span){encoded.data + start, encoded.size - start});
+    const bool done = sections.failed
+                          ? crn_fail_memory(error)
+                          : write_container(CRN_ITEMS(&sections, crn_section), CRN_LENGTH(&sections, crn_section),
+                                            output, options, error);
+    crn_buffer_free(&sections);
+    return done;
 }

@@ -8,8 +8,9 @@
  *              then, if any bytes are left, varint cipher. For cipher 0 (none) the rest is ignored. For
  *              cipher 1 the rest is a random nonce of 24 bytes and a tag of 16. Any other is too new.
  *
- * Kind 1 is a package. Kind 2 is a whole text or JSON file, in a section named "text" or "json": it is how
- * those encodings are compressed and encrypted, and only a copy of the metadata package comes with it. Both
+ * Kind 1 is a package. Kind 2 is a part of a text or JSON file: it is how those encodings are compressed and
+ * encrypted, and only a copy of the metadata package comes with it. The first is named "text" or "json", and
+ * each later one after the package that it starts with, so that damage costs only that package. Both
  * kinds have the required flag. Other kinds are carried along unless they have it, and an unknown flag is too
  * new.
  *
@@ -46,8 +47,8 @@ bool crn_container_salvage(cairn_image *image, crn_input *input,
                            cairn_error *error);
 
 /* If the container held a text or JSON file, empties the image of sections and makes `inner` the input that
- * reads that file into it. The caller releases `inner->owner`. */
-bool crn_container_take_enclosed(cairn_image *image, const crn_input *outer, crn_input *inner);
+ * reads that file into it. The caller releases `inner->owner`. False with no error if it held none. */
+bool crn_container_take_enclosed(cairn_image *image, const crn_input *outer, crn_input *inner, cairn_error *error);
 
 /* The failure for a file that is not encrypted although a key was given. */
 bool crn_container_refuse_unencrypted(cairn_error *error);

@@ -112,8 +112,6 @@ const crn_section *crn_image_need(const cairn_image *image, const char *name, ca
 
 crn_section *crn_image_put(cairn_image *image, crn_span name, uint32_t kind, crn_span bytes, crn_blob *owner,
                            cairn_error *error) {
-    /* Keeps the cost of inserting in order small, whatever order a file lists its sections in. */
-    const size_t most_sections = 16384;
     const size_t count = crn_section_count(image);
     const size_t place = section_index(image, name);
     const bool is_new = !crn_image_find(image, name);
@@ -123,8 +121,8 @@ crn_section *crn_image_put(cairn_image *image, crn_span name, uint32_t kind, crn
                       CAIRN_NAME_SIZE);
         return NULL;
     }
-    if (is_new && count == most_sections) {
-        crn_error_set(error, CAIRN_ERROR_LIMIT, "a file holds at most %zu packages", most_sections);
+    if (is_new && count == CRN_MOST_SECTIONS) {
+        crn_error_set(error, CAIRN_ERROR_LIMIT, "a file holds at most %d packages", CRN_MOST_SECTIONS);
         return NULL;
     }
     if (is_new && !CRN_PUSH(&image->sections, crn_section)) {

@@ -11,7 +11,10 @@
 #include "reflect/schema/schema.h"
 
 #define CRN_SECTION_PACKAGE 1
-#define CRN_SECTION_ENCLOSED 2 /* a whole text or JSON file; only the container has these */
+#define CRN_SECTION_ENCLOSED 2 /* a part of a text or JSON file; only the container has these */
+
+/* Keeps the cost of inserting in order small, whatever order a file lists its sections in. */
+#define CRN_MOST_SECTIONS 16384
 
 /* Other kinds come from later versions, and are carried along unread. */
 static inline bool crn_is_known_section(uint64_t kind) {
