@@ -12,6 +12,7 @@
 /* From the top of an id: 8 bits of mark, 16 of the device's hash, and 40 at random. */
 enum {
     DEVICE_MARK = 0xCA,
+    DETOUR_MARK = 0xCB,
     DEVICE_MARK_SHIFT = 56,
     DEVICE_HASH_SHIFT = 40
 };
@@ -105,8 +106,12 @@ uint16_t crn_device_hash(const char *device) {
     return (uint16_t)crn_hash(crn_span_of(device));
 }
 
+bool crn_is_detour(crn_stretch stretch) {
+    return stretch.id >> DEVICE_MARK_SHIFT == DETOUR_MARK;
+}
+
 bool crn_names_a_device(crn_stretch stretch) {
-    return stretch.id >> DEVICE_MARK_SHIFT == DEVICE_MARK;
+    return stretch.id >> DEVICE_MARK_SHIFT == DEVICE_MARK || crn_is_detour(stretch);
 }
 
 bool crn_is_other_devices(crn_stretch stretch, const char *device) {
@@ -119,11 +124,13 @@ bool crn_ancestry_add_save(crn_ancestry *ancestry, const char *device, cairn_err
         uint64_t bits = 0;
         if (!crn_random_bytes((uint8_t *)&bits, sizeof bits, error))
             return false;
-        const uint64_t marked = (uint64_t)DEVICE_MARK << DEVICE_MARK_SHIFT |
+        const uint64_t mark = ancestry->next_is_detour ? DETOUR_MARK : DEVICE_MARK;
+        const uint64_t marked = mark << DEVICE_MARK_SHIFT |
                                 (uint64_t)crn_device_hash(device) << DEVICE_HASH_SHIFT |
                                 bits >> (64 - DEVICE_HASH_SHIFT);
         append_stretch(ancestry, (crn_stretch){.id = device[0] ? marked : bits >> 1});
         ancestry->is_continuing = true;
+        ancestry->next_is_detour = false;
     }
     ancestry->stretches[ancestry->count - 1].saves++;
     return true;

@@ -6,7 +6,9 @@
  * is always kept. When the list is full the second is dropped, which can only turn an ancestor into a fork.
  *
  * A save that settles a conflict lists the stretches of every side. A stretch's id starts with a mark and a
- * hash of the device that played it, so the ancestry also shows where play moved to another device. */
+ * hash of the device that played it, so the ancestry also shows where play moved to another device. The mark
+ * tells a detour too: a stretch that starts from an earlier save, although the player did not choose to go
+ * back. */
 #ifndef CRN_STORAGE_ANCESTRY_H
 #define CRN_STORAGE_ANCESTRY_H
 
@@ -26,6 +28,7 @@ typedef struct crn_ancestry {
     crn_stretch stretches[CRN_MOST_STRETCHES];
     size_t count;
     bool is_continuing; /* the last stretch began in this storage, so no other can add to it */
+    bool next_is_detour;
 } crn_ancestry;
 
 /* The text is words of the form id:saves, in hexadecimal and decimal. Anything else gives a new game. */
@@ -49,6 +52,7 @@ bool crn_ancestry_add_save(crn_ancestry *ancestry, const char *device, cairn_err
 
 uint16_t crn_device_hash(const char *device);
 bool crn_names_a_device(crn_stretch stretch);
+bool crn_is_detour(crn_stretch stretch);
 /* False if the stretch does not say. */
 bool crn_is_other_devices(crn_stretch stretch, const char *device);
 

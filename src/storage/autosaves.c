@@ -68,7 +68,9 @@ static bool is_due_to_go(const crn_settings *settings, const cairn_slot *save, c
 
 static bool may_be_deleted(const crn_file_examiner *examiner, const cairn_slot *save,
                            const cairn_slot_list *list, const cairn_slot *old, cairn_error *error) {
-    if (crn_is_contested(old, save)) {
+    const bool has_expired =
+        old->is_from_this_device && !rotate_together(examiner->folder->settings, old, save);
+    if (!has_expired && crn_is_contested(old, save)) {
         /* A sync tool may not have brought all of the successor yet. */
         const cairn_slot *successor = superseding_autosave(list, old);
         if (!successor || crn_examine_slot(examiner, successor, error) != CRN_CONDITION_GOOD)

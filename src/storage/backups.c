@@ -58,10 +58,11 @@ static bool continues_other_side(const crn_backups *backups, const cairn_slot *o
 }
 
 static bool is_other_side(const crn_backups *backups, const cairn_slot *old) {
-    /* Having loaded its own save says nothing of whether the player knew that another device had forked. */
-    const bool was_seen = (!old->is_from_this_device || old->is_settled) &&
-                          crn_ancestry_has(&backups->history->loaded, crn_tip_of(old->ancestry));
-    return continues_other_side(backups, old) || (!was_seen && crn_is_contested(old, backups->save));
+    if (continues_other_side(backups, old))
+        return true;
+    /* A save that this game has loaded is as its own: the player may go back from it, but not be led away. */
+    const bool was_loaded = crn_ancestry_has(&backups->history->loaded, crn_tip_of(old->ancestry));
+    return crn_is_contested(old, backups->save) && (!was_loaded || crn_has_unchosen_turn(backups->save, old));
 }
 
 /* Damage that passed for an edit gets a good checksum from this save, and would push out every sound backup.

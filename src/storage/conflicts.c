@@ -9,14 +9,15 @@ bool crn_same_playthrough(const cairn_slot *first, const cairn_slot *second) {
     return crn_playthrough_of(first->ancestry) == crn_playthrough_of(second->ancestry);
 }
 
-static bool has_other_devices_play(const cairn_slot *save, const cairn_slot *old) {
+bool crn_has_unchosen_turn(const cairn_slot *save, const cairn_slot *old) {
     crn_ancestry gone_on;
     crn_ancestry left;
     crn_ancestry_parse(&gone_on, save->ancestry);
     crn_ancestry_parse(&left, old->ancestry);
     for (size_t i = 0; i < gone_on.count; i++) {
         const crn_stretch stretch = gone_on.stretches[i];
-        if (!crn_ancestry_has(&left, stretch) && crn_is_other_devices(stretch, old->device))
+        if (!crn_ancestry_has(&left, stretch) &&
+            (crn_is_detour(stretch) || crn_is_other_devices(stretch, save->device)))
             return true;
     }
     return false;
@@ -24,7 +25,7 @@ static bool has_other_devices_play(const cairn_slot *save, const cairn_slot *old
 
 bool crn_moved_on_alone(const cairn_slot *old, const cairn_slot *save) {
     return strcmp(old->device, save->device) == 0 && !old->is_settled && crn_same_playthrough(old, save) &&
-           !has_other_devices_play(save, old);
+           !crn_has_unchosen_turn(save, old);
 }
 
 bool crn_is_contested(const cairn_slot *old, const cairn_slot *save) {
@@ -32,7 +33,7 @@ bool crn_is_contested(const cairn_slot *old, const cairn_slot *save) {
         return false;
     if (old->is_settled || !old->device[0] || strcmp(old->device, save->device) != 0)
         return true;
-    return crn_same_playthrough(old, save) && !crn_moved_on_alone(old, save);
+    return crn_has_unchosen_turn(save, old);
 }
 
 /* Names that a player could as well have chosen, such as "hero (1)" and "hero-LAPTOP", stay slots of their

@@ -13,6 +13,10 @@ bool crn_same_playthrough(const cairn_slot *first, const cairn_slot *second);
  * back to an earlier save on one device has. One whose two devices went separate ways has not. */
 bool crn_is_contested(const cairn_slot *old, const cairn_slot *save);
 
+/* Whether another device or a detour took `save` away from `old`, and not just the player of its own device.
+ */
+bool crn_has_unchosen_turn(const cairn_slot *save, const cairn_slot *old);
+
 /* Whether the device that wrote `old` went on to `save`, perhaps after going back, with no other involved. */
 bool crn_moved_on_alone(const cairn_slot *old, const cairn_slot *save);
 

@@ -321,6 +321,7 @@ static void take_up_game(restorer *load) {
     if (info->sequence > history->highest_sequence)
         history->highest_sequence = info->sequence;
     look_around_slot(load);
+    storage->ancestry.next_is_detour = storage->job.used_backup && history->is_synced;
     if (storage->job.used_backup)
         history->passed_over = load->slot;
     else if (!info->is_backup && strcmp(history->passed_over.text, load->slot.text) == 0)

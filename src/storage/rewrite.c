@@ -40,6 +40,7 @@ static bool describe_rewrite(cairn_storage *storage, crn_job *job, const cairn_s
     crn_ancestry_parse(&ancestry, described.ancestry);
     for (size_t i = 0; settled && i <= settled->conflict_count; i++)
         join_ancestry(&ancestry, i ? settled->conflicts[i - 1]->ancestry : settled->ancestry);
+    ancestry.next_is_detour = settled != NULL; /* from saves in other slots, which the player was not shown */
     if (!crn_ancestry_add_save(&ancestry, options->device, error))
         return false;
     char text[CRN_ANCESTRY_TEXT_SIZE];

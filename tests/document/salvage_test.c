@@ -171,7 +171,8 @@ Test(salvage, damage_to_json_costs_the_package_that_it_is_in) {
         ASSERT_REPORTED(": the whole package, from line ");
         *value = '1';
     }
-    cr_assert_eq(packages_kept(file.data, (size_t)(strstr((char *)file.data, "1003") - (char *)file.data), NULL), 0x7);
+    cr_assert_eq(
+        packages_kept(file.data, (size_t)(strstr((char *)file.data, "1003") - (char *)file.data), NULL), 0x7);
     file.data[0] = 'z';
     strstr((char *)file.data, "\"packages\"")[3] = '\1';
     cr_assert_eq(packages_kept(file.data, file.size, NULL), 0xF, "%s", report);

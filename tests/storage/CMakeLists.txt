@@ -1,4 +1,4 @@
-cairn_criterion_test(storage_tests fixture.c game.c model_disk.c)
+cairn_criterion_test(storage_tests fixture.c game.c model_disk.c synced_folders.c)
 foreach(program IN ITEMS dungeon hot_reload garden_before garden_after)
     if(TARGET storage_tests AND TARGET ${program})
         add_dependencies(storage_tests ${program})
@@ -6,4 +6,6 @@ foreach(program IN ITEMS dungeon hot_reload garden_before garden_after)
 endforeach()
 
 cairn_plain_test(storage_threads threads.c game.c)
+cairn_plain_test(storage_busy busy.c game.c)
+cairn_plain_test(storage_letter_case letter_case.c game.c)
 cairn_plain_test(storage_paths paths.c game.c)

@@ -1,5 +1,6 @@
 #include "fixture.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,6 +36,7 @@ static void record_message(void *user, const cairn_message *message) {
     const cairn_slot *info = message->info;
     heard.endings++;
     heard.error = message->error ? *message->error : (cairn_error){0};
+    heard.was_edited = info && info->is_edited;
     heard.used_backup = info && info->is_backup;
     (void)snprintf(heard.slot, sizeof heard.slot, "%s", message->slot);
     (void)snprintf(heard.timestamp, sizeof heard.timestamp, "%s", info ? info->timestamp : "");
@@ -44,6 +46,23 @@ static void record_message(void *user, const cairn_message *message) {
 static int64_t read_clock(void *user) {
     (void)user;
     return clock_seconds;
+}
+
+static int refuse_sync(void *user, cairn_file *file) {
+    (void)user, (void)file;
+    return ENOTSUP;
+}
+
+static int refuse_folder_sync(void *user, const char *path) {
+    (void)user, (void)path;
+    return ENOTSUP;
+}
+
+cairn_files files_that_do_not_sync(void) {
+    cairn_files files = *cairn_system_files();
+    files.sync = refuse_sync;
+    files.sync_directory = refuse_folder_sync;
+    return files;
 }
 
 void open_context(cairn_context_options options) {

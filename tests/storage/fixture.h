@@ -20,7 +20,8 @@ typedef struct storage_record {
     char timestamp[32];
     char version[32];
     bool used_backup;
-    cairn_error error; /* these five are of the last ending */
+    bool was_edited;
+    cairn_error error; /* these six are of the last ending */
     int warnings;
     cairn_error warning;
 } storage_record;
@@ -30,6 +31,9 @@ extern storage_record heard;
 /* The encodings that this build has. */
 extern const cairn_format formats[];
 extern const size_t format_count;
+
+/* The system's files, as on a network share that answers ENOTSUP to each sync. They are quick, too. */
+cairn_files files_that_do_not_sync(void);
 
 /* Optional, before open_game. */
 void open_context(cairn_context_options options);

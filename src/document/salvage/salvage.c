@@ -204,13 +204,15 @@ static void salvage_sections(damage_log *log, cairn_image *result, cairn_image *
 }
 
 /* Joins what is left of the enclosed file's sections. */
-static void salvage_enclosed(crn_task *task, cairn_image *result, cairn_image *damaged, const crn_input *input) {
+static void salvage_enclosed(crn_task *task, cairn_image *result, cairn_image *damaged,
+                             const crn_input *input) {
     const crn_section *metadata = crn_image_find(damaged, crn_span_of(CAIRN_METADATA_PACKAGE));
     const crn_section copy = metadata ? *metadata : (crn_section){0};
     crn_blob *held = crn_blob_retain(copy.owner);
     crn_input inner;
     if (crn_container_take_enclosed(damaged, input, &inner, task->error)) {
-        (result->info.format == CAIRN_FORMAT_JSON ? crn_salvage_json : crn_salvage_text)(task, result, inner.bytes);
+        (result->info.format == CAIRN_FORMAT_JSON ? crn_salvage_json : crn_salvage_text)(task, result,
+                                                                                         inner.bytes);
         crn_blob_release(inner.owner);
         if (copy.kind == CRN_SECTION_PACKAGE && !cairn_image_has(result, copy.name) && crn_task_ok(task))
             salvage_package(task, result, copy.name, copy.bytes);
@@ -266,7 +268,8 @@ static void salvage_damaged(crn_task *task, cairn_image *result, crn_span bytes,
     }
     const bool is_printed = !crn_is_container(bytes) && !crn_section_count(result) && crn_task_ok(task);
     /* The first byte tells the two apart, and may itself be damaged. */
-    const bool looks_like_json = crn_is_json(bytes) || (bytes.size > 4 && memcmp(bytes.data + 1, "\n  \"", 4) == 0);
+    const bool looks_like_json =
+        crn_is_json(bytes) || (bytes.size > 4 && memcmp(bytes.data + 1, "\n  \"", 4) == 0);
     if (is_printed) {
         note_damage(task, problem);
         (looks_like_json ? crn_salvage_json : crn_salvage_text)(task, result, bytes);

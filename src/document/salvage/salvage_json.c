@@ -1,5 +1,6 @@
-/* Salvage of Cairn's own JSON, a package at a time. Damage leaves brackets unpaired, so members are told apart by
- * their indentation, which is that of Cairn and of jq. Each package is then read as a file of its own. */
+/* Salvage of Cairn's own JSON, a package at a time. Damage leaves brackets unpaired, so members are told
+ * apart by their indentation, which is that of Cairn and of jq. Each package is then read as a file of its
+ * own. */
 #include <inttypes.h>
 
 #include "base/error.h"
@@ -40,12 +41,14 @@ static void pass_json_line(json_salvage *job) {
 }
 
 static bool starts_at_indent(crn_span line, size_t indent, char first) {
-    return line.size > indent && memcmp(line.data, "    ", indent) == 0 && line.data[indent] == (uint8_t)first;
+    return line.size > indent && memcmp(line.data, "    ", indent) == 0 &&
+           line.data[indent] == (uint8_t)first;
 }
 
 static crn_span member_name_at(crn_span line, size_t indent) {
-    const uint8_t *end =
-        starts_at_indent(line, indent, '"') ? memchr(line.data + indent + 1, '"', line.size - indent - 1) : NULL;
+    const uint8_t *end = starts_at_indent(line, indent, '"')
+                             ? memchr(line.data + indent + 1, '"', line.size - indent - 1)
+                             : NULL;
     return end ? crn_span_between(line.data + indent + 1, end) : (crn_span){NULL, 0};
 }
 
@@ -73,8 +76,8 @@ static json_member take_json_member(json_salvage *job, size_t indent) {
 }
 
 /* Reads the texts, joined and closed, as a file. The caller clears `image` whatever happens. */
-static bool read_as_json_file(const json_salvage *job, cairn_image *image, const crn_span *texts, size_t count,
-                              cairn_error *problem) {
+static bool read_as_json_file(const json_salvage *job, cairn_image *image, const crn_span *texts,
+                              size_t count, cairn_error *problem) {
     crn_host quiet = *job->task->host; /* such a file has no checksum */
     quiet.warn = NULL;
     crn_image_init(image, &quiet);
@@ -85,8 +88,9 @@ static bool read_as_json_file(const json_salvage *job, cairn_image *image, const
     crn_put_byte(&file, '}');
     crn_input input = {.bytes = crn_buffer_span(&file), .options = &(cairn_load_options){0}};
     crn_error_clear(problem);
-    const bool is_read = file.failed ? crn_fail_memory(problem)
-                                     : crn_json_read(image, &input, problem) && cairn_image_check(image, NULL, problem);
+    const bool is_read =
+        file.failed ? crn_fail_memory(problem)
+                    : crn_json_read(image, &input, problem) && cairn_image_check(image, NULL, problem);
     if (problem->code == CAIRN_ERROR_MEMORY)
         (void)crn_fail_memory(job->task->error);
     crn_buffer_free(&file);
@@ -96,10 +100,10 @@ static bool read_as_json_file(const json_salvage *job, cairn_image *image, const
 static void salvage_json_package(json_salvage *job, json_member package, size_t indent) {
     const bool is_main = crn_span_is(package.name, CAIRN_MAIN_PACKAGE);
     const bool is_listed = indent == PACKAGE_INDENT;
-    const crn_span texts[] = {crn_span_of("\"version\": \"\", "),
-                              is_main && job->modules.name.data ? job->modules.text : crn_span_of("\"modules\": null"),
-                              crn_span_of(is_listed ? ", \"packages\": {" : ", "), package.text,
-                              crn_span_of(is_listed ? "}" : "")};
+    const crn_span texts[] = {
+        crn_span_of("\"version\": \"\", "),
+        is_main && job->modules.name.data ? job->modules.text : crn_span_of("\"modules\": null"),
+        crn_span_of(is_listed ? ", \"packages\": {" : ", "), package.text, crn_span_of(is_listed ? "}" : "")};
     job->has_met_main |= is_main;
     cairn_image alone;
     cairn_error problem;
@@ -107,7 +111,8 @@ static void salvage_json_package(json_salvage *job, json_member package, size_t 
     if (read_as_json_file(job, &alone, texts, CRN_COUNT(texts), &problem))
         section = crn_image_find(&alone, package.name);
     if (section && !crn_image_find(job->result, package.name)) {
-        (void)crn_image_put(job->result, package.name, section->kind, section->bytes, section->owner, job->task->error);
+        (void)crn_image_put(job->result, package.name, section->kind, section->bytes, section->owner,
+                            job->task->error);
     } else {
         char name[CAIRN_NAME_SIZE];
         crn_copy_printable(name, sizeof name, package.name);
@@ -140,8 +145,8 @@ static void salvage_envelope_member(json_salvage *job, json_member member) {
     else if (crn_span_is(member.name, "game") || crn_span_is(member.name, "version"))
         salvage_json_label(job, member);
     else if (member.text.data[member.text.size - 1] == '}')
-        crn_task_report(job->task, CAIRN_FINDING_LOST, "", "the text at line %" PRIu32 ", which cannot be checked",
-                        member.line);
+        crn_task_report(job->task, CAIRN_FINDING_LOST, "",
+                        "the text at line %" PRIu32 ", which cannot be checked", member.line);
 }
 
 void crn_salvage_json(crn_task *task, cairn_image *result, crn_span text) {
@@ -159,7 +164,8 @@ void crn_salvage_json(crn_task *task, cairn_image *result, crn_span text) {
             pass_json_line(&job);
     }
     if (job.modules.name.data && !job.has_met_main)
-        crn_task_report(task, CAIRN_FINDING_LOST, CAIRN_MAIN_PACKAGE, "the whole package, whose types are missing");
+        crn_task_report(task, CAIRN_FINDING_LOST, CAIRN_MAIN_PACKAGE,
+                        "the whole package, whose types are missing");
     result->info.format = CAIRN_FORMAT_JSON;
     crn_task_report(task, CAIRN_FINDING_NOTE, "",
                     "JSON has one checksum, so a damaged value that still reads as one is kept");

@@ -278,7 +278,8 @@ bool crn_container_read(cairn_image *image, crn_input *input, cairn_error *error
 static crn_blob *join_enclosed(const cairn_image *image, const crn_section *first, crn_span *joined) {
     size_t size = 0;
     for (size_t i = 0; i < crn_section_count(image); i++)
-        size += crn_section_at(image, i)->kind == CRN_SECTION_ENCLOSED ? crn_section_at(image, i)->bytes.size : 0;
+        size +=
+            crn_section_at(image, i)->kind == CRN_SECTION_ENCLOSED ? crn_section_at(image, i)->bytes.size : 0;
     *joined = first ? first->bytes : null_span;
     if (first && first->owner && joined->size == size)
         return crn_blob_retain(first->owner);
@@ -299,13 +300,15 @@ static crn_blob *join_enclosed(const cairn_image *image, const crn_section *firs
     return blob;
 }
 
-bool crn_container_take_enclosed(cairn_image *image, const crn_input *outer, crn_input *inner, cairn_error *error) {
+bool crn_container_take_enclosed(cairn_image *image, const crn_input *outer, crn_input *inner,
+                                 cairn_error *error) {
     const bool wants_copy = outer->only && strcmp(outer->only, CAIRN_METADATA_PACKAGE) == 0;
     if (image->info.format == CAIRN_FORMAT_BINARY || wants_copy)
         return false;
     const crn_section *first = crn_image_find(image, crn_span_of(enclosed_name(image->info.format)));
     *inner = *outer;
-    inner->owner = join_enclosed(image, first && first->kind == CRN_SECTION_ENCLOSED ? first : NULL, &inner->bytes);
+    inner->owner =
+        join_enclosed(image, first && first->kind == CRN_SECTION_ENCLOSED ? first : NULL, &inner->bytes);
     crn_image_clear(image);
     return inner->owner || crn_fail_memory(error);
 }
@@ -462,7 +465,8 @@ static size_t find_line_after(crn_span text, size_t from, const char *start) {
     return text.size;
 }
 
-/* Goes by how Cairn lays the two encodings out. A wrong place does no harm, since a reader joins the parts. */
+/* Goes by how Cairn lays the two encodings out. A wrong place does no harm, since a reader joins the parts.
+ */
 static size_t find_package_start(crn_span text, size_t from, cairn_format format, const char *name) {
     char line[CAIRN_NAME_SIZE + 16];
     if (format == CAIRN_FORMAT_JSON && strcmp(name, CAIRN_MAIN_PACKAGE) == 0)
@@ -470,7 +474,8 @@ static size_t find_package_start(crn_span text, size_t from, cairn_format format
     (void)snprintf(line, sizeof line, format == CAIRN_FORMAT_JSON ? "    \"%s\": {" : "package %s\n", name);
     /* A module is indented as a package is, and may have its name. */
     const bool is_before_packages = format == CAIRN_FORMAT_JSON && memcmp(text.data + from, "    ", 4) != 0;
-    return find_line_after(text, is_before_packages ? find_line_after(text, from, "  \"packages\"") : from, line);
+    return find_line_after(text, is_before_packages ? find_line_after(text, from, "  \"packages\"") : from,
+                           line);
 }
 
 bool crn_container_enclose(const cairn_image *image, crn_span encoded, crn_output *output,
@@ -482,7 +487,8 @@ bool crn_container_enclose(const cairn_image *image, crn_span encoded, crn_outpu
     size_t start = 0;
     if (metadata)
         crn_put(&sections, metadata, sizeof *metadata);
-    /* The first package stays with the header, and one that cannot have a section stays with the one before. */
+    /* The first package stays with the header, and one that cannot have a section stays with the one before.
+     */
     for (size_t i = 1; i < crn_section_count(image) && i + 1 < CRN_MOST_SECTIONS; i++) {
         const crn_section *next = crn_section_at(image, i);
         if (next->kind != CRN_SECTION_PACKAGE || strcmp(next->name, first_name) == 0)
@@ -497,8 +503,8 @@ bool crn_container_enclose(const cairn_image *image, crn_span encoded, crn_outpu
     add_enclosed(&sections, name, (crn_span){encoded.data + start, encoded.size - start});
     const bool done = sections.failed
                           ? crn_fail_memory(error)
-                          : write_container(CRN_ITEMS(&sections, crn_section), CRN_LENGTH(&sections, crn_section),
-                                            output, options, error);
+                          : write_container(CRN_ITEMS(&sections, crn_section),
+                                            CRN_LENGTH(&sections, crn_section), output, options, error);
     crn_buffer_free(&sections);
     return done;
 }

@@ -48,7 +48,8 @@ bool crn_container_salvage(cairn_image *image, crn_input *input,
 
 /* If the container held a text or JSON file, empties the image of sections and makes `inner` the input that
  * reads that file into it. The caller releases `inner->owner`. False with no error if it held none. */
-bool crn_container_take_enclosed(cairn_image *image, const crn_input *outer, crn_input *inner, cairn_error *error);
+bool crn_container_take_enclosed(cairn_image *image, const crn_input *outer, crn_input *inner,
+                                 cairn_error *error);
 
 /* The failure for a file that is not encrypted although a key was given. */
 bool crn_container_refuse_unencrypted(cairn_error *error);
