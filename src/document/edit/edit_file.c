@@ -63,7 +63,7 @@ static bool edit_json(const image_rewrite *job, crn_buffer *text) {
     cairn_image container;
     crn_image_init(&container, job->task.host);
     if (crn_is_container(file.bytes) && crn_container_read(&container, &file, error))
-        (void)crn_container_take_enclosed(&container, &file, &json);
+        (void)crn_container_take_enclosed(&container, &file, &json, error);
     const crn_json_change change = {json.bytes, job->before, job->image, is_plain_json(job->image),
                                     job->spelling};
     const bool done = crn_task_ok(&job->task) && crn_json_edit(&change, text, error);
