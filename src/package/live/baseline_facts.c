@@ -12,11 +12,7 @@ static bool is_in_force(const cairn_context *context, const crn_baseline *baseli
     const crn_node *node = baseline->node;
     if (node->kind != CRN_MAP)
         return true;
-    if (!crn_names_refresh(node->names, context->operation, error))
-        return false;
-    const size_t count = node->form == CAIRN_I_FORM_TABLE_STATE ? crn_names_count(node->names)
-                                                                : (size_t)crn_names_extent(node->names);
-    return crn_baseline_of(context, &(crn_view){.node = node, .count = count}, baseline->holder) == baseline;
+    return !crn_is_generated(node->names) && crn_names_refresh(node->names, context->operation, error) && crn_has_every_row(baseline);
 }
 
 static void list_stamps(const cairn_context *context, const crn_node *node, crn_buffer *stamps,

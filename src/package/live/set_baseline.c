@@ -175,10 +175,9 @@ static bool settle_found(void *user, const crn_node *node, uint8_t *value, crn_f
 static bool forget_found(void *user, const crn_node *node, uint8_t *value, crn_frame *frame) {
     baseline_job *job = user;
     crn_view view;
-    if (node->element->traits & CRN_HOLDS_EXISTING &&
-        !(view_existing(job, node, value, frame, &view) && each_in_rows(job, &view, frame, forget_found)))
+    if (!view_existing(job, node, value, frame, &view) || !each_in_rows(job, &view, frame, forget_found))
         return false;
-    drop_baselines(job->context, node, holder_of(node, value), NULL);
+    drop_baselines(job->context, node, holder_of(node, value), view.count ? crn_view_at(&view, 0) : NULL);
     return true;
 }
 

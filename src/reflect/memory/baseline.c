@@ -23,29 +23,45 @@ const uint8_t *crn_baseline_row(const crn_baseline *baseline, size_t index) {
     return index == CRN_ABSENT ? NULL : baseline->rows + index * stride;
 }
 
-static bool is_of_same_array(const crn_baseline *baseline, const crn_view *view) {
-    const uint8_t *start = view->count && !baseline->keys ? crn_view_at(view, 0) : NULL;
-    return baseline->keys ||
-           (baseline->start == start && baseline->count == view->count && baseline->width == view->width);
+/* An array is known by its address, since the struct that has it may be built anew for each save. */
+static bool is_of_same_array(const crn_baseline *baseline, const crn_view *view, const uint8_t *holder) {
+    const bool is_in_same_place = view->count ? baseline->start == crn_view_at(view, 0) : baseline->holder == holder;
+    if (baseline->keys)
+        return is_in_same_place || baseline->holder == holder;
+    return is_in_same_place && baseline->count == view->count && baseline->width == view->width;
 }
 
-static const crn_baseline *find_baseline(const cairn_context *context, const crn_view *view,
-                                         const uint8_t *holder) {
+/* Rows that have keys can be compared wherever they lie, so a property's only baseline serves any array. */
+static const crn_baseline *find_baseline(const cairn_context *context, const crn_view *view, const uint8_t *holder) {
+    const crn_baseline *other = NULL;
+    size_t other_count = 0;
     if (crn_is_generated(view->node->names))
         return NULL;
-    for (const crn_baseline *baseline = crn_first_baseline(context); baseline; baseline = baseline->next)
-        if (baseline->node == view->node && (!baseline->holder || baseline->holder == holder))
-            return is_of_same_array(baseline, view) ? baseline : NULL;
-    return NULL;
+    for (const crn_baseline *baseline = crn_first_baseline(context); baseline; baseline = baseline->next) {
+        if (baseline->node != view->node)
+            continue;
+        if (is_of_same_array(baseline, view, holder))
+            return baseline;
+        other = baseline;
+        other_count++;
+    }
+    return other_count == 1 && other->keys ? other : NULL;
+}
+
+bool crn_has_every_row(const crn_baseline *baseline) {
+    const crn_node *node = baseline->node;
+    for (size_t place = 0; baseline->keys && place < crn_names_count(node->names); place++) {
+        const uint64_t index = crn_element_index(node, crn_names_at(node->names, place));
+        if (index < UINT32_MAX && !crn_baseline_row(baseline, (size_t)index))
+            return false;
+    }
+    return true;
 }
 
 const crn_baseline *crn_baseline_of(const cairn_context *context, const crn_view *view,
                                     const uint8_t *holder) {
     const crn_baseline *baseline = find_baseline(context, view, holder);
-    for (size_t i = 0; baseline && baseline->keys && i < view->count; i++)
-        if (!crn_baseline_row(baseline, i) && !crn_is_unused_row(view, i))
-            return NULL;
-    return baseline;
+    return baseline && crn_has_every_row(baseline) ? baseline : NULL;
 }
 
 const uint8_t *crn_remembered_row(const cairn_context *context, const crn_view *view, const uint8_t *holder,

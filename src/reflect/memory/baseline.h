@@ -56,6 +56,9 @@ static inline crn_baseline *crn_first_baseline(const cairn_context *context) {
 const crn_baseline *crn_baseline_of(const cairn_context *context, const crn_view *view,
                                     const uint8_t *holder);
 
+/* False once its table, which must have been refreshed, has gained a row. */
+bool crn_has_every_row(const crn_baseline *baseline);
+
 /* What row `index` of the view was. NULL for an unused row of a table. */
 const uint8_t *crn_baseline_row(const crn_baseline *baseline, size_t index);
 
