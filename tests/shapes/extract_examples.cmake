@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 
-# Writes the C blocks of the page INPUT to OUTPUT, with a main() that has a context check each type in them.
+# Writes the C blocks of the page INPUT to OUTPUT, with a main() that has a context check each type in them,
+# and then calls the page's FUNCTION.
 file(READ "${INPUT}" rest)
 set(code "")
 set(line 1)
@@ -28,7 +29,7 @@ int main(void) {
     cairn_context *cairn = cairn_context_create(NULL);
     cairn_error error;
     const bool valid =${checks}
-        describes_everything(cairn, &error);
+        ${FUNCTION}(cairn, &error);
     cairn_context_destroy(cairn);
     return valid ? 0 : (puts(error.message), 1);
 }

@@ -83,8 +83,8 @@ Test(shapes, an_array_is_never_saved_against_another_ones_baseline_by_chance) {
     start_hunt("rat orc");
     ASSERT_OK(cairn_set_baseline(context, LEDGER(ledgers[0]), &error));
     ASSERT_OK(cairn_set_baseline(context, LEDGER(ledgers[1]), &error));
-    ASSERT_FAILS(cairn_save_file(context, save_path(), LEDGER(ledgers[2]), NULL, &error), CAIRN_ERROR_ARGUMENT,
-                 "tallies: it has no baseline, although others");
+    ASSERT_FAILS(cairn_save_file(context, save_path(), LEDGER(ledgers[2]), NULL, &error),
+                 CAIRN_ERROR_ARGUMENT, "tallies: it has no baseline, although others");
 }
 
 typedef struct Feuds {
@@ -108,8 +108,11 @@ static Feuds feuds;
 
 static void save_feuds(void) {
     start_hunt("rat orc");
-    feuds = (Feuds){.fixed = {{0, 5}}, .grudges = (int *[]){NULL, (int[]){3, 0}}, .hates = {{0x02}},
-                    .seasons = (int *[]){(int[]){0, 0}, NULL, (int[]){0, 8}}, .season_count = 3};
+    feuds = (Feuds){.fixed = {{0, 5}},
+                    .grudges = (int *[]){NULL, (int[]){3, 0}},
+                    .hates = {{0x02}},
+                    .seasons = (int *[]){(int[]){0, 0}, NULL, (int[]){0, 8}},
+                    .season_count = 3};
     save(FEUDS);
     feuds = (Feuds){0};
 }
@@ -154,7 +157,8 @@ Test(shapes, any_allocation_may_fail) {
         const bool loaded = cairn_set_baseline(context, HUNTER, &error) && load(HUNTER, NULL);
         cr_assert(breeds[0].kills == (loaded ? 3 : 0) && doors[1].lock == (loaded ? 3 : 9));
         const bool done = loaded && cairn_save_memory(context, &saved, HUNTER, NULL, &error);
-        cr_assert(done ? strstr((const char *)saved.data, "wyrm") != NULL : error.code == CAIRN_ERROR_MEMORY, "%s", error.message);
+        cr_assert(done ? strstr((const char *)saved.data, "wyrm") != NULL : error.code == CAIRN_ERROR_MEMORY,
+                  "%s", error.message);
         const bool is_last = heap.calls < heap.fail_at;
         heap.fail_at = 0;
         cairn_buffer_free(&saved);

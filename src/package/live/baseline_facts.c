@@ -12,7 +12,8 @@ static bool is_in_force(const cairn_context *context, const crn_baseline *baseli
     const crn_node *node = baseline->node;
     if (node->kind != CRN_MAP)
         return true;
-    return !crn_is_generated(node->names) && crn_names_refresh(node->names, context->operation, error) && crn_has_every_row(baseline);
+    return !crn_is_generated(node->names) && crn_names_refresh(node->names, context->operation, error) &&
+           crn_has_every_row(baseline);
 }
 
 static void list_stamps(const cairn_context *context, const crn_node *node, crn_buffer *stamps,

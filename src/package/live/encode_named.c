@@ -200,7 +200,8 @@ static const crn_baseline *baseline_for_capture(const crn_encoder *encoder, cons
 static bool is_said_to_have_baseline(const crn_encoder *encoder, const crn_node *node) {
     const crn_member *member = node->member;
     const crn_type *type = &encoder->closure->schema.types[crn_closure_type(encoder->closure, member->owner)];
-    return node->kind == CRN_MAP && crn_has_game_baseline(type->fields[member - member->owner->members].shape);
+    return node->kind == CRN_MAP &&
+           crn_has_game_baseline(type->fields[member - member->owner->members].shape);
 }
 
 crn_outcome crn_encode_existing(crn_encoder *encoder, const crn_view *view, const uint8_t *value,
@@ -209,7 +210,9 @@ crn_outcome crn_encode_existing(crn_encoder *encoder, const crn_view *view, cons
         return crn_encode_failed(encoder, up);
     const crn_baseline *baseline = baseline_for_capture(encoder, view, value);
     if (!baseline && view->count && is_said_to_have_baseline(encoder, view->node)) {
-        crn_error_set(encoder->error, CAIRN_ERROR_ARGUMENT, "it has no baseline, although others of its property have; call cairn_set_baseline for it too");
+        crn_error_set(
+            encoder->error, CAIRN_ERROR_ARGUMENT,
+            "it has no baseline, although others of its property have; call cairn_set_baseline for it too");
         return crn_encode_failed(encoder, up);
     }
     const bool inherits = encoder->inherits;

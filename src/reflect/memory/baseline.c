@@ -25,14 +25,16 @@ const uint8_t *crn_baseline_row(const crn_baseline *baseline, size_t index) {
 
 /* An array is known by its address, since the struct that has it may be built anew for each save. */
 static bool is_of_same_array(const crn_baseline *baseline, const crn_view *view, const uint8_t *holder) {
-    const bool is_in_same_place = view->count ? baseline->start == crn_view_at(view, 0) : baseline->holder == holder;
+    const bool is_in_same_place =
+        view->count ? baseline->start == crn_view_at(view, 0) : baseline->holder == holder;
     if (baseline->keys)
         return is_in_same_place || baseline->holder == holder;
     return is_in_same_place && baseline->count == view->count && baseline->width == view->width;
 }
 
 /* Rows that have keys can be compared wherever they lie, so a property's only baseline serves any array. */
-static const crn_baseline *find_baseline(const cairn_context *context, const crn_view *view, const uint8_t *holder) {
+static const crn_baseline *find_baseline(const cairn_context *context, const crn_view *view,
+                                         const uint8_t *holder) {
     const crn_baseline *other = NULL;
     size_t other_count = 0;
     if (crn_is_generated(view->node->names))
