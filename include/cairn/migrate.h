@@ -38,10 +38,15 @@ CAIRN_API bool cairn_migration_has(cairn_migration *migration, const char *path)
  * "Asleep|Huge|0x100", or "" for none. */
 CAIRN_API bool cairn_migration_get_bool(cairn_migration *migration, const char *path, bool *value);
 CAIRN_API bool cairn_migration_get_integer(cairn_migration *migration, const char *path, int64_t *value);
+CAIRN_API bool cairn_migration_get_unsigned(cairn_migration *migration, const char *path, uint64_t *value);
 CAIRN_API bool cairn_migration_get_float(cairn_migration *migration, const char *path, double *value);
 CAIRN_API bool cairn_migration_get_string(cairn_migration *migration, const char *path, const char **value);
 /* Of a list or an array. False for a list whose length is its archetype's. */
 CAIRN_API bool cairn_migration_get_length(cairn_migration *migration, const char *path, size_t *length);
+/* The keys of what is saved by name, or of a dynamic table: false once `index` is past the last. A map of
+ * stb_ds is a list, whose elements have a `key`. */
+CAIRN_API bool cairn_migration_get_key(cairn_migration *migration, const char *path, size_t index,
+                                       const char **key);
 
 /* Each makes the properties on its path that are not there, and an index equal to a list's length appends.
  * The value is converted when it is loaded: a string may name an enum's value or a key, an integer for an
@@ -49,14 +54,17 @@ CAIRN_API bool cairn_migration_get_length(cairn_migration *migration, const char
  */
 CAIRN_API bool cairn_migration_set_bool(cairn_migration *migration, const char *path, bool value);
 CAIRN_API bool cairn_migration_set_integer(cairn_migration *migration, const char *path, int64_t value);
+CAIRN_API bool cairn_migration_set_unsigned(cairn_migration *migration, const char *path, uint64_t value);
 CAIRN_API bool cairn_migration_set_float(cairn_migration *migration, const char *path, double value);
 CAIRN_API bool cairn_migration_set_string(cairn_migration *migration, const char *path, const char *value);
 
 /* A removed property takes this build's default or, if the build lacks it, is not kept as unknown data. A
- * list closes up over a removed element. Removing what is not there does nothing. */
+ * list closes up over a removed element, and pointers to that become NULL. Removing what is not there does
+ * nothing. */
 CAIRN_API bool cairn_migration_remove(cairn_migration *migration, const char *path);
 
-/* Removes a value of any shape, references included, and puts it at `to`. Does nothing if it is not there. */
+/* Removes a value of any shape, references included, and puts it at `to`. Pointers to it, or into it, follow.
+ * Does nothing if it is not there. */
 CAIRN_API bool cairn_migration_move(cairn_migration *migration, const char *from, const char *to);
 
 CAIRN_END_C

@@ -8,6 +8,7 @@ typedef struct kept_head {
     size_t size;
     size_t object_count;
     size_t root_count;
+    bool has_lost_references;
 } kept_head;
 
 typedef struct neighbour {
@@ -26,7 +27,7 @@ crn_kept crn_kept_of(crn_blob *origin) {
     memcpy(&sizes, crn_blob_bytes(origin), sizeof sizes);
     uint8_t *objects = crn_blob_bytes(origin) + sizeof sizes;
     uint8_t *roots = objects + sizes.object_count;
-    return (crn_kept){{roots + sizes.root_count, sizes.size}, objects, roots};
+    return (crn_kept){{roots + sizes.root_count, sizes.size}, objects, roots, sizes.has_lost_references};
 }
 
 static void destroy_neighbours(crn_attachment *attachment, cairn_context *context) {
@@ -70,8 +71,9 @@ crn_blob *crn_kept_beside(const cairn_context *context, const char *package, con
     return entry ? entry->kept : NULL;
 }
 
-crn_blob *crn_kept_create(const cairn_allocator *allocator, const crn_package *package, crn_span bytes) {
-    const kept_head sizes = {bytes.size, package->object_count, package->root_count};
+crn_blob *crn_kept_create(const cairn_allocator *allocator, const crn_package *package, crn_span bytes,
+                          bool has_lost_references) {
+    const kept_head sizes = {bytes.size, package->object_count, package->root_count, has_lost_references};
     const size_t flag_count = sizes.object_count + sizes.root_count;
     crn_blob *kept = crn_blob_create(allocator, sizeof sizes + flag_count + sizes.size);
     if (!kept)

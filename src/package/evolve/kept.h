@@ -11,14 +11,16 @@
 /* What a note's `origin` holds. */
 typedef struct crn_kept {
     crn_span bytes;
-    uint8_t *was_made;   /* by object */
-    uint8_t *is_unknown; /* by root */
+    uint8_t *was_made;        /* by object */
+    uint8_t *is_unknown;      /* by root */
+    bool has_lost_references; /* that the load had to leave NULL, or lead elsewhere */
 } crn_kept;
 
 crn_kept crn_kept_of(crn_blob *origin);
 
 /* A copy of a package in which no object is made yet, and no root is unknown. NULL if out of memory. */
-crn_blob *crn_kept_create(const cairn_allocator *allocator, const crn_package *package, crn_span bytes);
+crn_blob *crn_kept_create(const cairn_allocator *allocator, const crn_package *package, crn_span bytes,
+                          bool has_lost_references);
 
 /* The roots of one load. */
 typedef struct crn_loaded_roots {

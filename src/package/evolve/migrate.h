@@ -30,20 +30,48 @@ typedef struct crn_migrator {
     const crn_class **classes; /* by old type: the game's, if that has a later version */
     bool *is_affected;         /* by old type: its values have to be rewritten */
     bool runs_callbacks;
-    bool reshaped; /* the error is no failure, but a call to start again */
+    bool has_moved;         /* something that a pointer may lead to */
+    crn_arena *trail_arena; /* while trails are followed */
+    bool reshaped;          /* the error is no failure, but a call to start again */
 } crn_migrator;
+
+typedef enum crn_trail_fate {
+    CRN_TRAIL_STAYS,
+    CRN_TRAIL_HAS_MOVED,
+    CRN_TRAIL_IS_LOST
+} crn_trail_fate;
+
+/* The path that a pointer holds into an object. */
+typedef struct crn_trail {
+    crn_step *steps;
+    size_t count;
+    crn_span spelling; /* of the old reference */
+    uint32_t key;      /* to sort by */
+    crn_trail_fate fate;
+    bool is_in_transit;
+} crn_trail;
+
+/* Those whose first `depth` steps lead to one value. */
+typedef struct crn_trails {
+    crn_trail *first;
+    size_t count;
+    size_t depth;
+} crn_trails;
 
 struct cairn_migration {
     crn_migrator *job;
     crn_shape shape;
     const crn_class *live;
     const crn_value *value; /* full */
+    crn_trails trails;
+    crn_map rooms; /* for each long node that is these steps' own to change, how many items fit in it */
 };
 
 /* What a field is called once another of its name and another shape has replaced it. */
 #define CRN_REPLACED_PREFIX "cairn_replaced_"
 
-/* A leaf of `schema` as a dynamic value: an enum as its name, and flags as their names between bars. */
+/* migration_values.c. A leaf of `schema` as a dynamic value: an enum as its name, and flags as their names
+ * between bars. */
 crn_dynamic crn_leaf_as_dynamic(crn_migrator *job, const crn_shape *shape, const crn_value *value);
 
 #endif

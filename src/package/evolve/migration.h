@@ -25,4 +25,14 @@ uint32_t crn_migration_field(const crn_type *type, const crn_class *live, crn_sp
 /* The field of that name which another has replaced, if the struct still has it, or CRN_NONE. */
 uint32_t crn_replaced_field(const crn_type *type, const crn_value *value, crn_span name);
 
+/* The same route, with the file's names for properties too. */
+crn_route crn_migration_file_route(cairn_migration *migration, const char *path);
+
+/* migration_moves.c. The trails into a value are lifted before it is removed, and set down once it has its
+ * new place, in which `to` stands for their first `replaced` steps. */
+void crn_lift_trails(cairn_migration *migration, crn_route from);
+void crn_set_down_trails(cairn_migration *migration, size_t replaced, crn_route to);
+/* For the others, when a list closes up over an element. */
+void crn_close_up_trails(cairn_migration *migration, crn_route removed);
+
 #endif

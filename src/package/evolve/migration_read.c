@@ -1,13 +1,18 @@
 /* What a migration can ask. */
 #include <cairn/migrate.h>
+#include <inttypes.h>
 
 #include "base/error.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "package/evolve/migration.h"
+#include "package/evolve/migration_values.h"
+#include "package/image/scalar.h"
 #include "package/tree/baseline.h"
 #include "package/tree/cells.h"
 #include "package/tree/convert.h"
 #include "package/tree/dynamic.h"
+#include "package/tree/sealed.h"
 #include "package/tree/step.h"
 #include "reflect/types/names.h"
 
@@ -56,6 +61,13 @@ uint32_t crn_migration_field(const crn_type *type, const crn_class *live, crn_sp
     return found;
 }
 
+static const crn_value *container_value(crn_migrator *job, uint32_t index) {
+    job->old.references.seals = false;
+    const crn_value *value = crn_effective(&job->old, index);
+    job->old.references.seals = true;
+    return value;
+}
+
 /* The elements or entries behind a dynamic value, or NULL. */
 static const crn_value *items_of(crn_migrator *job, crn_held held, uint32_t type) {
     const crn_ref ref = held.value->leaf.ref;
@@ -64,14 +76,15 @@ static const crn_value *items_of(crn_migrator *job, crn_held held, uint32_t type
                                : CRN_NONE;
     if (index == CRN_NONE || job->old.package->objects[index].type != type)
         return NULL;
-    return crn_value_at(crn_effective(&job->old, index), 0);
+    return crn_entry_part(container_value(job, index), CRN_CONTENT_FIELD);
 }
 
 /* A migration may be there to change nothing but a name's letter case, so one that writes or removes must not
  * be taken to mean another spelling. */
 typedef enum name_strictness {
     EXACT_CASE,
-    ANY_CASE
+    ANY_CASE,
+    EXACT_AND_RESPELLED /* as the file has it */
 } name_strictness;
 
 typedef struct migration_walker {
@@ -119,6 +132,15 @@ static void step_into_struct(migration_walker *walker, crn_span name) {
     held->shape = type->fields[field].shape;
 }
 
+static void step_into_property(migration_walker *walker, crn_step *step) {
+    step_into_struct(walker, step->name);
+    if (!walker->held.value || walker->strictness != EXACT_AND_RESPELLED)
+        return;
+    const crn_field *field = &walker->job->schema.types[walker->origin.type].fields[walker->origin.field];
+    if (!is_replaced(field))
+        step->name = crn_span_of(field->name);
+}
+
 /* The game's name for an element of an array that goes by an enum, as this map spells it. Null if the game
  * has no such name. */
 static crn_span key_in_file(const migration_walker *walker, crn_span name) {
@@ -142,7 +164,7 @@ static void step_into_sequence(migration_walker *walker, crn_step *step) {
     crn_item element;
     bool fits =
         crn_find_element(model, walker->origin, held->shape, held->value, step, &element) == CRN_STEP_FITS;
-    if (is_key && (known.data || walker->strictness == EXACT_CASE))
+    if (is_key && (known.data || walker->strictness != ANY_CASE))
         fits = fits && crn_span_equal(element.name, step->name);
     if (fits && held->shape->kind != CRN_GRID)
         *step = (crn_step){element.name.data ? CRN_STEP_KEY : CRN_STEP_INDEX, element.name, element.index, 0};
@@ -162,7 +184,7 @@ static bool enter_container(migration_walker *walker) {
     if (!shape)
         return false;
     *shape = crn_object_shape(&job->old, index);
-    walker->held = (crn_held){shape, crn_effective(&job->old, index), true};
+    walker->held = (crn_held){shape, container_value(job, index), true};
     walker->node = NULL;
     return true;
 }
@@ -198,10 +220,13 @@ static crn_held follow_steps(cairn_migration *migration, crn_step *steps, size_t
                                .node = &migration->live->self};
     crn_held *held = &walker.held;
     for (size_t i = 0; held->value && i < count; i++) {
+        crn_unseal_for_step(walker.job, held->shape, held->value);
+        if (!crn_model_ok(&walker.job->model))
+            return (crn_held){held->shape, NULL, false};
         if (held->shape->kind == CRN_DYNAMIC)
             step_into_dynamic(&walker, &steps[i]);
         else if (held->shape->kind == CRN_STRUCT && steps[i].kind == CRN_STEP_NAME)
-            step_into_struct(&walker, steps[i].name);
+            step_into_property(&walker, &steps[i]);
         else if (crn_is_sequence(held->shape->kind))
             step_into_sequence(&walker, &steps[i]);
         else
@@ -212,11 +237,19 @@ static crn_held follow_steps(cairn_migration *migration, crn_step *steps, size_t
     return *held;
 }
 
-crn_route crn_migration_route(cairn_migration *migration, const char *path) {
+static crn_route route_of(cairn_migration *migration, const char *path, name_strictness strictness) {
     crn_step *steps;
     const size_t count = split_path(&migration->job->model, path, &steps);
-    follow_steps(migration, steps, count, EXACT_CASE);
+    follow_steps(migration, steps, count, strictness);
     return (crn_route){steps, crn_model_ok(&migration->job->model) ? count : 0};
+}
+
+crn_route crn_migration_route(cairn_migration *migration, const char *path) {
+    return route_of(migration, path, EXACT_CASE);
+}
+
+crn_route crn_migration_file_route(cairn_migration *migration, const char *path) {
+    return route_of(migration, path, EXACT_AND_RESPELLED);
 }
 
 crn_held crn_migration_find(cairn_migration *migration, crn_route route) {
@@ -247,10 +280,35 @@ bool cairn_migration_get_length(cairn_migration *migration, const char *path, si
                                                      held.value->leaf.kind == CRN_DYNAMIC_NULL);
     if (kind != CRN_ARRAY && kind != CRN_LIST && kind != CRN_GRID && !may_be_list)
         return is_not(migration, path, "a list");
-    *length = kind == CRN_ARRAY  ? held.shape->detail
-              : kind == CRN_GRID ? crn_cell_count(held.value)
-              : items            ? items->count
-                                 : held.value->count;
+    *length = kind == CRN_GRID ? crn_cell_count(held.value)
+                               : crn_element_count(held.shape, items ? items : held.value);
+    return true;
+}
+
+static crn_span key_of_entry(crn_model *model, const crn_value *entry) {
+    const crn_dynamic key = crn_entry_part(entry, CRN_KEY_FIELD)->leaf;
+    uint8_t digits[CRN_NUMBER_ROOM];
+    if (key.kind == CRN_DYNAMIC_INTEGER)
+        return crn_model_text(
+            model, (crn_span){digits, (size_t)(crn_store_signed(digits, (int64_t)key.word) - digits)});
+    return key.kind == CRN_DYNAMIC_STRING ? crn_model_text(model, key.text) : CRN_NO_NAME;
+}
+
+bool cairn_migration_get_key(cairn_migration *migration, const char *path, size_t index, const char **key) {
+    crn_migrator *job = migration->job;
+    const crn_held held = find_held(migration, path);
+    if (!held.value || (held.shape->kind == CRN_DYNAMIC && held.value->leaf.kind == CRN_DYNAMIC_NULL))
+        return false;
+    const crn_value *entries = items_of(job, held, job->old.table_type);
+    if (!entries && held.shape->kind != CRN_MAP)
+        return is_not(migration, path, "a map");
+    if (index >= (entries ? entries : held.value)->count)
+        return false;
+    const crn_span name = entries ? key_of_entry(&job->model, entries->items[index].value)
+                                  : crn_model_text(&job->model, held.value->items[index].name);
+    if (!name.data)
+        return is_not(migration, path, "a map with names or whole numbers for keys");
+    *key = (const char *)name.data;
     return true;
 }
 
@@ -270,6 +328,11 @@ bool cairn_migration_get_integer(cairn_migration *migration, const char *path, i
     crn_dynamic leaf;
     if (!get_leaf(migration, path, false, &leaf) || leaf.kind == CRN_DYNAMIC_NULL)
         return false;
+    if (crn_is_marked_unsigned(&leaf))
+        return crn_fail(migration->job->error, CAIRN_ERROR_RANGE,
+                        "%" PRIu64
+                        " is too large for a migration's 64 signed bits; use cairn_migration_get_unsigned",
+                        crn_scalar_of_dynamic(&leaf).word);
     const double real = crn_real_of(CRN_F64, leaf.word);
     if (leaf.kind == CRN_DYNAMIC_FLOAT && real >= -0x1p63 && real < 0x1p63 && (double)(int64_t)real == real)
         *value = (int64_t)real;
@@ -277,6 +340,19 @@ bool cairn_migration_get_integer(cairn_migration *migration, const char *path, i
         *value = (int64_t)leaf.word;
     else
         return is_not(migration, path, "a whole number");
+    return true;
+}
+
+bool cairn_migration_get_unsigned(cairn_migration *migration, const char *path, uint64_t *value) {
+    crn_dynamic leaf;
+    if (!get_leaf(migration, path, false, &leaf) || leaf.kind == CRN_DYNAMIC_NULL)
+        return false;
+    const crn_conversion conversion = {.target = {.kind = CRN_U64, .bits = 64}};
+    crn_scalar number = crn_scalar_of_dynamic(&leaf);
+    cairn_error refusal;
+    if (number.kind > CRN_F64 || !crn_convert_scalar(&conversion, &number, crn_error_clear(&refusal)))
+        return is_not(migration, path, "a whole number from 0 up");
+    *value = number.word;
     return true;
 }
 
@@ -294,9 +370,10 @@ bool cairn_migration_get_float(cairn_migration *migration, const char *path, dou
     crn_dynamic leaf;
     if (!get_leaf(migration, path, false, &leaf) || leaf.kind == CRN_DYNAMIC_NULL)
         return false;
-    if (leaf.kind > CRN_DYNAMIC_FLOAT)
+    const crn_scalar number = crn_scalar_of_dynamic(&leaf);
+    if (number.kind > CRN_F64)
         return is_not(migration, path, "a number");
-    *value = crn_real_of(leaf.kind == CRN_DYNAMIC_FLOAT ? CRN_F64 : CRN_I64, leaf.word);
+    *value = crn_real_of(number.kind, number.word);
     return true;
 }
 
@@ -304,7 +381,7 @@ bool cairn_migration_get_string(cairn_migration *migration, const char *path, co
     crn_dynamic leaf;
     if (!get_leaf(migration, path, true, &leaf) || leaf.kind == CRN_DYNAMIC_NULL)
         return false;
-    if (leaf.kind != CRN_DYNAMIC_STRING && leaf.kind != CRN_DYNAMIC_BYTES)
+    if (!crn_is_stringlike(crn_scalar_of_dynamic(&leaf).kind))
         return is_not(migration, path, "a string or a name");
     const crn_span copy = crn_model_text(&migration->job->model, leaf.text);
     if (copy.data)

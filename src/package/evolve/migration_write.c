@@ -8,11 +8,13 @@
 #include "package/tree/baseline.h"
 #include "package/tree/convert.h"
 #include "package/tree/reshape.h"
+#include "reflect/types/access.h"
 
 static const crn_shape dynamic_shape = {.kind = CRN_DYNAMIC, .detail = CRN_NONE};
 
 typedef struct migration_change {
     crn_migrator *job;
+    crn_map *rooms;
     const char *path;
     crn_route route;
     crn_held held; /* with no value, it is a removal */
@@ -133,9 +135,24 @@ static bool replace_field(crn_migrator *job, crn_type *type, uint32_t index) {
 static const crn_value *put(const migration_change *edit, size_t depth, crn_shape *shape,
                             const crn_value *value, const crn_node *node);
 
-static const crn_value *with_child(crn_model *model, const crn_shape *shape, const crn_value *value,
-                                   crn_item item) {
-    crn_value *copy = crn_value_copy(model, shape, value, 1);
+/* A node with room for one more item. A long one is copied once, and not for each change. */
+static crn_value *changeable(const migration_change *edit, const crn_shape *shape, const crn_value *value) {
+    const uint32_t fewest_remembered = 32;
+    crn_model *model = &edit->job->model;
+    if (value->count < fewest_remembered)
+        return crn_value_copy(model, shape, value, 1);
+    const size_t room = crn_map_get(edit->rooms, (uintptr_t)value);
+    if (room != CRN_ABSENT && room > value->count)
+        return crn_pointer_of((uintptr_t)value);
+    crn_value *copy = crn_value_copy(model, shape, value, value->count / 2);
+    if (copy && !crn_map_put(edit->rooms, (uintptr_t)copy, (size_t)value->count + value->count / 2))
+        (void)crn_fail_memory(model->error);
+    return copy;
+}
+
+static const crn_value *with_child(const migration_change *edit, const crn_shape *shape,
+                                   const crn_value *value, crn_item item) {
+    crn_value *copy = changeable(edit, shape, value);
     if (copy)
         crn_value_put(copy, item);
     return copy ? copy : &crn_zero;
@@ -171,13 +188,13 @@ static const crn_value *put_field(const migration_change *edit, size_t depth, co
         *field->shape = dynamic_shape;
         return start_again(job, true);
     }
-    return with_child(&job->model, shape, value,
+    return with_child(edit, shape, value,
                       (crn_item){index, CRN_NO_NAME, put(edit, depth + 1, field->shape, child, node)});
 }
 
-static const crn_value *without_element(crn_model *model, const crn_shape *shape, const crn_value *list,
-                                        uint32_t index) {
-    crn_value *copy = crn_value_copy(model, shape, list, 0);
+static const crn_value *without_element(const migration_change *edit, const crn_shape *shape,
+                                        const crn_value *list, uint32_t index) {
+    crn_value *copy = changeable(edit, shape, list);
     for (uint32_t i = index; copy && i + 1 < list->count; i++)
         copy->items[i].value = list->items[i + 1].value;
     if (copy)
@@ -201,11 +218,11 @@ static const crn_value *put_element(const migration_change *edit, size_t depth, 
         return refuse_change(edit, "the index is out of range");
     const uint32_t index = step->kind == CRN_STEP_INDEX ? (uint32_t)step->x : 0;
     if (is_whole && !edit->held.value && depth + 1 == edit->route.count)
-        return without_element(model, shape, value, index);
+        return without_element(edit, shape, value, index);
     const crn_value *child = is_whole && index == value->count
                                  ? &crn_inherited
                                  : crn_child(model, shape, value, index, step->name);
-    return with_child(model, shape, value,
+    return with_child(edit, shape, value,
                       (crn_item){index, step->name,
                                  put(edit, depth + 1, shape->element, child, node ? node->element : NULL)});
 }
@@ -243,7 +260,8 @@ static const crn_value *put(const migration_change *edit, size_t depth, crn_shap
 }
 
 static bool apply(cairn_migration *migration, const char *path, crn_held held) {
-    const migration_change edit = {migration->job, path, crn_migration_route(migration, path), held};
+    const migration_change edit = {migration->job, &migration->rooms, path,
+                                   crn_migration_route(migration, path), held};
     const crn_value *value =
         edit.route.count ? put(&edit, 0, &migration->shape, migration->value, &migration->live->self) : NULL;
     if (!value || !crn_model_ok(&migration->job->model))
@@ -265,6 +283,12 @@ bool cairn_migration_set_integer(cairn_migration *migration, const char *path, i
     return set(migration, path, (crn_dynamic){.kind = CRN_DYNAMIC_INTEGER, .word = (uint64_t)value});
 }
 
+bool cairn_migration_set_unsigned(cairn_migration *migration, const char *path, uint64_t value) {
+    const crn_shape shape = {.kind = CRN_U64, .detail = CRN_NONE};
+    return set(migration, path,
+               crn_leaf_as_dynamic(migration->job, &shape, &(crn_value){.leaf = {.word = value}}));
+}
+
 bool cairn_migration_set_float(cairn_migration *migration, const char *path, double value) {
     crn_dynamic leaf = {.kind = CRN_DYNAMIC_FLOAT};
     memcpy(&leaf.word, &value, sizeof value);
@@ -277,11 +301,23 @@ bool cairn_migration_set_string(cairn_migration *migration, const char *path, co
                              .text = crn_model_text(&migration->job->model, crn_span_of(value))});
 }
 
+static void note_closing_up(cairn_migration *migration, const char *path) {
+    const crn_route route = crn_migration_file_route(migration, path);
+    const crn_held list =
+        crn_migration_find(migration, (crn_route){route.steps, route.count ? route.count - 1 : 0});
+    if (!list.value || list.shape->kind != CRN_LIST || list.value->form != CRN_FORM_FILLED)
+        return;
+    migration->job->has_moved = true;
+    crn_close_up_trails(migration, route);
+}
+
 bool cairn_migration_remove(cairn_migration *migration, const char *path) {
     const crn_held held = crn_migration_find(migration, crn_migration_route(migration, path));
     if (held.value && held.is_shared)
         return crn_fail(migration->job->error, CAIRN_ERROR_TYPE,
                         "%s is inside a dynamic value, which can only be removed whole", path);
+    if (held.value)
+        note_closing_up(migration, path);
     return held.value ? apply(migration, path, (crn_held){&dynamic_shape, NULL, false})
                       : crn_model_ok(&migration->job->model);
 }
@@ -290,5 +326,13 @@ bool cairn_migration_move(cairn_migration *migration, const char *from, const ch
     const crn_held held = crn_migration_find(migration, crn_migration_route(migration, from));
     if (!held.value)
         return crn_model_ok(&migration->job->model);
-    return (held.is_shared || cairn_migration_remove(migration, from)) && apply(migration, to, held);
+    migration->job->has_moved = true;
+    const crn_route origin =
+        migration->trails.count ? crn_migration_file_route(migration, from) : (crn_route){0};
+    crn_lift_trails(migration, origin);
+    const bool moved =
+        (held.is_shared || cairn_migration_remove(migration, from)) && apply(migration, to, held);
+    if (moved && migration->trails.count)
+        crn_set_down_trails(migration, origin.count, crn_migration_file_route(migration, to));
+    return moved;
 }

@@ -110,6 +110,9 @@ static void pair_field(planner *job, crn_struct_plan *fields, uint32_t index, co
     crn_field_plan *field = &fields->fields[index];
     field->member = member;
     field->offset = member->offset;
+    if (crn_fact(&field->field->facts, 0, CRN_FACT_PRUNED))
+        note(job, CAIRN_CHANGE_RETIRED, type, member->options.name,
+             "%s.%s has lost the elements that went stale while it was unknown", type, member->options.name);
     if (strcmp(field->field->name, member->options.name) != 0)
         note(job, CAIRN_CHANGE_RENAMED, type, member->options.name, "%s.%s was %s", type,
              member->options.name, field->field->name);
@@ -257,6 +260,7 @@ crn_plan *crn_plan_acquire(cairn_context *context, const crn_schema *schema, con
     *plan = (crn_plan){.schema = schema,
                        .closure = closure,
                        .identical = schema == &closure->schema,
+                       .has_instanced = crn_schema_has_instanced(schema),
                        .structs = {.allocator = allocator},
                        .changes = {.allocator = allocator},
                        .struct_by_pair = {.allocator = allocator},

@@ -11,6 +11,9 @@
 /* The flags of a field that a migration has touched. */
 #define CRN_FIELD_MIGRATED (CRN_FIELD_FOLLOWS | CRN_FIELD_ALWAYS)
 
+/* Of a property: a build that only carried it has dropped elements whose keys or partners were gone. */
+#define CRN_FACT_PRUNED "pruned"
+
 typedef struct crn_struct_plan crn_struct_plan;
 
 typedef struct crn_value_plan {
@@ -64,6 +67,7 @@ typedef struct crn_plan {
     bool has_unknown;          /* some property of a known type is neither known nor retired */
     bool has_older_version;
     bool has_trailing;
+    bool has_instanced;
     bool has_validators;
     bool has_post_load;
     crn_map struct_by_pair;

@@ -3,9 +3,11 @@
 #include "base/error.h"
 #include "base/sort.h"
 #include "package/evolve/migrate.h"
+#include "package/evolve/writeback_chains.h"
 #include "package/evolve/writeback_schema.h"
 #include "package/evolve/writeback_values.h"
 #include "package/tree/reshape.h"
+#include "package/tree/sealed.h"
 
 /* Strays are found out of order, so records wait here until all can be sorted. */
 typedef struct record_draft {
@@ -44,7 +46,9 @@ static bool open_source(crn_writeback *job, crn_source *source) {
     const uint32_t count = source->document.package->object_count;
     source->serials = CRN_NEW(&job->arena, uint32_t, count);
     source->objects = CRN_NEW(&job->arena, const crn_found *, count);
-    return (source->serials && source->objects) || crn_fail_memory(job->error);
+    source->document.references.seals = true;
+    job->restores_references |= source->kept.has_lost_references;
+    return (source->serials && source->objects) ? crn_open_chains(job, source) : crn_fail_memory(job->error);
 }
 
 /* Opens it on first use; NULL after a failure. */
@@ -108,7 +112,8 @@ static bool find_sources(crn_writeback *job, const char *package) {
 static void add_draft(crn_writeback *job, package_output *out, record_draft record,
                       const crn_value *difference) {
     const crn_shape shape = crn_struct_shape(record.object.type);
-    if (!crn_model_ok(&job->model))
+    difference = crn_with_new_links(job, record.object, difference);
+    if (!crn_model_ok(&job->model) || job->is_rehearsal)
         return;
     record.start = out->records.size;
     crn_encode(&out->records, &job->schema, &shape, difference, &out->writer);
@@ -130,6 +135,7 @@ static void draft_captured(crn_writeback *job, package_output *out, uint32_t ind
         source ? source->plan->objects[source->document.package->objects[note->origin_index].type] : NULL;
     if (plan && plan->live == note->type && job->may_gain[shape.detail] && crn_model_ok(&job->model)) {
         crn_model_reset(&source->document.model);
+        job->owner = note->origin_index;
         const crn_value *with_unknown = crn_write_back_object(
             job, source, plan, found->address, crn_own_value(&source->document, note->origin_index),
             crn_own_baseline(&job->model, shape.detail, record.extras.archetype), difference);
@@ -172,10 +178,59 @@ static void draft_stray(crn_writeback *job, package_output *out, crn_stray objec
     add_draft(job, out, record, difference);
 }
 
-static void add_kept_roots(crn_writeback *job, package_output *out) {
-    crn_copy_roots(&job->captured, &out->writer);
+static uint32_t kept_root_called(const crn_source *source, crn_span name) {
+    const crn_package *package = source->document.package;
+    for (uint32_t i = 0; i < package->root_count; i++)
+        if (crn_span_equal(package->roots[i].name, name))
+            return i;
+    return CRN_NONE;
+}
+
+/* A captured root may be the head or the tail of a kept list. */
+static crn_ref relinked_root(crn_writeback *job, crn_root root) {
+    for (size_t s = 0; s < crn_source_count(job); s++) {
+        crn_source *source = crn_source_at(job, s);
+        const crn_package *package = source->document.package;
+        const uint32_t index = source->chains ? kept_root_called(source, root.name) : CRN_NONE;
+        const crn_chain_link *link =
+            index == CRN_NONE ? NULL
+                              : crn_find_link(source->chains, index, NULL,
+                                              crn_package_index(package, package->roots[index].ref.target));
+        if (link)
+            return crn_relink(job, source, link, root.ref);
+    }
+    return root.ref;
+}
+
+/* A list's links must be known before any of its objects is written, and its head is found only by walking
+ * the object that holds it. */
+static void join_chains(crn_writeback *job, package_output *out, crn_source *source) {
+    bool *is_walked = CRN_NEW(&job->arena, bool, source->document.package->object_count);
+    if (!is_walked)
+        (void)crn_fail_memory(job->error);
+    job->is_rehearsal = true;
+    for (size_t i = 0; i < CRN_LENGTH(&source->chains->list, crn_chain) && crn_model_ok(&job->model); i++) {
+        const crn_chain *chain = &CRN_ITEMS(&source->chains->list, crn_chain)[i];
+        const uint32_t owner = chain->has_head ? chain->head_owner : CRN_NONE;
+        if (!is_walked || owner == CRN_NONE || !source->objects[owner] || is_walked[owner])
+            continue;
+        is_walked[owner] = true;
+        draft_captured(job, out, crn_package_index(job->captured.package, source->objects[owner]->serial));
+        crn_model_reset(&job->model);
+    }
+    job->is_rehearsal = false;
     for (uint32_t i = 0; i < job->captured.package->root_count; i++)
-        claim_name(job, &out->root_names, job->captured.package->roots[i].name);
+        relinked_root(job, job->captured.package->roots[i]);
+    crn_join_headless(job, source);
+}
+
+static void add_kept_roots(crn_writeback *job, package_output *out) {
+    crn_writer_raise_serial(&out->writer, job->captured.package->highest_serial);
+    for (uint32_t i = 0; i < job->captured.package->root_count; i++) {
+        const crn_root root = job->captured.package->roots[i];
+        crn_writer_add_root(&out->writer, root.name, relinked_root(job, root));
+        claim_name(job, &out->root_names, root.name);
+    }
     for (size_t s = 0; s < crn_source_count(job); s++) {
         crn_source *source = crn_source_at(job, s);
         for (uint32_t i = 0; source->gives_roots && i < source->document.package->root_count; i++) {
@@ -196,6 +251,12 @@ static crn_blob *write_package(crn_writeback *job, crn_span *bytes) {
                           .object_names = {.allocator = allocator},
                           .root_names = {.allocator = allocator}};
     crn_writer_init(&out.writer, allocator);
+    crn_keep_imports(job->captured.package, &out.writer);
+    job->writer = &out.writer;
+    job->captured.references.seals = true;
+    for (size_t i = 0; i < crn_source_count(job); i++)
+        if (crn_source_at(job, i)->chains)
+            join_chains(job, &out, crn_source_at(job, i));
     for (uint32_t i = 0; i < job->captured.package->object_count && crn_model_ok(&job->model); i++)
         draft_captured(job, &out, i);
     add_kept_roots(job, &out);
@@ -211,6 +272,7 @@ static crn_blob *write_package(crn_writeback *job, crn_span *bytes) {
         crn_put(&out.writer.records, out.records.data + record->start, record->size);
         crn_writer_end_object(&out.writer, record->object, &record->extras);
     }
+    job->writer = NULL;
     crn_buffer_free(&out.drafts);
     crn_buffer_free(&out.records);
     crn_dictionary_free(&out.object_names);
@@ -225,6 +287,7 @@ static void close_writeback(crn_writeback *job) {
     crn_document_close(&job->captured);
     for (size_t i = 0; i < crn_source_count(job); i++) {
         crn_source *source = crn_source_at(job, i);
+        crn_chains_destroy(source->chains);
         crn_converter_free(&source->converter);
         crn_plan_release(source->plan);
         crn_document_close(&source->document);
@@ -234,6 +297,8 @@ static void close_writeback(crn_writeback *job) {
     crn_buffer_free(&job->sources);
     crn_buffer_free(&job->strays);
     crn_map_free(&job->stray_serials);
+    crn_buffer_free(&job->new_links);
+    crn_map_free(&job->links_by_serial);
     crn_arena_free(&job->arena);
 }
 
@@ -253,6 +318,8 @@ crn_blob *crn_write_back_unknown(const crn_walk *walk, const char *package, crn_
                          .sources = {.allocator = allocator},
                          .strays = {.allocator = allocator},
                          .stray_serials = {.allocator = allocator},
+                         .new_links = {.allocator = allocator},
+                         .links_by_serial = {.allocator = allocator},
                          .arena = {.allocator = allocator}};
     job.model = crn_model_of(&context->host, &job.schema, job.error);
     job.widener = crn_converter_of(&job.captured.model, &job.model);

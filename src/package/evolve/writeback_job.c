@@ -10,7 +10,8 @@ bool crn_may_gain(const crn_writeback *job, const crn_shape *shape) {
     for (; crn_is_sequence(shape->kind); shape = shape->element)
         if (shape->kind == CRN_MAP && crn_shape_fact(shape, CRN_FACT_TABLE))
             return true;
-    return shape->kind == CRN_STRUCT ? job->may_gain[shape->detail] : shape->kind >= CRN_REF;
+    return shape->kind == CRN_STRUCT ? job->may_gain[shape->detail]
+                                     : shape->kind >= CRN_REF && job->restores_references;
 }
 
 void crn_give_up_value(crn_writeback *job) {
@@ -18,7 +19,7 @@ void crn_give_up_value(crn_writeback *job) {
         return;
     crn_error_append_reason(job->error, ", so this unknown data is not written back");
     /* A default is missed only where an object relies on it, and that has its own warning. */
-    if (!job->from_zero)
+    if (!job->from_zero && !job->is_rehearsal)
         crn_warn(&job->context->host, job->error);
     crn_error_clear(job->error);
 }

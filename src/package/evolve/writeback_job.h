@@ -3,6 +3,7 @@
 #ifndef CRN_EVOLVE_WRITEBACK_JOB_H
 #define CRN_EVOLVE_WRITEBACK_JOB_H
 
+#include "package/evolve/chains.h"
 #include "package/evolve/kept.h"
 #include "package/evolve/plan.h"
 #include "package/tree/convert.h"
@@ -21,6 +22,8 @@ typedef struct crn_source {
     uint32_t *serials;         /* for each of its objects, that in the new package, or 0 */
     const crn_found **objects; /* for each of its objects, what the game has of it in this capture, or NULL */
     bool gives_roots;
+    crn_chains *chains;     /* may be NULL */
+    struct crn_join *joins; /* by chain */
 } crn_source;
 
 typedef struct crn_stray {
@@ -42,6 +45,14 @@ typedef struct crn_writeback {
     crn_buffer sources; /* crn_source * */
     crn_buffer strays; /* crn_stray: objects that the game never had, in the order in which they were found */
     crn_map stray_serials;
+    crn_writer *writer;
+    uint32_t owner;           /* the kept object that is being walked */
+    bool restores_references; /* some source has lost some */
+    bool is_rehearsal;        /* the result will be dropped */
+    bool in_grid;             /* where nothing may be sealed */
+    struct crn_relinking *relinkings;
+    crn_buffer new_links;
+    crn_map links_by_serial;
     crn_arena arena;
 } crn_writeback;
 

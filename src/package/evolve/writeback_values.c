@@ -3,146 +3,70 @@
 #include "package/evolve/writeback_values.h"
 
 #include "base/error.h"
+#include "package/evolve/standing.h"
+#include "package/evolve/writeback_chains.h"
+#include "package/evolve/writeback_order.h"
 #include "package/tree/baseline.h"
 #include "package/tree/cells.h"
 #include "package/tree/reshape.h"
+#include "package/tree/sealed.h"
 #include "reflect/types/indexing.h"
 
-/* One value in all its forms. */
-typedef struct site {
-    const crn_value_plan *plan;
-    const uint8_t *address;
-    const cairn_scope *scope;
-    const crn_value *kept; /* full, of the plan's shape */
-    /* These are of the extended schema. */
-    const crn_shape *shape;
-    const crn_value *baseline;
-    const crn_value *difference; /* may be NULL */
-} site;
+static const crn_value *write_back_value(crn_writeback *job, crn_source *source, const crn_site *at);
 
-static const crn_value *write_back_value(crn_writeback *job, crn_source *source, const site *at);
-
-static const crn_value *subtract_kept(crn_writeback *job, const crn_shape *shape, const crn_value *value,
-                                      const crn_value *baseline) {
-    return job->from_zero ? crn_subtract_zero(&job->model, shape, value)
-                          : crn_subtract(&job->model, shape, value, baseline);
+static const char *name_of_length(const crn_field *field) {
+    const char *length = crn_fact(&field->facts, 0, CRN_FACT_LENGTH);
+    return length ? length : field->name;
 }
 
-const crn_value *crn_widen(crn_writeback *job, const crn_shape *captured, const crn_shape *shape,
-                           const crn_value *difference) {
-    if (crn_innermost(captured)->kind != CRN_STRUCT || !crn_may_gain(job, captured))
-        return difference;
-    if (captured->kind == CRN_GRID) {
-        if (!job->from_zero)
-            difference = crn_apply(&job->captured.model, captured, &crn_zero, difference);
-        return subtract_kept(job, shape, crn_convert(&job->widener, captured, difference, shape, &crn_zero),
-                             &crn_zero);
+/* Where the elements were of a known list that has the same length as an unknown one. As crn_find_old_places,
+ * and `count` gets their number. */
+static const uint32_t *old_places_of_partner(crn_writeback *job, crn_source *source,
+                                             const crn_struct_plan *plan, const crn_site *at,
+                                             const crn_field *unknown, uint32_t *count) {
+    for (uint32_t i = 0; i < plan->file->field_count; i++) {
+        const crn_field_plan *field = &plan->fields[i];
+        if (!field->member || field->field->shape->kind != CRN_LIST ||
+            strcmp(name_of_length(field->field), name_of_length(unknown)) != 0)
+            continue;
+        const uint32_t place = (uint32_t)(field->member - plan->live->members);
+        const crn_shape *shape = crn_child_shape(&job->schema, at->shape, place);
+        const crn_value *now = crn_value_at(at->difference, place);
+        const uint32_t *places =
+            crn_find_old_places(job, source, &field->value, crn_value_at(at->kept, i), shape, now);
+        *count = places ? crn_element_count(shape, now) : 0;
+        return places;
     }
-    crn_value *copy = crn_value_copy(&job->model, shape, difference, 0);
-    for (uint32_t i = 0; copy && i < copy->count; i++) {
-        crn_item *item = &copy->items[i];
-        item->value = crn_widen(job, crn_child_shape(&job->closure->schema, captured, item->index),
-                                crn_child_shape(&job->schema, shape, item->index), item->value);
-    }
-    return copy ? copy : &crn_zero;
+    return NULL;
 }
 
-static const crn_value *redirect(crn_writeback *job, crn_source *source, const crn_shape *shape,
-                                 const crn_value *difference) {
-    if (crn_is_leaf(shape) && difference->leaf.ref.kind == CRN_REF_LOCAL) {
-        crn_dynamic leaf = difference->leaf;
-        leaf.ref = crn_write_back_ref(job, source, leaf.ref);
-        return leaf.ref.kind == CRN_REF_NULL ? &crn_zero : crn_leaf_new(&job->model, leaf);
-    }
-    if (!difference->count || crn_innermost(shape)->kind < CRN_REF)
-        return difference;
-    crn_value *copy = crn_value_copy(&job->model, shape, difference, 0);
-    for (uint32_t i = 0; copy && i < copy->count; i++)
-        copy->items[i].value = redirect(
-            job, source, crn_child_shape(&job->schema, shape, copy->items[i].index), copy->items[i].value);
-    return copy ? copy : &crn_zero;
-}
-
-/* NULL for an arm that is not in use, and for a value that is the archetype's. */
-static const crn_value *kept_field(crn_source *source, uint32_t type, const crn_value *kept, uint32_t index) {
+/* An unknown list that runs parallel to a known one goes along when the game rearranges that. */
+static void carry_unknown_field(crn_writeback *job, crn_source *source, const crn_struct_plan *plan,
+                                const crn_site *at, const crn_field *field, const crn_value *kept,
+                                crn_value *result) {
     crn_model *model = &source->document.model;
-    const crn_shape shape = crn_struct_shape(type);
-    const crn_value *value = crn_value_at(kept, index);
-    if (!value && !crn_is_arm(model->schema, &shape, index))
-        value = crn_unlisted(model, &shape, kept, index);
-    return value && value->form != CRN_FORM_INHERITED ? value : NULL;
-}
-
-static const crn_value *convert_kept(crn_writeback *job, crn_source *source, const crn_shape *from,
-                                     const crn_value *value, const crn_shape *to, const crn_value *baseline) {
-    const crn_shape *inner = crn_innermost(from);
-    if (inner->kind == CRN_STRUCT && !crn_check_version(job, source, inner->detail))
-        return value;
-    return crn_convert(&source->converter, from, value, to, baseline);
-}
-
-/* Puts a kept value into the field `place` of a struct's difference. */
-static void carry_field(crn_writeback *job, crn_source *source, const crn_field *from, const crn_value *value,
-                        const site *at, uint32_t place, crn_value *result) {
-    crn_model *model = &job->model;
-    const crn_type *type = &job->schema.types[at->shape->detail];
-    const crn_field *field = &type->fields[place];
-    const crn_value *baseline =
-        job->from_zero ? &crn_zero : crn_child(model, at->shape, at->baseline, place, CRN_NO_NAME);
-    if (!crn_model_ok(model))
-        return;
-    value = convert_kept(job, source, from->shape, value, field->shape, baseline);
-    if (!crn_model_ok(model)) {
-        crn_error_prepend_path(job->error, "%s.%s", type->name, field->name);
-        crn_give_up_value(job);
-        return;
+    const uint32_t place =
+        crn_type_find_field(&job->schema.types[at->shape->detail], crn_span_of(field->name));
+    uint32_t count = 0;
+    const uint32_t *places = crn_is_whole_list(field->shape, kept)
+                                 ? old_places_of_partner(job, source, plan, at, field, &count)
+                                 : NULL;
+    crn_value *rearranged = places ? crn_value_new(model, CRN_FORM_FILLED, count) : NULL;
+    if (rearranged) {
+        kept = crn_unsealed(model, kept, CRN_OPEN_ONE_LEVEL);
+        for (uint32_t i = 0; i < count; i++) {
+            const crn_value *element = crn_value_at(kept, places[i]);
+            crn_value_add(rearranged, i, CRN_NO_NAME,
+                          element ? element : crn_fresh(model, field->shape->element));
+        }
+        if (count < kept->count)
+            crn_mark_pruned(job, at->shape->detail, place);
     }
-    const bool forced = field->flags & CRN_FIELD_CONDITIONAL ||
-                        (field->flags & CRN_FIELD_ALWAYS && !job->from_zero) ||
-                        crn_is_new_map_value(field->shape, value, baseline);
-    if (!forced && crn_equal(model, field->shape, value, baseline))
-        return;
-    value = redirect(job, source, field->shape, subtract_kept(job, field->shape, value, baseline));
-    if (forced || !crn_is_leaf(field->shape) || !crn_equal(model, field->shape, value, baseline))
-        crn_value_put(result, (crn_item){place, CRN_NO_NAME, value});
-}
-
-/* A copy of a struct's difference with room for every field. It finds the struct's baseline too. */
-static crn_value *open_struct(crn_writeback *job, site *at) {
-    const crn_type *type = &job->schema.types[at->shape->detail];
-    if (!job->from_zero)
-        at->baseline = crn_real_baseline(&job->model, at->shape, at->baseline);
-    return crn_value_copy(&job->model, at->shape, at->difference ? at->difference : &crn_zero,
-                          type->field_count);
-}
-
-const crn_value *crn_carry_object(crn_writeback *job, crn_source *source, uint32_t type,
-                                  const crn_value *kept, const crn_value *baseline,
-                                  const crn_value *difference) {
-    crn_model *model = &source->document.model;
-    const crn_struct_plan *plan = source->plan->objects[type];
-    const crn_type *file = &model->schema->types[type];
-    const crn_shape shape = crn_struct_shape(source->types[type]);
-    site at = {.shape = &shape, .baseline = baseline, .difference = difference};
-    crn_value *result = open_struct(job, &at);
-    for (uint32_t i = 0; result && i < file->field_count; i++) {
-        const crn_field *field = &file->fields[i];
-        const crn_member *member = plan ? plan->fields[i].member : NULL;
-        const crn_value *value = kept_field(source, type, kept, i);
-        const crn_value *usual = member && field->flags == CRN_FIELD_FOLLOWS && !kept->rest
-                                     ? kept_field(source, type, crn_defaults(model, type), i)
-                                     : NULL;
-        const uint32_t place =
-            member ? (uint32_t)(member - plan->live->members)
-                   : crn_type_find_field(&job->schema.types[shape.detail], crn_span_of(field->name));
-        if (value && value != usual && place != CRN_NONE && !(plan && plan->fields[i].retired))
-            carry_field(job, source, field, value, &at, place, result);
-    }
-    return result;
+    crn_carry_field(job, source, field, rearranged ? rearranged : kept, at, place, result);
 }
 
 static const crn_value *write_back_struct(crn_writeback *job, crn_source *source, const crn_struct_plan *plan,
-                                          site at) {
+                                          crn_site at) {
     const crn_class *live = plan->live;
     const uint32_t kept_type = (uint32_t)(plan->file - source->plan->schema->types);
     const crn_type *type = &job->schema.types[at.shape->detail];
@@ -150,27 +74,26 @@ static const crn_value *write_back_struct(crn_writeback *job, crn_source *source
     const bool *left_out =
         job->walk->visitor.left_out && !job->from_zero ? job->walk->visitor.left_out[live->id] : NULL;
     const bool vacant = !job->from_zero && crn_is_vacant(live, at.address);
-    crn_value *result = open_struct(job, &at);
+    crn_value *result = crn_open_site(job, &at);
     for (uint32_t i = 0; result && i < plan->file->field_count; i++) {
         const crn_field_plan *field = &plan->fields[i];
         const crn_member *member = field->member;
-        const crn_value *kept = field->retired ? NULL : kept_field(source, kept_type, at.kept, i);
+        const crn_value *kept = field->retired ? NULL : crn_kept_field(source, kept_type, at.kept, i);
         if (kept && !member && !vacant)
-            carry_field(job, source, field->field, kept, &at,
-                        crn_type_find_field(type, crn_span_of(field->field->name)), result);
+            carry_unknown_field(job, source, plan, &at, field->field, kept, result);
         if (!kept || !member)
             continue;
         const uint32_t place = (uint32_t)(member - live->members);
         if (!crn_may_gain(job, type->fields[place].shape) || (left_out && left_out[place]) ||
             (job->from_zero && member->options.when) || !crn_member_exists(member, &scope, vacant))
             continue;
-        const site inner = {&field->value,
-                            at.address + member->offset,
-                            &scope,
-                            kept,
-                            type->fields[place].shape,
-                            crn_child(&job->model, at.shape, at.baseline, place, CRN_NO_NAME),
-                            crn_value_at(result, place)};
+        const crn_site inner = {&field->value,
+                                at.address + member->offset,
+                                &scope,
+                                kept,
+                                type->fields[place].shape,
+                                crn_child(&job->model, at.shape, at.baseline, place, CRN_NO_NAME),
+                                crn_value_at(result, place)};
         crn_value_put(result, (crn_item){place, CRN_NO_NAME, write_back_value(job, source, &inner)});
     }
     return result && result->count ? result : at.difference;
@@ -181,12 +104,12 @@ const crn_value *crn_write_back_object(crn_writeback *job, crn_source *source, c
                                        const crn_value *baseline, const crn_value *difference) {
     const crn_shape shape = crn_struct_shape(crn_closure_type(job->closure, plan->live));
     return write_back_struct(job, source, plan,
-                             (site){NULL, object, NULL, kept, &shape, baseline, difference});
+                             (crn_site){NULL, object, NULL, kept, &shape, baseline, difference});
 }
 
 /* What was loaded into an element of the view, or NULL if it is new. */
-static const crn_value *kept_element(crn_source *source, const site *at, const crn_view *view, size_t index) {
-    crn_model *model = &source->document.model;
+static const crn_value *kept_element(crn_element_reader *kept, const crn_site *at, const crn_view *view,
+                                     size_t index) {
     const crn_shape *shape = at->plan->shape;
     const crn_cells *cells = at->kept->cells;
     if (cells && at->shape->kind == CRN_GRID && view->height > 1) {
@@ -195,35 +118,93 @@ static const crn_value *kept_element(crn_source *source, const site *at, const c
         index = index / view->width * cells->width + index % view->width;
     }
     if (shape->kind == CRN_GRID)
-        return index < crn_cell_count(at->kept) ? crn_cell_at(model, shape, at->kept, (uint32_t)index) : NULL;
-    if (shape->kind == CRN_LIST)
-        return crn_value_at(at->kept, (uint32_t)index);
-    return index < shape->detail ? crn_child(model, shape, at->kept, (uint32_t)index, CRN_NO_NAME) : NULL;
+        return index < crn_cell_count(at->kept) ? crn_cell_at(kept->model, shape, at->kept, (uint32_t)index)
+                                                : NULL;
+    const crn_value *element = crn_full_element(kept, (uint32_t)index);
+    return shape->element->kind == CRN_STRUCT ? crn_unsealed(kept->model, element, CRN_OPEN_ONE_LEVEL)
+                                              : element;
 }
 
-static const crn_value *write_back_element(crn_writeback *job, crn_source *source, const site *at,
+static const crn_value *write_back_element(crn_writeback *job, crn_source *source, const crn_site *at,
                                            const uint8_t *address, const crn_value *kept,
                                            const crn_value *baseline, const crn_value *difference) {
-    const site inner = {at->plan->element,  address,  at->scope, kept,
-                        at->shape->element, baseline, difference};
+    const crn_site inner = {at->plan->element,  address,  at->scope, kept,
+                            at->shape->element, baseline, difference};
     return kept ? write_back_value(job, source, &inner) : difference;
 }
 
-static const crn_value *write_back_list(crn_writeback *job, crn_source *source, const site *at,
+/* One list or array that is being written back. */
+typedef struct list_site {
+    const crn_site *at;
+    const crn_view *view;
+    const uint32_t *old_places; /* may be NULL */
+    crn_element_reader kept;
+    crn_element_reader captured;
+} list_site;
+
+static const crn_value *write_back_listed(crn_writeback *job, crn_source *source, list_site *list,
+                                          uint32_t index) {
+    crn_model *model = &job->model;
+    const crn_site *at = list->at;
+    const crn_value *baseline = crn_is_whole_list(at->shape, at->difference)
+                                    ? crn_fresh(model, at->shape->element)
+                                    : crn_child(model, at->shape, at->baseline, index, CRN_NO_NAME);
+    const crn_value *kept =
+        kept_element(&list->kept, at, list->view, list->old_places ? list->old_places[index] : index);
+    return write_back_element(job, source, at, crn_view_at(list->view, index), kept, baseline,
+                              crn_listed_element(&list->captured, index));
+}
+
+/* The entry at an index of a kept map, if the load left it out for want of its key; else NULL. */
+static const crn_value *carry_lost_entry(crn_writeback *job, crn_source *source, list_site *list,
+                                         uint32_t index) {
+    const crn_site *at = list->at;
+    const crn_value *entry = kept_element(&list->kept, at, list->view, index);
+    const crn_value *key =
+        crn_value_at(entry, (uint32_t)(crn_key_of_entries(at->plan) - at->plan->element->fields->fields));
+    const uint32_t target = key && key->leaf.ref.kind == CRN_REF_LOCAL
+                                ? crn_package_index(source->document.package, key->leaf.ref.target)
+                                : CRN_NONE;
+    if (target == CRN_NONE || source->kept.was_made[target])
+        return NULL;
+    return crn_carry_value(job, source, at->plan->shape->element, entry, at->shape->element,
+                           crn_fresh(&job->model, at->shape->element));
+}
+
+static const crn_value *write_back_long_list(crn_writeback *job, crn_source *source, list_site *list) {
+    crn_element_writer result =
+        crn_begin_elements(&job->model, &source->document.model, list->at->shape, job->writer);
+    for (uint32_t i = 0; i < list->view->count && crn_model_ok(&job->model); i++)
+        crn_add_element(&result, i, write_back_listed(job, source, list, i));
+    return crn_finish_elements(&result, NULL);
+}
+
+static bool may_have_lost_entries(const crn_source *source, const crn_site *at) {
+    return source->kept.has_lost_references && crn_key_of_entries(at->plan) &&
+           crn_is_whole_list(at->plan->shape, at->kept);
+}
+
+static const crn_value *write_back_list(crn_writeback *job, crn_source *source, const crn_site *at,
                                         const crn_view *view) {
     crn_model *model = &job->model;
-    const bool is_whole = at->difference && at->difference->form == CRN_FORM_FILLED;
-    const crn_form form = is_whole                      ? CRN_FORM_FILLED
-                          : at->shape->kind == CRN_LIST ? CRN_FORM_PATCH
-                                                        : CRN_FORM_DIRECT;
-    const crn_value *fresh = crn_fresh(model, at->shape->element);
-    crn_value *result = crn_value_new(model, form, view->count);
+    crn_model *kept_model = &source->document.model;
+    const bool regains = may_have_lost_entries(source, at);
+    const uint32_t *old_places =
+        crn_find_old_places(job, source, at->plan, at->kept, at->shape, at->difference);
+    const crn_value *kept =
+        old_places || regains ? crn_unsealed(kept_model, at->kept, CRN_OPEN_ONE_LEVEL) : at->kept;
+    list_site list = {at, view, old_places, crn_read_elements(kept_model, at->plan->shape, kept),
+                      crn_read_elements(model, at->shape, at->difference)};
+    const bool is_whole = regains || crn_is_whole_list(at->shape, at->difference);
+    const bool is_patch = !is_whole && at->shape->kind == CRN_LIST;
+    if ((crn_is_sealed(at->difference) || crn_is_sealed(kept)) && !is_patch && !regains && !job->in_grid)
+        return write_back_long_list(job, source, &list);
+    const crn_form form = is_whole ? CRN_FORM_FILLED : is_patch ? CRN_FORM_PATCH : CRN_FORM_DIRECT;
+    crn_value *result = crn_value_new(model, form, (uint64_t)view->count + (regains ? kept->count : 0));
     for (uint32_t i = 0; result && i < view->count; i++)
-        crn_value_add(
-            result, i, CRN_NO_NAME,
-            write_back_element(job, source, at, crn_view_at(view, i), kept_element(source, at, view, i),
-                               is_whole ? fresh : crn_child(model, at->shape, at->baseline, i, CRN_NO_NAME),
-                               crn_value_at(at->difference, i)));
+        crn_value_add(result, i, CRN_NO_NAME, write_back_listed(job, source, &list, i));
+    for (uint32_t i = 0; result && regains && i < kept->count; i++)
+        crn_value_add(result, result->count, CRN_NO_NAME, carry_lost_entry(job, source, &list, i));
     return result && result->count ? result : at->difference;
 }
 
@@ -239,22 +220,22 @@ static bool find_map_element(const crn_node *node, crn_span key, uint64_t *index
 }
 
 /* What the file had for a row that its table has lost, or NULL if that cannot be carried. */
-static const crn_value *carry_row(crn_writeback *job, crn_source *source, const site *at,
+static const crn_value *carry_row(crn_writeback *job, crn_source *source, const crn_site *at,
                                   const crn_row *row) {
     const crn_member *member = at->plan->node->member;
     const crn_shape *element = at->shape->element;
     const crn_value *baseline = crn_side_of(&job->model, at->shape, at->baseline, row, 1);
     const crn_value *value =
-        convert_kept(job, source, at->plan->shape->element, row->values[2], element, baseline);
-    if (crn_model_ok(&job->model))
-        return redirect(job, source, element, subtract_kept(job, element, value, baseline));
+        crn_carry_value(job, source, at->plan->shape->element, row->values[2], element, baseline);
+    if (value)
+        return value;
     crn_error_prepend_path(job->error, "%s.%s[%.*s]", member->owner->options.name, member->options.name,
                            CRN_SHOW(row->name));
     crn_give_up_value(job);
     return NULL;
 }
 
-static const crn_value *write_back_map(crn_writeback *job, crn_source *source, const site *at,
+static const crn_value *write_back_map(crn_writeback *job, crn_source *source, const crn_site *at,
                                        const crn_view *view) {
     crn_model *model = &job->model;
     const crn_node *node = at->plan->node;
@@ -286,20 +267,21 @@ static const crn_value *write_back_map(crn_writeback *job, crn_source *source, c
 }
 
 /* Cells are absolute, so each is written back as a difference from itself. */
-static void write_back_cell(crn_writeback *job, crn_source *source, const site *at, const crn_view *view,
-                            const crn_value *grid, uint32_t index, crn_grid_builder *builder) {
+static void write_back_cell(crn_writeback *job, crn_source *source, const crn_site *at, const crn_view *view,
+                            crn_element_reader *kept, const crn_value *grid, uint32_t index,
+                            crn_grid_builder *builder) {
     crn_model *model = &job->model;
     const crn_shape *element = at->shape->element;
     const crn_value *cell = crn_cell_at(model, at->shape, grid, index);
     const crn_value *gain = write_back_element(job, source, at, crn_view_at(view, index),
-                                               kept_element(source, at, view, index), cell, NULL);
+                                               kept_element(kept, at, view, index), cell, NULL);
     if (gain)
         crn_grid_put(builder, index,
                      element->packed_size ? crn_overlay(model, element, cell, gain)
                                           : crn_apply(model, element, cell, gain));
 }
 
-static const crn_value *write_back_grid(crn_writeback *job, crn_source *source, const site *at,
+static const crn_value *write_back_grid(crn_writeback *job, crn_source *source, const crn_site *at,
                                         const crn_view *view) {
     crn_model *model = &job->model;
     crn_model *kept_model = &source->document.model;
@@ -319,30 +301,55 @@ static const crn_value *write_back_grid(crn_writeback *job, crn_source *source, 
     if (!crn_model_ok(model) || crn_cell_count(grid) != view->count)
         return at->difference;
     crn_grid_begin_copy(&builder, model, at->shape, grid);
+    crn_element_reader kept = crn_read_elements(kept_model, at->plan->shape, at->kept);
+    const bool in_grid = job->in_grid;
+    job->in_grid = true;
     job->from_zero = false;
     for (uint32_t first = 0, end; first < view->count && crn_model_ok(model); first = end) {
         end = is_flat && view->count - first > 256 ? first + 256 : (uint32_t)view->count;
         const crn_mark marks[2] = {is_flat ? crn_model_mark(model) : (crn_mark){.spent = 0},
                                    is_flat ? crn_model_mark(kept_model) : (crn_mark){.spent = 0}};
         for (uint32_t i = first; i < end; i++)
-            write_back_cell(job, source, at, view, grid, i, &builder);
+            write_back_cell(job, source, at, view, &kept, grid, i, &builder);
         if (is_flat) {
             crn_model_rewind(model, marks[0]);
             crn_model_rewind(kept_model, marks[1]);
         }
     }
     job->from_zero = from_zero;
+    job->in_grid = in_grid;
     const crn_value *result = crn_grid_finish(&builder);
     return crn_equal(model, at->shape, result, grid) ? at->difference
-                                                     : subtract_kept(job, at->shape, result, &crn_zero);
+                                                     : crn_subtract_kept(job, at->shape, result, &crn_zero);
+}
+
+static const crn_value *write_back_link(crn_writeback *job, crn_source *source, const crn_site *at,
+                                        const crn_chain_link *link) {
+    const crn_ref now = (at->difference ? at->difference : at->baseline)->leaf.ref;
+    const crn_ref wanted = crn_relink(job, source, link, now);
+    const bool is_same = wanted.kind == now.kind && wanted.target == now.target;
+    return is_same ? at->difference : crn_leaf_new(&job->model, (crn_dynamic){.ref = wanted});
+}
+
+static bool was_left_null(crn_writeback *job, const crn_source *source, uint32_t target, crn_span path) {
+    crn_standing standing = CRN_STANDING_KNOWN;
+    if (path.data &&
+        !crn_standing_of_path(source->plan, source->document.package->objects[target].type, path, &standing))
+        return crn_fail_memory(job->error);
+    return !source->kept.was_made[target] || standing == CRN_STANDING_UNKNOWN;
 }
 
 /* Puts back a reference that the load had to leave NULL, unless the game has set it since. */
-static const crn_value *write_back_reference(crn_writeback *job, crn_source *source, const site *at) {
+static const crn_value *write_back_reference(crn_writeback *job, crn_source *source, const crn_site *at) {
     const crn_ref ref = at->kept->leaf.ref;
     const uint32_t target =
         ref.kind == CRN_REF_LOCAL ? crn_package_index(source->document.package, ref.target) : CRN_NONE;
-    if (target == CRN_NONE || source->kept.was_made[target] || job->from_zero)
+    if (target == CRN_NONE || job->from_zero || !source->kept.has_lost_references)
+        return at->difference;
+    const crn_chain_link *link = crn_find_link(source->chains, job->owner, at->plan->node->member, target);
+    if (link && crn_is_reference(at->shape->kind))
+        return write_back_link(job, source, at, link);
+    if (!was_left_null(job, source, target, ref.text))
         return at->difference;
     cairn_value held = {CAIRN_VALUE_NULL, {.integer = 0}};
     const bool is_dynamic = at->shape->kind == CRN_DYNAMIC;
@@ -358,7 +365,7 @@ static const crn_value *write_back_reference(crn_writeback *job, crn_source *sou
                      (crn_dynamic){.kind = is_dynamic ? CRN_DYNAMIC_REF : CRN_DYNAMIC_NULL, .ref = found});
 }
 
-static const crn_value *write_back_value(crn_writeback *job, crn_source *source, const site *at) {
+static const crn_value *write_back_value(crn_writeback *job, crn_source *source, const crn_site *at) {
     const crn_value_plan *plan = at->plan;
     const crn_node *node = plan->node;
     crn_view view;
@@ -374,9 +381,9 @@ static const crn_value *write_back_value(crn_writeback *job, crn_source *source,
     if ((!plan->element && !node->holds_bits) || (plan->shape->kind == CRN_MAP) != is_map ||
         (job->from_zero && has_no_defaults) ||
         !crn_view_of(job->context, node, at->address, at->scope, &view, job->error) ||
-        (is_map ? view.is_null : !view.count))
+        (is_map ? view.is_null : !view.count && !may_have_lost_entries(source, at)))
         return at->difference;
-    site sequence = *at;
+    crn_site sequence = *at;
     sequence.baseline = crn_real_baseline(&job->model, at->shape, at->baseline);
     return is_map                        ? write_back_map(job, source, &sequence, &view)
            : at->shape->kind == CRN_GRID ? write_back_grid(job, source, &sequence, &view)

@@ -2,18 +2,11 @@
 #ifndef CRN_EVOLVE_WRITEBACK_VALUES_H
 #define CRN_EVOLVE_WRITEBACK_VALUES_H
 
-#include "package/evolve/writeback_job.h"
+#include "package/evolve/writeback_carry.h"
 
-/* A captured difference, as one of the extended schema. */
-const crn_value *crn_widen(crn_writeback *job, const crn_shape *captured, const crn_shape *shape,
-                           const crn_value *difference);
 /* Adds what is unknown in the full value `kept` to the widened `difference` of the game's `object`. */
 const crn_value *crn_write_back_object(crn_writeback *job, crn_source *source, const crn_struct_plan *plan,
                                        const uint8_t *object, const crn_value *kept,
                                        const crn_value *baseline, const crn_value *difference);
-/* Adds all of the full value `kept`, which is of the source's `type`, to a difference. */
-const crn_value *crn_carry_object(crn_writeback *job, crn_source *source, uint32_t type,
-                                  const crn_value *kept, const crn_value *baseline,
-                                  const crn_value *difference);
 
 #endif

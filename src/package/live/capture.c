@@ -4,6 +4,7 @@
 #include "package/evolve/writeback.h"
 #include "package/live/checks.h"
 #include "package/live/encode.h"
+#include "package/live/encode_anchors.h"
 #include "package/live/numbering.h"
 #include "reflect/walk/prefetch.h"
 
@@ -72,6 +73,20 @@ static bool write_roots(crn_encoder *encoder, const crn_roots *roots) {
     return true;
 }
 
+/* Which inherited values are pointed at shows only as the pointers are written. */
+static bool write_objects_and_roots(crn_encoder *encoder, const crn_roots *roots) {
+    const crn_schema *schema = &encoder->closure->schema;
+    encoder->has_instanced = crn_schema_has_instanced(schema);
+    encoder->pins.allocator = encoder->path.allocator;
+    bool written = write_records(encoder) && write_roots(encoder, roots);
+    if (written && encoder->pins.size) {
+        crn_writer_reset(encoder->writer);
+        written = crn_fix_pins(encoder) && write_records(encoder) && write_roots(encoder, roots);
+    }
+    crn_buffer_free(&encoder->pins);
+    return written;
+}
+
 /* The writer's buffers stay in the context between saves. */
 typedef struct kept_writer {
     crn_attachment attachment;
@@ -114,8 +129,8 @@ crn_blob *crn_capture(cairn_context *context, const crn_roots *roots, const cair
                            .walk = &walk,
                            .path = {.allocator = &context->host.allocator}};
     crn_blob *blob = NULL;
-    if (crn_walk_run(&walk) && identify_objects(&walk, options, &kept->writer) && write_records(&encoder) &&
-        write_roots(&encoder, roots))
+    if (crn_walk_run(&walk) && identify_objects(&walk, options, &kept->writer) &&
+        write_objects_and_roots(&encoder, roots))
         blob = crn_writer_finish(&kept->writer, crn_buffer_span(&roots->closure->schema_bytes), bytes, error);
     if (blob && !anonymous && context->checks)
         context->checks->after_save(&encoder);

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "package/live/stale.h"
 
 bool crn_malformed(crn_decoder *decoder, const crn_frame *frame) {
     crn_error_set(decoder->error, CAIRN_ERROR_DAMAGED, "its record is malformed");
@@ -143,35 +144,39 @@ static bool follows(const crn_decoder *decoder, const crn_field_plan *field) {
            (field->member->options.follow_default || field->field->flags & CRN_FIELD_FOLLOWS);
 }
 
-static bool postpone_arm(crn_decoder *decoder, const crn_member *member, const uint8_t *source,
+static bool postpone_arm(crn_decoder *decoder, const crn_member *member, const uint8_t *source, uint64_t site,
                          crn_frame *frame) {
-    const crn_pending_arm arm = {member, crn_keep_scope(decoder->allocations, frame), source,
-                                 frame->base.owner, decoder->object};
+    const crn_pending_arm arm = {member, crn_keep_scope(decoder->allocations, frame),
+                                 source, frame->base.owner,
+                                 site,   decoder->object};
     crn_put(&decoder->arms, &arm, sizeof arm);
     return (arm.scope && !decoder->arms.failed) || crn_fail_memory(decoder->error);
 }
 
-static bool wrong_arm(const crn_decoder *decoder) {
+static bool wrong_arm(crn_decoder *decoder, uint64_t site) {
+    if (site)
+        return crn_decide_arm(decoder, site, CRN_ARM_IS_SET_ASIDE);
     return crn_fail(decoder->error, CAIRN_ERROR_TYPE,
                     "the file gives it a value, but its tag says that it is not in use");
 }
 
-/* Runs after the tags are read. */
+/* Runs after the tags are read. `site` is as in crn_pending_arm. */
 static bool finish_arm(crn_decoder *decoder, const crn_member *member, const crn_value_plan *plan,
-                       bool present, crn_frame *frame) {
+                       bool present, uint64_t site, crn_frame *frame) {
     uint8_t *to = crn_writable(frame->scope.owner) + member->offset;
     if (member->options.when && decoder->reads_defaults)
         return true;
     if (!member->options.when && !crn_arm_is_active(member, &frame->scope))
-        return !present || wrong_arm(decoder) || crn_fail_in_frame(decoder->context, frame, decoder->error);
+        return !present || wrong_arm(decoder, site) ||
+               crn_fail_in_frame(decoder->context, frame, decoder->error);
     if (present)
-        return !member->options.when || postpone_arm(decoder, member, NULL, frame);
+        return !member->options.when || postpone_arm(decoder, member, NULL, site, frame);
     const uint8_t *source = crn_arm_is_active(member, &frame->base)
                                 ? (const uint8_t *)frame->base.owner + member->offset
                             : plan ? crn_blank(decoder, plan)
                                    : member->node->blank;
     if (!source || member->options.when)
-        return source && postpone_arm(decoder, member, source, frame);
+        return source && postpone_arm(decoder, member, source, site, frame);
     crn_copy_described(member->node, to, source);
     return crn_duplicate_value(decoder->allocations, member->node, to, source, frame);
 }
@@ -187,15 +192,17 @@ bool crn_check_arms(crn_decoder *decoder) {
         uint8_t *to = crn_writable(arm->scope->owner) + arm->member->offset;
         const bool active = crn_arm_is_active(arm->member, arm->scope);
         decoder->object = decoder->allocations->object = arm->object;
-        if (!active && !arm->source)
-            return wrong_arm(decoder) || crn_fail_in_frame(decoder->context, &frame, decoder->error);
+        if (!active && !arm->source && !wrong_arm(decoder, arm->site))
+            return crn_fail_in_frame(decoder->context, &frame, decoder->error);
+        if (active && arm->source && arm->site && !crn_decide_arm(decoder, arm->site, CRN_ARM_IS_READ))
+            return false;
         if (!active || !arm->source)
             continue;
         crn_copy_described(arm->member->node, to, arm->source);
         if (!crn_duplicate_value(decoder->allocations, arm->member->node, to, arm->source, &frame))
             return false;
     }
-    return true;
+    return !decoder->lasting.learned->has_new;
 }
 
 static bool decode_field(crn_decoder *decoder, const crn_field_plan *field, const crn_cell *cell,
@@ -203,6 +210,8 @@ static bool decode_field(crn_decoder *decoder, const crn_field_plan *field, cons
     const crn_member *member = frame->member = field->member;
     uint8_t *to = crn_writable(frame->scope.owner) + field->offset;
     const uint8_t *base = (const uint8_t *)frame->base.owner + field->offset;
+    if (member->is_arm && !cell && crn_arm_is_set_aside(decoder, field, frame))
+        return crn_decoder_skip(decoder, field->field->shape, frame) && crn_report_stale_arm(decoder, member);
     if (member->is_arm) {
         if (member->options.when || decoder->reads_defaults || !crn_arm_is_active(member, &frame->base))
             base = crn_blank(decoder, &field->value);
@@ -235,7 +244,8 @@ static bool decode_missing(crn_decoder *decoder, const crn_struct_plan *plan, co
             const crn_member *member = frame->member = &live->members[i];
             const crn_field_plan *field =
                 plan->field_of_member[i] == CRN_NONE ? NULL : &plan->fields[plan->field_of_member[i]];
-            const bool present = field && is_present(decoder, field, plan->field_of_member[i], mask, cell);
+            const bool in_file = field && is_present(decoder, field, plan->field_of_member[i], mask, cell);
+            const bool present = in_file && !(member->is_arm && crn_arm_is_set_aside(decoder, field, frame));
             const crn_value_plan *value = field && !follows(decoder, field) ? &field->value : NULL;
             bool done = true;
             if (member->is_arm != arms)
@@ -248,7 +258,8 @@ static bool decode_missing(crn_decoder *decoder, const crn_struct_plan *plan, co
             else if (vacant && !member->options.when_vacant && member->node->traits & CRN_OWNS)
                 crn_copy_described(member->node, to + member->offset, decoder->context->zeros);
             else if (member->is_arm && (!vacant || member->options.when_vacant))
-                done = finish_arm(decoder, member, value, present, frame);
+                done = finish_arm(decoder, member, value, present,
+                                  in_file ? crn_site_of_doubtful_arm(decoder, field, frame) : 0, frame);
             else if (!present && !member->is_arm)
                 done = crn_decode_absent(decoder, value, member->node, to + member->offset,
                                          (const uint8_t *)frame->base.owner + member->offset, frame);

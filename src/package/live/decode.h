@@ -14,6 +14,10 @@
 #include "package/live/adaptations.h"
 #include "reflect/memory/make.h"
 
+enum {
+    CRN_MOST_ATTEMPTS = 16 /* at one load; each learns the lengths of one more level of lists */
+};
+
 /* One per object of the package. */
 typedef struct crn_slot {
     uint8_t *address;
@@ -44,6 +48,7 @@ typedef struct crn_pending_arm {
     const cairn_scope *scope;
     const uint8_t *source; /* for one that the file lacks; NULL if the file has it */
     const void *source_owner;
+    uint64_t site; /* 0 unless the file has a value for it that may be stale */
     uint32_t object;
 } crn_pending_arm;
 
@@ -84,6 +89,7 @@ typedef struct crn_decoder {
     bool inherits; /* the baseline is an archetype, a remembered row or the old state, and not a type's
                       defaults */
     bool has_generated;
+    struct crn_chains *chains; /* NULL until a pointer to an unknown object is met */
     bool has_unknown_rows;
     crn_adaptations adaptations;
     bool rejects_unknown;

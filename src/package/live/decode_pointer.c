@@ -1,6 +1,7 @@
 /* References, and the objects that they bring into being. */
 #include "base/error.h"
 #include "package/live/decode.h"
+#include "package/live/stale.h"
 #include "reflect/types/names.h"
 #include "reflect/walk/resolve.h"
 
@@ -68,7 +69,7 @@ static bool lose_target(crn_decoder *decoder, const crn_node *node, uint32_t ind
         crn_warn(&decoder->context->host, report);
     }
     decoder->lost_reference = true;
-    return true;
+    return crn_note_lost_key(decoder, node, index);
 }
 
 static bool check_target_type(const crn_decoder *decoder, const crn_node *node, const crn_class *type) {
@@ -81,6 +82,10 @@ static bool check_target_type(const crn_decoder *decoder, const crn_node *node, 
 static bool set_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to,
                         const crn_frame *frame) {
     crn_slot target = {NULL, NULL};
+    if (!crn_bypass_unknown(decoder, node->member, CRN_NONE, &ref))
+        return false;
+    if (ref.kind == CRN_REF_NULL)
+        return true;
     if (ref.kind == CRN_REF_SENTINEL) {
         const crn_names *sentinels = node->member ? node->member->sentinels : NULL;
         const crn_enum_name *name =
@@ -151,7 +156,7 @@ static bool apply_fixup(crn_decoder *decoder, crn_fixup *fixup, bool avoid_callb
         target = crn_resolve(&goal, owner.type, owner.address);
         if (goal.postponed)
             return true;
-        if (!target) {
+        if (!target && !crn_forgive_path(decoder, fixup)) {
             crn_error_append_reason(decoder->error, ", in its target %s%.*s", owner.type->options.name,
                                     CRN_SHOW(ref.text));
             return false;

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "package/live/decode_named.h"
+#include "package/live/stale.h"
+#include "reflect/memory/allocate.h"
 
 static bool failed_at_element(crn_decoder *decoder, const crn_frame *frame) {
     return crn_fail_in_frame(decoder->context, frame, decoder->error);
@@ -30,17 +32,49 @@ static bool decode_bitset(crn_decoder *decoder, const crn_value_plan *plan, uint
     return true;
 }
 
+static bool may_lose_entries(const crn_decoder *decoder, const crn_node *node) {
+    return crn_is_stb_map(node) && decoder->lasting.learned->decided.count;
+}
+
+/* Passes over the entries of a map, of which `left` remain, up to the next whose key can be loaded. */
+static bool skip_lost_entries(crn_decoder *decoder, const crn_value_plan *plan, size_t *left,
+                              const crn_frame *frame) {
+    for (; *left && crn_entry_has_lost_key(decoder, plan); --*left)
+        if (!crn_decoder_skip(decoder, plan->shape->element, frame) ||
+            !crn_report_lost_keys(decoder, plan->node->member))
+            return false;
+    return true;
+}
+
+static bool count_loadable_entries(crn_decoder *decoder, const crn_value_plan *plan, size_t *count,
+                                   const crn_frame *frame) {
+    const crn_reader start = decoder->reader;
+    for (size_t left = *count; left; left--) {
+        *count -= crn_entry_has_lost_key(decoder, plan);
+        if (!crn_decoder_skip(decoder, plan->shape->element, frame))
+            return false;
+    }
+    decoder->reader = start;
+    return true;
+}
+
 static bool decode_list(crn_decoder *decoder, const crn_value_plan *plan, size_t count, uint8_t *to,
                         const uint8_t *base, crn_frame *up) {
     const crn_node *node = plan->node;
     const uint8_t *blank = crn_blank(decoder, plan->element);
+    const bool loses_entries = may_lose_entries(decoder, node);
+    size_t left = count;
+    if (blank && loses_entries && !count_loadable_entries(decoder, plan, &count, up))
+        return false;
     crn_view view;
     if (!blank || !crn_make_sequence(decoder->allocations, node, to, up, count, 1, &view))
         return blank && failed_at_element(decoder, up);
     const bool holds_pointers =
         crn_is_reference(plan->shape->element->kind) && crn_is_reference(node->element->kind);
     crn_frame frame = crn_sequence_frame(up, node, view.width);
-    for (; frame.index < count; frame.index++) {
+    for (; frame.index < count && frame.index < view.count; frame.index++, left--) {
+        if (loses_entries && !skip_lost_entries(decoder, plan, &left, up))
+            return false;
         uint8_t *element = crn_view_at(&view, frame.index);
         if (!holds_pointers)
             crn_start_element(&view, element, blank);
@@ -49,6 +83,11 @@ static bool decode_list(crn_decoder *decoder, const crn_value_plan *plan, size_t
                              : crn_decode_value(decoder, plan->element, element, blank, &frame)))
             return false;
     }
+    if (loses_entries && !skip_lost_entries(decoder, plan, &left, up))
+        return false;
+    for (; left; left--)
+        if (!crn_decoder_skip(decoder, plan->shape->element, up))
+            return false;
     for (; frame.index < view.count; frame.index++)
         if (!crn_duplicate_value(decoder->allocations, node->element, crn_view_at(&view, frame.index),
                                  base + frame.index * view.stride, &frame))
@@ -106,6 +145,11 @@ static bool decode_entries(crn_decoder *decoder, const crn_value_plan *plan, uin
     uint64_t length = is_array ? plan->shape->detail : inherited.count;
     if (!is_array && !measure_patch(decoder, plan, &length, up))
         return false;
+    if (!is_array && node->width)
+        decoder->allocations->origin =
+            length > inherited.count ? CRN_LENGTH_IS_PATCHED : CRN_LENGTH_IS_INHERITED;
+    if (!is_array && length > inherited.count && !crn_note_growth(decoder->allocations, node))
+        return false;
     if (!crn_make_sequence(decoder->allocations, node, to, up, has_fixed_length(node) ? 0 : length, 1, &view))
         return failed_at_element(decoder, up);
     const bool visits_all = !crn_is_inline(node) || view.count > inherited.count ||
@@ -124,7 +168,8 @@ static bool decode_entries(crn_decoder *decoder, const crn_value_plan *plan, uin
         if (!left)
             return true;
         frame.index = (size_t)index;
-        if (index >= view.count && !decoder->reads_defaults)
+        if (index >= view.count && !decoder->reads_defaults &&
+            !crn_is_refitted(decoder->allocations, node, up))
             return crn_fail(decoder->error, CAIRN_ERROR_RANGE, "the index is out of range for %zu elements",
                             view.count) ||
                    failed_at_element(decoder, &frame);
@@ -133,6 +178,15 @@ static bool decode_entries(crn_decoder *decoder, const crn_value_plan *plan, uin
             return false;
         frame.index++;
     }
+}
+
+/* Makes a sequence whose size has been decided, in place of a chunk of another size. */
+static bool drop_cells(crn_decoder *decoder, const crn_node *node, uint8_t *to, crn_frame *frame) {
+    crn_view view;
+    const bool made = node->kind == CRN_GRID
+                          ? crn_make_sequence(decoder->allocations, node, to, frame, 1, 1, &view)
+                          : crn_make_absent_sequence(decoder->allocations, node, to, frame);
+    return made || failed_at_element(decoder, frame);
 }
 
 bool crn_decode_sequence(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, const uint8_t *base,
@@ -148,13 +202,16 @@ bool crn_decode_sequence(crn_decoder *decoder, const crn_value_plan *plan, uint8
     if (kind == CRN_MAP)
         return node->kind == CRN_MAP ? crn_decode_named(decoder, plan, to, base, frame)
                                      : crn_mismatched(decoder, plan, frame);
+
+    if (kind == CRN_GRID && crn_is_refitted(decoder->allocations, node, frame))
+        return crn_decoder_skip(decoder, plan->shape, frame) && drop_cells(decoder, node, to, frame);
     if (kind == CRN_GRID)
         return crn_decode_grid(decoder, plan, to, frame);
     const uint64_t head = kind == CRN_ARRAY ? CRN_LIST_PATCH : crn_take_varint(&decoder->reader);
     if (head == CRN_LIST_PATCH)
         return decode_entries(decoder, plan, to, base, frame);
     if (head == CRN_LIST_NULL && !has_fixed_length(node))
-        return crn_make_null_sequence(decoder->allocations, node, to, frame) ||
+        return crn_make_absent_sequence(decoder->allocations, node, to, frame) ||
                failed_at_element(decoder, frame);
     const uint64_t count = head == CRN_LIST_NULL ? 0 : head - CRN_LIST_FIRST_COUNT;
     return count <= crn_left(&decoder->reader) ? decode_list(decoder, plan, (size_t)count, to, base, frame)

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "package/image/schema_codec.h"
 #include "package/live/baseline_facts.h"
+#include "package/live/encode_anchors.h"
 #include "package/live/encode_named.h"
 #include "reflect/types/names.h"
 
@@ -179,7 +180,8 @@ bool crn_refer(crn_encoder *encoder, const uint8_t *target, const crn_class *typ
     if (region && crn_region_path(region, target, type, size, &encoder->path)) {
         *ref = refer_to_object(encoder, region->owner);
         ref->text = encoder->path.size ? crn_buffer_span(&encoder->path) : ref->text;
-        return !encoder->path.failed || crn_fail_memory(encoder->error);
+        return encoder->path.failed ? crn_fail_memory(encoder->error)
+                                    : crn_pin_target(encoder, region, target);
     }
     if (!needed || (mark && mark->found_as == CRN_MARK_LEFT_OUT))
         return true;
@@ -310,7 +312,9 @@ static crn_outcome encode_arm(crn_encoder *encoder, const crn_member *member, co
     const bool inherits = encoder->walk && !member->options.when && crn_arm_is_active(member, &frame->base);
     const crn_outcome outcome = crn_encode_value(
         encoder, member->node, value, inherits ? base : crn_blank_of(encoder, member->node), frame);
-    return outcome == CRN_SAME && !inherits ? CRN_CHANGED : outcome;
+    if (outcome != CRN_SAME)
+        return outcome;
+    return changed_if(!inherits || crn_is_pinned(encoder, value, member->node->size));
 }
 
 crn_outcome crn_encode_member(crn_encoder *encoder, const crn_member *member, crn_frame *frame) {
@@ -360,12 +364,22 @@ static CRN_NOINLINE crn_outcome encode_partial(crn_encoder *encoder, const crn_c
     return changed_if(changed);
 }
 
+static crn_outcome encode_anchored(crn_encoder *encoder, const crn_class *type, crn_frame *frame) {
+    const size_t start = encoder->out->size;
+    const crn_outcome outcome = encode_partial(encoder, type, frame, false);
+    if (outcome != CRN_CHANGED || frame->base.owner == type->defaults)
+        return outcome;
+    return crn_anchor_struct(encoder, type, start, frame) ? CRN_CHANGED : CRN_FAILED;
+}
+
 crn_outcome crn_encode_struct(crn_encoder *encoder, const crn_class *type, const uint8_t *value,
                               const uint8_t *base, crn_frame *up, bool in_cell) {
     crn_frame frame = crn_struct_frame(up, value, base);
     const uint32_t limit = encoder->context->host.limits.depth;
     if (frame.depth > limit)
         return crn_fail_too_deep(encoder->context, encoder->error), CRN_FAILED;
+    if (type->has_dependents && !in_cell && encoder->walk && (encoder->inherits || encoder->has_instanced))
+        return encode_anchored(encoder, type, &frame);
     if (type->is_uniform && !in_cell && encoder->walk && !encoder->walk->visitor.left_out &&
         frame.depth < limit)
         return crn_encode_uniform(encoder, type, &frame);

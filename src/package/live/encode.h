@@ -19,6 +19,9 @@ typedef struct crn_encoder {
     bool inherits; /* the object has an archetype */
     crn_buffer path;
     crn_numeral numeral;
+    bool has_instanced; /* some type picks a baseline for each struct */
+    crn_buffer pins;    /* uint64_t: see encode_anchors.h */
+    bool pins_are_fixed;
 } crn_encoder;
 
 typedef enum crn_outcome {

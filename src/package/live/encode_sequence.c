@@ -1,4 +1,5 @@
 /* Arrays and lists, and the choice of encoder for any sequence. */
+#include "package/live/encode_anchors.h"
 #include "package/live/encode_named.h"
 
 /* The elements that differ from those of `base`, which has as many. */
@@ -34,8 +35,8 @@ static crn_outcome encode_list(crn_encoder *encoder, const crn_view *view, const
     const crn_node *node = view->node;
     const crn_node *element = node->element;
     /* A map is always written whole, because its default entry is loaded into the new map. */
-    const bool comparable =
-        !crn_is_stb_map(node) && base->is_null == view->is_null && base->count == view->count;
+    const bool comparable = !crn_is_stb_map(node) && base->is_null == view->is_null &&
+                            base->count == view->count && !crn_view_is_pinned(encoder, view);
     if (comparable && view->count && encoder->walk) {
         crn_put_varint(encoder->out, CRN_LIST_PATCH);
         return encode_entries(encoder, view, base, up);
@@ -64,7 +65,8 @@ static crn_outcome encode_chunk(crn_encoder *encoder, const crn_view *view, cons
         return CRN_FAILED;
     if (view->is_null || base->is_null)
         return view->is_null == base->is_null ? CRN_SAME : CRN_CHANGED;
-    if (!encoder->inherits || view->count != base->count || view->node->traits & (CRN_FOLLOWS | CRN_POINTS))
+    if (!encoder->inherits || view->count != base->count || view->node->traits & (CRN_FOLLOWS | CRN_POINTS) ||
+        crn_view_is_pinned(encoder, view))
         return CRN_CHANGED;
     const size_t end = out->size;
     crn_frame inherited = *up;

@@ -1,6 +1,36 @@
 /* Baselines as a file means them, when its defaults or its enums are not the game's. */
 #include "base/error.h"
 #include "package/live/decode.h"
+#include "package/live/stale.h"
+
+static bool read_prototype(crn_decoder *decoder, const crn_value_plan *plan, crn_span record,
+                           uint8_t *block) {
+    const crn_node *node = plan->node;
+    memcpy(block, node->blank, node->size);
+    decoder->reader = crn_reader_of(record);
+    crn_buffer_clear(&decoder->passing.expectations);
+    crn_frame frame = {.scope = {block, NULL}, .base = {node->blank, NULL}, .member = node->member};
+    return plan->fields ? crn_decode_struct(decoder, plan->fields, block, node->blank, NULL, true, NULL)
+                        : crn_decode_absent(decoder, plan, node, block, node->blank, &frame);
+}
+
+/* Lists are copied from a prototype by its length members, so those must be right at once. */
+static bool settle_prototype(crn_decoder *decoder, const crn_value_plan *plan, crn_span record,
+                             uint8_t *block) {
+    crn_learned_lengths *learned = decoder->passing.learned;
+    const bool had_new = learned->has_new;
+    const size_t poisons = decoder->poisons.size;
+    bool made = false;
+    for (int round = 0; !made && decoder->error->code == CAIRN_OK; round++) {
+        if (round == CRN_MOST_ATTEMPTS)
+            return crn_fail(decoder->error, CAIRN_ERROR_RANGE, "its lengths do not settle");
+        learned->has_new = false;
+        decoder->poisons.size = poisons;
+        made = read_prototype(decoder, plan, record, block) && crn_settle_lengths(decoder, false);
+    }
+    learned->has_new = had_new;
+    return made;
+}
 
 /* Reads the file's idea of a value's default over the game's: from `record`, or all zero for a null one. */
 static const uint8_t *make_prototype(crn_decoder *decoder, const crn_value_plan *plan, crn_span record) {
@@ -12,15 +42,11 @@ static const uint8_t *make_prototype(crn_decoder *decoder, const crn_value_plan 
         return (void)crn_fail_memory(decoder->error), NULL;
     const crn_reader reader = decoder->reader;
     const bool patches = decoder->patches;
-    decoder->reader = crn_reader_of(record);
     decoder->allocations = &decoder->passing;
-    decoder->prototype = (crn_span){memcpy(block, node->blank, node->size), node->size};
+    decoder->prototype = (crn_span){block, node->size};
     decoder->reads_defaults = true;
     decoder->patches = false;
-    crn_frame frame = {.scope = {block, NULL}, .base = {node->blank, NULL}, .member = node->member};
-    const bool made = plan->fields
-                          ? crn_decode_struct(decoder, plan->fields, block, node->blank, NULL, true, NULL)
-                          : crn_decode_absent(decoder, plan, node, block, node->blank, &frame);
+    const bool made = settle_prototype(decoder, plan, record, block);
     if (!made && plan->fields)
         crn_error_prepend_path(decoder->error, " (defaults of %s)", plan->fields->file->name);
     decoder->reader = reader;

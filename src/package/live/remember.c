@@ -13,7 +13,8 @@ static bool keep_unknown_data(crn_load *load) {
     if (!keeps || !(decoder->plan->has_unknown || decoder->has_unknown_rows || load->has_unknown_roots ||
                     load->has_unmade_objects))
         return true;
-    load->kept = crn_kept_create(&decoder->context->host.allocator, package, load->bytes);
+    load->kept =
+        crn_kept_create(&decoder->context->host.allocator, package, load->bytes, decoder->lost_reference);
     if (!load->kept)
         return false;
     const crn_kept kept = crn_kept_of(load->kept);

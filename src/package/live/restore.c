@@ -1,10 +1,12 @@
 #include "package/live/restore.h"
 
 #include "base/error.h"
+#include "package/evolve/chains.h"
 #include "package/evolve/migrate.h"
 #include "package/live/checks.h"
 #include "package/live/decode_uniform.h"
 #include "package/live/encode.h"
+#include "package/live/stale.h"
 #include "package/tree/flatten.h"
 #include "reflect/memory/allocate.h"
 
@@ -200,7 +202,7 @@ static bool check_budget(const crn_load *load) {
 }
 
 static bool check_lengths(crn_decoder *decoder, bool computed) {
-    const bool agree = crn_check_lengths(&decoder->lasting, computed);
+    const bool agree = crn_settle_lengths(decoder, computed);
     decoder->object = decoder->lasting.object;
     return agree;
 }
@@ -223,6 +225,8 @@ static bool tell_adaptations(crn_load *load) {
                          member->options.name))
             return crn_fail_memory(load->decoder.error);
     }
+    if (!crn_report_cut_lists(&load->decoder))
+        return false;
     crn_tell_adaptations(adaptations);
     return true;
 }
@@ -231,7 +235,7 @@ static bool tell_adaptations(crn_load *load) {
  * possible, since they may look at any part of the new state. */
 static bool connect_objects(crn_load *load) {
     crn_decoder *decoder = &load->decoder;
-    if (!crn_apply_fixups(decoder, false, true) || !check_lengths(decoder, false) ||
+    if (load->learned.has_new || !crn_apply_fixups(decoder, false, true) || !check_lengths(decoder, false) ||
         !crn_apply_fixups(decoder, true, true) || load->error_count)
         return false;
     crn_store_roots(load);
@@ -295,6 +299,8 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
     decoder->lasting.ignores_allocators = load->request->mount_as != NULL;
     decoder->passing.ignores_allocators = true;
     decoder->lasting.learned = &load->learned;
+    decoder->passing.learned = &load->learned;
+    decoder->passing.object = CRN_NONE;
     load->claimed = decoder->blanks;
     load->defaulted = empty;
     load->slots = crn_borrow_scratch(context, CRN_SCRATCH_OBJECTS);
@@ -313,19 +319,16 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
         crn_buffer_free(buffers[i]);
     crn_return_scratch(context, CRN_SCRATCH_OBJECTS, &load->slots);
     crn_map_free(&decoder->blanks);
+    crn_chains_destroy(decoder->chains);
     crn_map_free(&load->claimed);
     crn_adaptations_free(&decoder->adaptations);
     return done;
 }
 
-enum {
-    MOST_ATTEMPTS = 16 /* each learns the lengths of one more level of lists */
-};
-
 static bool prepare_next_attempt(crn_load *load, cairn_error *error) {
     if (error->code != CAIRN_OK || !(load->repeats || load->learned.has_new))
         return false;
-    if (++load->attempt == MOST_ATTEMPTS)
+    if (++load->attempt == CRN_MOST_ATTEMPTS)
         return crn_fail(error, CAIRN_ERROR_RANGE, "the lengths that the game computes keep changing");
     load->repeats = false;
     load->learned.has_new = false;
@@ -340,6 +343,7 @@ static bool attempt_until_settled(cairn_context *context, crn_load *load, const 
     const cairn_allocator *allocator = &context->host.allocator;
     const crn_restore_request *request = load->request;
     load->learned = (crn_learned_lengths){.by_site = {.allocator = allocator},
+                                          .decided = {.allocator = allocator},
                                           .grown = {.allocator = allocator},
                                           .grown_list = {.allocator = allocator}};
     const bool may_generate = !request->anonymous && !request->mount_as;
@@ -354,6 +358,7 @@ static bool attempt_until_settled(cairn_context *context, crn_load *load, const 
         crn_undo_generation(&load->generation);
     crn_end_generation(&load->generation);
     crn_map_free(&load->learned.by_site);
+    crn_map_free(&load->learned.decided);
     crn_map_free(&load->learned.grown);
     crn_buffer_free(&load->learned.grown_list);
     return done;

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "package/live/decode_named.h"
 #include "package/live/restore.h"
+#include "package/live/stale.h"
 
 static uint32_t find_root(const crn_package *package, crn_span name) {
     for (uint32_t i = 0; i < package->root_count; i++)
@@ -162,12 +163,16 @@ static bool follow_root(crn_load *load, size_t index) {
     crn_decoder *decoder = &load->decoder;
     const crn_live_root *root = crn_root_at(load->request->roots, index);
     const uint32_t found = load->root_in_file[index];
-    const crn_ref ref = found == CRN_NONE ? (crn_ref){0} : load->package.roots[found].ref;
+    crn_ref ref = found == CRN_NONE ? (crn_ref){0} : load->package.roots[found].ref;
     if (!root->in_place && !crn_decoder_claim(decoder, root->address, NULL))
         return false;
     if (found == CRN_NONE || (root->in_place && ref.kind == CRN_REF_NULL))
         return give_defaults(load, index);
-    const uint32_t object = whole_object(&load->package, found);
+    if (!root->in_place && !crn_bypass_unknown(decoder, NULL, found, &ref))
+        return false;
+    const uint32_t object = ref.kind == CRN_REF_LOCAL && !ref.text.data
+                                ? crn_package_index(&load->package, ref.target)
+                                : CRN_NONE;
     if (object != CRN_NONE && !decoder->slots[object].type)
         return crn_fail(decoder->error, CAIRN_ERROR_TYPE, "the file has a %s, not a %s",
                         load->package.schema->types[load->package.objects[object].type].name,

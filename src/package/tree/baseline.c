@@ -123,6 +123,11 @@ static const crn_value *combine(crn_model *model, const crn_shape *shape, const 
         return under;
     if (!under || crn_is_leaf(shape))
         return over;
+    if (crn_is_sealed(over)) {
+        crn_seal seal = *over->seal;
+        seal.baseline = mode == OVER_FULL_VALUE ? under : NULL;
+        return crn_sealed_new(model, seal);
+    }
     if (stands_alone(shape, over))
         return mode == OVER_FULL_VALUE ? complete_elements(model, shape, over) : over;
     if (mode == OVER_FULL_VALUE)
@@ -136,6 +141,15 @@ static const crn_value *combine(crn_model *model, const crn_shape *shape, const 
 const crn_value *crn_apply(crn_model *model, const crn_shape *shape, const crn_value *baseline,
                            const crn_value *difference) {
     return combine(model, shape, baseline, difference, OVER_FULL_VALUE);
+}
+
+const crn_value *crn_unsealed(crn_model *model, const crn_value *value, crn_opening opening) {
+    if (!crn_is_sealed(value))
+        return value;
+    const crn_seal *seal = value->seal;
+    const crn_value *difference = crn_decode_sealed(model, seal, opening);
+    return seal->baseline && crn_model_ok(model) ? crn_apply(model, seal->shape, seal->baseline, difference)
+                                                 : difference;
 }
 
 const crn_value *crn_overlay(crn_model *model, const crn_shape *shape, const crn_value *first,
@@ -189,7 +203,7 @@ static bool have_same_extent(const crn_value *a, const crn_value *b) {
 bool crn_equal(crn_model *model, const crn_shape *shape, const crn_value *a, const crn_value *b) {
     if (a == b)
         return true;
-    if (a->form != b->form)
+    if (a->form != b->form || crn_is_sealed(a))
         return false;
     if (crn_is_leaf(shape))
         return crn_leaves_equal(&a->leaf, &b->leaf);
@@ -216,6 +230,7 @@ typedef enum record_sort {
 typedef struct subtraction {
     crn_model *model;
     record_sort record;
+    crn_resealer resealer;
 } subtraction;
 
 /* What becomes of a value that equals its baseline. */
@@ -280,8 +295,11 @@ static const crn_value *subtract_children(const subtraction *job, const crn_shap
     if (!result)
         return &crn_zero;
     result->cells = value->cells;
-    for (const crn_row *row = rows.begin; row != rows.end && crn_model_ok(model); row++)
+    for (const crn_row *row = rows.begin; row != rows.end && crn_model_ok(model); row++) {
         crn_value_add(result, row->index, row->name, subtract_child(job, shape, value, baseline, row));
+        if (job->resealer.reseal && !crn_model_ok(model))
+            crn_error_in_child(model, shape, value, row->index, row->name);
+    }
     return result;
 }
 
@@ -301,6 +319,8 @@ static const crn_value *subtract(const subtraction *job, const crn_shape *shape,
                                  const crn_value *baseline, when_equal rule) {
     if (value->form == CRN_FORM_INHERITED)
         return NULL;
+    if (crn_is_sealed(value) && job->resealer.reseal)
+        return job->resealer.reseal(job->resealer.user, shape, value, baseline);
     if (crn_is_leaf(shape) || stands_alone(shape, value))
         return subtract_whole(job, shape, value, baseline, rule);
     if (rule == OMIT_IF_EQUAL && value == baseline)
@@ -313,15 +333,20 @@ static const crn_value *subtract(const subtraction *job, const crn_shape *shape,
     return difference->count || rule == WRITE_IF_EQUAL ? difference : NULL;
 }
 
-const crn_value *crn_subtract(crn_model *model, const crn_shape *shape, const crn_value *value,
-                              const crn_value *baseline) {
-    const subtraction job = {model, FOR_OBJECT};
+const crn_value *crn_subtract_sealed(crn_model *model, const crn_shape *shape, const crn_value *value,
+                                     const crn_value *baseline, crn_resealer resealer) {
+    const subtraction job = {model, FOR_OBJECT, resealer};
     const crn_value *difference = subtract(&job, shape, value, baseline, WRITE_IF_EQUAL);
     return difference ? difference : &crn_zero;
 }
 
+const crn_value *crn_subtract(crn_model *model, const crn_shape *shape, const crn_value *value,
+                              const crn_value *baseline) {
+    return crn_subtract_sealed(model, shape, value, baseline, (crn_resealer){NULL, NULL});
+}
+
 const crn_value *crn_subtract_zero(crn_model *model, const crn_shape *shape, const crn_value *value) {
-    const subtraction job = {model, FOR_DEFAULTS};
+    const subtraction job = {.model = model, .record = FOR_DEFAULTS};
     const crn_value *difference = subtract(&job, shape, value, &crn_zero, WRITE_IF_EQUAL);
     return difference ? difference : &crn_zero;
 }

@@ -2,7 +2,7 @@
 #ifndef CRN_TREE_BASELINE_H
 #define CRN_TREE_BASELINE_H
 
-#include "package/tree/value.h"
+#include "package/tree/codec.h"
 
 /* A type's recorded defaults as a full value, which outlasts a reset. */
 const crn_value *crn_defaults(crn_model *model, uint32_t type);
@@ -40,6 +40,9 @@ static inline bool crn_is_new_map_value(const crn_shape *shape, const crn_value 
 const crn_value *crn_apply(crn_model *model, const crn_shape *shape, const crn_value *baseline,
                            const crn_value *difference);
 
+/* A sealed value, full or not, as a tree of the same sort. Any other is returned as it is. */
+const crn_value *crn_unsealed(crn_model *model, const crn_value *value, crn_opening opening);
+
 /* The one difference that does what `first` and then `second` do. */
 const crn_value *crn_overlay(crn_model *model, const crn_shape *shape, const crn_value *first,
                              const crn_value *second);
@@ -47,6 +50,16 @@ const crn_value *crn_overlay(crn_model *model, const crn_shape *shape, const crn
 /* Undoes crn_apply. The result is never NULL, so it may be a difference that changes nothing. */
 const crn_value *crn_subtract(crn_model *model, const crn_shape *shape, const crn_value *value,
                               const crn_value *baseline);
+
+/* The same where there may be sealed values, of which `reseal` makes the differences. */
+typedef struct crn_resealer {
+    const crn_value *(*reseal)(void *user, const crn_shape *shape, const crn_value *sealed,
+                               const crn_value *baseline);
+    void *user;
+} crn_resealer;
+
+const crn_value *crn_subtract_sealed(crn_model *model, const crn_shape *shape, const crn_value *value,
+                                     const crn_value *baseline, crn_resealer resealer);
 
 /* A full value as a type's `defaults` record holds it, with every baseline zero. */
 const crn_value *crn_subtract_zero(crn_model *model, const crn_shape *shape, const crn_value *value);

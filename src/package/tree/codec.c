@@ -2,11 +2,17 @@
 
 #include "base/error.h"
 
+enum {
+    FEWEST_SEALED_ELEMENTS = 32
+};
+
 typedef struct tree_decoder {
     crn_model *model;
     crn_reader reader;
     crn_references references;
     uint32_t depth_left;
+    const crn_references *lasting; /* what `references` is a copy of */
+    bool seals_elements;           /* of the outermost value */
 } tree_decoder;
 
 static const crn_value *take_tree_value(tree_decoder *in, const crn_shape *shape);
@@ -114,7 +120,44 @@ static crn_value *take_grid(tree_decoder *in, const crn_shape *element) {
     return value;
 }
 
-static const crn_value *take_tree_value(tree_decoder *in, const crn_shape *shape) {
+static uint64_t count_ahead(crn_reader reader, const crn_shape *shape) {
+    if (shape->kind != CRN_ARRAY && shape->kind != CRN_LIST)
+        return 0;
+    const uint64_t head = crn_take_varint(&reader);
+    if (shape->kind == CRN_ARRAY)
+        return head;
+    return head < CRN_LIST_FIRST_COUNT ? 0 : head - CRN_LIST_FIRST_COUNT;
+}
+
+static bool stays_sealed(const tree_decoder *in, const crn_shape *shape) {
+    if (!in->references.seals)
+        return false;
+    const bool is_element = in->seals_elements && in->depth_left + 1 == in->model->host->limits.depth;
+    return (is_element && shape->kind == CRN_STRUCT) ||
+           count_ahead(in->reader, shape) >= FEWEST_SEALED_ELEMENTS;
+}
+
+static const crn_value *take_sealed(tree_decoder *in, const crn_shape *shape) {
+    const crn_reader start = in->reader;
+    crn_skipper skipper = {.schema = in->model->schema, .depth_left = in->depth_left};
+    if (!crn_skip_value(&skipper, &in->reader, shape)) {
+        crn_skipper_explain(&skipper, in->model->error);
+        return NULL;
+    }
+    const crn_span bytes = {start.at, (size_t)(in->reader.at - start.at)};
+    return crn_sealed_new(in->model,
+                          (crn_seal){bytes, shape, in->lasting, (uint32_t)count_ahead(start, shape), NULL});
+}
+
+static const crn_value *take_unsealed_grid(tree_decoder *in, const crn_shape *element) {
+    const bool seals = in->references.seals;
+    in->references.seals = false;
+    const crn_value *grid = take_grid(in, element);
+    in->references.seals = seals;
+    return grid;
+}
+
+static const crn_value *take_opened_value(tree_decoder *in, const crn_shape *shape) {
     const crn_value *value = NULL;
     if (crn_is_leaf(shape)) {
         value = take_leaf(in, shape->kind);
@@ -126,7 +169,7 @@ static const crn_value *take_tree_value(tree_decoder *in, const crn_shape *shape
                 : shape->kind == CRN_ARRAY ? take_entries(in, CRN_FORM_DIRECT, shape->element, shape->detail)
                 : shape->kind == CRN_LIST  ? take_list(in, shape->element)
                 : shape->kind == CRN_MAP   ? take_map(in, shape->element)
-                                           : take_grid(in, shape->element);
+                                           : take_unsealed_grid(in, shape->element);
         in->depth_left++;
     }
     if (!value)
@@ -134,15 +177,43 @@ static const crn_value *take_tree_value(tree_decoder *in, const crn_shape *shape
     return value;
 }
 
+static const crn_value *take_tree_value(tree_decoder *in, const crn_shape *shape) {
+    return stays_sealed(in, shape) ? take_sealed(in, shape) : take_opened_value(in, shape);
+}
+
+static tree_decoder tree_decoder_of(crn_model *model, crn_reader reader, const crn_references *references) {
+    return (tree_decoder){
+        model,      reader, references ? *references : (crn_references){0}, model->host->limits.depth,
+        references, false};
+}
+
+static const crn_value *unless_malformed(const tree_decoder *in, const crn_value *value) {
+    if (value && !in->reader.failed)
+        return value;
+    crn_error_set(in->model->error, CAIRN_ERROR_DAMAGED, "its record is malformed");
+    return &crn_zero;
+}
+
 const crn_value *crn_decode(crn_model *model, const crn_shape *shape, crn_span bytes,
                             const crn_references *references) {
-    tree_decoder in = {model, crn_reader_of(bytes), references ? *references : (crn_references){0},
-                       model->host->limits.depth};
+    tree_decoder in = tree_decoder_of(model, crn_reader_of(bytes), references);
     const crn_value *value = take_tree_value(&in, shape);
-    if (value && !in.reader.failed && !crn_left(&in.reader))
-        return value;
-    crn_error_set(model->error, CAIRN_ERROR_DAMAGED, "its record is malformed");
-    return &crn_zero;
+    return unless_malformed(&in, crn_left(&in.reader) ? NULL : value);
+}
+
+const crn_value *crn_decode_next(crn_model *model, const crn_shape *shape, crn_reader *reader,
+                                 const crn_references *references) {
+    tree_decoder in = tree_decoder_of(model, *reader, references);
+    const crn_value *value = take_tree_value(&in, shape);
+    *reader = in.reader;
+    return unless_malformed(&in, value);
+}
+
+const crn_value *crn_decode_sealed(crn_model *model, const crn_seal *seal, crn_opening opening) {
+    tree_decoder in = tree_decoder_of(model, crn_reader_of(seal->bytes), seal->references);
+    in.references.seals = opening == CRN_OPEN_ONE_LEVEL;
+    in.seals_elements = seal->shape->kind != CRN_STRUCT;
+    return unless_malformed(&in, take_opened_value(&in, seal->shape));
 }
 
 typedef struct tree_encoder {
@@ -192,6 +263,8 @@ static void put_items(const tree_encoder *to, const crn_shape *shape, const crn_
 static void put_tree_value(const tree_encoder *to, const crn_shape *shape, const crn_value *value) {
     if (crn_is_leaf(shape)) {
         put_leaf(to, shape->kind, value->leaf);
+    } else if (crn_is_sealed(value)) {
+        crn_put(to->out, value->seal->bytes.data, value->seal->bytes.size);
     } else if (shape->kind == CRN_STRUCT) {
         put_struct(to, &to->schema->types[shape->detail], value);
     } else if ((shape->kind == CRN_LIST || shape->kind == CRN_GRID) && value->form == CRN_FORM_DIRECT) {

@@ -365,6 +365,7 @@ const crn_value *crn_convert(crn_converter *converter, const crn_shape *from_sha
                            to_shape->kind == CRN_MAP;
     if (value->form == CRN_FORM_INHERITED || is_no_map)
         return value;
+    value = crn_unsealed(converter->from, value, CRN_OPEN_WHOLLY);
     if (crn_is_leaf(from_shape) && crn_is_leaf(to_shape))
         return convert_leaf(converter, from_shape, value, to_shape);
     if (from_shape->kind == CRN_STRUCT && to_shape->kind == CRN_STRUCT)

@@ -88,6 +88,16 @@ const crn_value *crn_leaf_new(crn_model *model, crn_dynamic leaf) {
     return value;
 }
 
+const crn_value *crn_sealed_new(crn_model *model, crn_seal seal) {
+    crn_value *value = crn_value_new(model, CRN_FORM_SEALED, 0);
+    crn_seal *copy = crn_model_array(model, 1, sizeof *copy);
+    if (!value || !copy)
+        return &crn_zero;
+    *copy = seal;
+    value->seal = copy;
+    return value;
+}
+
 /* Where the item of that index is, or would go. */
 static uint32_t place_of_index(const crn_value *value, uint32_t index) {
     if (index < value->count && value->items[index].index == index)

@@ -14,10 +14,11 @@
 typedef struct crn_value crn_value;
 
 typedef enum crn_form {
-    CRN_FORM_DIRECT,   /* a leaf, a struct, an array, a map; or a list or grid that is null */
-    CRN_FORM_FILLED,   /* a list that lists every element, or a grid */
-    CRN_FORM_PATCH,    /* a list that lists some elements of its baseline's */
-    CRN_FORM_INHERITED /* not in the file: it comes from an imported archetype, or from the game */
+    CRN_FORM_DIRECT,    /* a leaf, a struct, an array, a map; or a list or grid that is null */
+    CRN_FORM_FILLED,    /* a list that lists every element, or a grid */
+    CRN_FORM_PATCH,     /* a list that lists some elements of its baseline's */
+    CRN_FORM_INHERITED, /* not in the file: it comes from an imported archetype, or from the game */
+    CRN_FORM_SEALED     /* still bytes; only for those who ask for it, through crn_references */
 } crn_form;
 
 /* A field, an element or a cell by `index`, in rising order; or a map's element by `name`, in any order. */
@@ -27,12 +28,22 @@ typedef struct crn_item {
     const crn_value *value;
 } crn_item;
 
+/* A whole list, an array or a struct that has not been decoded. */
+typedef struct crn_seal {
+    crn_span bytes;
+    const crn_shape *shape;
+    const struct crn_references *references;
+    uint32_t count;            /* of the elements in the bytes */
+    const crn_value *baseline; /* NULL in a difference */
+} crn_seal;
+
 struct crn_value {
     crn_form form;
     uint32_t count;
     crn_item *items; /* in a grid, what its cells do not hold */
     const crn_value *rest;
     const crn_cells *cells;
+    const crn_seal *seal;
     /* A bool or a number is `word`, a string is `text`, and a reference is `ref`; only a dynamic value has a
      * `kind`. An import goes by its name, in `text`, so that it can move to another package. */
     crn_dynamic leaf;
@@ -109,6 +120,11 @@ crn_value *crn_value_new(crn_model *model, crn_form form, uint64_t room);
 crn_value *crn_value_copy(crn_model *model, const crn_shape *shape, const crn_value *value, uint32_t more);
 
 const crn_value *crn_leaf_new(crn_model *model, crn_dynamic leaf);
+const crn_value *crn_sealed_new(crn_model *model, crn_seal seal);
+
+static inline bool crn_is_sealed(const crn_value *value) {
+    return value && value->form == CRN_FORM_SEALED;
+}
 
 /* Appends an item to a value that has room for it, unless `child` is NULL. */
 static inline void crn_value_add(crn_value *value, uint32_t index, crn_span name, const crn_value *child) {

@@ -35,12 +35,12 @@ static bool duplicate_coded(crn_allocation_log *allocations, const crn_node *nod
  * fills.
  */
 static bool make_grown_list(crn_allocation_log *allocations, const crn_node *node, uint8_t *to, crn_frame *up,
-                            uint64_t width, uint64_t length, crn_view *view) {
-    if (!crn_make_elements(allocations, node, to, up, length, 1, view))
+                            uint64_t width, uint64_t length, uint64_t height, crn_view *view) {
+    if (!crn_make_elements(allocations, node, to, up, length, height, view))
         return false;
     const crn_node *element = node->element;
     crn_frame frame = crn_sequence_frame(up, node, view->width);
-    for (frame.index = (size_t)width; frame.index < length; frame.index++) {
+    for (frame.index = (size_t)width; frame.index < view->count; frame.index++) {
         crn_start_element(view, crn_view_at(view, frame.index), element->blank);
         if (!crn_duplicate_value(allocations, element, crn_view_at(view, frame.index), element->blank,
                                  &frame))
@@ -48,11 +48,25 @@ static bool make_grown_list(crn_allocation_log *allocations, const crn_node *nod
     }
     view->width = (size_t)width;
     view->count = (size_t)width;
-    return crn_note_growth(allocations, node);
+    return frame.index == width || crn_note_growth(allocations, node);
+}
+
+/* Cells cannot be matched up once a grid has another size, so it keeps none. */
+static bool make_refitted(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
+                          crn_frame *frame, uint64_t count, crn_view *view) {
+    const crn_map *decided = &allocations->learned->decided;
+    const uint64_t site = crn_site_of(allocations, node->width, frame);
+    const size_t width = crn_map_get(decided, site);
+    const size_t height = node->height ? crn_map_get(decided, site + 1) : 1;
+    const uint64_t room = node->kind == CRN_GRID ? 0 : width;
+    allocations->origin = count > room ? CRN_LENGTH_IS_CUT : CRN_LENGTH_IS_INHERITED;
+    return make_grown_list(allocations, node, to, frame, count > room ? room : count, width, height, view);
 }
 
 bool crn_make_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to, crn_frame *frame,
                        uint64_t width, uint64_t height, crn_view *view) {
+    if (crn_is_refitted(allocations, node, frame))
+        return make_refitted(allocations, node, to, frame, width * height, view);
     const bool may_grow =
         (node->form == CAIRN_I_FORM_LIST || node->form == CAIRN_I_FORM_COUNTED) && !node->width->number.size;
     if (!may_grow)
@@ -62,7 +76,17 @@ bool crn_make_sequence(crn_allocation_log *allocations, const crn_node *node, ui
     const uint64_t length = crn_decided_length(allocations, node->width, frame, width);
     if (length <= width)
         return crn_make_elements(allocations, node, to, frame, width, height, view);
-    return make_grown_list(allocations, node, to, frame, width, length, view);
+    return make_grown_list(allocations, node, to, frame, width, length, 1, view);
+}
+
+bool crn_make_absent_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
+                              crn_frame *frame) {
+    crn_view view;
+    const bool made = crn_is_refitted(allocations, node, frame)
+                          ? make_refitted(allocations, node, to, frame, 0, &view)
+                          : crn_make_null_sequence(allocations, node, to, frame);
+    allocations->origin = CRN_LENGTH_IS_GIVEN;
+    return made;
 }
 
 static bool duplicate_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
@@ -73,15 +97,17 @@ static bool duplicate_sequence(crn_allocation_log *allocations, const crn_node *
         return true;
     if (!crn_view_of(allocations->context, node, from, &up->base, &source, allocations->error))
         return false;
+    if (node->width)
+        allocations->origin = CRN_LENGTH_IS_INHERITED;
     if (source.is_null)
-        return crn_make_null_sequence(allocations, node, to, up);
+        return crn_make_absent_sequence(allocations, node, to, up);
     /* A default instance has nothing after it, whatever its length says. */
     if (node->form == CAIRN_I_FORM_TRAILING && source.count > allocations->trailing_room)
         source.count = source.width = allocations->trailing_room;
     if (!crn_make_sequence(allocations, node, to, up, source.width, source.height, &copy))
         return crn_fail_in_frame(allocations->context, up, allocations->error);
     crn_frame frame = crn_sequence_frame(up, node, source.width);
-    for (; frame.index < source.count; frame.index++) {
+    for (; frame.index < source.count && frame.index < copy.count; frame.index++) {
         uint8_t *element = crn_view_at(&copy, frame.index);
         const uint8_t *original = crn_view_at(&source, frame.index);
         if (!crn_is_inline(node))

@@ -38,13 +38,24 @@ bool crn_apply_extent(const crn_allocation_log *allocations, const cairn_extent 
            crn_fail(allocations->error, CAIRN_ERROR_RANGE, "its length member cannot hold %" PRIu64, value);
 }
 
-static uint64_t site_of(const crn_allocation_log *allocations, const cairn_extent *extent,
-                        const crn_frame *frame) {
+uint64_t crn_site_of(const crn_allocation_log *allocations, const void *subject, const crn_frame *frame) {
     const uint64_t odd = 0x9E3779B97F4A7C15U;
-    uint64_t hash = (uint64_t)(uintptr_t)extent * odd + allocations->object;
+    uint64_t hash = (uint64_t)(uintptr_t)subject * odd + allocations->object;
     for (; frame; frame = frame->up)
         hash = (hash ^ hash >> 29) * odd + (frame->sequence ? frame->index : (uintptr_t)frame->member);
     return hash;
+}
+
+bool crn_decide(crn_allocation_log *allocations, uint64_t site, size_t decision) {
+    crn_learned_lengths *learned = allocations->learned;
+    learned->has_new |= crn_map_get(&learned->decided, site) != decision;
+    return crn_map_put(&learned->decided, site, decision) || crn_fail_memory(allocations->error);
+}
+
+bool crn_is_refitted(const crn_allocation_log *allocations, const crn_node *node, const crn_frame *frame) {
+    const crn_learned_lengths *learned = allocations->learned;
+    return node->width && learned && learned->decided.count &&
+           crn_map_get(&learned->decided, crn_site_of(allocations, node->width, frame)) != CRN_ABSENT;
 }
 
 uint64_t crn_decided_length(const crn_allocation_log *allocations, const cairn_extent *extent,
@@ -55,7 +66,7 @@ uint64_t crn_decided_length(const crn_allocation_log *allocations, const cairn_e
         return crn_extent_value(extent, &frame->base);
     const crn_map *by_site = &allocations->learned->by_site;
     const size_t learned =
-        by_site->count ? crn_map_get(by_site, site_of(allocations, extent, frame)) : CRN_ABSENT;
+        by_site->count ? crn_map_get(by_site, crn_site_of(allocations, extent, frame)) : CRN_ABSENT;
     return learned == CRN_ABSENT ? guess : learned;
 }
 
@@ -72,7 +83,7 @@ static bool expect_length(crn_allocation_log *allocations, crn_expectation expec
     const cairn_extent *extent = expected.is_of_capacity ? expected.node->capacity : expected.node->width;
     expected.scope = crn_keep_scope(allocations, frame);
     expected.object = allocations->object;
-    expected.site = extent->computed ? site_of(allocations, extent, frame) : 0;
+    expected.site = crn_site_of(allocations, extent, frame);
     crn_put(&allocations->expectations, &expected, sizeof expected);
     return (expected.scope && !allocations->expectations.failed) || crn_fail_memory(allocations->error);
 }
@@ -102,15 +113,14 @@ bool crn_apply_capacity(crn_allocation_log *allocations, const crn_node *node, c
 
 bool crn_apply_extents(crn_allocation_log *allocations, const crn_node *node, crn_frame *frame,
                        uint64_t width, uint64_t height) {
+    const crn_expectation expected = {
+        .node = node, .width = (uint32_t)width, .height = (uint32_t)height, .origin = allocations->origin};
+    allocations->origin = CRN_LENGTH_IS_GIVEN;
     bool check = false;
     if (!crn_apply_extent(allocations, node->width, width, frame, &check) ||
         !crn_apply_extent(allocations, node->height, height, frame, &check))
         return false;
-    if (!check)
-        return true;
-    return expect_length(
-        allocations, (crn_expectation){.node = node, .width = (uint32_t)width, .height = (uint32_t)height},
-        frame);
+    return !check || expect_length(allocations, expected, frame);
 }
 
 static bool is_unlearned(const crn_allocation_log *allocations, const crn_expectation *expected,

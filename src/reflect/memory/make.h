@@ -7,6 +7,13 @@
 
 #include "reflect/memory/made.h"
 
+typedef enum crn_length_origin {
+    CRN_LENGTH_IS_GIVEN,     /* with every element */
+    CRN_LENGTH_IS_INHERITED, /* from the baseline */
+    CRN_LENGTH_IS_PATCHED,   /* longer than that, to hold a changed element */
+    CRN_LENGTH_IS_CUT        /* shorter than any of those, as an earlier attempt has decided */
+} crn_length_origin;
+
 /* The size that a sequence was made with, to compare with its length members or callbacks in the end. */
 typedef struct crn_expectation {
     const crn_node *node;
@@ -15,13 +22,17 @@ typedef struct crn_expectation {
     uint32_t height;
     uint32_t object;
     bool is_of_capacity; /* `height` is the room that the list was given */
-    uint64_t site;       /* the same in each attempt at a load */
+    crn_length_origin origin;
+    uint64_t site; /* the same in each attempt at a load */
 } crn_expectation;
 
 /* A callback's length is known only once a load has built everything. A load that has made a list too short
  * notes the right length here, and starts again. */
 typedef struct crn_learned_lengths {
     crn_map by_site;
+    /* What is to be done where values have turned out to be stale. For a sequence it is the width, and at the
+     * next site the height. */
+    crn_map decided;
     bool has_new;
     crn_map grown; /* the nodes of the lists that this attempt has added elements to */
     crn_buffer grown_list;
@@ -33,10 +44,11 @@ typedef struct crn_allocation_log {
     const cairn_allocator *allocator;
     bool ignores_allocators; /* of types and properties: the memory is the context's own */
     uint64_t budget;
-    size_t trailing_room; /* the elements that the current object was allocated with */
-    uint32_t object;      /* goes into expectations */
-    crn_buffer made;      /* crn_made */
-    crn_buffer blocks;    /* void *: what needs only to go back to `allocator`, after all of `made` */
+    size_t trailing_room;     /* the elements that the current object was allocated with */
+    uint32_t object;          /* goes into expectations */
+    crn_length_origin origin; /* and this into the next one only */
+    crn_buffer made;          /* crn_made */
+    crn_buffer blocks;        /* void *: what needs only to go back to `allocator`, after all of `made` */
     crn_buffer expectations;
     crn_learned_lengths *learned; /* NULL if callbacks can be asked at once, about the baseline */
     crn_buffer maps;              /* those of stb_ds, which are indexed once their keys are final */
@@ -73,11 +85,16 @@ bool crn_make_coded(crn_allocation_log *allocations, const crn_node *node, uint8
 
 /* Gives the value at `to` room for its elements, which are not initialized unless they lie inside it. An
  * array of fixed size is only checked to be large enough, and `view` is all of it. A list whose length the
- * game decides gets any further elements that it needs, with their defaults. */
+ * game decides gets any further elements that it needs, with their defaults. One whose length has been
+ * decided may get fewer, and `view` has those that the caller is to fill. */
 bool crn_make_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to, crn_frame *frame,
                        uint64_t width, uint64_t height, crn_view *view);
 bool crn_make_null_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
                             crn_frame *frame);
+
+/* The same, but a list whose length has been decided gets that many elements. */
+bool crn_make_absent_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
+                              crn_frame *frame);
 
 /* Gives an element of such a view its baseline's bytes. */
 static inline void crn_start_element(const crn_view *view, uint8_t *element, const uint8_t *base) {
@@ -95,6 +112,13 @@ bool crn_duplicate_struct(crn_allocation_log *allocations, const crn_class *type
 
 /* A copy of the frame's scope that lasts as long as the log; NULL if out of memory. */
 const cairn_scope *crn_keep_scope(crn_allocation_log *allocations, crn_frame *frame);
+
+/* A number for something at a place in the current object, which is the same in each attempt at a load. */
+uint64_t crn_site_of(const crn_allocation_log *allocations, const void *subject, const crn_frame *frame);
+/* Notes a decision, and if it is a new one asks for another attempt. */
+bool crn_decide(crn_allocation_log *allocations, uint64_t site, size_t decision);
+/* Whether an earlier attempt has decided the size of a sequence. */
+bool crn_is_refitted(const crn_allocation_log *allocations, const crn_node *node, const crn_frame *frame);
 
 /* A length that no member holds, as far as it is known yet; otherwise `guess`. `extent` may be NULL. */
 uint64_t crn_decided_length(const crn_allocation_log *allocations, const cairn_extent *extent,

@@ -170,6 +170,13 @@ crn_facts *crn_schema_add_subject(crn_schema *schema, const char *sort, const ch
 /* Adds the facts of `from`'s subjects on which `schema` is silent. False if out of memory. */
 bool crn_schema_adopt_subjects(crn_schema *schema, const crn_schema *from);
 
+static inline bool crn_schema_has_instanced(const crn_schema *schema) {
+    for (uint32_t i = 0; i < schema->type_count; i++)
+        if (schema->types[i].flags & CRN_TYPE_INSTANCED)
+            return true;
+    return false;
+}
+
 /* Whether a type or an enum has the name. */
 bool crn_schema_declares(const crn_schema *schema, crn_span name);
 

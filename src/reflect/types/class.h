@@ -139,6 +139,7 @@ struct crn_class {
     const uint8_t *mask; /* the described bits */
     bool is_uniform;     /* it has no arms, vacant slots, existing arrays or baseline of its own */
     bool has_arms;
+    bool has_dependents; /* some property is the tag or the length of another */
     bool holds_existing; /* an existing array or a table's state, in itself or in what it embeds */
     bool reads_ahead;    /* some member must be loaded before others can be */
     uint16_t id;

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "reflect/types/access.h"
+#include "reflect/types/dependence.h"
 #include "reflect/types/names.h"
 
 static bool invalid(const crn_member *member, const char *why, cairn_error *error) {
@@ -146,6 +147,7 @@ static bool complete_members(cairn_context *context, crn_class *type, cairn_erro
         } while ((node = node->element));
         type->has_arms |= member->is_arm;
     }
+    type->has_dependents = crn_has_dependents(type);
     type->reads_ahead |= type->options.baseline != NULL;
     type->is_uniform = !type->has_arms && !type->options.vacant && !type->options.baseline;
     return crn_find_shortcuts(&context->arena, type) || crn_fail_memory(error);
