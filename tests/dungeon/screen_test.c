@@ -94,6 +94,60 @@ Test(screen, the_menu_shows_what_slots_hold_and_saves_and_loads_them) {
     cr_assert_eq(number_in("copy", "player.gold"), 321);
 }
 
+Test(screen, the_menu_shows_local_times) {
+    need_a_screen();
+    shell(0, DUNGEON "--seed 7 --save old");
+    shell(0, "sed -i 's/timestamp=.*/timestamp=\"2031-05-17T20:30:00Z\"/' old.cairn");
+    cr_assert_eq(setenv("TZ", "NPT-5:45", 1), 0);
+    start("--seed 8");
+    press("m");
+    see("2031-05-18 02:15:00");
+}
+
+Test(screen, the_menu_asks_before_it_overwrites_and_offers_backups) {
+    need_a_screen();
+    shell(0, DUNGEON "--seed 7 --console 'set player.gold 321' --save a_b");
+    start("--seed 8");
+    press("m s a/b Enter");
+    see("Overwrite a_b?");
+    press("n");
+    see("b backups");
+    cr_assert_eq(number_in("a_b", "player.gold"), 321);
+    press("s a/b Enter y");
+    see("Saved a_b.");
+    cr_assert_eq(number_in("a_b", "player.gold"), 0);
+
+    press("m b");
+    ASSERT_HAS(see("Backups, the newest first"), "321 gold");
+    press("Enter");
+    see("Gold 321");
+    cr_assert_eq(number_in("a_b", "player.gold"), 0);
+    press("m b r");
+    see("Put this backup in place");
+    press("y");
+    see("Loaded a_b.");
+    cr_assert_eq(number_in("a_b", "player.gold"), 321);
+}
+
+/* Each user's account is a device of its own. */
+Test(screen, the_menu_settles_a_conflict) {
+    need_a_screen();
+    shell(0, DUNGEON "--seed 7 --save hero && cp hero.cairn base.cairn");
+    shell(0, "HOME=/laptop XDG_DATA_HOME= " DUNGEON "--load hero --console 'set player.gold 321' --save hero");
+    ASSERT_HAS(shell(0, DUNGEON "--load base --console 'set player.gold 5' --save hero"), "kept as a conflict");
+    start("--seed 8");
+    press("m");
+    see(" conflict");
+    press("Enter");
+    const char *sides = see("Which do you keep?");
+    cr_assert(strstr(sides, "(this one)") && strstr(sides, " 5 gold") && strstr(sides, "321 gold"), "%s", sides);
+    press("Down Enter y");
+    see("Gold 321");
+    press("m");
+    cr_assert_null(strstr(see("Saved games"), "conflict"));
+    cr_assert_eq(number_in("hero", "player.gold"), 321);
+}
+
 Test(screen, the_console_completes_paths_and_undoes_what_breaks_the_rules) {
     need_a_screen();
     start("--seed 7");
