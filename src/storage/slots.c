@@ -192,20 +192,34 @@ static bool name_target(slot_access *source, crn_slot_name *target, const char *
     return true;
 }
 
+/* Some systems do nothing when both names are one file, so a change of spelling goes by way of a third. That is a
+ * slot's name too, in case the process dies in between. */
+static bool move_slot_file(const crn_settings *settings, crn_slot_file file, const crn_slot_name *target,
+                           cairn_error *error) {
+    const crn_host *host = &settings->host;
+    const crn_path from = crn_path_of(settings, &file);
+    file.slot = *target;
+    const crn_path to = crn_path_of(settings, &file);
+    cairn_error ignored;
+    if (!crn_file_exists(host, to.text) || !cairn_slot_generate_name(file.slot.text, &ignored))
+        return crn_file_rename(host, from.text, to.text, error);
+    const crn_path between = crn_path_of(settings, &file);
+    if (!crn_file_rename(host, from.text, between.text, error))
+        return false;
+    if (crn_file_rename(host, between.text, to.text, error))
+        return true;
+    (void)crn_file_rename(host, between.text, from.text, &ignored);
+    return false;
+}
+
 /* The slot's own file goes first, and once it has, a backup that stays behind is only worth a warning. */
 static bool rename_files(const slot_access *source, const crn_slot_name *target, cairn_error *warning,
                          cairn_error *error) {
     const crn_settings *settings = source->folder.settings;
     const crn_slot_files found = files_in_slot(source);
-    for (size_t i = 0; i < found.count; i++) {
-        crn_slot_file file = found.files[i];
-        const crn_path from = crn_path_of(settings, &file);
-        file.slot = *target;
-        if (!crn_file_rename(&settings->host, from.text, crn_path_of(settings, &file).text,
-                             i ? warning : error) &&
-            i == 0)
+    for (size_t i = 0; i < found.count; i++)
+        if (!move_slot_file(settings, found.files[i], target, i ? warning : error) && i == 0)
             return false;
-    }
     cairn_storage *storage = source->storage;
     if (strcmp(storage->watch.slot.text, source->name.text) == 0)
         storage->watch.slot = *target;

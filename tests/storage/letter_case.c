@@ -35,11 +35,9 @@ static int folding_open(void *user, const char *path, cairn_open_mode mode, cair
     return cairn_system_files()->open(user, as_on_disk(path).text, mode, file);
 }
 
-/* As on NTFS, the file ends up spelled as `to` is. */
+/* As on exFAT under Linux, a file that is there keeps its spelling. */
 static int folding_rename(void *user, const char *from, const char *to) {
-    const spelled_path replaced = as_on_disk(to);
-    const int problem = cairn_system_files()->rename(user, as_on_disk(from).text, replaced.text);
-    return problem ? problem : cairn_system_files()->rename(user, replaced.text, to);
+    return cairn_system_files()->rename(user, as_on_disk(from).text, as_on_disk(to).text);
 }
 
 static int folding_remove(void *user, const char *path) {
