@@ -1,5 +1,5 @@
-/* The lists of saves, backups and conflicts. All that they show comes from metadata, so no game is loaded to draw
- * them. */
+/* The lists of saves, backups and conflicts. All that they show comes from metadata, so no game is loaded to
+ * draw them. */
 #ifndef _DEFAULT_SOURCE
 #define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for timegm */
 #endif
@@ -171,7 +171,8 @@ static bool offer_backups(Display *display, const cairn_slot *slot) {
 static bool settle_and_load(Display *display, const cairn_slot *slot, const cairn_slot *winner) {
     cairn_storage *storage = display->game->storage;
     cairn_error error;
-    cairn_slot *result = cairn_storage_settle(storage, slot, winner, &error) ? cairn_storage_latest(storage, &error) : NULL;
+    cairn_slot *result =
+        cairn_storage_settle(storage, slot, winner, &error) ? cairn_storage_latest(storage, &error) : NULL;
     if (!result) {
         report(display, &error);
         return false;
@@ -197,7 +198,8 @@ static bool offer_sides(Display *display, const cairn_slot *slot) {
     arrfree(sides);
     if (key == 'l')
         return cairn_storage_load_file(display->game->storage, side, NULL);
-    return key == '\n' && confirm(display, "Keep this one, and give up the rest?") && settle_and_load(display, slot, side);
+    return key == '\n' && confirm(display, "Keep this one, and give up the rest?") &&
+           settle_and_load(display, slot, side);
 }
 
 static bool open_slot(Display *display, const cairn_slot_list *list, const cairn_slot *slot) {

@@ -192,8 +192,8 @@ static bool name_target(slot_access *source, crn_slot_name *target, const char *
     return true;
 }
 
-/* Some systems do nothing when both names are one file, so a change of spelling goes by way of a third. That is a
- * slot's name too, in case the process dies in between. */
+/* Some systems do nothing when both names are one file, so a change of spelling goes by way of a third. That
+ * is a slot's name too, in case the process dies in between. */
 static bool move_slot_file(const crn_settings *settings, crn_slot_file file, const crn_slot_name *target,
                            cairn_error *error) {
     const crn_host *host = &settings->host;

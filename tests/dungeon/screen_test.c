@@ -133,14 +133,17 @@ Test(screen, the_menu_asks_before_it_overwrites_and_offers_backups) {
 Test(screen, the_menu_settles_a_conflict) {
     need_a_screen();
     shell(0, DUNGEON "--seed 7 --save hero && cp hero.cairn base.cairn");
-    shell(0, "HOME=/laptop XDG_DATA_HOME= " DUNGEON "--load hero --console 'set player.gold 321' --save hero");
-    ASSERT_HAS(shell(0, DUNGEON "--load base --console 'set player.gold 5' --save hero"), "kept as a conflict");
+    shell(0,
+          "HOME=/laptop XDG_DATA_HOME= " DUNGEON "--load hero --console 'set player.gold 321' --save hero");
+    ASSERT_HAS(shell(0, DUNGEON "--load base --console 'set player.gold 5' --save hero"),
+               "kept as a conflict");
     start("--seed 8");
     press("m");
     see(" conflict");
     press("Enter");
     const char *sides = see("Which do you keep?");
-    cr_assert(strstr(sides, "(this one)") && strstr(sides, " 5 gold") && strstr(sides, "321 gold"), "%s", sides);
+    cr_assert(strstr(sides, "(this one)") && strstr(sides, " 5 gold") && strstr(sides, "321 gold"), "%s",
+              sides);
     press("Down Enter y");
     see("Gold 321");
     press("m");
