@@ -367,6 +367,13 @@ static void play_round(uint64_t round, score scores[COLLECTION_COUNT]) {
         cairn_image_destroy(images[side]);
 }
 
+Test(merge_model, an_element_that_changed_beyond_its_label_does_not_upset_the_order) {
+    static const uint64_t rounds[] = {3467, 12336, 22332};
+    score scores[COLLECTION_COUNT] = {{0, 0}};
+    for (size_t i = 0; i < sizeof rounds / sizeof *rounds; i++)
+        play_round(rounds[i], scores);
+}
+
 static uint64_t number_from(const char *variable) {
     const char *text = getenv(variable);
     return text ? strtoull(text, NULL, 10) : 0;
@@ -376,8 +383,10 @@ Test(merge_model, a_merge_is_the_models_result_or_a_conflict_and_it_loads) {
     const uint64_t first = number_from("CAIRN_MERGE_SEED");
     const time_t end = time(NULL) + (time_t)number_from("CAIRN_MERGE_SECONDS");
     score scores[COLLECTION_COUNT] = {{0, 0}};
-    for (uint64_t round = first; round < first + 420 || time(NULL) < end; round++)
-        play_round(round, scores);
+    uint64_t round = first;
+    while (round < first + 420 || time(NULL) < end)
+        play_round(round++, scores);
+    cr_log_info("%llu merges", (unsigned long long)(round - first));
     /* Conflicts alone would pass the rest. */
     for (int kind = 0; kind < COLLECTION_COUNT; kind++) {
         cr_log_info("collection %d: %ld merged of %ld that the model merges", kind, scores[kind].merged,

@@ -114,13 +114,24 @@ static void place_gap(list_side *side, unpaired_range gap) {
     }
 }
 
+static void add_crossing(list_side *side, uint32_t from, uint64_t slot) {
+    const uint32_t to = (uint32_t)(slot / 2);
+    side->fates[to < from ? to : from].crossings++;
+    side->fates[(to > from ? to : from) + 1].crossings--;
+}
+
+/* What looks like a removal and an addition may be a move with a change, so it counts as one. */
 static void count_crossings(list_side *side, uint32_t base_count) {
-    for (uint32_t i = 0; i < base_count; i++) {
-        if (!side->pairing.before[i].is_moved)
+    for (uint32_t own = 0; own < side->list->count; own++) {
+        const crn_pair *pair = &side->pairing.after[own];
+        if (pair->is_moved)
+            add_crossing(side, pair->partner, side->slots[own]);
+        const bool is_in_place = pair->likeness_end == pair->likeness_begin + 1 &&
+                                 side->slots[own] == slot_of(pair->likeness_begin);
+        if (!pair->likeness_end || is_in_place)
             continue;
-        const uint32_t to = (uint32_t)(side->slots[side->pairing.before[i].partner] / 2);
-        side->fates[to < i ? to : i].crossings++;
-        side->fates[(to > i ? to : i) + 1].crossings--;
+        add_crossing(side, pair->likeness_begin, side->slots[own]);
+        add_crossing(side, pair->likeness_end - 1, side->slots[own]);
     }
     for (uint32_t i = 1; i < base_count; i++)
         side->fates[i].crossings += side->fates[i - 1].crossings;
@@ -362,7 +373,7 @@ static bool is_inserted_into_gap(const list_merge *job, uint32_t index) {
         const list_side *other = &job->sides[opposite_side(side)];
         const element_fate *fate = &other->fates[index];
         if (job->sides[side].begin != job->sides[side].end && fate->gap < index &&
-            fate->replacement == CRN_NONE && !other->pairing.before[index].identity)
+            !other->pairing.before[index].identity)
             return true;
     }
     return false;

@@ -233,6 +233,13 @@ static void doubt_equal_elements(pair_search *search) {
     crn_map_free(&unpaired);
 }
 
+static void widen_likeness(crn_pair *pair, uint32_t earlier) {
+    if (!pair->likeness_end || earlier < pair->likeness_begin)
+        pair->likeness_begin = earlier;
+    if (earlier >= pair->likeness_end)
+        pair->likeness_end = earlier + 1;
+}
+
 /* An element with a weak label may have been both changed and moved, if an unpaired one has a clue that was
  * its alone. */
 static void doubt_resembling_elements(pair_search *search) {
@@ -249,8 +256,10 @@ static void doubt_resembling_elements(pair_search *search) {
     for (uint32_t i = 0; i < after->count; i++) {
         for (size_t k = 0; after->pairs[i].partner == CRN_NONE && k < after->clues[i].count; k++) {
             const size_t holder = crn_map_get(&holders, after->clues[i].items[k].print);
-            if (holder < SEVERAL_HOLDERS && before->pairs[holder].partner == CRN_NONE)
-                before->pairs[holder].is_doubtful = true;
+            if (holder >= SEVERAL_HOLDERS || before->pairs[holder].partner != CRN_NONE)
+                continue;
+            before->pairs[holder].is_doubtful = true;
+            widen_likeness(&after->pairs[i], (uint32_t)holder);
         }
     }
     crn_map_free(&holders);

@@ -18,6 +18,8 @@ typedef struct crn_pair {
     bool is_moved;     /* the pairs that are not moved are in one order in both versions */
     bool is_doubtful;  /* another element fits the evidence as well */
     uint64_t identity; /* a print of its key, id or target, if no other in its version has that; else 0 */
+    /* Of an unpaired element of the later version: the span of unpaired earlier ones that it may be. */
+    uint32_t likeness_begin, likeness_end;
 } crn_pair;
 
 typedef struct crn_pairing {
