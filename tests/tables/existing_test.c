@@ -338,6 +338,11 @@ Test(existing, a_pointer_into_a_constant_table_with_no_names_needs_no_codec) {
         puppet = (Puppet){NULL, NULL, frames};
         ASSERT_OK(load(CAIRN_IN_PLACE(Puppet, puppet), NULL));
         cr_assert(puppet.frame == &frames[3] && puppet.idle == frames && !puppet.none);
+        cr_assert_str_empty(warnings);
+        frame_count = 5;
+        ASSERT_OK(load(CAIRN_IN_PLACE(Puppet, puppet), NULL));
+        ASSERT_SAYS(report, "frames had 4 rows and has 5");
+        ASSERT_SAYS(warnings, "goes by position, which is wrong if any has moved");
         frame_count = 3;
         ASSERT_FAILS(load(CAIRN_IN_PLACE(Puppet, puppet), NULL), CAIRN_ERROR_UNKNOWN, "\"3\" in frames");
     }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "package/image/schema_codec.h"
+#include "package/live/nameless_tables.h"
 #include "reflect/memory/baseline.h"
 #include "reflect/types/names.h"
 
@@ -47,9 +48,7 @@ static bool restate_stamps(crn_closure *closure, crn_field *field, const char *s
     return done;
 }
 
-bool crn_state_baselines(cairn_context *context, crn_closure *closure, cairn_error *error) {
-    if (!context->attachments[CRN_ATTACHED_BASELINES])
-        return true;
+static void restate_all_stamps(const cairn_context *context, crn_closure *closure, cairn_error *error) {
     crn_buffer stamps = {.allocator = &context->host.allocator};
     for (uint32_t t = 0; t < closure->schema.type_count; t++) {
         const crn_class *type = crn_closure_class(closure, t);
@@ -63,6 +62,13 @@ bool crn_state_baselines(cairn_context *context, crn_closure *closure, cairn_err
         }
     }
     crn_buffer_free(&stamps);
+}
+
+bool crn_state_baselines(cairn_context *context, crn_closure *closure, cairn_error *error) {
+    if (!crn_state_table_lengths(context, closure))
+        return crn_fail_memory(error);
+    if (context->attachments[CRN_ATTACHED_BASELINES])
+        restate_all_stamps(context, closure, error);
     if (error->code == CAIRN_OK && !closure->schema_bytes.size)
         crn_put_schema(&closure->schema_bytes, &closure->schema);
     if (closure->schema_bytes.failed) {

@@ -4,7 +4,8 @@
 
 #include "reflect/types/closure.h"
 
-/* Brings those facts up to date with what the context remembers, and the schema's bytes with them. */
+/* Brings those facts up to date with what the context remembers, and the lengths of nameless tables, and the
+ * schema's bytes with them. */
 bool crn_state_baselines(cairn_context *context, crn_closure *closure, cairn_error *error);
 
 #endif

@@ -6,6 +6,7 @@
 #include "package/live/checks.h"
 #include "package/live/decode_uniform.h"
 #include "package/live/encode.h"
+#include "package/live/nameless_tables.h"
 #include "package/live/stale.h"
 #include "package/tree/flatten.h"
 #include "reflect/memory/allocate.h"
@@ -227,6 +228,8 @@ static bool tell_adaptations(crn_load *load) {
     }
     if (!crn_report_cut_lists(&load->decoder))
         return false;
+    if (!crn_note_table_lengths(load->decoder.context, load->package.schema, adaptations))
+        return crn_fail_memory(load->decoder.error);
     crn_tell_adaptations(adaptations);
     return true;
 }

@@ -31,7 +31,10 @@
     "rows" /* of a map: "all" if, without a baseline, it lists even those that are blank \
             */
 
+#define CRN_FACT_COUNT "count" /* of a nameless table: its rows */
+
 #define CRN_SUBJECT_ROOT "root"
+#define CRN_SUBJECT_TABLE "table"
 
 enum {
     CRN_MOST_FACTS = 64,  /* in one list */
