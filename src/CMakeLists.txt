@@ -12,7 +12,7 @@ endif()
 set(cold_code
     "base/(error|file|files_.*|heap|host|system_.*|thread)\\.c"
     "reflect/schema/(facts|schema)\\.c"
-    "reflect/types/(audit|builder|builtin|closure|describe|root_pair|roots|state_facts)\\.c"
+    "reflect/types/(audit|builder|builtin|closure|describe|edges|leaves|root_pair|roots|state_facts)\\.c"
     "reflect/walk/(filter|route|search|subtypes)\\.c"
     "reflect/memory/lifecycle\\.c"
     "reflect/inspect/"

@@ -94,14 +94,7 @@ static bool restore_package(cairn_context *context, const cairn_image *image, co
     if (!section)
         return false;
     /* New objects must not take serials that links into the other packages still use. */
-    uint32_t last = 0;
-    for (size_t i = 0; !mount_as && i < crn_section_count(image); i++) {
-        const crn_section *other = crn_section_at(image, i);
-        const uint32_t serial = other != section && other->kind == CRN_SECTION_PACKAGE
-                                    ? crn_package_last_serial(other->bytes)
-                                    : 0;
-        last = serial > last ? serial : last;
-    }
+    const uint32_t last = mount_as ? 0 : image->last_serial;
     /* A callback may replace the package in the image. */
     crn_blob *held = crn_blob_retain(section->owner);
     const crn_restore_request request = {roots, section->bytes, options,          image->info.hand_written,

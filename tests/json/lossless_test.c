@@ -3,8 +3,8 @@
 #include "support/support.h"
 
 #include "package/image/image.h"
+#include "package/image/index_names.h"
 #include "package/image/schema_codec.h"
-#include "package/image/writer.h"
 
 TestSuite(lossless, .timeout = TEST_TIMEOUT);
 
@@ -279,7 +279,8 @@ static void add_package(cairn_image *image, const char *name, uint64_t seed) {
     put_objects(&make);
     crn_put_schema(&scratch, &make.schema);
     crn_span bytes;
-    crn_blob *blob = crn_writer_finish(&make.writer, crn_buffer_span(&scratch), &bytes, &error);
+    crn_blob *blob =
+        crn_writer_finish_spelled(&make.writer, &image->host, crn_buffer_span(&scratch), &bytes, &error);
     ASSERT_OK(blob && crn_image_put(image, crn_span_of(name), CRN_SECTION_PACKAGE, bytes, blob, &error));
     crn_blob_release(blob);
     crn_buffer_free(&scratch);

@@ -41,10 +41,13 @@ static tally *start_tallies(crn_model *model) {
 static void count_records(crn_document *document, tally *types) {
     const crn_package *package = document->package;
     crn_skipper skipper = {.schema = package->schema, .depth_left = package->host->limits.depth};
+    crn_name_table names = package->stored_names;
+    crn_skip_with_names(&skipper, &names);
+    crn_reader reader = crn_reader_of(package->stored_records);
     for (uint32_t i = 0; i < package->object_count && crn_model_ok(&document->model); i++) {
         const crn_type *type = &package->schema->types[package->objects[i].type];
         tally *total = &types[package->objects[i].type];
-        crn_reader reader = crn_reader_of(crn_record_bytes(document, i));
+        crn_record_bytes(document, i); /* reports any damage */
         total->count++;
         total->bytes += crn_left(&reader);
         const uint8_t *mask = crn_take_mask(&reader, type->field_count);
@@ -55,6 +58,7 @@ static void count_records(crn_document *document, tally *types) {
                 total->fields[field].bytes += before - crn_left(&reader);
             }
         }
+        total->bytes -= crn_left(&reader);
     }
 }
 
@@ -84,7 +88,7 @@ static void put_sizes(crn_buffer *out, crn_document *document, size_t whole) {
     put_tally(out, "",
               &(tally){.name = "(packageinfo)",
                        .count = package->object_count,
-                       .bytes = whole - package->schema_bytes.size - package->records.size},
+                       .bytes = whole - package->schema_bytes.size - package->stored_records.size},
               whole);
 }
 

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "package/image/container.h"
+#include "package/image/spell_names.h"
 #include "package/json/json.h"
 
 typedef struct package_draft {
@@ -14,11 +15,22 @@ typedef struct package_draft {
     crn_package package;
     crn_writer writer;
     crn_loss *losses;
+    crn_buffer spelled; /* the current block */
 } package_draft;
 
 static bool has_import(void *user, const crn_shape *shape, crn_ref ref) {
     (void)shape;
     return ref.kind != CRN_REF_IMPORT || ref.target < ((const crn_package *)user)->import_count;
+}
+
+/* As much of it as is well formed. */
+static crn_span spell_draft_block(package_draft *job, crn_span bytes, uint32_t first, uint32_t count) {
+    cairn_error fault;
+    crn_buffer_clear(&job->spelled);
+    if (!crn_spell_block(&job->package, bytes, first, count, &job->spelled, crn_error_clear(&fault)) &&
+        fault.code == CAIRN_ERROR_MEMORY)
+        (void)crn_fail_memory(job->task->error);
+    return crn_buffer_span(&job->spelled);
 }
 
 /* A block that is only cut short keeps the records before the cut. */
@@ -33,6 +45,8 @@ static void draft_block(package_draft *job, const crn_block *block, crn_span byt
     crn_reader reader = crn_reader_of(bytes);
     if (!is_cut && !crn_hash_matches(crn_hash(bytes), block->hash))
         crn_reader_fail(&reader);
+    else if (package->names.count)
+        reader = crn_reader_of(spell_draft_block(job, bytes, first, block->count));
     for (uint32_t i = first; i < first + block->count; i++) {
         const crn_type *type = &package->schema->types[package->objects[i].type];
         const uint8_t *start = reader.at;
@@ -58,11 +72,7 @@ static size_t draft_package(package_draft *job, crn_span bytes) {
     const crn_package *package = &job->package;
     crn_span rest = package->records;
     uint32_t first = 0;
-    crn_writer_raise_serial(&job->writer, package->highest_serial);
-    for (uint32_t i = 0; i < package->import_count; i++)
-        crn_writer_import(&job->writer, package->imports[i]);
-    for (uint32_t i = 0; i < package->root_count; i++)
-        crn_writer_add_root(&job->writer, package->roots[i].name, package->roots[i].ref);
+    crn_writer_copy_info(&job->writer, package);
     for (uint32_t i = 0; i < package->block_count; first += package->blocks[i++].count) {
         const size_t size = package->blocks[i].size < rest.size ? package->blocks[i].size : rest.size;
         draft_block(job, &package->blocks[i], (crn_span){rest.data, size}, first);
@@ -77,7 +87,7 @@ static size_t draft_package(package_draft *job, crn_span bytes) {
 /* Returns how many of the bytes belong to the package, or 0 if that is not known. */
 static size_t salvage_package(crn_task *task, cairn_image *result, const char *name, crn_span bytes) {
     const cairn_allocator *allocator = &task->host->allocator;
-    package_draft job = {.task = task, .name = name};
+    package_draft job = {.task = task, .name = name, .spelled = {.allocator = allocator}};
     size_t size = 0;
     crn_writer_init(&job.writer, allocator);
     if (crn_package_open(&job.package, task->host, bytes, &(crn_open_options){.allow_missing_records = true},
@@ -89,6 +99,7 @@ static size_t salvage_package(crn_task *task, cairn_image *result, const char *n
         crn_keep_intact(task, result, name, &job.writer, job.package.schema_bytes, job.losses);
     crn_give_up_package(task, name);
     crn_release(allocator, job.losses);
+    crn_buffer_free(&job.spelled);
     crn_writer_free(&job.writer);
     crn_package_close(&job.package);
     return size;

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "package/evolve/plan_leaves.h"
 #include "package/image/cell_parts.h"
 #include "reflect/types/names.h"
 
@@ -140,25 +141,6 @@ static void pair_fields(planner *job, crn_struct_plan *fields) {
     }
 }
 
-static void plan_shortcuts(planner *job, crn_struct_plan *fields) {
-    const crn_class *live = fields->live;
-    fields->words = allocate(job, fields->file->field_count, sizeof *fields->words);
-    fields->word_fields = allocate(job, fields->file->field_count / 64 + 1, sizeof *fields->word_fields);
-    fields->owners = allocate(job, live->member_count, sizeof *fields->owners);
-    if (!fields->words || !fields->word_fields || !fields->owners)
-        return;
-    for (uint32_t m = 0; m < live->member_count; m++) {
-        const crn_member *member = &live->members[m];
-        const uint32_t f = fields->field_of_member[m];
-        if (member->node->traits & CRN_OWNS)
-            fields->owners[fields->owner_count++] = (crn_owner){member, f};
-        if (f != CRN_NONE && member->shortcut == CRN_SHORTCUT_WORD && fields->fields[f].value.direct) {
-            fields->words[f] = live->shortcuts.words[m];
-            fields->word_fields[f / 64] |= (uint64_t)1 << f % 64;
-        }
-    }
-}
-
 static void plan_struct(planner *job, crn_struct_plan *fields) {
     const crn_type *file = fields->file;
     const crn_class *live = fields->live;
@@ -171,12 +153,10 @@ static void plan_struct(planner *job, crn_struct_plan *fields) {
     fields->field_of_member = allocate(job, live->member_count, sizeof *fields->field_of_member);
     if (!fields->fields || !fields->field_of_member)
         return;
-    fields->simple = live->is_uniform && !live->reads_ahead;
     for (crn_cell_parts part = crn_fields_of_cell(file); crn_next_part(&part);)
         fields->fields[part.index] =
             (crn_field_plan){.field = &file->fields[part.index], .cell_offset = (uint32_t)part.offset};
     pair_fields(job, fields);
-    plan_shortcuts(job, fields);
     /* A file has a property that it retires itself only after a migration has removed it. */
     crn_span name;
     for (const char *list = file->retired; crn_next_word(&list, &name);) {
@@ -217,6 +197,9 @@ static bool build_plan(crn_plan *plan, cairn_error *error) {
     }
     for (size_t i = 0; error->code == CAIRN_OK && i < CRN_LENGTH(&plan->structs, crn_struct_plan *); i++)
         plan_struct(&job, CRN_ITEMS(&plan->structs, crn_struct_plan *)[i]);
+    for (size_t i = 0; error->code == CAIRN_OK && i < CRN_LENGTH(&plan->structs, crn_struct_plan *); i++)
+        if (!crn_plan_leaves(&plan->arena, CRN_ITEMS(&plan->structs, crn_struct_plan *)[i]))
+            (void)crn_fail_memory(error);
     crn_map_free(&job.enums_seen);
     return error->code == CAIRN_OK && (!plan->changes.failed || crn_fail_memory(error));
 }

@@ -37,9 +37,9 @@ typedef struct crn_field_plan {
     crn_value_plan value;
 } crn_field_plan;
 
-/* A member that needs its own copy of what its baseline owns, if the record omits it. */
+/* A member, other than an arm, that needs its own copy of what its baseline owns, if the record omits it. */
 typedef struct crn_owner {
-    const crn_member *member;
+    const crn_leaf *leaf;
     uint32_t field; /* may be CRN_NONE */
 } crn_owner;
 
@@ -49,10 +49,7 @@ struct crn_struct_plan {
     crn_field_plan *fields;
     uint32_t *field_of_member; /* CRN_NONE where the file has none */
     uint32_t index;
-    bool simple; /* it needs none of: arms, vacant slots, reading ahead, tables */
-    /* For the inner loop, which only a simple plan takes. */
-    crn_word *words;       /* by field */
-    uint64_t *word_fields; /* a bit for each field that can be read as its entry there says */
+    crn_leaf_group *groups; /* the leaves by field; one that cannot be read as it is has CRN_LEAF_OTHER */
     crn_owner *owners;
     uint32_t owner_count;
 };

@@ -309,7 +309,8 @@ crn_blob *crn_write_back_unknown(const crn_walk *walk, const char *package, crn_
         return captured;
     const cairn_allocator *allocator = &context->host.allocator;
     const crn_closure *closure = walk->roots->closure;
-    const crn_open_options known = {&closure->schema, crn_buffer_span(&closure->schema_bytes), false};
+    const crn_open_options known = {.known = &closure->schema,
+                                    .known_bytes = crn_buffer_span(&closure->schema_bytes)};
     crn_writeback job = {.context = context,
                          .error = walk->visitor.error,
                          .walk = walk,

@@ -16,6 +16,7 @@ void crn_image_clear(cairn_image *image) {
     for (size_t i = 0; i < crn_section_count(image); i++)
         crn_blob_release(crn_section_at(image, i)->owner);
     crn_buffer_free(&image->sections);
+    image->last_serial = 0;
     crn_image_drop_source(image);
 }
 
@@ -110,6 +111,18 @@ const crn_section *crn_image_need(const cairn_image *image, const char *name, ca
     return NULL;
 }
 
+/* After a section that had the serial `lost` has been replaced or removed. */
+static void update_last_serial(cairn_image *image, uint32_t lost, uint32_t gained) {
+    if (gained >= image->last_serial) {
+        image->last_serial = gained;
+    } else if (lost == image->last_serial) {
+        image->last_serial = 0;
+        for (size_t i = 0; i < crn_section_count(image); i++)
+            if (crn_section_at(image, i)->last_serial > image->last_serial)
+                image->last_serial = crn_section_at(image, i)->last_serial;
+    }
+}
+
 crn_section *crn_image_put(cairn_image *image, crn_span name, uint32_t kind, crn_span bytes, crn_blob *owner,
                            cairn_error *error) {
     const size_t count = crn_section_count(image);
@@ -133,11 +146,14 @@ crn_section *crn_image_put(cairn_image *image, crn_span name, uint32_t kind, crn
     crn_section *section = CRN_ITEMS(&image->sections, crn_section) + place;
     crn_section filled = {.kind = kind, .bytes = bytes, .owner = crn_blob_retain(owner)};
     memcpy(filled.name, name.data, name.size);
+    filled.last_serial = kind == CRN_SECTION_PACKAGE ? crn_package_last_serial(bytes) : 0;
+    const uint32_t lost = is_new ? 0 : section->last_serial;
     if (is_new)
         memmove(section + 1, section, (count - place) * sizeof *section);
     else
         crn_blob_release(section->owner);
     *section = filled;
+    update_last_serial(image, lost, filled.last_serial);
     return section;
 }
 
@@ -185,9 +201,11 @@ bool cairn_image_remove(cairn_image *image, const char *package) {
         return false;
     const size_t place = section_index(image, crn_span_of(package));
     crn_section *section = CRN_ITEMS(&image->sections, crn_section) + place;
+    const uint32_t lost = section->last_serial;
     crn_blob_release(section->owner);
     memmove(section, section + 1, (crn_section_count(image) - place - 1) * sizeof *section);
     image->sections.size -= sizeof *section;
+    update_last_serial(image, lost, 0);
     if (!cairn_image_has(image, CAIRN_MAIN_PACKAGE))
         crn_image_drop_source(image);
     return true;

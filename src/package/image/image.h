@@ -25,8 +25,9 @@ typedef struct crn_section {
     char name[CAIRN_NAME_SIZE];
     uint32_t kind;
     crn_span bytes;
-    crn_blob *owner; /* holds `bytes`; NULL while an image that lasts for one call borrows them */
-    uint64_t offset; /* of `bytes` in a plain binary file, for errors; else 0 */
+    crn_blob *owner;      /* holds `bytes`; NULL while an image that lasts for one call borrows them */
+    uint64_t offset;      /* of `bytes` in a plain binary file, for errors; else 0 */
+    uint32_t last_serial; /* the highest that a package declares */
 } crn_section;
 
 #define CRN_LABEL_SIZE 128
@@ -35,6 +36,7 @@ struct cairn_image {
     crn_host host;
     /* The metadata package, then the main one, then the other sections by name. */
     crn_buffer sections;
+    uint32_t last_serial;  /* of any of them */
     cairn_image_info info; /* its texts are not set */
     char game[CRN_LABEL_SIZE];
     char game_version[CRN_LABEL_SIZE];

@@ -7,6 +7,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "package/image/schema_codec.h"
+#include "package/image/spell_names.h"
 #include "reflect/schema/path_syntax.h"
 
 uint32_t crn_package_search(const crn_package *package, uint32_t serial) {
@@ -70,8 +71,8 @@ uint32_t crn_package_last_serial(crn_span bytes) {
         crn_take_varint(&info);
         crn_take(&info, 8);
     }
-    if (crn_left(&info))
-        last = crn_take_varint(&info);
+    const uint64_t stated = crn_take_varint(&info);
+    last = stated ? stated : last;
     return last <= CRN_LARGEST_SERIAL ? (uint32_t)last : 0;
 }
 
@@ -313,9 +314,29 @@ static bool take_highest_serial(opener *in) {
     if (!crn_left(&in->reader))
         return true;
     const uint64_t stated = crn_take_varint(&in->reader);
-    if (crn_left(&in->reader) || stated <= package->highest_serial || stated > CRN_LARGEST_SERIAL)
+    if (stated ? stated <= package->highest_serial || stated > CRN_LARGEST_SERIAL : !crn_left(&in->reader))
         return crn_fail(in->error, CAIRN_ERROR_DAMAGED, "the packageinfo's highest serial is malformed");
-    package->highest_serial = (uint32_t)stated;
+    if (stated)
+        package->highest_serial = (uint32_t)stated;
+    return true;
+}
+
+static bool take_name_table(opener *in) {
+    if (!crn_left(&in->reader))
+        return true;
+    const size_t count = crn_take_count(&in->reader);
+    crn_span *names = new_package_array(in, count, sizeof *names);
+    if (!names)
+        return false;
+    bool valid = count > 0;
+    for (size_t i = 0; valid && i < count; i++) {
+        names[i] = crn_take_string(&in->reader);
+        valid = names[i].data != NULL;
+    }
+    if (!valid || crn_left(&in->reader))
+        return malformed_package(in, "names");
+    in->package->names = (crn_name_table){names, (uint32_t)count};
+    in->package->stored_names = in->package->names;
     return true;
 }
 
@@ -330,6 +351,7 @@ bool crn_package_open(crn_package *package, const crn_host *host, crn_span bytes
                       const crn_open_options *options, cairn_error *error) {
     const crn_open_options given = options ? *options : (crn_open_options){0};
     *package = (crn_package){.host = host,
+                             .spelled = {.allocator = &host->allocator},
                              .by_name = {.allocator = &host->allocator},
                              .decoded = crn_schema_empty(&host->allocator),
                              .arena = {.allocator = &host->allocator}};
@@ -339,6 +361,7 @@ bool crn_package_open(crn_package *package, const crn_host *host, crn_span bytes
         !take_hashed(&whole, &info, "packageinfo", error))
         return false;
     package->records = (crn_span){whole.at, crn_left(&whole)};
+    package->stored_records = package->records;
     const bool known = given.known && crn_span_equal(given.known_bytes, package->schema_bytes);
     package->schema = known ? given.known : &package->decoded;
     if (!known && !crn_schema_decode(&package->decoded, package->schema_bytes, host->limits.depth, error))
@@ -348,10 +371,12 @@ bool crn_package_open(crn_package *package, const crn_host *host, crn_span bytes
     const uint64_t most = given.allow_missing_records ? (uint64_t)info.size * 410 : package->records.size;
     return take_imports(&in) && take_object_runs(&in, most) && take_object_extras(&in) &&
            check_archetypes(&in) && take_roots(&in) && take_block_table(&in, given.allow_missing_records) &&
-           take_highest_serial(&in);
+           take_highest_serial(&in) && take_name_table(&in) &&
+           (given.keeps_indices || given.allow_missing_records || crn_spell_package(package, error));
 }
 
 void crn_package_close(crn_package *package) {
+    crn_buffer_free(&package->spelled);
     crn_dictionary_free(&package->by_name);
     crn_schema_free(&package->decoded);
     crn_arena_free(&package->arena);

@@ -6,13 +6,13 @@
  *
  * The packageinfo lists imports, objects, given names, archetypes, roots, and the blocks that the records are
  * grouped in, each with a hash so that damage can be located. It ends with the highest serial ever given, if
- * no object has it. The bytes follow from the content alone, which is what lets the other encodings convert
- * back to exactly the same ones. */
+ * no object has it, and the name table, if there are names. The bytes follow from the content alone, which is
+ * what lets the other encodings convert back to exactly the same ones. */
 #ifndef CRN_IMAGE_PACKAGE_H
 #define CRN_IMAGE_PACKAGE_H
 
 #include "base/host.h"
-#include "package/image/values.h"
+#include "package/image/name_table.h"
 #include "reflect/schema/path_syntax.h"
 
 typedef struct crn_object {
@@ -53,6 +53,11 @@ typedef struct crn_package {
     crn_root *roots;
     crn_block *blocks;
     crn_span records;
+    crn_name_table names; /* empty unless `records` has indices */
+    crn_buffer spelled;
+    /* Both as the bytes have them, spelled or not. */
+    crn_span stored_records;
+    crn_name_table stored_names;
     bool has_local_archetypes;
     crn_dictionary by_name; /* given names */
     uint32_t *by_serial;    /* from the first serial on, when serials have gaps but are dense enough */
@@ -66,6 +71,7 @@ typedef struct crn_open_options {
     const crn_schema *known;
     crn_span known_bytes;
     bool allow_missing_records; /* for salvage: `records` may be shorter than the blocks say */
+    bool keeps_indices;         /* otherwise the records are spelled, unless some may be missing */
 } crn_open_options;
 
 /* Checks the schema and the packageinfo, archetype cycles included, but not the records. `options` may be

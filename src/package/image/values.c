@@ -3,17 +3,11 @@
 #include "base/error.h"
 #include "reflect/schema/path_syntax.h"
 
-enum {
-    REF_INTO = 1,
-    REF_SENTINEL = 3,
-    REF_FIRST_IMPORT = 5
-};
-
 void crn_put_ref(crn_buffer *out, crn_ref ref) {
     if (ref.text.data)
-        crn_put_varint(out, ref.kind == CRN_REF_SENTINEL ? REF_SENTINEL : REF_INTO);
+        crn_put_varint(out, ref.kind == CRN_REF_SENTINEL ? CRN_HEAD_OF_SENTINEL : CRN_HEAD_OF_PATH);
     if (ref.kind == CRN_REF_IMPORT)
-        crn_put_varint(out, REF_FIRST_IMPORT + 2 * (uint64_t)ref.target);
+        crn_put_varint(out, CRN_HEAD_OF_FIRST_IMPORT + 2 * (uint64_t)ref.target);
     else if (ref.kind != CRN_REF_SENTINEL)
         crn_put_varint(out, ref.kind == CRN_REF_LOCAL ? 2 * (uint64_t)ref.target : 0);
     if (ref.text.data)
@@ -23,14 +17,14 @@ void crn_put_ref(crn_buffer *out, crn_ref ref) {
 crn_ref crn_finish_ref(crn_reader *reader, uint64_t head) {
     crn_ref ref = {CRN_REF_SENTINEL, 0, {NULL, 0}};
     bool valid = true;
-    if (head != REF_SENTINEL) {
-        const uint64_t target_head = head == REF_INTO ? crn_take_varint(reader) : head;
+    if (head != CRN_HEAD_OF_SENTINEL) {
+        const uint64_t target_head = head == CRN_HEAD_OF_PATH ? crn_take_varint(reader) : head;
         ref.kind = target_head & 1 ? CRN_REF_IMPORT : CRN_REF_LOCAL;
-        const uint64_t target = (target_head & 1 ? target_head - REF_FIRST_IMPORT : target_head) / 2;
+        const uint64_t target = (target_head & 1 ? target_head - CRN_HEAD_OF_FIRST_IMPORT : target_head) / 2;
         ref.target = (uint32_t)target;
         valid = target_head && target < UINT32_MAX;
     }
-    if (head < REF_FIRST_IMPORT) {
+    if (head < CRN_HEAD_OF_FIRST_IMPORT) {
         ref.text = crn_take_string(reader);
         valid = valid && ref.text.size;
     }
@@ -208,6 +202,8 @@ bool crn_skip_value(crn_skipper *skipper, crn_reader *reader, const crn_shape *s
     if (kind <= CRN_F64) {
         if (!crn_kind_holds(kind, crn_take_scalar(reader, kind)))
             crn_reader_fail(reader);
+    } else if (skipper->take_named && (kind == CRN_KEY || crn_is_reference(kind))) {
+        skipper->take_named(skipper->user, reader, kind);
     } else if (crn_is_stringlike(kind)) {
         const crn_span text = crn_take_string(reader);
         if (kind == CRN_LINK && skipper->strict && text.data && !crn_is_link(text))

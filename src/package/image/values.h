@@ -65,6 +65,12 @@ typedef struct crn_ref {
 
 /* An even varint is twice a serial, or null. An odd one is 1 (then a plain reference and a path), 3 (then a
  * sentinel's name), or 5 plus twice an import's index. */
+enum {
+    CRN_HEAD_OF_PATH = 1,
+    CRN_HEAD_OF_SENTINEL = 3,
+    CRN_HEAD_OF_FIRST_IMPORT = 5
+};
+
 void crn_put_ref(crn_buffer *out, crn_ref ref);
 crn_ref crn_finish_ref(crn_reader *reader, uint64_t head);
 
@@ -102,6 +108,8 @@ typedef struct crn_skipper {
     uint32_t depth_left;
     /* Optional. `shape` is a ref, weak or dynamic. Returning false fails the reader. */
     bool (*see_ref)(void *user, const crn_shape *shape, crn_ref ref);
+    /* Optional. Takes each key, ref and weak pointer in the skipper's place, as a name table requires. */
+    void (*take_named)(void *user, crn_reader *reader, crn_kind kind);
     void *user;
     /* If set, the rules that passing over a value does not need are checked too: those for chunks' cells,
      * links and the names of maps. The last takes memory. */

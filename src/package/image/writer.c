@@ -15,8 +15,9 @@ static crn_buffer *buffer_at(crn_writer *writer, size_t index) {
 }
 
 void crn_writer_init(crn_writer *writer, const cairn_allocator *allocator) {
-    *writer =
-        (crn_writer){.import_names = {.allocator = allocator}, .import_by_name = {.allocator = allocator}};
+    *writer = (crn_writer){.import_names = {.allocator = allocator},
+                           .import_by_name = {.allocator = allocator},
+                           .names = crn_name_draft_empty(allocator)};
     for (size_t i = 0; i < BUFFER_COUNT; i++)
         buffer_at(writer, i)->allocator = allocator;
     crn_writer_reset(writer);
@@ -33,6 +34,7 @@ void crn_writer_reset(crn_writer *writer) {
         crn_buffer_clear(buffer_at(writer, i));
     crn_arena_reset(&writer->import_names);
     crn_dictionary_free(&writer->import_by_name);
+    crn_name_draft_free(&writer->names);
     writer->import_count = writer->object_count = writer->extra_count = writer->root_count = 0;
     writer->block_count = writer->index_after_extras = writer->first_of_block = 0;
     writer->start_of_block = 0;
@@ -48,6 +50,7 @@ void crn_writer_free(crn_writer *writer) {
         crn_buffer_free(buffer_at(writer, i));
     crn_arena_free(&writer->import_names);
     crn_dictionary_free(&writer->import_by_name);
+    crn_name_draft_free(&writer->names);
 }
 
 uint32_t crn_writer_import(crn_writer *writer, crn_span name) {
@@ -65,6 +68,14 @@ void crn_writer_add_root(crn_writer *writer, crn_span name, crn_ref ref) {
     crn_put_string(&writer->roots, name);
     crn_put_ref(&writer->roots, ref);
     writer->root_count++;
+}
+
+void crn_writer_copy_info(crn_writer *writer, const crn_package *package) {
+    crn_writer_raise_serial(writer, package->highest_serial);
+    for (uint32_t i = 0; i < package->import_count; i++)
+        crn_writer_import(writer, package->imports[i]);
+    for (uint32_t i = 0; i < package->root_count; i++)
+        crn_writer_add_root(writer, package->roots[i].name, package->roots[i].ref);
 }
 
 void crn_writer_start_run(crn_writer *writer, crn_object object) {
@@ -121,8 +132,13 @@ static bool seal(crn_writer *writer, crn_span schema_bytes, crn_span *head, cair
     put_list(out, writer->extra_count, &writer->extras);
     put_list(out, writer->root_count, &writer->roots);
     put_list(out, writer->block_count, &writer->blocks);
-    if (writer->highest_serial >= writer->serial_after_runs)
-        crn_put_varint(out, writer->highest_serial);
+    const uint32_t stated_serial =
+        writer->highest_serial >= writer->serial_after_runs ? writer->highest_serial : 0;
+    if (stated_serial || crn_name_draft_count(&writer->names))
+        crn_put_varint(out, stated_serial);
+    if (crn_name_draft_count(&writer->names))
+        crn_put_name_table(out, &writer->names);
+    out->failed |= writer->names.listed.failed;
     if (!out->failed) {
         const crn_span info = {out->data + position + 1, out->size - position - 1};
         const uint64_t hash = crn_hash(info);

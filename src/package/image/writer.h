@@ -15,6 +15,7 @@ typedef struct crn_writer {
     uint32_t import_count, object_count, extra_count, root_count, block_count;
     crn_arena import_names;
     crn_dictionary import_by_name;
+    crn_name_draft names; /* for records that are written with indices */
     uint32_t run_type, run_first, run_next, serial_after_runs;
     uint32_t highest_serial; /* as raised; the objects may go higher */
     uint32_t index_after_extras;
@@ -33,6 +34,9 @@ void crn_writer_free(crn_writer *writer);
 /* The index of "package:Object", added if it is new. */
 uint32_t crn_writer_import(crn_writer *writer, crn_span name);
 void crn_writer_add_root(crn_writer *writer, crn_span name, crn_ref ref);
+
+/* The imports, roots and highest serial of a package, into a writer that has none. */
+void crn_writer_copy_info(crn_writer *writer, const crn_package *package);
 
 /* Records that serials up to this one have been given, whether or not their objects are in the package. */
 static inline void crn_writer_raise_serial(crn_writer *writer, uint32_t serial) {
@@ -56,7 +60,8 @@ CRN_INLINE void crn_writer_end_object(crn_writer *writer, crn_object object, con
         crn_writer_end_block(writer);
 }
 
-/* Gives the package as one blob, which the caller releases. Only a reset or a free may follow. */
+/* Gives the package as one blob, which the caller releases. Only a reset or a free may follow. Records
+ * that may spell names need crn_writer_finish_spelled instead. */
 crn_blob *crn_writer_finish(crn_writer *writer, crn_span schema_bytes, crn_span *bytes, cairn_error *error);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "package/image/index_names.h"
 #include "package/image/schema_codec.h"
 #include "reflect/schema/path_syntax.h"
 
@@ -303,10 +304,10 @@ bool crn_json_finish_package(crn_json_reader *reader, cairn_image *image, crn_sp
     crn_buffer_clear(&reader->out);
     crn_put_schema(&reader->out, reader->schema);
     crn_span bytes;
-    crn_blob *blob =
-        crn_json_charge(reader, 0)
-            ? crn_writer_finish(&reader->writer, crn_buffer_span(&reader->out), &bytes, reader->error)
-            : NULL;
+    crn_blob *blob = crn_json_charge(reader, 0)
+                         ? crn_writer_finish_spelled(&reader->writer, reader->host,
+                                                     crn_buffer_span(&reader->out), &bytes, reader->error)
+                         : NULL;
     if (!blob)
         return false;
     crn_package package;

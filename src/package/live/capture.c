@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "package/evolve/writeback.h"
+#include "package/image/index_names.h"
 #include "package/live/checks.h"
 #include "package/live/encode.h"
 #include "package/live/encode_anchors.h"
@@ -81,10 +82,19 @@ static bool write_objects_and_roots(crn_encoder *encoder, const crn_roots *roots
     bool written = write_records(encoder) && write_roots(encoder, roots);
     if (written && encoder->pins.size) {
         crn_writer_reset(encoder->writer);
+        crn_clear_memo(encoder);
         written = crn_fix_pins(encoder) && write_records(encoder) && write_roots(encoder, roots);
     }
     crn_buffer_free(&encoder->pins);
     return written;
+}
+
+static crn_blob *finish_capture(const crn_encoder *encoder, crn_span *bytes) {
+    const crn_span schema = crn_buffer_span(&encoder->closure->schema_bytes);
+    if (encoder->has_moved_names)
+        return crn_writer_finish_spelled(encoder->writer, &encoder->context->host, schema, bytes,
+                                         encoder->error);
+    return crn_writer_finish(encoder->writer, schema, bytes, encoder->error);
 }
 
 /* The writer's buffers stay in the context between saves. */
@@ -131,11 +141,12 @@ crn_blob *crn_capture(cairn_context *context, const crn_roots *roots, const cair
     crn_blob *blob = NULL;
     if (crn_walk_run(&walk) && identify_objects(&walk, options, &kept->writer) &&
         write_objects_and_roots(&encoder, roots))
-        blob = crn_writer_finish(&kept->writer, crn_buffer_span(&roots->closure->schema_bytes), bytes, error);
+        blob = finish_capture(&encoder, bytes);
     if (blob && !anonymous && context->checks)
         context->checks->after_save(&encoder);
     if (blob && !anonymous)
         blob = crn_write_back_unknown(&walk, options ? options->package : NULL, blob, bytes);
+    crn_clear_memo(&encoder);
     crn_buffer_free(&encoder.path);
     crn_walk_free(&walk);
     if (context->attachments[CRN_ATTACHED_WRITER])

@@ -63,26 +63,29 @@ static bool free_old_state(const crn_load *load) {
     const crn_decoder *decoder = &load->decoder;
     cairn_context *context = decoder->context;
     const cairn_load_options *options = load->request->options;
-    crn_buffer made = {.allocator = &context->host.allocator};
-    crn_roots places = {.list = made, .closure = load->request->roots->closure};
+    crn_owned owned;
+    crn_owned_open(&owned, context);
+    crn_roots places = {.list = {.allocator = &context->host.allocator},
+                        .closure = load->request->roots->closure};
     crn_walk kept;
     crn_walk old;
     crn_walk_init(&kept, context, &places, false, decoder->error);
     crn_walk_init(&old, context, &places, false, decoder->error);
+    kept.exact = places.closure->points_inside;
     old.stop_at = options->mode == CAIRN_LOAD_PATCH ? &kept : NULL;
     bool listed = list_places(load, &places) && (!old.stop_at || crn_walk_run(&kept));
     if (old.stop_at)
         drop_untouched(load, &places);
     crn_swap_state(decoder, true);
-    listed = listed && crn_walk_run(&old) && crn_list_owned(&old, &made);
+    listed = listed && crn_walk_run(&old) && crn_list_owned(&old, &owned);
     if (listed && options->dispose)
         options->dispose(options->user);
     if (listed)
-        crn_release_listed(&old, &made, decoder->lasting.allocator);
+        crn_release_listed(&old, &owned, decoder->lasting.allocator);
     crn_swap_state(decoder, false);
     crn_walk_free(&old);
     crn_walk_free(&kept);
-    crn_buffer_free(&made);
+    crn_owned_close(&owned, context);
     crn_buffer_free(&places.list);
     return listed;
 }

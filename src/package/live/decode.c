@@ -1,11 +1,13 @@
 /* Structs, and the choice of decoder for a value. */
 #include "package/live/decode.h"
+#include "package/live/decode_elements.h"
+#include "package/live/decode_leaves.h"
 #include "package/live/decode_named.h"
-#include "package/live/decode_uniform.h"
 
 #include "base/error.h"
 #include "base/text.h"
 #include "package/live/stale.h"
+#include "reflect/types/arms.h"
 
 bool crn_malformed(crn_decoder *decoder, const crn_frame *frame) {
     crn_error_set(decoder->error, CAIRN_ERROR_DAMAGED, "its record is malformed");
@@ -45,6 +47,8 @@ bool crn_decoder_skip(crn_decoder *decoder, const crn_shape *shape, const crn_fr
     crn_skipper skipper = {.schema = decoder->package->schema,
                            .depth_left = decoder->context->host.limits.depth,
                            .strict = &decoder->context->host.allocator};
+    crn_name_table names = crn_names_at_reader(decoder);
+    crn_skip_with_names(&skipper, &names);
     if (crn_skip_value(&skipper, &decoder->reader, shape))
         return true;
     if (skipper.too_deep)
@@ -61,7 +65,7 @@ bool crn_decode_value(crn_decoder *decoder, const crn_value_plan *plan, uint8_t 
     if (plan->element)
         return crn_decode_sequence(decoder, plan, to, base, frame);
     if (crn_is_reference(plan->shape->kind) && crn_is_reference(plan->node->kind))
-        return crn_decode_pointer(decoder, plan->node, crn_take_ref(&decoder->reader), to, frame);
+        return crn_decode_reference(decoder, plan->node, to, frame);
     return crn_decode_scalar(decoder, plan, to, frame);
 }
 
@@ -100,8 +104,9 @@ bool crn_decode_absent(crn_decoder *decoder, const crn_value_plan *plan, const c
     return crn_duplicate_value(decoder->allocations, node, to, base, frame);
 }
 
-bool crn_decode_unknown(crn_decoder *decoder, const crn_struct_plan *plan, const crn_field_plan *field,
-                        bool in_file, crn_frame *frame) {
+/* Passes over a field that the game does not have, or refuses it. */
+static bool decode_unknown(crn_decoder *decoder, const crn_struct_plan *plan, const crn_field_plan *field,
+                           bool in_file, crn_frame *frame) {
     frame->member = NULL;
     if (in_file && !crn_decoder_skip(decoder, field->field->shape, frame))
         return false;
@@ -293,40 +298,99 @@ static bool choose_baseline(crn_decoder *decoder, const crn_struct_plan *plan, c
     return read_ahead(decoder, plan, mask, to, frame);
 }
 
-static CRN_NOINLINE bool decode_general(crn_decoder *decoder, const crn_struct_plan *plan,
-                                        const uint8_t *mask, const crn_cell *cell, crn_frame *frame) {
-    const crn_class *live = plan->live;
-    uint8_t *to = crn_writable(frame->scope.owner);
-    if (!cell && !choose_baseline(decoder, plan, mask, to, frame))
-        return false;
-    for (uint32_t i = 0; live->has_arms && i < live->member_count; i++)
+static CRN_NOINLINE bool decode_any_field(crn_decoder *decoder, const crn_struct_plan *plan, uint32_t index,
+                                          const uint8_t *mask, const crn_cell *cell, crn_frame *frame) {
+    const crn_field_plan *field = &plan->fields[index];
+    const bool packed = is_in_cell(field, cell);
+    const bool written = mask && crn_mask_has(mask, index);
+    if (packed == written)
+        return !packed || crn_held_twice(decoder, frame);
+    if (!field->member)
+        return decode_unknown(decoder, plan, field, written, frame);
+    if (written && follows(decoder, field))
+        return crn_decoder_skip(decoder, field->field->shape, frame);
+    return decode_field(decoder, field, packed ? cell : NULL, frame);
+}
+
+static void clear_arms(const crn_decoder *decoder, const crn_class *live, uint8_t *to) {
+    for (uint32_t i = 0; i < live->member_count; i++)
         if (live->members[i].is_arm)
             crn_copy_described(live->members[i].node, to + live->members[i].offset, decoder->context->zeros);
-    for (uint32_t i = 0; i < plan->file->field_count; i++) {
-        const crn_field_plan *field = &plan->fields[i];
-        const bool packed = is_in_cell(field, cell);
-        const bool written = mask && crn_mask_has(mask, i);
-        if (!packed && !written)
-            continue;
-        if (!(packed && written ? crn_held_twice(decoder, frame)
-              : !field->member  ? crn_decode_unknown(decoder, plan, field, written, frame)
-              : written && follows(decoder, field)
-                  ? crn_decoder_skip(decoder, field->field->shape, frame)
-                  : decode_field(decoder, field, packed ? cell : NULL, frame)))
-            return false;
+}
+
+CRN_INLINE uint64_t fields_in_group(const crn_decoder *decoder, const uint8_t *mask,
+                                    const crn_leaf_group *group) {
+    if (decoder->reader.end - mask >= (ptrdiff_t)sizeof(uint64_t))
+        return crn_load_little(mask, sizeof(uint64_t)) & group->all;
+    return crn_load_little(mask, crn_mask_size(group->count));
+}
+
+/* For a file with the game's own schema: whether finishing the arms would do nothing. */
+CRN_INLINE bool arms_are_finished(const crn_class *live, uint32_t first, uint64_t present,
+                                  const crn_frame *frame) {
+    const crn_leaf_group *group = &live->leaves.groups[first / CRN_GROUP_SIZE];
+    const uint64_t active = crn_active_arms(live, first, group->arms, &frame->scope);
+    return !(present & group->arms & ~active) && !(active & ~present & group->owning_arms);
+}
+
+CRN_INLINE bool decode_by_leaves(crn_decoder *decoder, const crn_struct_plan *plan, const uint8_t *mask,
+                                 crn_frame *frame) {
+    const crn_class *live = plan->live;
+    uint8_t *to = crn_writable(frame->scope.owner);
+    /* Such arms need nothing before they are read. */
+    const bool has_blank_arms = live->leaves.has_blank_arms && decoder->plan->identical &&
+                                frame->base.owner == live->defaults && live->member_count <= CRN_GROUP_SIZE;
+    if (live->has_arms && !has_blank_arms)
+        clear_arms(decoder, live, to);
+    uint64_t present = 0;
+    for (uint32_t first = 0; first < plan->file->field_count; first += CRN_GROUP_SIZE) {
+        const crn_leaf_group *group = &plan->groups[first / CRN_GROUP_SIZE];
+        const uint64_t arms = has_blank_arms ? 0 : group->arms;
+        present = fields_in_group(decoder, mask + first / 8, group);
+        for (uint64_t left = present; left; left &= left - 1) {
+            const uint64_t next_arm = left & arms & (0 - (left & arms));
+            const uint64_t run = left & (next_arm - 1);
+            left ^= run ^ crn_decode_leaves(decoder, group, run, frame);
+            if (!left)
+                break;
+            if (decoder->error->code != CAIRN_OK ||
+                !decode_any_field(decoder, plan, first + crn_lowest_bit(left), mask, NULL, frame))
+                return false;
+        }
     }
+    const bool lacks_only_copies =
+        live->is_uniform ||
+        (!live->holds_existing && !crn_is_vacant(live, to) &&
+         (!live->has_arms || (has_blank_arms && arms_are_finished(live, 0, present, frame))));
+    if (!lacks_only_copies)
+        return decode_missing(decoder, plan, mask, NULL, frame);
+    return !plan->owner_count || crn_inherit_owned(decoder, plan, mask, frame);
+}
+
+static CRN_NOINLINE bool decode_by_fields(crn_decoder *decoder, const crn_struct_plan *plan,
+                                          const uint8_t *mask, const crn_cell *cell, crn_frame *frame) {
+    if (plan->live->has_arms)
+        clear_arms(decoder, plan->live, crn_writable(frame->scope.owner));
+    for (uint32_t i = 0; i < plan->file->field_count; i++)
+        if (!decode_any_field(decoder, plan, i, mask, cell, frame))
+            return false;
     return decode_missing(decoder, plan, mask, cell, frame);
 }
 
 bool crn_decode_struct(crn_decoder *decoder, const crn_struct_plan *plan, uint8_t *to, const uint8_t *base,
                        crn_frame *up, bool in_file, const crn_cell *cell) {
+    const crn_class *live = plan->live;
+    const uint32_t limit = decoder->context->host.limits.depth;
     crn_frame frame = crn_struct_frame(up, to, base);
-    if (frame.depth > decoder->context->host.limits.depth)
+    if (frame.depth > limit)
         return crn_fail_too_deep(decoder->context, decoder->error);
     const uint8_t *mask = in_file ? crn_take_mask(&decoder->reader, plan->file->field_count) : NULL;
     if (in_file && !mask)
         return crn_malformed(decoder, up);
-    if (plan->simple && mask && !cell && !decoder->reads_defaults && !decoder->poisons.size)
-        return crn_decode_uniform(decoder, plan, mask, &frame);
-    return decode_general(decoder, plan, mask, cell, &frame);
+    if (!cell && (decoder->patches || live->reads_ahead) && !choose_baseline(decoder, plan, mask, to, &frame))
+        return false;
+    const bool uses_leaves = mask && !cell && !decoder->reads_defaults && !decoder->poisons.size &&
+                             limit - frame.depth >= live->leaves.depth;
+    return uses_leaves ? decode_by_leaves(decoder, plan, mask, &frame)
+                       : decode_by_fields(decoder, plan, mask, cell, &frame);
 }

@@ -76,6 +76,9 @@ typedef struct crn_decoder {
     crn_buffer late;  /* uint32_t: those of them that were made afterwards */
     crn_buffer undo;
     crn_buffer fixups;
+    crn_buffer element_pointers; /* see decode_elements.h */
+    struct crn_named *named;     /* for each name of the table */
+    crn_buffer path;
     crn_buffer arms;
     crn_buffer poisons;
     crn_buffer cell; /* a packed value, rewritten as an ordinary one */
@@ -137,6 +140,8 @@ const uint8_t *crn_decoder_claim(crn_decoder *decoder, uint8_t *address, const c
 bool crn_decoder_make(crn_decoder *decoder, uint32_t index);
 /* The mounted object that an import names; NULL after an error. */
 const crn_datum *crn_decoder_import(crn_decoder *decoder, uint32_t index);
+/* Leaves a pointer for later. False if out of memory. */
+bool crn_postpone_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to);
 /* Sets the pointers that were left for later: first the whole objects, then, in two rounds, the parts. */
 bool crn_apply_fixups(crn_decoder *decoder, bool interior, bool avoid_callbacks);
 /* Checks or fills the arms that were left for later. */

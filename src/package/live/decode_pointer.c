@@ -1,6 +1,7 @@
 /* References, and the objects that they bring into being. */
 #include "base/error.h"
 #include "package/live/decode.h"
+#include "package/live/decode_elements.h"
 #include "package/live/stale.h"
 #include "reflect/types/names.h"
 #include "reflect/walk/resolve.h"
@@ -79,6 +80,13 @@ static bool check_target_type(const crn_decoder *decoder, const crn_node *node, 
                     node->target ? node->target->options.name : "value that it can hold");
 }
 
+bool crn_postpone_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to) {
+    /* Until every record is read it points at zeros, because NULL may be what makes its slot vacant. */
+    crn_store_pointer(to, decoder->context->zeros);
+    crn_put(&decoder->fixups, &(crn_fixup){to, node, ref, decoder->object}, sizeof(crn_fixup));
+    return !decoder->fixups.failed || crn_fail_memory(decoder->error);
+}
+
 static bool set_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to,
                         const crn_frame *frame) {
     crn_slot target = {NULL, NULL};
@@ -120,10 +128,7 @@ static bool set_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref,
         store_target(node, to, target.address, target.type);
         return true;
     }
-    /* Until every record is read it points at zeros, because NULL may be what makes its slot vacant. */
-    crn_store_pointer(to, decoder->context->zeros);
-    crn_put(&decoder->fixups, &(crn_fixup){to, node, ref, decoder->object}, sizeof(crn_fixup));
-    return !decoder->fixups.failed || crn_fail_memory(decoder->error);
+    return crn_postpone_pointer(decoder, node, ref, to);
 }
 
 bool crn_decode_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to,
@@ -151,8 +156,12 @@ static bool apply_fixup(crn_decoder *decoder, crn_fixup *fixup, bool avoid_callb
     if (!target && !lose_target(decoder, fixup->node, index, NULL))
         return false;
     if (target && ref.text.data) {
-        crn_resolution goal = {decoder->context,   decoder->error,  ref.text, fixup->node->target,
-                               fixup->node->count, avoid_callbacks, false};
+        crn_resolution goal = {.context = decoder->context,
+                               .error = decoder->error,
+                               .path = ref.text,
+                               .type = fixup->node->target,
+                               .size = fixup->node->count,
+                               .avoid_callbacks = avoid_callbacks};
         target = crn_resolve(&goal, owner.type, owner.address);
         if (goal.postponed)
             return true;
@@ -168,6 +177,8 @@ static bool apply_fixup(crn_decoder *decoder, crn_fixup *fixup, bool avoid_callb
 }
 
 bool crn_apply_fixups(crn_decoder *decoder, bool interior, bool avoid_callbacks) {
+    if (interior && !crn_set_element_pointers(decoder, avoid_callbacks))
+        return false;
     for (size_t i = 0; i < CRN_LENGTH(&decoder->fixups, crn_fixup); i++) {
         crn_fixup *fixup = &CRN_ITEMS(&decoder->fixups, crn_fixup)[i];
         decoder->object = fixup->object;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "package/image/scalar.h"
 #include "package/live/decode.h"
+#include "package/live/decode_elements.h"
 #include "reflect/types/names.h"
 
 bool crn_note_former_key(crn_decoder *decoder, const crn_names *names, crn_span key,
@@ -183,14 +184,17 @@ bool crn_decode_scalar(crn_decoder *decoder, const crn_value_plan *plan, uint8_t
     if (value.kind <= CRN_F64) {
         value.word = crn_take_scalar(&decoder->reader, value.kind);
     } else if (crn_is_stringlike(value.kind)) {
-        value.text = crn_take_string(&decoder->reader);
+        value.text =
+            value.kind == CRN_KEY ? crn_decoder_take_key(decoder) : crn_take_string(&decoder->reader);
     } else if (value.kind == CRN_DYNAMIC) {
         const crn_dynamic dynamic = crn_take_dynamic(&decoder->reader);
         value = crn_scalar_of_dynamic(&dynamic);
         ref = dynamic.ref;
     } else {
-        ref = crn_take_ref(&decoder->reader);
+        ref = crn_decoder_take_ref(decoder);
     }
+    if (decoder->error->code != CAIRN_OK)
+        return false;
     if (ref.kind != CRN_REF_NULL)
         return crn_reference_converts(node->kind, ref.text.data != NULL)
                    ? crn_decode_pointer(decoder, node, ref, to, frame)

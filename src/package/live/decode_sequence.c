@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "package/live/decode_leaves.h"
 #include "package/live/decode_named.h"
 #include "package/live/stale.h"
 #include "reflect/memory/allocate.h"
@@ -78,8 +79,7 @@ static bool decode_list(crn_decoder *decoder, const crn_value_plan *plan, size_t
         uint8_t *element = crn_view_at(&view, frame.index);
         if (!holds_pointers)
             crn_start_element(&view, element, blank);
-        if (!(holds_pointers ? crn_decode_pointer(decoder, node->element, crn_take_ref(&decoder->reader),
-                                                  element, &frame)
+        if (!(holds_pointers ? crn_decode_reference(decoder, node->element, element, &frame)
                              : crn_decode_value(decoder, plan->element, element, blank, &frame)))
             return false;
     }

@@ -116,6 +116,10 @@ static crn_outcome encode_text(crn_encoder *encoder, const crn_node *node, const
     crn_span text;
     if (!crn_read_text(encoder, node, value, &text))
         return crn_encode_failed(encoder, frame);
+    if (node->kind == CRN_KEY) {
+        crn_encode_key(encoder, text);
+        return changed_if(memcmp(value, base, node->size) != 0);
+    }
     crn_put_string(encoder->out, text);
     if (encoder->out->failed || memcmp(value, base, node->size) == 0)
         return CRN_SAME;
@@ -123,8 +127,6 @@ static crn_outcome encode_text(crn_encoder *encoder, const crn_node *node, const
     const crn_span written = {text.data ? encoder->out->data + encoder->out->size - text.size : NULL,
                               text.size};
     crn_span inherited;
-    if (node->kind == CRN_KEY)
-        return CRN_CHANGED;
     if (!crn_read_text(encoder, node, base, &inherited))
         return crn_encode_failed(encoder, frame);
     return changed_if(written.data && inherited.data ? !crn_span_equal(written, inherited)
@@ -136,7 +138,7 @@ static crn_outcome encode_index(crn_encoder *encoder, const crn_node *node, cons
     crn_span text = {NULL, 0};
     if (encoder->walk && !read_index(encoder, node, value, &text))
         return crn_encode_failed(encoder, frame);
-    crn_put_string(encoder->out, text);
+    crn_encode_key(encoder, text);
     if (!encoder->walk)
         return CRN_SAME;
     return changed_if(crn_load_number(node->index, value) != crn_load_number(node->index, base) ||
@@ -165,6 +167,10 @@ bool crn_refer(crn_encoder *encoder, const uint8_t *target, const crn_class *typ
                crn_ref *ref) {
     const cairn_context *context = encoder->context;
     const crn_identity *mark = crn_walk_mark(encoder->walk, target);
+    if (mark && type && mark->found_as == type->id) {
+        *ref = (crn_ref){CRN_REF_LOCAL, mark->serial, {NULL, 0}};
+        return true;
+    }
     const crn_datum *datum = crn_datum_at(context, target);
     const crn_class *found = datum ? datum->type
                              : mark && mark->found_as < CRN_MOST_CLASSES
@@ -177,7 +183,9 @@ bool crn_refer(crn_encoder *encoder, const uint8_t *target, const crn_class *typ
     }
     const crn_region *region = crn_regions_find(encoder->walk, target);
     crn_buffer_clear(&encoder->path);
-    if (region && crn_region_path(region, target, type, size, &encoder->path)) {
+    if (region && crn_region_path_and_run(region, target, type, size, &encoder->path, &encoder->run)) {
+        if (crn_may_pin(encoder, region))
+            encoder->run.size = 0;
         *ref = refer_to_object(encoder, region->owner);
         ref->text = encoder->path.size ? crn_buffer_span(&encoder->path) : ref->text;
         return encoder->path.failed ? crn_fail_memory(encoder->error)
@@ -194,9 +202,8 @@ bool crn_refer(crn_encoder *encoder, const uint8_t *target, const crn_class *typ
 }
 
 /* A reference equals its baseline's only if both are null or name the same mounted object or sentinel. */
-static CRN_NOINLINE crn_outcome encode_unusual_pointer(crn_encoder *encoder, const crn_node *node,
-                                                       const uint8_t *target, const uint8_t *inherited,
-                                                       const crn_frame *frame) {
+static crn_outcome encode_pointer(crn_encoder *encoder, const crn_node *node, const uint8_t *target,
+                                  const uint8_t *inherited, const crn_frame *frame) {
     const crn_member *member = node->member;
     const crn_enum_name *sentinel =
         target && member->sentinels ? crn_names_by_value(member->sentinels, (uintptr_t)target) : NULL;
@@ -213,22 +220,10 @@ static CRN_NOINLINE crn_outcome encode_unusual_pointer(crn_encoder *encoder, con
                       "its target is required, but the filter leaves it out");
         return crn_encode_failed(encoder, frame);
     }
-    crn_put_ref(encoder->out, ref);
+    crn_encode_ref(encoder, ref, node->target);
     if (ref.kind == CRN_REF_NULL)
         return changed_if(inherited != NULL);
     return changed_if(target != inherited || !encoder->inherits || ref.kind == CRN_REF_LOCAL);
-}
-
-CRN_INLINE crn_outcome encode_pointer(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
-                                      const uint8_t *base, const crn_frame *frame) {
-    const uint8_t *target = crn_load_pointer(value);
-    const crn_identity *mark = target && encoder->walk && node->target && !node->member->sentinels
-                                   ? crn_walk_mark(encoder->walk, target)
-                                   : NULL;
-    if (!mark || mark->found_as != node->target->id)
-        return encode_unusual_pointer(encoder, node, target, crn_load_pointer(base), frame);
-    crn_put_varint(encoder->out, 2 * (uint64_t)mark->serial);
-    return CRN_CHANGED;
 }
 
 static bool read_dynamic(crn_encoder *encoder, const cairn_value *value, crn_dynamic *dynamic) {
@@ -288,7 +283,7 @@ static crn_outcome encode_bitset(const crn_encoder *encoder, const crn_node *nod
 crn_outcome crn_encode_value(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
                              const uint8_t *base, crn_frame *frame) {
     if (crn_is_reference(node->kind))
-        return encode_pointer(encoder, node, value, base, frame);
+        return encode_pointer(encoder, node, crn_load_pointer(value), crn_load_pointer(base), frame);
     if (node->kind == CRN_STRUCT)
         return crn_encode_struct(encoder, node->target, value, base, frame, false);
     if (node->kind <= CRN_F64)
@@ -302,88 +297,6 @@ crn_outcome crn_encode_value(crn_encoder *encoder, const crn_node *node, const u
     if (node->form == CAIRN_I_FORM_BITSET)
         return encode_bitset(encoder, node, value, base);
     return crn_encode_sequence(encoder, node, value, base, frame);
-}
-
-/* An arm that the baseline does not have is always written. So is one that a callback selects, because a load
- * cannot ask the callback until it has read everything. A type's defaults have no such arms: the callback may
- * look at outer structs, and they have none. */
-static crn_outcome encode_arm(crn_encoder *encoder, const crn_member *member, const uint8_t *value,
-                              const uint8_t *base, crn_frame *frame) {
-    const bool inherits = encoder->walk && !member->options.when && crn_arm_is_active(member, &frame->base);
-    const crn_outcome outcome = crn_encode_value(
-        encoder, member->node, value, inherits ? base : crn_blank_of(encoder, member->node), frame);
-    if (outcome != CRN_SAME)
-        return outcome;
-    return changed_if(!inherits || crn_is_pinned(encoder, value, member->node->size));
-}
-
-crn_outcome crn_encode_member(crn_encoder *encoder, const crn_member *member, crn_frame *frame) {
-    const size_t start = encoder->out->size;
-    const uint8_t *value = (const uint8_t *)frame->scope.owner + member->offset;
-    const uint8_t *base = (const uint8_t *)frame->base.owner + member->offset;
-    frame->member = member;
-    const crn_outcome outcome = member->is_arm ? encode_arm(encoder, member, value, base, frame)
-                                               : crn_encode_value(encoder, member->node, value, base, frame);
-    if (outcome != CRN_SAME || (member->options.always && encoder->walk))
-        return outcome == CRN_FAILED ? CRN_FAILED : CRN_CHANGED;
-    encoder->out->size = start;
-    return CRN_SAME;
-}
-
-/* For a struct in which some members may not exist. */
-static CRN_NOINLINE crn_outcome encode_partial(crn_encoder *encoder, const crn_class *type, crn_frame *frame,
-                                               bool in_cell) {
-    crn_buffer *out = encoder->out;
-    const bool *left_out =
-        encoder->walk && encoder->walk->visitor.left_out ? encoder->walk->visitor.left_out[type->id] : NULL;
-    const bool vacant = encoder->walk && crn_is_vacant(type, frame->scope.owner);
-    const void *entry = type->options.baseline && encoder->walk && !in_cell && !vacant
-                            ? crn_call_baseline(type, frame->scope.owner)
-                            : NULL;
-    const size_t mask_at = out->size;
-    bool changed = entry != NULL;
-    frame->base.owner = entry ? entry : frame->base.owner;
-    for (size_t i = 0; i < crn_mask_size(type->member_count); i++)
-        crn_put_byte(out, 0);
-    for (uint32_t i = 0; i < type->member_count && !out->failed; i++) {
-        const crn_member *member = &type->members[i];
-        if ((left_out && left_out[i]) ||
-            (in_cell && crn_cell_holds(member->node, (const uint8_t *)frame->scope.owner + member->offset)) ||
-            (member->options.when && !encoder->walk) ||
-            !crn_member_exists(member, &frame->scope,
-                               vacant && !crn_keeps_vacant(member, frame->scope.owner, frame->base.owner)))
-            continue;
-        const crn_outcome outcome = crn_encode_member(encoder, member, frame);
-        if (outcome == CRN_FAILED)
-            return CRN_FAILED;
-        out->data[mask_at + i / 8] |= (uint8_t)((outcome == CRN_CHANGED) << i % 8);
-        changed = changed || outcome == CRN_CHANGED;
-    }
-    if (out->failed)
-        return (void)crn_fail_memory(encoder->error), CRN_FAILED;
-    return changed_if(changed);
-}
-
-static crn_outcome encode_anchored(crn_encoder *encoder, const crn_class *type, crn_frame *frame) {
-    const size_t start = encoder->out->size;
-    const crn_outcome outcome = encode_partial(encoder, type, frame, false);
-    if (outcome != CRN_CHANGED || frame->base.owner == type->defaults)
-        return outcome;
-    return crn_anchor_struct(encoder, type, start, frame) ? CRN_CHANGED : CRN_FAILED;
-}
-
-crn_outcome crn_encode_struct(crn_encoder *encoder, const crn_class *type, const uint8_t *value,
-                              const uint8_t *base, crn_frame *up, bool in_cell) {
-    crn_frame frame = crn_struct_frame(up, value, base);
-    const uint32_t limit = encoder->context->host.limits.depth;
-    if (frame.depth > limit)
-        return crn_fail_too_deep(encoder->context, encoder->error), CRN_FAILED;
-    if (type->has_dependents && !in_cell && encoder->walk && (encoder->inherits || encoder->has_instanced))
-        return encode_anchored(encoder, type, &frame);
-    if (type->is_uniform && !in_cell && encoder->walk && !encoder->walk->visitor.left_out &&
-        frame.depth < limit)
-        return crn_encode_uniform(encoder, type, &frame);
-    return encode_partial(encoder, type, &frame, in_cell);
 }
 
 static bool record_defaults_once(cairn_context *context, crn_closure *closure, cairn_error *error) {

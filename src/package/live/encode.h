@@ -6,6 +6,7 @@
 #define CRN_LIVE_ENCODE_H
 
 #include "package/image/writer.h"
+#include "package/live/encode_memo.h"
 #include "reflect/walk/walk.h"
 
 typedef struct crn_encoder {
@@ -13,7 +14,7 @@ typedef struct crn_encoder {
     cairn_error *error;
     const crn_closure *closure;
     crn_buffer *out;
-    crn_writer *writer; /* for imports */
+    crn_writer *writer; /* for imports and names; NULL while defaults are written */
     const crn_walk
         *walk;     /* NULL while a type's defaults are written: baselines are zero, and references null */
     bool inherits; /* the object has an archetype */
@@ -22,6 +23,9 @@ typedef struct crn_encoder {
     bool has_instanced; /* some type picks a baseline for each struct */
     crn_buffer pins;    /* uint64_t: see encode_anchors.h */
     bool pins_are_fixed;
+    crn_memo memo;
+    crn_element_run run;  /* that the last target of crn_refer is in, if others there are referred to alike */
+    bool has_moved_names; /* they may no longer be in the order of first use */
 } crn_encoder;
 
 typedef enum crn_outcome {
@@ -39,10 +43,15 @@ crn_outcome crn_encode_sequence(crn_encoder *encoder, const crn_node *node, cons
                                 const uint8_t *base, crn_frame *frame);
 bool crn_encode_grid(crn_encoder *encoder, const crn_view *view, crn_frame *up);
 
-/* The member of the struct that `frame` is at. What is the same is not left in the output. */
-crn_outcome crn_encode_member(crn_encoder *encoder, const crn_member *member, crn_frame *frame);
-/* A struct in which every member exists, with room for one more level of depth. */
-crn_outcome crn_encode_uniform(crn_encoder *encoder, const crn_class *type, crn_frame *frame);
+/* encode_names.c */
+void crn_encode_key(const crn_encoder *encoder, crn_span key);
+/* `type` is what the pointer is declared to point at. */
+void crn_encode_ref(crn_encoder *encoder, crn_ref ref, const crn_class *type);
+/* Cuts the output back to `size`. */
+void crn_take_back(crn_encoder *encoder, size_t size);
+void crn_memorize_key(crn_encoder *encoder, crn_known_key key);
+/* Also frees it. */
+void crn_clear_memo(crn_encoder *encoder);
 
 /* Adds the frame's path to the error. */
 crn_outcome crn_encode_failed(const crn_encoder *encoder, const crn_frame *frame);

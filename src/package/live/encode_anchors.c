@@ -22,7 +22,7 @@ static size_t place_of_member(const crn_encoder *encoder, const crn_class *type,
     const crn_field *fields = schema->types[crn_closure_type(encoder->closure, type)].fields;
     const crn_buffer *out = encoder->out;
     const size_t first = start + crn_mask_size(type->member_count);
-    crn_skipper skipper = {.schema = schema, .depth_left = UINT32_MAX};
+    crn_skipper skipper = {.schema = schema, .depth_left = UINT32_MAX, .take_named = crn_pass_written_name};
     crn_reader reader = crn_reader_of((crn_span){out->data + first, out->size - first});
     for (uint32_t i = 0; i < index; i++)
         if (is_written(encoder, start, i))
@@ -41,6 +41,7 @@ static bool insert_member(crn_encoder *encoder, const crn_class *type, size_t st
         return false;
     if (out->failed)
         return crn_fail_memory(encoder->error);
+    encoder->has_moved_names |= !member->node->number.size && crn_name_draft_count(&encoder->writer->names);
     reverse_bytes(out->data + place, out->data + end);
     reverse_bytes(out->data + end, out->data + out->size);
     reverse_bytes(out->data + place, out->data + out->size);
@@ -99,11 +100,15 @@ static bool can_vanish(const crn_node *node, size_t offset) {
     return false;
 }
 
-bool crn_pin_target(crn_encoder *encoder, const crn_region *region, const uint8_t *target) {
+bool crn_may_pin(const crn_encoder *encoder, const crn_region *region) {
     if (encoder->pins_are_fixed || (!encoder->walk->identities->notes.size && !encoder->has_instanced))
-        return true;
+        return false;
     const crn_note *note = crn_note_find(encoder->walk->identities, region->owner, NULL);
-    if (!(note && note->archetype) && !encoder->has_instanced)
+    return (note && note->archetype) || encoder->has_instanced;
+}
+
+bool crn_pin_target(crn_encoder *encoder, const crn_region *region, const uint8_t *target) {
+    if (!crn_may_pin(encoder, region))
         return true;
     if (!region->path && !can_vanish(region->node, (size_t)(target - region->owner)))
         return true;

@@ -10,6 +10,8 @@
 /* Adds what is lacking to the struct that `frame` is at, which has just been written from `start` on. */
 bool crn_anchor_struct(crn_encoder *encoder, const crn_class *type, size_t start, crn_frame *frame);
 
+/* Whether some targets in the region may have to be noted. */
+bool crn_may_pin(const crn_encoder *encoder, const crn_region *region);
 /* Notes a pointer's target, if an edit could take it away. */
 bool crn_pin_target(crn_encoder *encoder, const crn_region *region, const uint8_t *target);
 /* Makes the targets that have been noted count. The records must then be written again. */

@@ -355,7 +355,7 @@ static bool put_cell_entries(crn_encoder *encoder, const crn_view *view, const c
         if (outcome == CRN_FAILED)
             return false;
         if (outcome == CRN_SAME) {
-            out->size = start;
+            crn_take_back(encoder, start);
             continue;
         }
         next = frame.index + 1;

@@ -48,7 +48,7 @@ static bool write_entry(entry_writer *entries, size_t index, const uint8_t *base
     const crn_outcome outcome = crn_encode_value(entries->encoder, node->element,
                                                  crn_view_at(entries->view, index), base, &entries->frame);
     if (outcome == CRN_SAME && need == ENTRY_IF_CHANGED) {
-        out->size = start;
+        crn_take_back(entries->encoder, start);
         return true;
     }
     entries->count++;

@@ -1,6 +1,7 @@
 /* Arrays and lists, and the choice of encoder for any sequence. */
 #include "package/live/encode_anchors.h"
 #include "package/live/encode_named.h"
+#include "reflect/walk/prefetch.h"
 
 /* The elements that differ from those of `base`, which has as many. */
 static crn_outcome encode_entries(crn_encoder *encoder, const crn_view *view, const crn_view *base,
@@ -20,7 +21,7 @@ static crn_outcome encode_entries(crn_encoder *encoder, const crn_view *view, co
         if (outcome == CRN_FAILED)
             return CRN_FAILED;
         if (outcome == CRN_SAME) {
-            out->size = start;
+            crn_take_back(encoder, start);
             continue;
         }
         next = frame.index + 1;
@@ -45,11 +46,14 @@ static crn_outcome encode_list(crn_encoder *encoder, const crn_view *view, const
                    view->is_null ? CRN_LIST_NULL : CRN_LIST_FIRST_COUNT + (uint64_t)view->count);
     const size_t lookahead = 8;
     const bool looks_up = element->kind == CRN_REF && encoder->walk && view->first;
+    const bool holds_structs = element->form == CAIRN_I_FORM_STRUCT && encoder->walk && view->first;
     const uint8_t *blank = crn_blank_of(encoder, element);
     for (crn_frame frame = crn_sequence_frame(up, node, 0); frame.index < view->count; frame.index++) {
         if (looks_up && frame.index + lookahead < view->count)
             crn_identity_prefetch(encoder->walk->identities,
                                   crn_load_pointer(crn_view_at(view, frame.index + lookahead)));
+        if (holds_structs && frame.index + lookahead < view->count)
+            crn_prefetch_targets(encoder->walk, element->target, crn_view_at(view, frame.index + lookahead));
         if (crn_encode_value(encoder, element, crn_view_at(view, frame.index), blank, &frame) == CRN_FAILED)
             return CRN_FAILED;
     }
@@ -75,7 +79,7 @@ static crn_outcome encode_chunk(crn_encoder *encoder, const crn_view *view, cons
         return CRN_FAILED;
     const bool same = !out->failed && out->size - end == end - start &&
                       memcmp(out->data + start, out->data + end, end - start) == 0;
-    out->size = end;
+    crn_take_back(encoder, end);
     return same ? CRN_SAME : CRN_CHANGED;
 }
 

@@ -3,8 +3,9 @@
 #include "base/error.h"
 #include "package/evolve/chains.h"
 #include "package/evolve/migrate.h"
+#include "package/image/spell_names.h"
 #include "package/live/checks.h"
-#include "package/live/decode_uniform.h"
+#include "package/live/decode_elements.h"
 #include "package/live/encode.h"
 #include "package/live/nameless_tables.h"
 #include "package/live/stale.h"
@@ -68,7 +69,7 @@ CRN_INLINE bool read_record(crn_load *load, uint32_t index) {
         crn_start_object(plan->live, object, base);
     else
         crn_copy_described(&plan->live->self, object, base);
-    return crn_decode_record(decoder, plan, object, base) &&
+    return crn_decode_struct(decoder, plan, object, base, NULL, true, NULL) &&
            (!decoder->reader.failed || crn_malformed(decoder, NULL));
 }
 
@@ -177,7 +178,8 @@ static bool prepare(crn_load *load) {
     decoder->imports = CRN_NEW(arena, const crn_datum *, package->import_count);
     decoder->prototypes =
         CRN_NEW(arena, const uint8_t *, CRN_LENGTH(&decoder->plan->structs, crn_struct_plan *));
-    if (!decoder->slots || !decoder->imports || !decoder->prototypes)
+    decoder->named = CRN_NEW(arena, crn_named, package->names.count);
+    if (!decoder->slots || !decoder->named || !decoder->imports || !decoder->prototypes)
         return crn_fail_memory(decoder->error);
     start_slots(load);
     for (size_t i = 0;
@@ -286,6 +288,8 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
                              .late = empty,
                              .undo = empty,
                              .fixups = empty,
+                             .element_pointers = crn_borrow_scratch(context, CRN_SCRATCH_ELEMENT_POINTERS),
+                             .path = empty,
                              .arms = empty,
                              .poisons = empty,
                              .cell = empty,
@@ -317,10 +321,11 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
     if (done)
         crn_allocations_close(&decoder->lasting, true);
     crn_buffer *const buffers[] = {&decoder->late,    &decoder->undo, &decoder->fixups, &decoder->arms,
-                                   &decoder->poisons, &decoder->cell, &load->defaulted};
+                                   &decoder->poisons, &decoder->cell, &decoder->path,   &load->defaulted};
     for (size_t i = 0; i < CRN_COUNT(buffers); i++)
         crn_buffer_free(buffers[i]);
     crn_return_scratch(context, CRN_SCRATCH_OBJECTS, &load->slots);
+    crn_return_scratch(context, CRN_SCRATCH_ELEMENT_POINTERS, &decoder->element_pointers);
     crn_map_free(&decoder->blanks);
     crn_chains_destroy(decoder->chains);
     crn_map_free(&load->claimed);
@@ -369,7 +374,9 @@ static bool attempt_until_settled(cairn_context *context, crn_load *load, const 
 
 static bool open_package(cairn_context *context, crn_load *load, cairn_error *error) {
     const crn_closure *closure = load->request->roots->closure;
-    const crn_open_options known = {&closure->schema, crn_buffer_span(&closure->schema_bytes), false};
+    const crn_open_options known = {.known = &closure->schema,
+                                    .known_bytes = crn_buffer_span(&closure->schema_bytes),
+                                    .keeps_indices = true};
     return crn_package_open(&load->package, &context->host, load->bytes, &known, error);
 }
 
@@ -391,17 +398,28 @@ static crn_plan *open_and_plan(cairn_context *context, crn_load *load, crn_blob 
     const crn_closure *closure = load->request->roots->closure;
     if (!open_package(context, load, error) ||
         (load->package.has_local_archetypes &&
-         !reopen_package(context, load, crn_flatten_archetypes(&load->package, &load->bytes, error),
-                         rewritten, error)))
+         !(crn_spell_package(&load->package, error) &&
+           reopen_package(context, load, crn_flatten_archetypes(&load->package, &load->bytes, error),
+                          rewritten, error))))
         return NULL;
     crn_plan *plan = crn_plan_acquire(context, load->package.schema, closure, error);
     if (!plan || !plan->has_older_version)
         return plan;
-    crn_blob *migrated = crn_migrate(&load->package, plan, load->request->options, &load->bytes, error);
+    crn_blob *migrated = crn_spell_package(&load->package, error)
+                             ? crn_migrate(&load->package, plan, load->request->options, &load->bytes, error)
+                             : NULL;
     crn_plan_release(plan);
     return reopen_package(context, load, migrated, rewritten, error)
                ? crn_plan_acquire(context, load->package.schema, closure, error)
                : NULL;
+}
+
+/* What is done about objects of unknown types reads their records as documents, which spell their names. */
+static bool spell_if_types_are_unknown(crn_load *load, const crn_plan *plan, cairn_error *error) {
+    for (uint32_t t = 0; t < plan->schema->type_count; t++)
+        if (!plan->objects[t])
+            return crn_spell_package(&load->package, error);
+    return true;
 }
 
 bool crn_restore(cairn_context *context, const crn_restore_request *request, cairn_error *error) {
@@ -417,7 +435,8 @@ bool crn_restore(cairn_context *context, const crn_restore_request *request, cai
         request->locate(request, error);
     if (plan && context->checks)
         context->checks->before_load(context, plan);
-    const bool done = plan && attempt_until_settled(context, &load, plan, error);
+    const bool done = plan && spell_if_types_are_unknown(&load, plan, error) &&
+                      attempt_until_settled(context, &load, plan, error);
     crn_plan_release(plan);
     crn_package_close(&load.package);
     crn_blob_release(rewritten);

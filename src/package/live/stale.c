@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "package/evolve/chains.h"
 #include "package/evolve/standing.h"
+#include "package/live/decode_elements.h"
 
 bool crn_inherits_edits(const crn_decoder *decoder, uint32_t object, const crn_member *member) {
     if (decoder->reads_defaults)
@@ -78,12 +79,15 @@ bool crn_entry_has_lost_key(const crn_decoder *decoder, const crn_value_plan *ma
     const uint8_t *mask = entry ? crn_take_mask(&reader, entry->file->field_count) : NULL;
     crn_skipper skipper = {.schema = decoder->package->schema,
                            .depth_left = decoder->context->host.limits.depth};
+    crn_name_table names = crn_names_at_reader(decoder);
+    crn_skip_with_names(&skipper, &names);
     for (uint32_t i = 0; mask && i < entry->file->field_count; i++) {
         const crn_field_plan *field = &entry->fields[i];
         if (!crn_mask_has(mask, i))
             continue;
         if (field->member && field->offset == 0 && crn_is_reference(field->field->shape->kind)) {
-            const crn_ref key = crn_take_ref(&reader);
+            const crn_ref key =
+                names.count ? crn_take_indexed_ref(&reader, &names).ref : crn_take_ref(&reader);
             const uint32_t object =
                 key.kind == CRN_REF_LOCAL ? crn_package_index(decoder->package, key.target) : CRN_NONE;
             return crn_map_get(&decoder->lasting.learned->decided, site_of_lost_key(object)) != CRN_ABSENT;

@@ -1,6 +1,7 @@
 /* A package from text in any order, with every problem named. */
 #include <stdlib.h>
 
+#include "package/image/index_names.h"
 #include "package/image/schema_codec.h"
 #include "package/text/package_text.h"
 
@@ -229,7 +230,10 @@ static bool add_package(crn_package_reader *reader, cairn_image *image, crn_span
         return true;
     cairn_error *error = crn_problem_at(reader->parser, reader->parser->at);
     crn_span bytes;
-    crn_blob *blob = crn_writer_finish(&reader->writer, reader->schema_bytes, &bytes, error);
+    crn_blob *blob =
+        reader->parser->saw_name
+            ? crn_writer_finish_spelled(&reader->writer, &image->host, reader->schema_bytes, &bytes, error)
+            : crn_writer_finish(&reader->writer, reader->schema_bytes, &bytes, error);
     const bool done = blob && crn_image_put(image, name, CRN_SECTION_PACKAGE, bytes, blob, error);
     crn_blob_release(blob);
     return done;

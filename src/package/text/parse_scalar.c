@@ -74,6 +74,7 @@ bool crn_take_key(crn_parser *parser, crn_span *key) {
 }
 
 static bool take_text(crn_parser *parser, crn_kind kind, crn_span *text) {
+    parser->saw_name |= kind == CRN_KEY;
     if (kind == CRN_KEY || kind == CRN_LINK)
         return crn_take_key(parser, text);
     return (crn_peek(parser) != '"' && crn_accept_keyword(parser, "null")) || crn_take_quoted(parser, text);
@@ -170,6 +171,7 @@ static CRN_NOINLINE bool parse_any_reference(crn_parser *parser, crn_buffer *out
     crn_ref ref;
     if (!crn_take_reference(parser, &ref) || !check_target(parser, start, ref, shape->detail))
         return false;
+    parser->saw_name |= ref.text.data != NULL;
     crn_put_ref(out, ref);
     return true;
 }

@@ -30,6 +30,7 @@ typedef struct crn_parser {
     bool drop_unknown;
     bool saw_raw;
     bool saw_rows;
+    bool saw_name; /* a key, a sentinel or a path, which belongs in the name table */
     crn_buffer nodes;
     crn_buffer scratch;
     crn_buffer map_keys; /* of crn_span */

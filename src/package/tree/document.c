@@ -1,6 +1,7 @@
 #include "package/tree/document.h"
 
 #include "base/error.h"
+#include "package/image/index_names.h"
 #include "package/tree/baseline.h"
 
 struct crn_block_start {
@@ -259,8 +260,9 @@ void crn_copy_roots(const crn_document *document, crn_writer *writer) {
 
 crn_blob *crn_finish_package(const crn_model *model, crn_writer *writer, crn_span schema_bytes,
                              crn_span *bytes) {
-    crn_blob *blob =
-        crn_model_ok(model) ? crn_writer_finish(writer, schema_bytes, bytes, model->error) : NULL;
+    crn_blob *blob = crn_model_ok(model)
+                         ? crn_writer_finish_spelled(writer, model->host, schema_bytes, bytes, model->error)
+                         : NULL;
     crn_writer_free(writer);
     return blob;
 }

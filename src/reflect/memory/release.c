@@ -2,11 +2,13 @@
 
 #include "base/error.h"
 #include "reflect/memory/made.h"
+#include "reflect/walk/prefetch.h"
 
 typedef struct lister {
     crn_visitor visitor;
     crn_buffer *made;
-    crn_map seen; /* two members may share a block */
+    crn_map seen;           /* the blocks in `made`, since two members may share one */
+    crn_address_set *plain; /* may be NULL */
 } lister;
 
 static bool list(lister *all, const crn_node *node, const void *address) {
@@ -14,11 +16,65 @@ static bool list(lister *all, const crn_node *node, const void *address) {
     return !all->made->failed || crn_fail_memory(all->visitor.error);
 }
 
-static bool list_once(lister *all, const crn_node *node, const void *block) {
-    if (!block || crn_map_get(&all->seen, (uintptr_t)block) != CRN_ABSENT)
+static bool needs_only_release(const crn_node *node) {
+    return !node->stb && (node->member || !node->target->options.destruct) &&
+           !crn_allocator_of(node, NULL, false);
+}
+
+static CRN_NOINLINE bool list_with_node(lister *all, const crn_node *node, const void *block) {
+    const uint64_t *word = all->plain ? crn_address_word(all->plain, (uintptr_t)block) : NULL;
+    if (all->plain && !word)
+        return crn_fail_memory(all->visitor.error);
+    const bool is_listed_as_plain =
+        word && (uintptr_t)block % CRN_ADDRESS_GRAIN == 0 && *word & crn_address_bit((uintptr_t)block);
+    if (is_listed_as_plain || crn_map_get(&all->seen, (uintptr_t)block) != CRN_ABSENT)
         return true;
     return crn_map_put(&all->seen, (uintptr_t)block, 0) ? list(all, node, block)
                                                         : crn_fail_memory(all->visitor.error);
+}
+
+/* For an address that the set can hold. */
+CRN_INLINE bool list_plain(lister *all, uintptr_t block) {
+    if (CRN_UNLIKELY(all->seen.count) && crn_map_get(&all->seen, block) != CRN_ABSENT)
+        return true;
+    uint64_t *word = crn_address_word(all->plain, block);
+    if (!word)
+        return crn_fail_memory(all->visitor.error);
+    *word |= crn_address_bit(block);
+    return true;
+}
+
+CRN_INLINE bool list_once(lister *all, const crn_node *node, const void *block) {
+    if (!block)
+        return true;
+    if (all->plain && (uintptr_t)block % CRN_ADDRESS_GRAIN == 0 && needs_only_release(node))
+        return list_plain(all, (uintptr_t)block);
+    return list_with_node(all, node, block);
+}
+
+static bool list_blocks_of_run(crn_visitor *visitor, const crn_class *type, const uint8_t *first,
+                               size_t *count) {
+    const size_t bytes_ahead = 1024;
+    const crn_edge_list blocks = type->edges.blocks;
+    const size_t offered = *count;
+    const size_t size = type->size;
+    for (size_t i = 0; i < offered; i++) {
+        const uint8_t *value = first + i * size;
+        CRN_PREFETCH(crn_pointer_of((uintptr_t)value + (offered > 1 ? bytes_ahead : 0)));
+        if (crn_is_vacant(type, value))
+            continue;
+        for (const crn_edge *edge = blocks.first; edge != blocks.end; edge++) {
+            const uintptr_t block = (uintptr_t)crn_load_pointer(value + edge->offset);
+            size_t length;
+            if (block % CRN_ADDRESS_GRAIN || (edge->length && !crn_edge_length(edge, value, &length))) {
+                *count = i;
+                return true;
+            }
+            if (block && !list_plain((lister *)visitor, block))
+                return false;
+        }
+    }
+    return true;
 }
 
 static bool list_sequence(crn_visitor *visitor, const crn_view *view, const uint8_t *value,
@@ -67,34 +123,70 @@ static bool list_leaf(crn_visitor *visitor, const crn_node *node, const uint8_t 
 }
 
 static lister new_lister(cairn_context *context, crn_buffer *made, cairn_error *error) {
-    return (lister){{.context = context,
-                     .error = error,
-                     .interest = CRN_OWNS,
-                     .sequence = list_sequence,
-                     .owner = list_leaf},
-                    made,
-                    {.allocator = made->allocator}};
+    return (lister){.visitor = {.context = context,
+                                .error = error,
+                                .interest = CRN_OWNS,
+                                .sequence = list_sequence,
+                                .owner = list_leaf},
+                    .made = made,
+                    .seen = {.allocator = made->allocator}};
 }
 
-bool crn_list_owned(const crn_walk *walk, crn_buffer *made) {
-    lister all = new_lister(walk->visitor.context, made, walk->visitor.error);
+void crn_owned_open(crn_owned *owned, cairn_context *context) {
+    crn_address_set_open(&owned->plain, crn_borrow_scratch(context, CRN_SCRATCH_OWNED));
+    owned->made = (crn_buffer){.allocator = &context->host.allocator};
+}
+
+void crn_owned_close(crn_owned *owned, cairn_context *context) {
+    crn_buffer pages = crn_address_set_close(&owned->plain);
+    crn_return_scratch(context, CRN_SCRATCH_OWNED, &pages);
+    crn_buffer_free(&owned->made);
+}
+
+CRN_INLINE bool list_blocks_of_object(lister *all, const crn_class *type, const uint8_t *object) {
+    if (!(type->self.traits & CRN_OWNS))
+        return true;
+    size_t done = crn_edges_suffice(&all->visitor, type);
+    if (done && !list_blocks_of_run(&all->visitor, type, object, &done))
+        return false;
+    return done || crn_visit_struct(&all->visitor, type, object, NULL);
+}
+
+bool crn_list_owned(const crn_walk *walk, crn_owned *owned) {
+    lister all = new_lister(walk->visitor.context, &owned->made, walk->visitor.error);
+    all.plain = &owned->plain;
+    all.visitor.edges = list_blocks_of_run;
+    const size_t count = crn_walk_count(walk);
     bool listed = true;
-    for (size_t i = 0; listed && i < crn_walk_count(walk); i++) {
+    for (size_t i = 0; listed && i < count; i++) {
         const crn_found *found = crn_walk_at(walk, i);
-        const crn_class *type = crn_class_at(walk->visitor.context, found->class_id);
-        listed = (found->flags & CRN_FOUND_IN_PLACE || list(&all, &type->self, found->address)) &&
-                 (crn_visit_struct(&all.visitor, type, found->address, NULL) ||
-                  crn_fail_on_route(walk, found->address));
+        const crn_class *type = crn_found_class(walk, found);
+        if (i + CRN_NEAR_AHEAD < count &&
+            crn_found_class(walk, found + CRN_NEAR_AHEAD)->self.traits & CRN_OWNS)
+            crn_prefetch_object(walk, found + CRN_NEAR_AHEAD);
+        listed =
+            (found->flags & CRN_FOUND_IN_PLACE || list_once(&all, &type->self, found->address)) &&
+            (list_blocks_of_object(&all, type, found->address) || crn_fail_on_route(walk, found->address));
     }
     crn_map_free(&all.seen);
     return listed;
 }
 
-void crn_release_listed(const crn_walk *walk, crn_buffer *made, const cairn_allocator *allocator) {
+static void forget_walked(const crn_walk *walk) {
+    crn_identities *identities = &walk->visitor.context->identities;
+    const size_t count = crn_walk_count(walk);
+    for (size_t i = 0; i < count; i++) {
+        if (i + CRN_NEAR_AHEAD < count && identities->capacity)
+            crn_identity_prefetch(identities, crn_walk_at(walk, i + CRN_NEAR_AHEAD)->address);
+        crn_identities_forget(identities, crn_walk_at(walk, i)->address);
+    }
+}
+
+void crn_release_listed(const crn_walk *walk, crn_owned *owned, const cairn_allocator *allocator) {
     cairn_context *context = walk->visitor.context;
-    for (size_t i = 0; i < crn_walk_count(walk); i++)
-        crn_identities_forget(&context->identities, crn_walk_at(walk, i)->address);
-    crn_release_made(context, made, allocator, false);
+    forget_walked(walk);
+    crn_release_made(context, &owned->made, allocator, false);
+    crn_address_set_release_each(&owned->plain, allocator);
     for (size_t i = 0; i < crn_walk_count(walk); i++) {
         const crn_found *found = crn_walk_at(walk, i);
         if (found->flags & CRN_FOUND_IN_PLACE)
@@ -108,17 +200,19 @@ bool cairn_free(cairn_context *context, cairn_root roots, cairn_error *error) {
     error = crn_error_begin(error, &spare);
     crn_roots opened = {0};
     crn_walk walk;
-    crn_buffer made = {.allocator = &context->host.allocator};
-    crn_walk_init(&walk, context, &opened, false, error);
+    crn_owned owned;
+    crn_owned_open(&owned, context);
+    /* The context's table most likely has the objects already, and they are about to leave it. */
+    crn_walk_init(&walk, context, &opened, true, error);
     const bool listed = crn_roots_open(context, roots, CRN_NAMES_IGNORED, &opened, error) &&
-                        crn_walk_run(&walk) && crn_list_owned(&walk, &made);
+                        crn_walk_run(&walk) && crn_list_owned(&walk, &owned);
     /* A root's pointer may be inside an object that is about to go. */
     for (size_t i = 0; listed && i < crn_root_count(&opened); i++)
         if (!crn_root_at(&opened, i)->in_place)
             crn_store_pointer(crn_root_at(&opened, i)->address, NULL);
     if (listed)
-        crn_release_listed(&walk, &made, &context->host.allocator);
-    crn_buffer_free(&made);
+        crn_release_listed(&walk, &owned, &context->host.allocator);
+    crn_owned_close(&owned, context);
     crn_walk_free(&walk);
     crn_buffer_free(&opened.list);
     return listed;

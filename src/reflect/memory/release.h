@@ -3,14 +3,24 @@
 #ifndef CRN_MEMORY_RELEASE_H
 #define CRN_MEMORY_RELEASE_H
 
+#include "base/address_set.h"
 #include "reflect/walk/walk.h"
 
-/* Appends a crn_made for each object of a finished walk that is not an in-place root, and for each block that
- * any of its objects own. */
-bool crn_list_owned(const crn_walk *walk, crn_buffer *made);
+/* What a graph has to release. */
+typedef struct crn_owned {
+    crn_address_set plain; /* blocks that need only go back to the usual allocator, after all the rest */
+    crn_buffer made;       /* crn_made: the rest */
+} crn_owned;
+
+void crn_owned_open(crn_owned *owned, cairn_context *context);
+void crn_owned_close(crn_owned *owned, cairn_context *context);
+
+/* Adds each object of a finished walk that is not an in-place root, and each block that any of its objects
+ * own. */
+bool crn_list_owned(const crn_walk *walk, crn_owned *owned);
 
 /* Forgets the walk's objects and releases what crn_list_owned listed. */
-void crn_release_listed(const crn_walk *walk, crn_buffer *made, const cairn_allocator *allocator);
+void crn_release_listed(const crn_walk *walk, crn_owned *owned, const cairn_allocator *allocator);
 
 /* Frees what a constructor put in described members, and zeroes them. */
 bool crn_release_constructed(cairn_context *context, const crn_class *type, uint8_t *object,

@@ -6,8 +6,8 @@
 #include <cairn/describe.h>
 
 #include "reflect/schema/schema.h"
+#include "reflect/types/edges.h"
 #include "reflect/types/leaves.h"
-#include "reflect/types/shortcuts.h"
 #include "reflect/types/table.h"
 
 typedef struct crn_class crn_class;
@@ -100,7 +100,6 @@ typedef struct crn_node {
 struct crn_member {
     size_t offset;
     crn_node *node;
-    crn_shortcut shortcut;
     bool is_arm;
     bool when_takes_user;
     bool is_nested; /* named with a dot or an index */
@@ -133,8 +132,7 @@ struct crn_class {
     crn_member *members;
     const crn_member **notable; /* the members that may have a trait */
     crn_leaves leaves;
-    crn_shortcuts shortcuts;
-    bool has_direct_edges; /* it is plain, and every ref in it is a member with a shortcut */
+    crn_edges edges;
     const uint8_t *defaults;
     const uint8_t *mask; /* the described bits */
     bool is_uniform;     /* it has no arms, vacant slots, existing arrays or baseline of its own */
@@ -162,8 +160,9 @@ struct crn_class {
     crn_generator *generators;
     uint32_t height; /* more than that of any class that it embeds; 0 until it is complete */
     bool registered;
-    bool embedded; /* in some class that the context knows */
-    bool targeted; /* by some pointer or root that the context knows */
+    bool embedded;     /* in some class that the context knows */
+    bool holds_target; /* some pointer could point at a part of it */
+    bool targeted;     /* by some pointer or root that the context knows */
 };
 
 /* A NULL `target` is any class. */

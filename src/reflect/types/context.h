@@ -11,6 +11,8 @@ typedef enum crn_scratch {
     CRN_SCRATCH_MADE,
     CRN_SCRATCH_BLOCKS,
     CRN_SCRATCH_PAGES,
+    CRN_SCRATCH_OWNED,
+    CRN_SCRATCH_ELEMENT_POINTERS,
     CRN_SCRATCH_COUNT
 } crn_scratch;
 

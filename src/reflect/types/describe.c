@@ -150,7 +150,7 @@ static bool complete_members(cairn_context *context, crn_class *type, cairn_erro
     type->has_dependents = crn_has_dependents(type);
     type->reads_ahead |= type->options.baseline != NULL;
     type->is_uniform = !type->has_arms && !type->options.vacant && !type->options.baseline;
-    return crn_find_shortcuts(&context->arena, type) || crn_fail_memory(error);
+    return true;
 }
 
 /* Copies the bytes that embedded structs give, `defaults` or `mask`, to their places in a value. */
@@ -362,19 +362,22 @@ void crn_derive_traits(cairn_context *context) {
         changed = false;
         for (size_t id = crn_class_count(context); id-- > 0;) {
             crn_class *type = crn_class_at(context, id);
-            unsigned traits = type->targeted ? CRN_HAS_TARGET : 0U;
+            unsigned traits = 0;
             type->notable_count = 0;
-            type->has_direct_edges = type->is_uniform;
             for (const crn_member *member = type->members; member != end_of_members(type); member++) {
                 traits |= traits_of(context, member->node);
-                type->has_direct_edges &= !(member->node->traits & CRN_FOLLOWS) || member->shortcut;
                 if (member->node->traits)
                     type->notable[type->notable_count++] = member;
             }
+            type->holds_target = traits & CRN_HAS_TARGET;
+            traits |= type->targeted ? CRN_HAS_TARGET : 0U;
             changed = changed || traits != type->self.traits;
             type->self.traits = traits;
         }
     }
+    for (size_t id = 0; id < crn_class_count(context); id++)
+        if (crn_class_at(context, id)->leaves.all)
+            crn_list_edges(crn_class_at(context, id));
 }
 
 void crn_undescribe(cairn_context *context, size_t first_class, size_t first_names) {
@@ -397,9 +400,13 @@ void crn_undescribe(cairn_context *context, size_t first_class, size_t first_nam
 
 static bool flatten_classes(cairn_context *context, size_t first, cairn_error *error) {
     crn_derive_traits(context);
-    for (size_t id = first; id < crn_class_count(context); id++)
-        if (!crn_list_leaves(&context->arena, crn_class_at(context, id), context->zeros))
+    for (size_t id = first; id < crn_class_count(context); id++) {
+        crn_class *type = crn_class_at(context, id);
+        if (!crn_list_leaves(&context->arena, type, context->zeros) ||
+            !crn_reserve_edges(&context->arena, type))
             return crn_fail_memory(error);
+        crn_list_edges(type);
+    }
     return true;
 }
 

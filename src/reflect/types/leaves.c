@@ -17,11 +17,11 @@ typedef struct flattener {
     crn_leaf *unused;
 } flattener;
 
-bool crn_is_simple_ref_list(const crn_node *node) {
+static bool is_simple_ref_list(const crn_node *node) {
     if (node->form != CAIRN_I_FORM_LIST || node->kind != CRN_LIST || node->element->form != CAIRN_I_FORM_REF)
         return false;
     const cairn_extent *count = node->width;
-    return count->number.size && !count->described && !count->shared && !node->capacity &&
+    return count->number.size && !count->described && !count->shared && !node->capacity && !node->exists &&
            !node->member->sentinels && !node->member->options.reserve;
 }
 
@@ -43,7 +43,7 @@ static crn_leaf_kind kind_of_part(const crn_node *node) {
     case CAIRN_I_FORM_STRUCT:
         return node->target->is_uniform && !node->target->reads_ahead ? CRN_LEAF_STRUCT : CRN_LEAF_OTHER;
     case CAIRN_I_FORM_ARRAY:
-        return node->kind == CRN_ARRAY ? CRN_LEAF_ARRAY : CRN_LEAF_OTHER;
+        return node->kind == CRN_ARRAY && !node->exists ? CRN_LEAF_ARRAY : CRN_LEAF_OTHER;
     default:
         return CRN_LEAF_OTHER;
     }
@@ -101,7 +101,7 @@ static crn_leaf_kind kind_of_member(const crn_member *member) {
         return CRN_LEAF_OTHER;
     if (node->form == CAIRN_I_FORM_STRING && member->options.strings == CAIRN_STRINGS_OWNED)
         return CRN_LEAF_STRING;
-    if (crn_is_simple_ref_list(node))
+    if (is_simple_ref_list(node))
         return CRN_LEAF_REF_LIST;
     return is_inert(node) ? CRN_LEAF_INERT : CRN_LEAF_OTHER;
 }
@@ -126,6 +126,8 @@ static void describe_number(const crn_class *type, crn_leaf *leaf) {
     const crn_node *node = leaf->node;
     const uint64_t all_ones = crn_number_mask(node->number);
     leaf->window = window_of(type, leaf->offset, node->number);
+    leaf->all_ones = all_ones;
+    leaf->zigzag = crn_is_signed(node->kind);
     leaf->largest = node->kind == CRN_BOOL ? 1 : all_ones;
     leaf->sign = crn_is_signed(node->kind) ? all_ones / 2 + 1 : 0;
     if (crn_is_float(node->kind)) {
@@ -151,6 +153,34 @@ static crn_window shared_window(const crn_leaf_group *group) {
     return shared;
 }
 
+/* A pointer or a text equals a baseline that is null or empty just when its window does. */
+static bool is_settled_by_zero(const crn_leaf *leaf) {
+    return leaf->kind == CRN_LEAF_POINTER || leaf->kind == CRN_LEAF_STRING || leaf->kind == CRN_LEAF_TEXT;
+}
+
+/* `member` is NULL for an element. */
+static void join_group(const flattener *job, crn_leaf_group *group, crn_leaf *leaf,
+                       const crn_member *member) {
+    const uint64_t bit = (uint64_t)1 << group->count;
+    const bool is_always_written = member && member->options.always;
+    if (!group->count)
+        group->leaves = leaf;
+    group->count++;
+    group->all |= bit;
+    if (leaf->window.bits)
+        group->compared = group->count;
+    if (is_always_written && leaf->kind == CRN_LEAF_LOOSE_NUMBER)
+        leaf->kind = CRN_LEAF_OTHER;
+    if (!leaf->window.bits || is_always_written) {
+        group->unsettled |= bit;
+        group->unsettled_by_defaults |= bit;
+    } else if (is_settled_by_zero(leaf)) {
+        group->unsettled |= bit;
+        if (crn_window_word(job->type->defaults, &leaf->window) & leaf->window.bits)
+            group->unsettled_by_defaults |= bit;
+    }
+}
+
 static bool open_leaf(flattener *job, crn_leaf *leaf, uint32_t depth);
 
 static bool fill_leaf(flattener *job, crn_leaf *leaf, const crn_node *node, crn_leaf_kind kind, size_t offset,
@@ -159,31 +189,31 @@ static bool fill_leaf(flattener *job, crn_leaf *leaf, const crn_node *node, crn_
     job->result->room += CRN_LEAF_ROOM + (kind == CRN_LEAF_TEXT ? node->size : 0);
     if (kind == CRN_LEAF_NUMBER)
         describe_number(job->type, leaf);
-    if (kind == CRN_LEAF_KEY)
+    if (kind == CRN_LEAF_KEY || kind == CRN_LEAF_POINTER || kind == CRN_LEAF_STRING)
         leaf->window = window_of(job->type, offset, (crn_number){.size = (uint8_t)node->size});
+    if (kind == CRN_LEAF_TEXT)
+        leaf->window = window_of(job->type, offset, (crn_number){.size = 1});
     return (kind != CRN_LEAF_STRUCT && kind != CRN_LEAF_ARRAY) || open_leaf(job, leaf, depth + 1);
 }
 
 static bool open_leaf(flattener *job, crn_leaf *leaf, uint32_t depth) {
     const crn_node *node = leaf->node;
     const bool is_array = leaf->kind == CRN_LEAF_ARRAY;
+    const uint32_t count = is_array ? (uint32_t)node->fixed_count : node->target->member_count;
     crn_leaf_group *group = CRN_NEW(job->arena, crn_leaf_group, 1);
     if (!group)
         return false;
     crn_leaf *parts = job->unused;
-    group->leaves = parts;
-    group->count = is_array ? (uint32_t)node->fixed_count : node->target->member_count;
-    job->unused += group->count;
+    job->unused += count;
     if (depth > job->result->depth)
         job->result->depth = depth;
-    for (uint32_t i = 0; i < group->count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         const crn_member *member = is_array ? NULL : &node->target->members[i];
         const crn_node *part = member ? member->node : node->element;
         const size_t offset = leaf->offset + (member ? member->offset : i * part->size);
         if (!fill_leaf(job, &parts[i], part, kind_of_part(part), offset, depth))
             return false;
-        if (!parts[i].window.bits || (member && member->options.always))
-            group->unsettled |= (uint64_t)1 << i;
+        join_group(job, group, &parts[i], member);
     }
     leaf->parts = group;
     leaf->window = shared_window(group);
@@ -211,22 +241,18 @@ static bool guard_arm(const flattener *job, const crn_member *member, const uint
 static bool guard_arms(const flattener *job, const uint8_t *zeros) {
     const crn_class *type = job->type;
     crn_guard *guards = CRN_NEW(job->arena, crn_guard, type->member_count);
-    size_t start = type->size;
-    size_t end = 0;
+    bool are_blank = true;
     for (uint32_t i = 0; guards && i < type->member_count; i++) {
         const crn_member *member = &type->members[i];
         if (!member->is_arm)
             continue;
         if (!guard_arm(job, member, zeros, &guards[i]))
             return false;
-        if (member->offset < start)
-            start = member->offset;
-        if (member->offset + member->node->size > end)
-            end = member->offset + member->node->size;
+        are_blank = are_blank && !member->options.when && guards[i].blank == zeros &&
+                    crn_is_zero(type->defaults + member->offset, member->node->size);
     }
     job->result->guards = guards;
-    job->result->arms_start = start;
-    job->result->arms_size = end - start;
+    job->result->has_blank_arms = are_blank;
     return guards != NULL;
 }
 
@@ -234,18 +260,13 @@ static bool add_member_leaf(flattener *job, const crn_member *member, crn_leaf *
     if (!fill_leaf(job, leaf, member->node, kind_of_member(member), member->offset, 0))
         return false;
     const uint64_t bit = (uint64_t)1 << group->count;
-    if (!group->count)
-        group->leaves = leaf;
-    group->count++;
-    /* An arm's baseline depends on which arm the baseline has. */
-    if (member->is_arm) {
+    join_group(job, group, leaf, member);
+    if (member->is_arm)
         group->arms |= bit;
-        leaf->window = (crn_window){0, 0, 0};
-        if (leaf->kind == CRN_LEAF_NUMBER)
-            leaf->kind = CRN_LEAF_LOOSE_NUMBER;
-    }
-    if (!leaf->window.bits || member->options.always)
-        group->unsettled |= bit;
+    if (member->is_arm && !member->options.when)
+        group->tagged_arms |= bit;
+    if (member->is_arm && member->node->traits & CRN_OWNS)
+        group->owning_arms |= bit;
     if (member->options.when_vacant)
         group->when_vacant |= bit;
     return true;
@@ -261,8 +282,8 @@ bool crn_list_leaves(crn_arena *arena, crn_class *type, const uint8_t *zeros) {
     crn_leaf_group *groups = CRN_NEW(arena, crn_leaf_group, type->member_count / CRN_GROUP_SIZE + 1);
     if (!all || !groups)
         return false;
-    type->leaves =
-        (crn_leaves){.all = all, .count = (uint32_t)count, .groups = groups, .room = CRN_LEAF_ROOM};
+    type->leaves = (crn_leaves){
+        .all = all, .count = (uint32_t)count, .depth = 1, .groups = groups, .room = CRN_LEAF_ROOM};
     flattener job = {arena, type, &type->leaves, all + type->member_count};
     for (uint32_t i = 0; i < type->member_count; i++)
         if (!add_member_leaf(&job, &type->members[i], &all[i], &groups[i / CRN_GROUP_SIZE]))

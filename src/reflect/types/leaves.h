@@ -22,7 +22,7 @@ enum {
 
 typedef enum crn_leaf_kind {
     CRN_LEAF_NUMBER,       /* a bool, an integer or a float, with a window */
-    CRN_LEAF_LOOSE_NUMBER, /* the same with none: an arm, or a part of a struct of under eight bytes */
+    CRN_LEAF_LOOSE_NUMBER, /* the same with none, in a class of under eight bytes */
     CRN_LEAF_TEXT,         /* in place */
     CRN_LEAF_KEY,          /* a pointer to a table's entry or a symbol */
     CRN_LEAF_POINTER,      /* a ref or a weak pointer to a struct, with no sentinels */
@@ -42,11 +42,13 @@ typedef struct crn_window {
 } crn_window;
 
 typedef struct crn_leaf {
-    /* If it has one, the leaf equals its baseline just when these bits do. */
+    /* Unless the leaf is unsettled, it equals its baseline just when these bits do. */
     crn_window window;
     /* How a number is stored, as operands. */
+    uint64_t all_ones;   /* once it is shifted down */
+    uint64_t sign;       /* the highest of those, or 0 */
     uint64_t largest;    /* as it is stored: after zigzag, and in at most eight bytes */
-    uint64_t sign;       /* its sign bit once it is shifted down, or 0 */
+    uint8_t zigzag;      /* 1 if it is signed */
     uint8_t varint_mask; /* all ones, or 0 for a float */
     uint8_t fixed_size;  /* of a float */
     uint8_t kind;        /* a crn_leaf_kind */
@@ -59,8 +61,13 @@ typedef struct crn_leaf {
 typedef struct crn_leaf_group {
     const crn_leaf *leaves;
     uint32_t count;
+    uint32_t compared; /* none from here on has a window */
+    uint64_t all;
     uint64_t unsettled; /* those that may have to be written although their windows do not differ */
+    uint64_t unsettled_by_defaults; /* the same if the baseline is the class's defaults */
     uint64_t arms;
+    uint64_t tagged_arms; /* that no callback selects */
+    uint64_t owning_arms;
     uint64_t when_vacant;
 } crn_leaf_group;
 
@@ -74,11 +81,10 @@ typedef struct crn_guard {
 typedef struct crn_leaves {
     const crn_leaf *all;
     uint32_t count;
-    uint32_t depth;               /* the levels that have been opened up */
+    uint32_t depth;               /* the levels that lie below the members, at least 1 */
     const crn_leaf_group *groups; /* of the members */
     const crn_guard *guards;      /* by member, if the class has arms */
-    size_t arms_start;            /* the bytes from the first arm to the end of the last */
-    size_t arms_size;
+    bool has_blank_arms;          /* all are tagged, and zero both in the defaults and when they are new */
     size_t room; /* the most that a struct's mask and leaves take in a file, apart from those that vary */
 } crn_leaves;
 
@@ -91,8 +97,10 @@ CRN_INLINE uint64_t crn_window_word(const uint8_t *value, const crn_window *wind
     return word;
 }
 
-/* Whether a list of refs can be a leaf, and an edge. */
-bool crn_is_simple_ref_list(const struct crn_node *node);
+/* A set of the first `count`, which is at most 64. */
+CRN_INLINE uint64_t crn_first_bits(unsigned count) {
+    return count ? UINT64_MAX >> (64 - count) : 0;
+}
 
 /* Sets the `leaves` of a class that has its defaults and its traits. `zeros` is as large as the class. False
  * if out of memory. */

@@ -13,6 +13,11 @@ void crn_names_free(crn_names *names);
 /* table.c: must come before a lookup in what may be a table. `operation` is the context's. */
 bool crn_names_refresh(crn_names *names, uint64_t operation, cairn_error *error);
 
+/* Whether that would have nothing to do. */
+static inline bool crn_names_are_fresh(const crn_names *names, uint64_t operation) {
+    return names->kind != CAIRN_I_TABLE_NAMES || names->table.listed_in == operation;
+}
+
 static inline size_t crn_names_count(const crn_names *names) {
     return CRN_LENGTH(&names->items, crn_enum_name);
 }

@@ -21,34 +21,35 @@ CRN_INLINE void crn_prefetch_object(const crn_walk *walk, const crn_found *found
     CRN_PREFETCH(found->address + crn_found_class(walk, found)->size - 1);
 }
 
-CRN_INLINE void crn_prefetch_blocks(const crn_offsets *pointers, const uint8_t *object) {
-    for (uint32_t i = 0; i < pointers->count; i++)
-        CRN_PREFETCH(crn_load_pointer(object + pointers->at[i]));
+/* The slots of a struct's refs in the table of identities. */
+CRN_INLINE void crn_prefetch_targets(const crn_walk *walk, const crn_class *type, const uint8_t *value) {
+    for (const crn_edge *edge = type->edges.refs.first; edge != type->edges.refs.end; edge++)
+        if (!edge->length)
+            crn_identity_prefetch(walk->identities, crn_load_pointer(value + edge->offset));
 }
 
-/* An object's lists of references. With `to_encode`, also its strings and its own references' slots. */
+/* An object's lists of references. With `to_encode`, all its blocks and its own references' slots. */
 CRN_INLINE void crn_prefetch_members(const crn_walk *walk, const crn_found *found, bool to_encode) {
-    const crn_shortcuts *shortcuts = &crn_found_class(walk, found)->shortcuts;
-    crn_prefetch_blocks(&shortcuts->lists, found->address);
-    if (!to_encode)
-        return;
-    crn_prefetch_blocks(&shortcuts->strings, found->address);
-    for (uint32_t i = 0; i < shortcuts->refs.count; i++)
-        crn_identity_prefetch(walk->identities, crn_load_pointer(found->address + shortcuts->refs.at[i]));
+    const crn_class *type = crn_found_class(walk, found);
+    const crn_edge_list *edges = to_encode ? &type->edges.blocks : &type->edges.refs;
+    for (const crn_edge *edge = edges->first; edge != edges->end; edge++)
+        if (to_encode || edge->length)
+            CRN_PREFETCH(crn_load_pointer(found->address + edge->offset));
+    if (to_encode)
+        crn_prefetch_targets(walk, type, found->address);
 }
 
 /* The slots of the first references in an object's lists. The walk must have checked their lengths. */
 CRN_INLINE void crn_prefetch_elements(const crn_walk *walk, const crn_found *found) {
     const crn_class *type = crn_found_class(walk, found);
-    if (!type->shortcuts.lists.count || !type->is_uniform || walk->visitor.left_out)
+    if (type->options.vacant || walk->visitor.left_out)
         return;
-    for (uint32_t i = 0; i < type->shortcuts.edge_count; i++) {
-        const crn_edge *edge = &type->shortcuts.edges[i];
-        if (!edge->length)
+    for (const crn_edge *edge = type->edges.refs.first; edge != type->edges.refs.end; edge++) {
+        size_t count;
+        if (!edge->length || !crn_edge_length(edge, found->address, &count))
             continue;
         const uint8_t *items = crn_load_pointer(found->address + edge->offset);
-        const uint64_t count = crn_load_number(edge->length->number, found->address + edge->length->offset);
-        for (size_t item = 0; items && item < count && item < CRN_MOST_PREFETCHES; item++)
+        for (size_t item = 0; item < count && item < CRN_JUST_AHEAD; item++)
             crn_identity_prefetch(walk->identities, crn_load_pointer(items + item * sizeof(void *)));
     }
 }

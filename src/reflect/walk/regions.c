@@ -1,4 +1,5 @@
 /* The address ranges of a graph: which objects lie inside others, and the path to an address. */
+#include "base/address_set.h"
 #include "base/error.h"
 #include "base/sort.h"
 #include "reflect/walk/walk.h"
@@ -13,68 +14,37 @@ size_t crn_object_size(const crn_class *type, const uint8_t *object) {
     return end > type->size ? end : type->size;
 }
 
-/* A bit for each 8 bytes of 256 KiB: wide enough that even a large heap has few of them. */
-enum {
-    PAGE_WORDS = 512
-};
-
-typedef struct page {
-    uint64_t words[PAGE_WORDS];
-} page;
-
-typedef struct page_set {
-    crn_buffer pages;
-    crn_map by_number;
-    struct {
-        uintptr_t number;
-        size_t index;
-    } recent[512];
-} page_set;
-
-static page *page_of(page_set *set, uintptr_t number) {
-    const size_t slot = number % CRN_COUNT(set->recent);
-    if (set->recent[slot].number != number + 1) {
-        size_t index = crn_map_get(&set->by_number, number);
-        if (index == CRN_ABSENT) {
-            index = CRN_LENGTH(&set->pages, page);
-            page *added = CRN_PUSH(&set->pages, page);
-            if (!added || !crn_map_put(&set->by_number, number, index))
-                return NULL;
-            memset(added, 0, sizeof *added);
-        }
-        set->recent[slot].number = number + 1;
-        set->recent[slot].index = index;
-    }
-    return &CRN_ITEMS(&set->pages, page)[set->recent[slot].index];
+static bool has_region(const crn_class *type, crn_region_choice choice) {
+    return choice == CRN_ALL_REGIONS || type->embedded || type->holds_target;
 }
 
-bool crn_objects_may_overlap(crn_walk *walk, bool *overlap) {
+/* Whether the objects that have no regions may overlap each other, or those that there are. */
+static bool check_overlap(crn_walk *walk, bool has_regions, bool *overlap) {
     cairn_context *context = walk->visitor.context;
-    page_set set = {.pages = crn_borrow_scratch(context, CRN_SCRATCH_PAGES),
-                    .by_number = {.allocator = &context->host.allocator}};
-    uint64_t shared = 0;
+    crn_address_set set;
+    crn_address_set_open(&set, crn_borrow_scratch(context, CRN_SCRATCH_PAGES));
     bool enough_memory = true;
+    bool nested = false;
+    for (size_t i = 0; has_regions && enough_memory && i < CRN_LENGTH(&walk->regions, crn_region); i++) {
+        const crn_region *region = &CRN_ITEMS(&walk->regions, crn_region)[i];
+        enough_memory = crn_address_set_cover(&set, (uintptr_t)region->start, region->size, &nested);
+    }
+    bool shared = false;
     for (size_t i = 0; enough_memory && i < crn_walk_count(walk); i++) {
         const crn_found *found = crn_walk_at(walk, i);
         const crn_class *type = crn_class_at(context, found->class_id);
         const size_t size = type->trailing ? crn_object_size(type, found->address) : type->size;
-        const uintptr_t last = ((uintptr_t)found->address + size - 1) / 8;
-        for (uintptr_t first = (uintptr_t)found->address / 8; enough_memory && first <= last;
-             first = (first | 63) + 1) {
-            page *bits = page_of(&set, first / 64 / PAGE_WORDS);
-            const uint64_t covered =
-                UINT64_MAX << (first % 64) & UINT64_MAX >> (last < (first | 63) ? 63 - last % 64 : 0);
-            enough_memory = bits != NULL;
-            if (bits) {
-                shared |= bits->words[first / 64 % PAGE_WORDS] & covered;
-                bits->words[first / 64 % PAGE_WORDS] |= covered;
-            }
-        }
+        if (!has_regions || !has_region(type, CRN_REGIONS_THAT_NEST))
+            enough_memory = crn_address_set_cover(&set, (uintptr_t)found->address, size, &shared);
     }
-    crn_return_scratch(context, CRN_SCRATCH_PAGES, &set.pages);
-    crn_map_free(&set.by_number);
-    *overlap = shared != 0;
+    crn_buffer pages = crn_address_set_close(&set);
+    crn_return_scratch(context, CRN_SCRATCH_PAGES, &pages);
+    *overlap = shared;
     return enough_memory || crn_fail_memory(walk->visitor.error);
+}
+
+bool crn_objects_may_overlap(crn_walk *walk, bool *overlap) {
+    return check_overlap(walk, false, overlap);
 }
 
 bool crn_regions_add(crn_visitor *visitor, const crn_view *view, const uint8_t *value,
@@ -110,10 +80,12 @@ static bool encloses(const crn_region *a, const crn_region *b) {
     return !b->path && (a->path || a->node->target->height > b->node->target->height);
 }
 
-static bool sort_regions(crn_walk *walk) {
+static bool sort_regions(crn_walk *walk, crn_region_choice choice) {
     for (size_t i = 0; i < crn_walk_count(walk); i++) {
         const crn_found *found = crn_walk_at(walk, i);
         const crn_class *type = crn_class_at(walk->visitor.context, found->class_id);
+        if (!has_region(type, choice))
+            continue;
         const crn_region region = {(uintptr_t)found->address,
                                    crn_object_size(type, found->address),
                                    found->address,
@@ -161,20 +133,39 @@ static bool find_inner_objects(crn_walk *walk) {
     return true;
 }
 
-bool crn_regions_flag_inside(crn_walk *walk) {
-    if (!sort_regions(walk) || !find_inner_objects(walk))
-        return false;
+/* Leaves those of sequences. */
+static void drop_object_regions(crn_walk *walk) {
     crn_region *regions = CRN_ITEMS(&walk->regions, crn_region);
     size_t kept = 0;
     for (size_t i = 0; i < CRN_LENGTH(&walk->regions, crn_region); i++)
         if (regions[i].path)
             regions[kept++] = regions[i];
     walk->regions.size = kept * sizeof *regions;
+}
+
+bool crn_regions_flag_inside(crn_walk *walk) {
+    if (!sort_regions(walk, CRN_ALL_REGIONS) || !find_inner_objects(walk))
+        return false;
+    drop_object_regions(walk);
     return true;
 }
 
-bool crn_regions_finish(crn_walk *walk) {
-    if (!sort_regions(walk) || !find_inner_objects(walk))
+static bool choose_regions(crn_walk *walk, crn_region_choice choice) {
+    const size_t sequences = CRN_LENGTH(&walk->regions, crn_region);
+    if (!sort_regions(walk, choice))
+        return false;
+    bool overlap = false;
+    const bool has_all = CRN_LENGTH(&walk->regions, crn_region) == sequences + crn_walk_count(walk);
+    if (!has_all && !check_overlap(walk, true, &overlap))
+        return false;
+    if (!overlap)
+        return true;
+    drop_object_regions(walk);
+    return sort_regions(walk, CRN_ALL_REGIONS);
+}
+
+bool crn_regions_finish(crn_walk *walk, crn_region_choice choice) {
+    if (!choose_regions(walk, choice) || !find_inner_objects(walk))
         return false;
     crn_region *regions = CRN_ITEMS(&walk->regions, crn_region);
     size_t kept = 0;
@@ -208,16 +199,31 @@ typedef struct descent {
     const crn_class *type;
     size_t size;
     crn_buffer *path;
+    crn_element_run *run;
 } descent;
 
 static bool descend_to_target(const descent *goal, const crn_node *node, const uint8_t *value, size_t offset);
 
-static bool descend_element(const descent *goal, const crn_node *sequence, const uint8_t *first,
-                            size_t offset, size_t first_index, size_t width) {
-    const size_t stride = sequence->element->size;
-    const crn_step step = crn_element_step(sequence, first_index + offset / stride, width);
+/* Elements of a sequence that lie in a row. `size` is 0 if it is not known. */
+typedef struct element_row {
+    const crn_node *sequence;
+    const uint8_t *first;
+    size_t size;
+    size_t first_index;
+    size_t width;
+} element_row;
+
+static bool descend_element(const descent *goal, element_row row, size_t offset) {
+    const crn_node *element = row.sequence->element;
+    const size_t stride = element->size;
+    const crn_step step = crn_element_step(row.sequence, row.first_index + offset / stride, row.width);
     crn_put_step(goal->path, &step);
-    return descend_to_target(goal, sequence->element, first + offset - offset % stride, offset % stride);
+    const bool is_target = goal->type && element->form == CAIRN_I_FORM_STRUCT && offset % stride == 0 &&
+                           crn_is_a(element->target, goal->type);
+    if (is_target && step.kind == CRN_STEP_INDEX && row.sequence->kind != CRN_MAP && row.size <= UINT32_MAX)
+        *goal->run =
+            (crn_element_run){(uintptr_t)row.first, (uint32_t)row.size, (uint32_t)stride, row.first_index};
+    return descend_to_target(goal, element, row.first + offset - offset % stride, offset % stride);
 }
 
 static bool descend_struct(const descent *goal, const crn_class *type, const uint8_t *value, size_t offset) {
@@ -246,8 +252,10 @@ static bool descend_to_target(const descent *goal, const crn_node *node, const u
         return (offset == 0 && goal->type && crn_is_a(node->target, goal->type)) ||
                descend_struct(goal, node->target, value, offset);
     if (crn_is_inline(node) || node->form == CAIRN_I_FORM_TRAILING)
-        return descend_element(goal, node, value, offset, 0,
-                               node->form == CAIRN_I_FORM_TILES ? node->count : 0);
+        return descend_element(goal,
+                               (element_row){node, value, crn_is_inline(node) ? node->size : 0, 0,
+                                             node->form == CAIRN_I_FORM_TILES ? node->count : 0},
+                               offset);
     if (goal->type)
         return false;
     if (goal->size == 1 && (node->form == CAIRN_I_FORM_TEXT || node->form == CAIRN_I_FORM_BYTES)) {
@@ -257,13 +265,21 @@ static bool descend_to_target(const descent *goal, const crn_node *node, const u
     return offset == 0 && !node->number.bits && node->number.size == goal->size;
 }
 
-bool crn_region_path(const crn_region *region, const void *address, const crn_class *type, size_t size,
-                     crn_buffer *path) {
-    const descent goal = {type, size, path};
+bool crn_region_path_and_run(const crn_region *region, const void *address, const crn_class *type,
+                             size_t size, crn_buffer *path, crn_element_run *run) {
+    const descent goal = {type, size, path, run};
     const size_t offset = (size_t)((uintptr_t)address - region->start);
+    *run = (crn_element_run){0};
     if (!region->path)
         return descend_to_target(&goal, region->node, region->owner, offset);
     crn_put_text(path, region->path);
-    return descend_element(&goal, region->node, crn_pointer_of(region->start), offset, region->first_index,
-                           region->width);
+    const element_row row = {region->node, crn_pointer_of(region->start), region->size, region->first_index,
+                             region->width};
+    return descend_element(&goal, row, offset);
+}
+
+bool crn_region_path(const crn_region *region, const void *address, const crn_class *type, size_t size,
+                     crn_buffer *path) {
+    crn_element_run run;
+    return crn_region_path_and_run(region, address, type, size, path, &run);
 }

@@ -93,6 +93,7 @@ static uint8_t *resolve_element(crn_resolution *goal, const crn_node *node, uint
     if (!crn_step_index(&view, step, spare_is_safe ? node->fixed_count : view.count, &frame.index,
                         goal->error))
         return NULL;
+    goal->last_sequence = view;
     return resolve_from(goal, node->element, crn_view_at(&view, frame.index), &frame, scratch);
 }
 

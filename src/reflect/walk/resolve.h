@@ -18,8 +18,9 @@ typedef struct crn_resolution {
     crn_span path;
     const crn_class *type; /* or NULL for a number of `size` bytes */
     size_t size;
-    bool avoid_callbacks; /* the game's state is not complete yet */
-    bool postponed;       /* set, with a NULL result and no error, if that stopped it */
+    bool avoid_callbacks;   /* the game's state is not complete yet */
+    bool postponed;         /* set, with a NULL result and no error, if that stopped it */
+    crn_view last_sequence; /* set to the last that the path leads through */
 } crn_resolution;
 
 /* The address at the end of a path within one object, or NULL. The path never passes through a reference. */

@@ -23,6 +23,21 @@ static bool visit_dynamic(crn_visitor *visitor, const crn_node *node, const uint
            visitor->pointer(visitor, node, target, crn_find_class(visitor->context, type), frame);
 }
 
+/* Moves the frame on, to the end or to an element that needs a visit. */
+static bool pass_by_edges(crn_visitor *visitor, const crn_view *view, crn_frame *frame) {
+    const size_t run = crn_view_run(view);
+    while (frame->index < view->count) {
+        const size_t offered = run - frame->index % run;
+        size_t done = offered;
+        if (!visitor->edges(visitor, view->node->element->target, crn_view_at(view, frame->index), &done))
+            return false;
+        frame->index += done;
+        if (done < offered)
+            break;
+    }
+    return true;
+}
+
 static bool visit_sequence(crn_visitor *visitor, const crn_node *node, const uint8_t *value, crn_frame *up) {
     crn_view view;
     if (CRN_UNLIKELY(visitor->avoids_callbacks) && crn_is_computed(node))
@@ -37,7 +52,14 @@ static bool visit_sequence(crn_visitor *visitor, const crn_node *node, const uin
     if (!view.count || !(element->traits & visitor->interest))
         return true;
     crn_frame frame = crn_sequence_frame(up, node, view.width);
+    const bool has_edges = visitor->edges && element->form == CAIRN_I_FORM_STRUCT && !crn_is_stb_map(node) &&
+                           crn_edges_suffice(visitor, element->target) &&
+                           frame.depth < visitor->context->host.limits.depth;
     for (; frame.index < view.count; frame.index++) {
+        if (has_edges && !pass_by_edges(visitor, &view, &frame))
+            return false;
+        if (frame.index == view.count)
+            break;
         const uint8_t *item = crn_view_at(&view, frame.index);
         if (!(element->form == CAIRN_I_FORM_REF ? visit_pointer(visitor, element, item, &frame)
                                                 : crn_visit_value(visitor, element, item, &frame)))

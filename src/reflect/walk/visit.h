@@ -21,11 +21,26 @@ typedef struct crn_visitor {
     /* A string, a codec's member or a dynamic value, when `interest` has CRN_OWNS. */
     bool (*owner)(struct crn_visitor *visitor, const crn_node *node, const uint8_t *value,
                   const crn_frame *frame);
+    /* Does all that the callbacks above would do for `count` structs in a row, from their class's edges. It
+     * may stop early, at one that needs to be visited, and sets `*count` to how many it has done. */
+    bool (*edges)(struct crn_visitor *visitor, const crn_class *type, const uint8_t *first, size_t *count);
     /* The object may be a part of something, so a callback that is given a scope could miss the structs
      * around it. What depends on such a callback is passed over, and `avoided` is set. */
     bool avoids_callbacks;
     bool avoided;
 } crn_visitor;
+
+/* Whether a class's edges have all that is of interest. */
+static inline bool crn_edges_suffice(const crn_visitor *visitor, const crn_class *type) {
+    return !(type->edges.unlisted & visitor->interest) && !visitor->left_out;
+}
+
+/* False if the length of the edge's list makes no sense, which a visit would report. */
+CRN_INLINE bool crn_edge_length(const crn_edge *edge, const uint8_t *owner, size_t *length) {
+    const uint64_t count = crn_load_number(edge->length->number, owner + edge->length->offset);
+    *length = (size_t)count;
+    return count <= (crn_load_pointer(owner + edge->offset) ? INT32_MAX / sizeof(void *) : 0);
+}
 
 /* `up` is NULL for an object. When the visit itself fails, the error has the path within the object. */
 bool crn_visit_struct(crn_visitor *visitor, const crn_class *type, const uint8_t *value, crn_frame *up);

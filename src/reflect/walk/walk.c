@@ -103,20 +103,19 @@ static bool follow_edge(crn_visitor *visitor, const crn_node *node, const uint8_
     return enqueue_edge(walk, target, type);
 }
 
-/* What the visitor would do for a class with plain edges. It stops at a list whose length makes no sense, and
- * clears `followed` so that the visitor can say so. */
-CRN_INLINE bool follow_direct_edges(crn_walk *walk, const crn_class *type, const uint8_t *object,
-                                    bool *followed) {
-    const crn_edge *const end = type->shortcuts.edges + type->shortcuts.edge_count;
-    for (const crn_edge *edge = type->shortcuts.edges; edge != end; edge++) {
-        const uint8_t *pointer = crn_load_pointer(object + edge->offset);
+/* Clears `*followed` at a list whose length makes no sense. */
+CRN_INLINE bool follow_edges(crn_walk *walk, const crn_class *type, const uint8_t *value, bool *followed) {
+    if (crn_is_vacant(type, value))
+        return true;
+    for (const crn_edge *edge = type->edges.refs.first; edge != type->edges.refs.end; edge++) {
+        const uint8_t *pointer = crn_load_pointer(value + edge->offset);
         if (!edge->length) {
             if (pointer && !enqueue_edge(walk, pointer, edge->target))
                 return false;
             continue;
         }
-        const uint64_t count = crn_load_number(edge->length->number, object + edge->length->offset);
-        if (CRN_UNLIKELY(count > (pointer ? INT32_MAX : 0))) {
+        size_t count;
+        if (CRN_UNLIKELY(!crn_edge_length(edge, value, &count))) {
             *followed = false;
             return true;
         }
@@ -124,6 +123,37 @@ CRN_INLINE bool follow_direct_edges(crn_walk *walk, const crn_class *type, const
             const uint8_t *target = crn_load_pointer(pointer + i * sizeof(void *));
             if (target && !enqueue_edge(walk, target, edge->target))
                 return false;
+        }
+    }
+    return true;
+}
+
+/* Most cells of a grid have no refs. Returns the first from `index` on that may have one. */
+CRN_INLINE size_t skip_null_edges(const crn_class *type, const uint8_t *first, size_t index, size_t count) {
+    const size_t bytes_ahead = 1024;
+    const size_t size = type->size;
+    for (const uint8_t *value = first + index * size; index < count; index++, value += size) {
+        uintptr_t any = 0;
+        CRN_PREFETCH(crn_pointer_of((uintptr_t)value + bytes_ahead));
+        for (const crn_edge *edge = type->edges.refs.first; edge != type->edges.refs.end; edge++)
+            any |= (uintptr_t)crn_load_pointer(value + edge->offset) | (uintptr_t)edge->length;
+        if (any)
+            break;
+    }
+    return index;
+}
+
+static bool follow_edges_of_run(crn_visitor *visitor, const crn_class *type, const uint8_t *first,
+                                size_t *count) {
+    if (!(visitor->interest & CRN_FOLLOWS))
+        return true;
+    for (size_t i = 0; (i = skip_null_edges(type, first, i, *count)) < *count; i++) {
+        bool followed = true;
+        if (!follow_edges((crn_walk *)visitor, type, first + i * type->size, &followed))
+            return false;
+        if (!followed) {
+            *count = i;
+            break;
         }
     }
     return true;
@@ -151,13 +181,13 @@ CRN_INLINE bool visit_current(crn_walk *walk) {
     crn_visitor *visitor = &walk->visitor;
     const crn_found found = *crn_walk_at(walk, walk->current);
     const crn_class *type = crn_class_at(visitor->context, found.class_id);
-    bool followed = type->has_direct_edges && !walk->exact && !visitor->left_out;
-    if (followed && !follow_direct_edges(walk, type, found.address, &followed))
+    const bool is_imported = found.flags & CRN_FOUND_IMPORTED;
+    visitor->interest = (is_imported ? 0U : CRN_FOLLOWS) | (walk->exact ? CRN_HAS_REGION : 0U);
+    bool followed = crn_edges_suffice(visitor, type);
+    if (followed && !is_imported && !follow_edges(walk, type, found.address, &followed))
         return false;
     if (followed)
         return true;
-    visitor->interest =
-        (found.flags & CRN_FOUND_IMPORTED ? 0U : CRN_FOLLOWS) | (walk->exact ? CRN_HAS_REGION : 0U);
     visitor->avoids_callbacks = walk->exact && crn_may_need_scope(walk, type);
     if (!crn_visit_struct(visitor, type, found.address, NULL))
         return crn_fail_on_route(walk, found.address);
@@ -231,23 +261,26 @@ bool crn_walk_run(crn_walk *walk) {
     if (walk->filter && walk->filter->keep_property && !crn_ask_filter(walk))
         return false;
     walk->picks_objects = walk->filter || walk->stop_at || walk->visitor.context->data.size;
-    walk->exact |= walk->roots->closure->points_inside;
+    const bool expects_overlap = walk->roots->closure->points_inside && !walk->exact;
+    walk->exact |= expects_overlap;
     if (!discover(walk))
         return false;
     if (!walk->exact && (!crn_objects_may_overlap(walk, &walk->exact) || (walk->exact && !discover(walk))))
         return false;
-    return (!walk->exact || crn_regions_finish(walk)) && crn_check_subtypes(walk);
+    const crn_region_choice choice = expects_overlap ? CRN_REGIONS_THAT_NEST : CRN_ALL_REGIONS;
+    return (!walk->exact || crn_regions_finish(walk, choice)) && crn_check_subtypes(walk);
 }
 
 void crn_walk_init(crn_walk *walk, cairn_context *context, const crn_roots *roots, bool remember,
                    cairn_error *error) {
     const cairn_allocator *allocator = &context->host.allocator;
-    *walk = (crn_walk){.visitor = {.context = context, .error = error, .pointer = follow_edge},
-                       .roots = roots,
-                       .own = crn_identities_empty(allocator),
-                       .objects = crn_borrow_scratch(context, CRN_SCRATCH_OBJECTS),
-                       .regions = {.allocator = allocator},
-                       .arena = {.allocator = allocator}};
+    *walk = (crn_walk){
+        .visitor = {.context = context, .error = error, .pointer = follow_edge, .edges = follow_edges_of_run},
+        .roots = roots,
+        .own = crn_identities_empty(allocator),
+        .objects = crn_borrow_scratch(context, CRN_SCRATCH_OBJECTS),
+        .regions = {.allocator = allocator},
+        .arena = {.allocator = allocator}};
     walk->identities = remember ? &context->identities : &walk->own;
 }
 

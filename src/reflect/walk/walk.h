@@ -44,8 +44,8 @@ typedef struct crn_walk {
         const crn_class *type;
     } pending[CRN_PENDING_EDGES];
     size_t pending_first, pending_end;
-    bool exact;         /* address ranges are being collected */
-    size_t current;     /* the object being visited */
+    bool exact;     /* address ranges are being collected; set it beforehand to get those of every object */
+    size_t current; /* the object being visited */
     crn_buffer regions; /* crn_region */
     /* By class id, once an object is unfinished: one of the class is part of nothing else, so its callbacks
      * do not rely on outer structs. */
@@ -121,16 +121,34 @@ bool crn_regions_add(crn_visitor *visitor, const crn_view *view, const uint8_t *
                      const crn_frame *frame);
 /* Flags the objects that are inside something found so far. */
 bool crn_regions_flag_inside(crn_walk *walk);
+typedef enum crn_region_choice {
+    CRN_ALL_REGIONS,
+    /* Unless it is seen to overlap something, an object has none if by its type it neither holds a pointer's
+     * target nor lies inside anything. */
+    CRN_REGIONS_THAT_NEST
+} crn_region_choice;
+
 /* Drops the objects that are inside something, and leaves `regions` sorted and disjoint. */
-bool crn_regions_finish(crn_walk *walk);
+bool crn_regions_finish(crn_walk *walk, crn_region_choice choice);
 /* A quick test that errs towards true. */
 bool crn_objects_may_overlap(crn_walk *walk, bool *overlap);
 
 /* The region that holds an address, or NULL. */
 const crn_region *crn_regions_find(const crn_walk *walk, const void *address);
+/* Elements in a row, whose paths differ only in their last index. */
+typedef struct crn_element_run {
+    uintptr_t start;
+    uint32_t size; /* in bytes; 0 if there is no such row */
+    uint32_t stride;
+    size_t first_index;
+} crn_element_run;
+
 /* Writes the path from the region's owner to the `type`, or for NULL to the number of `size` bytes, that is
  * at an address in it. False if there is none. */
 bool crn_region_path(const crn_region *region, const void *address, const crn_class *type, size_t size,
                      crn_buffer *path);
+/* The same, which also gives the row of structs that the target is one of. */
+bool crn_region_path_and_run(const crn_region *region, const void *address, const crn_class *type,
+                             size_t size, crn_buffer *path, crn_element_run *run);
 
 #endif

@@ -1,0 +1,41 @@
+#include "base/address_set.h"
+
+void crn_address_set_open(crn_address_set *set, crn_buffer pages) {
+    *set = (crn_address_set){.pages = pages, .by_number = {.allocator = pages.allocator}};
+}
+
+crn_buffer crn_address_set_close(crn_address_set *set) {
+    crn_map_free(&set->by_number);
+    return set->pages;
+}
+
+bool crn_address_set_turn_to(crn_address_set *set, uintptr_t number) {
+    size_t offset = crn_map_get(&set->by_number, number);
+    if (offset == CRN_ABSENT) {
+        offset = set->pages.size;
+        if (!crn_reserve(&set->pages, sizeof(crn_address_page)) ||
+            !crn_map_put(&set->by_number, number, offset))
+            return false;
+        crn_address_page *added = CRN_PUSH(&set->pages, crn_address_page);
+        memset(added->words, 0, sizeof added->words);
+        added->number = number;
+    }
+    set->recent[number % CRN_RECENT_ADDRESS_PAGES].number_plus_one = number + 1;
+    set->recent[number % CRN_RECENT_ADDRESS_PAGES].offset = offset;
+    return true;
+}
+
+void crn_address_set_release_each(const crn_address_set *set, const cairn_allocator *allocator) {
+    void (*const release)(void *, void *) = allocator->release;
+    for (size_t i = 0; release && i < CRN_LENGTH(&set->pages, crn_address_page); i++) {
+        const crn_address_page *page = &CRN_ITEMS(&set->pages, crn_address_page)[i];
+        for (size_t word = 0; word < CRN_ADDRESS_PAGE_WORDS; word++) {
+            const uintptr_t first = (page->number * CRN_ADDRESS_PAGE_WORDS + word) * CRN_ADDRESSES_IN_WORD;
+            for (uint64_t bits = page->words[word]; bits; bits &= bits - 1) {
+                /* NOLINTNEXTLINE(performance-no-int-to-ptr): each bit came from a pointer */
+                void *block = (void *)(first + (uintptr_t)crn_lowest_bit(bits) * CRN_ADDRESS_GRAIN);
+                release(allocator->user, block);
+            }
+        }
+    }
+}

@@ -1,0 +1,73 @@
+#include "package/evolve/plan_leaves.h"
+
+static bool is_saved_as_it_is(const crn_leaf *leaf, const crn_value_plan *value) {
+    const crn_shape *shape = value->shape;
+    if (shape->kind != leaf->node->kind)
+        return false;
+    switch ((crn_leaf_kind)leaf->kind) {
+    case CRN_LEAF_NUMBER:
+    case CRN_LEAF_LOOSE_NUMBER:
+        return value->direct;
+    case CRN_LEAF_STRUCT:
+        return value->fields->file->field_count <= CRN_GROUP_SIZE;
+    case CRN_LEAF_ARRAY:
+        return shape->detail == leaf->parts->count;
+    case CRN_LEAF_REF_LIST:
+        return shape->element->kind == CRN_REF;
+    default:
+        return leaf->kind < CRN_LEAF_INERT;
+    }
+}
+
+/* `live` is NULL for a property that the game does not have. */
+static bool pair_leaf(crn_arena *arena, crn_leaf *paired, const crn_leaf *live, const crn_value_plan *value) {
+    if (!live || !is_saved_as_it_is(live, value)) {
+        *paired = (crn_leaf){.kind = CRN_LEAF_OTHER};
+        return true;
+    }
+    *paired = *live;
+    if (!live->parts)
+        return true;
+    const crn_struct_plan *inner = value->fields;
+    const uint32_t count = inner ? inner->file->field_count : live->parts->count;
+    crn_leaf_group *group = CRN_NEW(arena, crn_leaf_group, 1);
+    crn_leaf *parts = CRN_NEW(arena, crn_leaf, count);
+    if (!group || !parts)
+        return false;
+    *group = (crn_leaf_group){.leaves = parts, .count = count, .all = crn_first_bits(count)};
+    paired->parts = group;
+    for (uint32_t i = 0; i < count; i++) {
+        const crn_member *member = inner ? inner->fields[i].member : NULL;
+        const crn_leaf *part = inner ? NULL : &live->parts->leaves[i];
+        if (member)
+            part = &live->parts->leaves[member - inner->live->members];
+        if (!pair_leaf(arena, &parts[i], part, inner ? &inner->fields[i].value : value->element))
+            return false;
+    }
+    return true;
+}
+
+bool crn_plan_leaves(crn_arena *arena, crn_struct_plan *plan) {
+    const crn_class *live = plan->live;
+    const uint32_t count = plan->file->field_count;
+    crn_leaf *leaves = CRN_NEW(arena, crn_leaf, count);
+    plan->groups = CRN_NEW(arena, crn_leaf_group, count / CRN_GROUP_SIZE + 1);
+    plan->owners = CRN_NEW(arena, crn_owner, live->member_count);
+    if (!leaves || !plan->groups || !plan->owners)
+        return false;
+    for (uint32_t f = 0; f < count; f++) {
+        const crn_member *member = plan->fields[f].member;
+        crn_leaf_group *group = &plan->groups[f / CRN_GROUP_SIZE];
+        if (!group->count)
+            group->leaves = leaves + f;
+        group->arms |= (uint64_t)(member && member->is_arm) << group->count;
+        group->all = crn_first_bits(++group->count);
+        if (!pair_leaf(arena, &leaves[f], member ? &live->leaves.all[member - live->members] : NULL,
+                       &plan->fields[f].value))
+            return false;
+    }
+    for (uint32_t m = 0; m < live->member_count; m++)
+        if (live->members[m].node->traits & CRN_OWNS && !live->members[m].is_arm)
+            plan->owners[plan->owner_count++] = (crn_owner){&live->leaves.all[m], plan->field_of_member[m]};
+    return true;
+}

@@ -1,0 +1,313 @@
+/* Each taker returns where its bytes end, or NULL to hand the property over. So that a word can be read at a
+ * time, one that starts within the last few bytes of the records is handed over too. */
+#include "package/live/decode_leaves.h"
+
+#include "package/live/decode_elements.h"
+#include "reflect/memory/allocate.h"
+#include "reflect/types/names.h"
+
+enum {
+    VARINT_WORD = 8,
+    LONGEST_TAKEN = 4 * VARINT_WORD /* a path: its four varints */
+};
+
+/* `varint` has a word to read. A value of over 56 bits comes out as UINT64_MAX. */
+CRN_INLINE const uint8_t *take_short_varint(const uint8_t *varint, uint64_t *value) {
+    const uint64_t word = crn_load_little(varint, VARINT_WORD);
+    const unsigned size = crn_lowest_bit(word | 0x80) + 1;
+    *value = (word << (64 - 8 * size)) >> (64 - 7 * size) | (0 - (uint64_t) !(word & 0xFF));
+    return varint + size;
+}
+
+/* No branch depends on the number's kind or size, which a processor could not predict. */
+CRN_INLINE const uint8_t *take_number_bits(const uint8_t *at, const crn_leaf *leaf, uint64_t *bits) {
+    static const uint64_t low_bytes[] = {
+        0, 0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF, UINT64_MAX, 0};
+    const uint64_t word = crn_load_little(at, VARINT_WORD);
+    const unsigned prefix = (crn_lowest_bit(word | 0x100) + 1) & leaf->varint_mask;
+    const unsigned size = prefix | leaf->fixed_size;
+    const uint64_t stored = (word & low_bytes[size]) >> prefix;
+    if (CRN_UNLIKELY(stored > leaf->largest || size > VARINT_WORD))
+        return NULL;
+    const uint64_t zigzag = leaf->zigzag;
+    *bits = stored >> zigzag ^ (0 - (stored & zigzag));
+    return at + size;
+}
+
+CRN_INLINE const uint8_t *take_number_leaf(const uint8_t *at, const crn_leaf *leaf, uint8_t *to) {
+    const crn_window *window = &leaf->window;
+    uint64_t bits = 0;
+    at = take_number_bits(at, leaf, &bits);
+    if (!at)
+        return NULL;
+    uint64_t word = crn_window_word(to, window);
+    word ^= (word ^ bits << window->shift) & window->bits;
+    memcpy(to + window->offset, &word, sizeof word);
+    return at;
+}
+
+static const uint8_t *take_loose_number(const uint8_t *at, const crn_leaf *leaf, uint8_t *to) {
+    uint64_t bits = 0;
+    at = take_number_bits(at, leaf, &bits);
+    if (at)
+        crn_store_number(leaf->node->number, to + leaf->offset, bits);
+    return at;
+}
+
+/* One that is not null, and has no NUL. */
+CRN_INLINE const uint8_t *take_plain_string(const crn_decoder *decoder, const uint8_t *at, crn_span *text) {
+    uint64_t head;
+    at = take_short_varint(at, &head);
+    if (head - 1 > (size_t)(decoder->reader.end - at) || memchr(at, 0, (size_t)head - 1))
+        return NULL;
+    *text = (crn_span){at, (size_t)head - 1};
+    return at + text->size;
+}
+
+CRN_INLINE const uint8_t *take_text_leaf(const crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf,
+                                         uint8_t *to) {
+    crn_span text = {NULL, 0};
+    at = take_plain_string(decoder, at, &text);
+    if (!at || text.size >= leaf->node->size)
+        return NULL;
+    memcpy(to + leaf->offset, text.data, text.size);
+    memset(to + leaf->offset + text.size, 0, leaf->node->size - text.size);
+    return at;
+}
+
+/* Only a present key will do, since a former or a missing one has to be reported. */
+static CRN_NOINLINE bool learn_named_row(const crn_decoder *decoder, const crn_names *names,
+                                         size_t position) {
+    const crn_span key = decoder->package->names.names[position];
+    const bool is_ready = crn_names_are_fresh(names, decoder->context->operation) && !crn_is_pending(names);
+    const crn_enum_name *name = is_ready ? crn_names_by_name(names, key) : NULL;
+    if (!name || !crn_span_is(key, name->name))
+        return false;
+    decoder->named[position].names = names;
+    decoder->named[position].row = crn_pointer_of(name->value);
+    return true;
+}
+
+CRN_INLINE const uint8_t *take_key_leaf(const crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf,
+                                        uint8_t *to) {
+    uint64_t index;
+    at = take_short_varint(at, &index);
+    if (index - 1 >= decoder->package->names.count)
+        return NULL;
+    const crn_named *named = &decoder->named[index - 1];
+    if (CRN_UNLIKELY(named->names != leaf->node->names) &&
+        !learn_named_row(decoder, leaf->node->names, (size_t)index - 1))
+        return NULL;
+    crn_store_pointer(to + leaf->offset, named->row);
+    return at;
+}
+
+CRN_INLINE uint32_t index_of_head(const crn_decoder *decoder, uint64_t head) {
+    return head & ~((uint64_t)UINT32_MAX << 1) ? CRN_NONE
+                                               : crn_package_index(decoder->package, (uint32_t)(head >> 1));
+}
+
+/* A path that has a number, into an object that has been made. */
+CRN_INLINE const uint8_t *take_element_pointer(crn_decoder *decoder, const uint8_t *at, const crn_node *node,
+                                               uint8_t *to) {
+    uint64_t head;
+    uint64_t name;
+    uint64_t number_plus_one;
+    at = take_short_varint(take_short_varint(take_short_varint(at, &head), &name), &number_plus_one);
+    const uint32_t owner = index_of_head(decoder, head);
+    if (name - 1 >= decoder->package->names.count || !decoder->package->names.names[name - 1].size ||
+        number_plus_one - 1 > CRN_LARGEST_PATH_NUMBER || owner == CRN_NONE || !decoder->slots[owner].address)
+        return NULL;
+    crn_element_pointer *pointer = CRN_PUSH(&decoder->element_pointers, crn_element_pointer);
+    if (!pointer)
+        return (void)crn_fail_memory(decoder->error), NULL;
+    *pointer = (crn_element_pointer){
+        to, node, decoder->object, owner, (uint32_t)name - 1, (uint32_t)number_plus_one - 1};
+    crn_store_pointer(to, decoder->context->zeros);
+    return at;
+}
+
+CRN_INLINE uint8_t *make_target(crn_decoder *decoder, uint32_t index, const crn_class *type) {
+    if (index < decoder->reached || type->trailing || type->options.construct || type->options.destruct)
+        return crn_decoder_make(decoder, index) ? decoder->slots[index].address : NULL;
+    return decoder->slots[index].address = crn_make_block(&decoder->lasting, &type->self, type->size);
+}
+
+CRN_INLINE const uint8_t *take_target(crn_decoder *decoder, const uint8_t *at, const crn_node *node,
+                                      uint8_t *to) {
+    uint64_t head;
+    at = take_short_varint(at, &head);
+    if (head == CRN_HEAD_OF_PATH)
+        return take_element_pointer(decoder, at, node, to);
+    const uint32_t index = index_of_head(decoder, head);
+    if (index == CRN_NONE || decoder->slots[index].type != node->target)
+        return NULL;
+    uint8_t *target = decoder->slots[index].address;
+    if (!target && node->kind == CRN_WEAK) {
+        const crn_ref ref = {CRN_REF_LOCAL, (uint32_t)(head >> 1), {NULL, 0}};
+        return crn_postpone_pointer(decoder, node, ref, to) ? at : NULL;
+    }
+    if (!target)
+        target = make_target(decoder, index, node->target);
+    crn_store_pointer(to, target);
+    return target ? at : NULL;
+}
+
+CRN_INLINE bool is_near_the_end(const crn_decoder *decoder, const uint8_t *at) {
+    return CRN_UNLIKELY(decoder->reader.end - at < LONGEST_TAKEN);
+}
+
+bool crn_decode_reference(crn_decoder *decoder, const crn_node *node, uint8_t *to, crn_frame *frame) {
+    const bool is_usual =
+        node->target && !decoder->reads_defaults && !is_near_the_end(decoder, decoder->reader.at);
+    const uint8_t *end = is_usual ? take_target(decoder, decoder->reader.at, node, to) : NULL;
+    if (end) {
+        decoder->reader.at = end;
+        return true;
+    }
+    const crn_ref ref = crn_decoder_take_ref(decoder);
+    return decoder->error->code == CAIRN_OK && crn_decode_pointer(decoder, node, ref, to, frame);
+}
+
+static const uint8_t *take_parts(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf, uint8_t *to);
+
+/* A leaf of any kind that can be a part of another. */
+CRN_INLINE const uint8_t *take_part(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf,
+                                    uint8_t *to) {
+    if (is_near_the_end(decoder, at))
+        return NULL;
+    if (leaf->kind == CRN_LEAF_NUMBER)
+        return take_number_leaf(at, leaf, to);
+    if (leaf->kind == CRN_LEAF_POINTER)
+        return take_target(decoder, at, leaf->node, to + leaf->offset);
+    if (leaf->parts)
+        return take_parts(decoder, at, leaf, to);
+    if (leaf->kind == CRN_LEAF_KEY)
+        return take_key_leaf(decoder, at, leaf, to);
+    if (leaf->kind == CRN_LEAF_TEXT)
+        return take_text_leaf(decoder, at, leaf, to);
+    return leaf->kind == CRN_LEAF_LOOSE_NUMBER ? take_loose_number(at, leaf, to) : NULL;
+}
+
+/* A struct's mask and members, or an array's entries. */
+static const uint8_t *take_parts(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf, uint8_t *to) {
+    const crn_leaf_group *group = leaf->parts;
+    const bool is_array = leaf->kind == CRN_LEAF_ARRAY;
+    const size_t head_size = is_array ? 1 : crn_mask_size(group->count);
+    const uint64_t head = crn_load_little(at, VARINT_WORD) & crn_first_bits(8 * (unsigned)head_size);
+    if (is_array ? !(head & 1) : (head & ~group->all) != 0)
+        return NULL;
+    at += head_size;
+    /* An array's count and gaps are varints of one byte. */
+    uint64_t left = is_array ? head / 2 : head;
+    for (unsigned index = 0; left && at; index++) {
+        if (!is_array) {
+            index = crn_lowest_bit(left);
+            left &= left - 1;
+        } else if (at != decoder->reader.end && *at & 1 && index + *at / 2U < group->count) {
+            index += *at++ / 2U;
+            left--;
+        } else {
+            return NULL;
+        }
+        at = take_part(decoder, at, &group->leaves[index], to);
+    }
+    return at;
+}
+
+CRN_INLINE bool make_owned_string(crn_decoder *decoder, const crn_leaf *leaf, crn_span text, uint8_t *to) {
+    uint8_t *copy = crn_make_block(&decoder->lasting, leaf->node, (uint64_t)text.size + 1);
+    if (!copy)
+        return false;
+    memcpy(copy, text.data, text.size);
+    copy[text.size] = 0;
+    crn_store_pointer(to + leaf->offset, copy);
+    return true;
+}
+
+/* Once the list is made it cannot be handed over, so each element is. */
+static const uint8_t *take_ref_list(crn_decoder *decoder, const uint8_t *at, const crn_node *node,
+                                    crn_frame *up) {
+    uint8_t *owner = crn_writable(up->scope.owner);
+    uint64_t head;
+    at = take_short_varint(at, &head);
+    const uint64_t count = head - CRN_LIST_FIRST_COUNT;
+    if (!count || count > (size_t)(decoder->reader.end - at) ||
+        !crn_number_holds(node->width->number, count, false))
+        return NULL;
+    uint8_t *items = crn_make_block(&decoder->lasting, node, count * sizeof(void *));
+    if (!items)
+        return NULL;
+    crn_store_pointer(owner + node->member->offset, items);
+    crn_store_number(node->width->number, owner + node->width->offset, count);
+    for (size_t i = 0; i < count; i++) {
+        uint8_t *item = items + i * sizeof(void *);
+        const uint8_t *end =
+            is_near_the_end(decoder, at) ? NULL : take_target(decoder, at, node->element, item);
+        if (!end) {
+            crn_frame frame = crn_sequence_frame(up, node, 0);
+            frame.index = i;
+            decoder->reader.at = at;
+            if (decoder->error->code != CAIRN_OK ||
+                !crn_decode_reference(decoder, node->element, item, &frame))
+                return NULL;
+            end = decoder->reader.at;
+        }
+        at = end;
+    }
+    return at;
+}
+
+CRN_INLINE const uint8_t *take_owner_leaf(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf,
+                                          crn_frame *frame) {
+    if (leaf->kind == CRN_LEAF_OTHER || is_near_the_end(decoder, at))
+        return NULL;
+    frame->member = leaf->node->member;
+    if (leaf->kind == CRN_LEAF_REF_LIST)
+        return take_ref_list(decoder, at, leaf->node, frame);
+    crn_span text = {NULL, 0};
+    at = crn_is_map_key(frame) ? NULL : take_plain_string(decoder, at, &text);
+    return at && make_owned_string(decoder, leaf, text, crn_writable(frame->scope.owner)) ? at : NULL;
+}
+
+uint64_t crn_decode_leaves(crn_decoder *decoder, const crn_leaf_group *group, uint64_t chosen,
+                           crn_frame *frame) {
+    uint8_t *const to = crn_writable(frame->scope.owner);
+    const crn_leaf *const leaves = group->leaves;
+    const uint8_t *at = decoder->reader.at;
+    for (; chosen; chosen &= chosen - 1) {
+        const crn_leaf *leaf = &leaves[crn_lowest_bit(chosen)];
+        const uint8_t *end = leaf->kind < CRN_LEAF_STRING ? take_part(decoder, at, leaf, to)
+                                                          : take_owner_leaf(decoder, at, leaf, frame);
+        if (!end)
+            break;
+        at = end;
+    }
+    decoder->reader.at = at;
+    return chosen;
+}
+
+CRN_INLINE bool inherit_leaf(crn_decoder *decoder, const crn_leaf *leaf, crn_frame *frame) {
+    const crn_node *node = leaf->node;
+    uint8_t *to = crn_writable(frame->scope.owner);
+    const uint8_t *base = frame->base.owner;
+    const size_t offset = node->member->offset;
+    frame->member = node->member;
+    if (leaf->kind == CRN_LEAF_STRING && !crn_is_map_key(frame)) {
+        const char *text = (const char *)crn_load_pointer(base + offset);
+        return !text || make_owned_string(decoder, leaf, crn_span_of(text), to);
+    }
+    if (leaf->kind == CRN_LEAF_REF_LIST && !crn_load_pointer(base + offset) &&
+        !crn_load_number(node->width->number, base + node->width->offset))
+        return true;
+    return crn_decode_absent(decoder, NULL, node, to + offset, base + offset, frame);
+}
+
+bool crn_inherit_owned(crn_decoder *decoder, const crn_struct_plan *plan, const uint8_t *mask,
+                       crn_frame *frame) {
+    for (const crn_owner *owner = plan->owners; owner != plan->owners + plan->owner_count; owner++)
+        if ((owner->field == CRN_NONE || !crn_mask_has(mask, owner->field)) &&
+            !inherit_leaf(decoder, owner->leaf, frame))
+            return false;
+    return true;
+}

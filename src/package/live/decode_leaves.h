@@ -1,0 +1,20 @@
+/* The inner loop of a load: it reads leaves in their usual cases. In any other, the reader is left at the
+ * property for the general code, which also says what is wrong with it. */
+#ifndef CRN_LIVE_DECODE_LEAVES_H
+#define CRN_LIVE_DECODE_LEAVES_H
+
+#include "package/live/decode.h"
+
+/* Reads some of a group's properties into the struct that `frame` is at, and returns those that are left. The
+ * first of those has been handed over, or else has set the error. */
+uint64_t crn_decode_leaves(crn_decoder *decoder, const crn_leaf_group *group, uint64_t chosen,
+                           crn_frame *frame);
+
+/* Gives the struct its own copy of what its baseline owns, for each such member that `mask` omits. */
+bool crn_inherit_owned(crn_decoder *decoder, const crn_struct_plan *plan, const uint8_t *mask,
+                       crn_frame *frame);
+
+/* A ref or a weak pointer, in any case. */
+bool crn_decode_reference(crn_decoder *decoder, const crn_node *node, uint8_t *to, crn_frame *frame);
+
+#endif

@@ -1,0 +1,255 @@
+/* Each writer returns where its bytes end, `at` itself for a leaf that equals its baseline, or NULL to hand
+ * the member over. */
+#include "package/live/encode_leaves.h"
+
+#include "reflect/types/names.h"
+
+/* Offsets count from these, however deep a leaf lies. */
+typedef struct leaf_source {
+    crn_encoder *encoder;
+    const uint8_t *value;
+    const uint8_t *base;
+    bool is_default; /* `base` is the class's defaults */
+} leaf_source;
+
+CRN_INLINE uint8_t *put_small_varint(uint8_t *at, unsigned number) {
+    *at = (uint8_t)(2 * number + 1);
+    return at + 1;
+}
+
+/* No branch depends on the number's kind or size, which a processor could not predict. */
+CRN_INLINE uint8_t *put_number_bits(uint8_t *at, const crn_leaf *leaf, uint64_t bits) {
+    const uint64_t flip = 0 - (uint64_t)((bits & leaf->sign) != 0);
+    const uint64_t stored = ((bits + (bits & (0 - (uint64_t)leaf->zigzag))) ^ flip) & leaf->all_ones;
+    if (CRN_UNLIKELY(stored > leaf->largest))
+        return NULL;
+    const unsigned prefix =
+        ((crn_highest_bit(stored | 1) * 37 + 256) >> 8) & leaf->varint_mask; /* in sevens */
+    static const uint8_t marks[] = {0, 1, 2, 4, 8, 16, 32, 64, 128};
+    crn_store_little(at, stored << prefix | marks[prefix], 8);
+    return at + (prefix | leaf->fixed_size);
+}
+
+CRN_INLINE uint8_t *put_number_leaf(uint8_t *at, const crn_leaf *leaf, const uint8_t *value) {
+    return put_number_bits(at, leaf,
+                           crn_window_word(value, &leaf->window) >> leaf->window.shift & leaf->all_ones);
+}
+
+static uint8_t *put_loose_number(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
+    const crn_number number = leaf->node->number;
+    const uint64_t word = crn_load_number(number, from->value + leaf->offset);
+    if (word == crn_load_number(number, from->base + leaf->offset))
+        return at;
+    return put_number_bits(at, leaf, word & leaf->all_ones);
+}
+
+CRN_INLINE uint8_t *put_string_bytes(uint8_t *at, const void *text, size_t size) {
+    at += crn_store_varint(at, (uint64_t)size + 1);
+    return (uint8_t *)memcpy(at, text, size) + size;
+}
+
+CRN_INLINE uint8_t *put_text_leaf(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
+    const uint8_t *text = from->value + leaf->offset;
+    const uint8_t *inherited = from->base + leaf->offset;
+    const uint8_t *end = memchr(text, 0, leaf->node->size);
+    if (!end)
+        return NULL;
+    const size_t size = (size_t)(end - text);
+    return text[0] == inherited[0] && memcmp(text, inherited, size + 1) == 0
+               ? at
+               : put_string_bytes(at, text, size);
+}
+
+/* Returns the key's index, or 0 if it takes more than a lookup. */
+static CRN_NOINLINE uint32_t learn_key(crn_encoder *encoder, const crn_names *names, const uint8_t *address,
+                                       const uint8_t *at) {
+    const crn_enum_name *name = crn_names_are_fresh(names, encoder->context->operation)
+                                    ? crn_names_by_value(names, (uintptr_t)address)
+                                    : NULL;
+    if (!name)
+        return 0;
+    const uint32_t index = crn_name_draft_index(&encoder->writer->names, crn_span_of(name->name),
+                                                (size_t)(at - encoder->out->data));
+    crn_memorize_key(encoder, (crn_known_key){address, names, index});
+    return index;
+}
+
+CRN_INLINE uint8_t *put_key_leaf(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
+    const uint8_t *address = crn_load_pointer(from->value + leaf->offset);
+    if (address == crn_load_pointer(from->base + leaf->offset))
+        return at;
+    if (!address)
+        return put_small_varint(at, 0);
+    uint32_t index = crn_recall_key(&from->encoder->memo, leaf->node->names, address);
+    if (CRN_UNLIKELY(!index))
+        index = learn_key(from->encoder, leaf->node->names, address, at);
+    return index ? at + crn_store_varint(at, index) : NULL;
+}
+
+/* For an object of just the declared type, or an element of the array where the last such pointer led. */
+CRN_INLINE uint8_t *put_target(uint8_t *at, const crn_encoder *encoder, const uint8_t *target,
+                               const crn_class *type) {
+    const crn_known_array *array = &encoder->memo.arrays[type->id % CRN_KNOWN_ARRAYS];
+    const uintptr_t offset = (uintptr_t)target - array->run.start;
+    if (offset < array->run.size && array->type == type) {
+        if ((uint32_t)offset % array->run.stride)
+            return NULL;
+        memcpy(at, array->head, sizeof array->head);
+        at += array->head_size;
+        return at + crn_store_varint(at, (uint64_t)array->run.first_index +
+                                             (uint32_t)offset / array->run.stride + 1);
+    }
+    const crn_identity *mark = crn_walk_mark(encoder->walk, target);
+    return mark && mark->found_as == type->id ? at + crn_store_varint(at, 2 * (uint64_t)mark->serial) : NULL;
+}
+
+CRN_INLINE uint8_t *put_pointer_leaf(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
+    const uint8_t *target = crn_load_pointer(from->value + leaf->offset);
+    if (target)
+        return put_target(at, from->encoder, target, leaf->node->target);
+    return crn_load_pointer(from->base + leaf->offset) ? put_small_varint(at, 0) : at;
+}
+
+static uint8_t *put_parts(uint8_t *at, const crn_leaf *leaf, const leaf_source *from);
+
+/* A leaf of any kind that can be a part of another. */
+CRN_INLINE uint8_t *put_part(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
+    if (leaf->kind == CRN_LEAF_NUMBER)
+        return put_number_leaf(at, leaf, from->value);
+    if (leaf->kind == CRN_LEAF_POINTER)
+        return put_pointer_leaf(at, leaf, from);
+    if (leaf->parts)
+        return put_parts(at, leaf, from);
+    if (leaf->kind == CRN_LEAF_KEY)
+        return put_key_leaf(at, leaf, from);
+    if (leaf->kind == CRN_LEAF_TEXT)
+        return put_text_leaf(at, leaf, from);
+    return leaf->kind == CRN_LEAF_LOOSE_NUMBER ? put_loose_number(at, leaf, from) : NULL;
+}
+
+/* A struct's mask and members, or an array's entries. */
+static uint8_t *put_parts(uint8_t *const start, const crn_leaf *leaf, const leaf_source *from) {
+    const crn_leaf_group *group = leaf->parts;
+    const bool is_array = leaf->kind == CRN_LEAF_ARRAY;
+    const size_t head_size = is_array ? 1 : crn_mask_size(group->count);
+    uint8_t *at = start + head_size;
+    uint64_t written = 0;
+    unsigned count = 0;
+    unsigned next = 0;
+    for (uint64_t left = crn_unlike_leaves(group, from->value, from->base, from->is_default); left;
+         left &= left - 1) {
+        const unsigned index = crn_lowest_bit(left);
+        put_small_varint(at, index - next); /* a struct's member overwrites it */
+        uint8_t *end = put_part(at + is_array, &group->leaves[index], from);
+        if (!end)
+            return NULL;
+        if (end == at + is_array)
+            continue;
+        at = end;
+        written |= left & (0 - left);
+        count++;
+        next = index + 1;
+    }
+    start[0] = (uint8_t)(is_array ? 2 * count + 1 : written);
+    for (size_t i = 1; i < head_size; i++)
+        start[i] = (uint8_t)(written >> 8 * i);
+    return written ? at : start;
+}
+
+/* For a member whose size varies: makes room for it and for all the leaves, which may move `at`. */
+CRN_INLINE uint8_t *make_room_for_member(uint8_t *at, crn_buffer *out, const crn_leaf *leaf, size_t size) {
+    out->size = (size_t)(at - out->data);
+    return crn_reserve(out, size + leaf->node->member->owner->leaves.room) ? out->data + out->size : NULL;
+}
+
+CRN_INLINE uint8_t *put_string_member(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
+    const char *text = (const char *)crn_load_pointer(from->value + leaf->offset);
+    const char *inherited = (const char *)crn_load_pointer(from->base + leaf->offset);
+    if (!text || !inherited ? text == inherited : text[0] == inherited[0] && strcmp(text, inherited) == 0)
+        return at;
+    if (!text)
+        return put_small_varint(at, 0);
+    const size_t size = strlen(text);
+    at = make_room_for_member(at, from->encoder->out, leaf, size);
+    return at ? put_string_bytes(at, text, size) : NULL;
+}
+
+CRN_INLINE uint8_t *put_ref_list_member(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
+    const size_t lookahead = 8;
+    const crn_node *node = leaf->node;
+    const uint8_t *items = crn_load_pointer(from->value + leaf->offset);
+    const uint64_t count = crn_load_number(node->width->number, from->value + node->width->offset);
+    if (crn_load_pointer(from->base + leaf->offset) || count > (items ? INT32_MAX / CRN_LEAF_ROOM : 0))
+        return NULL;
+    if (!items)
+        return at;
+    at = make_room_for_member(at, from->encoder->out, leaf, (size_t)count * CRN_VARINT_ROOM);
+    if (at)
+        at += crn_store_varint(at, CRN_LIST_FIRST_COUNT + count);
+    const uint8_t *const last_start = at ? at + (size_t)count * CRN_VARINT_ROOM : NULL;
+    for (size_t i = 0; at && i < count; i++) {
+        if (i + lookahead < count)
+            crn_identity_prefetch(from->encoder->walk->identities,
+                                  crn_load_pointer(items + (i + lookahead) * sizeof(void *)));
+        const uint8_t *target = crn_load_pointer(items + i * sizeof(void *));
+        if (at > last_start)
+            return NULL;
+        at = target ? put_target(at, from->encoder, target, node->element->target) : put_small_varint(at, 0);
+    }
+    return at;
+}
+
+CRN_INLINE uint8_t *put_member_leaf(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
+    if (leaf->kind < CRN_LEAF_STRING)
+        return put_part(at, leaf, from);
+    if (leaf->kind == CRN_LEAF_STRING)
+        return put_string_member(at, leaf, from);
+    if (leaf->kind == CRN_LEAF_REF_LIST)
+        return put_ref_list_member(at, leaf, from);
+    const bool is_same = leaf->kind == CRN_LEAF_INERT &&
+                         memcmp(from->value + leaf->offset, from->base + leaf->offset, leaf->node->size) == 0;
+    return is_same ? at : NULL;
+}
+
+/* One that equals its blank is rare, and has to be written all the same, so it is handed over. */
+static uint8_t *put_new_arm(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
+    const crn_leaves *leaves = &leaf->node->member->owner->leaves;
+    const leaf_source blank = {from->encoder, from->value, leaves->guards[leaf - leaves->all].blank, false};
+    if (leaf->kind == CRN_LEAF_NUMBER)
+        return put_number_leaf(at, leaf, from->value);
+    uint8_t *end = leaf->parts ? put_parts(at, leaf, &blank) : NULL;
+    return end == at ? NULL : end;
+}
+
+void crn_encode_leaves(crn_encoder *encoder, const crn_class *type, const crn_leaf_group *group,
+                       const crn_frame *frame, crn_member_sets *members) {
+    const uint8_t *const value = frame->scope.owner;
+    const leaf_source from = {encoder, value, frame->base.owner, frame->base.owner == type->defaults};
+    const crn_leaf *const leaves = group->leaves;
+    crn_buffer *out = encoder->out;
+    uint8_t *at = out->data + out->size;
+    uint64_t pending = members->pending;
+    uint64_t same = 0;
+    for (; pending; pending &= pending - 1) {
+        const crn_leaf *leaf = &leaves[crn_lowest_bit(pending)];
+        if (leaf->kind == CRN_LEAF_NUMBER) {
+            uint8_t *end = put_number_leaf(at, leaf, value);
+            if (!end)
+                break;
+            at = end;
+            continue;
+        }
+        const uint64_t bit = pending & (0 - pending);
+        const size_t start = (size_t)(at - out->data);
+        uint8_t *end =
+            members->new_arms & bit ? put_new_arm(at, leaf, &from) : put_member_leaf(at, leaf, &from);
+        at = out->data + start;
+        if (!end)
+            break;
+        same |= end == at ? bit : 0;
+        at = end;
+    }
+    out->size = (size_t)(at - out->data);
+    members->written |= members->pending ^ pending ^ same;
+    members->pending = pending;
+}

@@ -1,0 +1,32 @@
+/* The inner loop of a save: it writes leaves in their usual cases, and reports no errors. Any other case is
+ * handed over to the general code, which also says what is wrong with it. */
+#ifndef CRN_LIVE_ENCODE_LEAVES_H
+#define CRN_LIVE_ENCODE_LEAVES_H
+
+#include "package/live/encode.h"
+
+/* Sets of one group's members. */
+typedef struct crn_member_sets {
+    uint64_t pending;  /* that may differ from their baselines, and have not had their turn */
+    uint64_t new_arms; /* that the baseline lacks */
+    uint64_t written;
+} crn_member_sets;
+
+/* The leaves of a group that may have to be written. */
+CRN_INLINE uint64_t crn_unlike_leaves(const crn_leaf_group *group, const uint8_t *value, const uint8_t *base,
+                                      bool is_default) {
+    uint64_t unlike = 0;
+    for (const crn_leaf *leaf = group->leaves + group->compared; leaf != group->leaves;) {
+        const crn_window *window = &(--leaf)->window;
+        const uint64_t difference = crn_window_word(value, window) ^ crn_window_word(base, window);
+        unlike = 2 * unlike + ((difference & window->bits) != 0);
+    }
+    return unlike | (is_default ? group->unsettled_by_defaults : group->unsettled);
+}
+
+/* Writes pending members of the struct that `frame` is at, up to the first that is handed over. The output
+ * must have the room that the class's leaves ask for, and has it afterwards unless it has failed. */
+void crn_encode_leaves(crn_encoder *encoder, const crn_class *type, const crn_leaf_group *group,
+                       const crn_frame *frame, crn_member_sets *members);
+
+#endif

@@ -1,0 +1,22 @@
+/* Which of a group's arms are in use, all at once. */
+#ifndef CRN_TYPES_ARMS_H
+#define CRN_TYPES_ARMS_H
+
+#include "reflect/types/access.h"
+
+/* Those of `arms` that are active. Its lowest bit is the member `first`. */
+CRN_INLINE uint64_t crn_active_arms(const crn_class *type, uint32_t first, uint64_t arms,
+                                    const cairn_scope *scope) {
+    uint64_t active = 0;
+    for (; arms; arms &= arms - 1) {
+        const uint32_t index = first + crn_lowest_bit(arms);
+        const crn_guard *guard = &type->leaves.guards[index];
+        const bool is_active =
+            guard->tag.bits ? (crn_window_word(scope->owner, &guard->tag) & guard->tag.bits) == guard->wanted
+                            : crn_arm_is_active(&type->members[index], scope);
+        active |= arms & (0 - arms) & (0 - (uint64_t)is_active);
+    }
+    return active;
+}
+
+#endif
