@@ -53,12 +53,14 @@ static bool could_be_tag(CXCursor field) {
     return kind_of(clang_getCursorType(field)) == CXType_Enum;
 }
 
-/* The one member that could be a list's length. Of several, none is proposed. */
+/* The one neighbour that could be a list's length. Of two, neither is proposed. */
 static const char *count_for(const Subject *subject) {
     CXCursor *fields = subject->owner ? fields_of(subject->owner->cursor) : NULL;
     const char **counts = NULL;
     EACH (CXCursor, field, fields) {
-        if (could_be_count(*field))
+        const bool is_next = field != fields && clang_equalCursors(field[-1], subject->cursor);
+        const bool is_previous = field != &arrlast(fields) && clang_equalCursors(field[1], subject->cursor);
+        if ((is_next || is_previous) && could_be_count(*field))
             arrput(counts, name_of(*field));
     }
     if (!subject->owner)
@@ -96,14 +98,6 @@ static void offer_symbols(Offer *offer, const Subject *subject, CXType pointer, 
     offer_choice(offer, FITS_ALL, format("CAIRN_OF_SYMBOL(%s)", list), meaning);
     arrlast(offer->choices).needs =
         format("CAIRN_SYMBOLS(%s, %s) CAIRN_REST CAIRN_END", list, spelling_of(pointer));
-}
-
-static bool has_variables_of(const Job *job, const Type *type) {
-    EACH (CXCursor, variable, job->catalog.addressable) {
-        if (type_of(&job->catalog, clang_getCursorType(*variable)) == type)
-            return true;
-    }
-    return false;
 }
 
 static Offer offer_for(Job *job, const Subject *subject, CXType type);
@@ -150,8 +144,7 @@ static Offer offer_for_pointer(Job *job, const Subject *subject, CXType pointer)
         offer_choice(&offer, FITS_ALL, format("CAIRN_OF_WEAK(%s)", declared->name),
                      "one that something else saves, or that may be dead");
         offer_tables(job, &offer, declared);
-        if (has_variables_of(job, declared))
-            offer_symbols(&offer, subject, pointer, "one of the global variables of its type");
+        offer_symbols(&offer, subject, pointer, "a global of its type, in the headers or a --scan");
         offer_lists(job, &offer, subject, target);
     } else if (kind_of(target) == CXType_Void) {
         offer_choice(&offer, FITS_ONE, "CAIRN_OF_REF(TYPE)",
