@@ -3,7 +3,7 @@
 #ifndef CAIRN_DETAIL_MISTAKES_H
 #define CAIRN_DETAIL_MISTAKES_H
 
-/* NOLINTBEGIN(bugprone-macro-parentheses,bugprone-sizeof-expression) */
+/* NOLINTBEGIN(bugprone-branch-clone,bugprone-macro-parentheses,bugprone-sizeof-expression) */
 /* clang-format off */
 
 #define CAIRN_I_SECOND(...) CAIRN_I_SECOND_OF(__VA_ARGS__)
@@ -215,6 +215,6 @@ template <size_t sort> struct cairn_i_in_place_root {
 #endif
 
 /* clang-format on */
-/* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */
+/* NOLINTEND(bugprone-branch-clone,bugprone-macro-parentheses,bugprone-sizeof-expression) */
 
 #endif
