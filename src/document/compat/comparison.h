@@ -48,6 +48,8 @@ typedef struct crn_comparison {
  * are left in `pairs`. */
 crn_judgement crn_judge_shape(crn_comparison *job, const crn_shape *old, const crn_shape *new,
                               crn_liability liability);
+/* That a sequence has room for; UINT64_MAX if its file states no limit. */
+uint64_t crn_most_elements(const crn_shape *shape);
 /* Whether whatever was an `old` is a `new`, where CRN_NONE is any type. */
 bool crn_still_is_a(const crn_comparison *job, uint32_t old, uint32_t new);
 void crn_meet_pair(crn_comparison *job, crn_met_pair pair);

@@ -33,17 +33,16 @@ static uint32_t type_of_saved_root(const crn_document *document, const crn_root 
     return index == CRN_NONE ? CRN_NONE : document->package->objects[index].type;
 }
 
-/* What a file names, but does not hold. */
+/* What a file names, but does not hold. What it has for a row that is gone is kept, so only keys count. */
 static void note_outside_names(crn_comparison *job, const char *table) {
     if (table && crn_first_time(job, "table", table, ""))
-        crn_task_report(
-            &job->task, CAIRN_FINDING_NOTE, table,
-            "cannot be judged: its keys are the game's, and each one that old saves use must remain");
+        crn_task_report(&job->task, CAIRN_FINDING_NOTE, table,
+                        "cannot be judged: its keys are the game's, and each one that old saves use must "
+                        "remain, or have a rule");
 }
 
 static void survey_shape(crn_comparison *job, const older_package *older, const crn_shape *shape) {
-    for (; crn_is_sequence(shape->kind); shape = shape->element)
-        note_outside_names(job, crn_shape_fact(shape, CRN_FACT_TABLE));
+    shape = crn_innermost(shape);
     if (shape->kind == CRN_KEY)
         note_outside_names(job, shape->table);
     else if (shape->kind == CRN_STRUCT)

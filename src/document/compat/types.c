@@ -149,6 +149,39 @@ static void compare_lengths(const type_pair *pair, const char *path, uint32_t ol
     }
 }
 
+static uint64_t largest_count(const crn_schema *schema, const crn_shape *count) {
+    const unsigned bits = crn_stated_destination(schema, count).bits - crn_is_signed(count->kind);
+    return bits >= 31 ? UINT64_MAX : ((uint64_t)1 << bits) - 1;
+}
+
+/* A new list is given the length of the old ones beside it. */
+static void compare_new_field(const type_pair *pair, uint32_t index) {
+    const crn_field *new = &pair->new->fields[index];
+    const char *path = path_of_part(pair->job, pair->new->name, new->name);
+    const uint64_t room = crn_most_elements(new->shape);
+    uint64_t needed = 0;
+    for (uint32_t other = 0; crn_is_sequence(new->shape->kind) && other < pair->new->field_count; other++) {
+        const uint32_t before = length_group_of(pair->new, other) == length_group_of(pair->new, index)
+                                    ? crn_field_partner(pair->new, other, pair->old)
+                                    : CRN_NONE;
+        const crn_shape *shape = before == CRN_NONE ? NULL : pair->old->fields[before].shape;
+        if (!shape)
+            continue;
+        const uint64_t most =
+            crn_is_sequence(shape->kind) ? crn_most_elements(shape) : largest_count(pair->job->old, shape);
+        needed = !needed || most < needed ? most : needed;
+    }
+    if (needed <= room)
+        crn_task_report(&pair->job->task, CAIRN_FINDING_NOTE, path, "is new");
+    else if (pair->job->old_states_facts)
+        crn_task_report(
+            &pair->job->task, finding_of_loss(pair->liability), path,
+            "is new, and has room for %" PRIu64 " elements where old saves may have a greater length", room);
+    else
+        crn_task_report(&pair->job->task, CAIRN_FINDING_NOTE, path,
+                        "cannot be judged: it is new, and the older file records no limit to its length");
+}
+
 static void compare_old_field(const type_pair *pair, uint32_t index) {
     crn_task *task = &pair->job->task;
     const crn_field *old = &pair->old->fields[index];
@@ -198,12 +231,14 @@ static void compare_types(crn_comparison *job, crn_met_pair met) {
             crn_task_report(&job->task, CAIRN_FINDING_BREAKING, old->name, "no longer extends %s",
                             job->old->types[old->base].name);
     }
+    if (old->flags & CRN_TYPE_INSTANCED && !(pair.new->flags &CRN_TYPE_INSTANCED))
+        crn_task_report(&job->task, CAIRN_FINDING_BREAKING, old->name,
+                        "no longer has a `.baseline`, from which old saves take what they omit");
     for (uint32_t i = 0; i < old->field_count; i++)
         compare_old_field(&pair, i);
     for (uint32_t i = 0; i < pair.new->field_count; i++)
         if (crn_field_partner(pair.new, i, old) == CRN_NONE)
-            crn_task_report(&job->task, CAIRN_FINDING_NOTE,
-                            path_of_part(job, pair.new->name, pair.new->fields[i].name), "is new");
+            compare_new_field(&pair, i);
 }
 
 static void compare_enums(crn_comparison *job, crn_met_pair met) {

@@ -108,6 +108,11 @@ static crn_scalar awkward_value(crn_kind kind) {
     }
 }
 
+static bool has_form(const crn_shape *shape, const char *form) {
+    const char *stated = crn_shape_fact(shape, CRN_FACT_FORM);
+    return stated && strcmp(stated, form) == 0;
+}
+
 static void judge_key(shape_judge *judge, const crn_shape *old, const crn_shape *new) {
     if (old->kind == CRN_KEY && strcmp(old->table, new->table) == 0)
         return;
@@ -121,6 +126,11 @@ static void judge_scalar(shape_judge *judge, const crn_shape *old, const crn_sha
     const crn_destination before = crn_stated_destination(judge->job->old, old);
     crn_conversion conversion = {.saved_names = before.names,
                                  .target = crn_stated_destination(judge->job->new, new)};
+    if (crn_is_integer(old->kind) && !before.names && has_form(new, CRN_FORM_OF_INDEX)) {
+        pronounce(judge, CRN_UNJUDGED,
+                  "old numbers are taken as positions, so %s must keep its order for them", new->table);
+        return;
+    }
     if (before.names && conversion.target.names)
         crn_meet_pair(judge->job, (crn_met_pair){old->detail, new->detail, true, judge->liability});
     if (crn_is_stringlike(old->kind) && crn_is_stringlike(new->kind)) {
@@ -180,7 +190,7 @@ static void judge_reference(shape_judge *judge, const crn_shape *old, const crn_
         pronounce(judge, CRN_UNJUDGED, "something else must lead to each of its targets");
 }
 
-static uint64_t most_elements(const crn_shape *shape) {
+uint64_t crn_most_elements(const crn_shape *shape) {
     if (shape->kind == CRN_ARRAY)
         return shape->detail;
     const uint64_t width = stated_limit(shape, CRN_FACT_WIDTH);
@@ -204,27 +214,50 @@ static void judge_map_keys(shape_judge *judge, const crn_shape *old, const crn_s
         pronounce(judge, CRN_UNJUDGED, "each old key must be a key of %s", new_table);
 }
 
+/* A bitset that is saved by name takes one that was saved as bytes, or as a list of an enum's names. */
+static void judge_bits(shape_judge *judge, const crn_shape *old, const crn_shape *new) {
+    crn_comparison *job = judge->job;
+    const uint32_t names = crn_keying_enum(job->new, new);
+    if (old->kind == CRN_MAP && old->element->kind == CRN_BOOL)
+        judge_map_keys(judge, old, new);
+    else if (old->kind == CRN_BYTES)
+        pronounce(judge, CRN_UNJUDGED,
+                  "old bits go by position, so their names must keep their order for them");
+    else if (old->kind != CRN_LIST || !crn_has_names(old->element))
+        pronounce(judge, CRN_BREAKS, "no %s becomes a bitset", crn_kind_name(old->kind));
+    else if (names != CRN_NONE)
+        crn_meet_pair(job, (crn_met_pair){old->element->detail, names, true, judge->liability});
+    else
+        pronounce(judge, CRN_UNJUDGED, "each old name must be a key of its table");
+}
+
 static void judge_extent(shape_judge *judge, const crn_shape *old, const crn_shape *new) {
+    if (crn_shape_fact(old, CRN_FACT_BASELINE) && !crn_shape_fact(new, CRN_FACT_BASELINE))
+        pronounce(judge, CRN_UNJUDGED, "old saves need cairn_set_baseline, and the newer was made without");
     if (old->kind == CRN_MAP) {
         judge_map_keys(judge, old, new);
     } else if (new->kind == CRN_MAP && crn_shape_fact(new, CRN_FACT_TABLE)) {
-        pronounce(judge, CRN_BREAKS, "positions are not the keys of a table");
+        pronounce(judge, CRN_UNJUDGED, "old elements go by position, so %s must keep its order for them",
+                  crn_shape_fact(new, CRN_FACT_TABLE));
     } else if (old->kind == CRN_GRID && stated_limit(new, CRN_FACT_WIDTH) != NO_LIMIT) {
         judge_limit(judge, stated_limit(old, CRN_FACT_WIDTH), stated_limit(new, CRN_FACT_WIDTH), "columns");
         judge_limit(judge, stated_limit(old, CRN_FACT_HEIGHT), stated_limit(new, CRN_FACT_HEIGHT), "rows");
-    } else if (most_elements(old) == NO_LIMIT && new->kind == CRN_ARRAY) {
+    } else if (crn_most_elements(old) == NO_LIMIT && new->kind == CRN_ARRAY) {
         pronounce(judge, CRN_BREAKS, "it has room for %" PRIu32 " elements", new->detail);
     } else {
-        judge_limit(judge, most_elements(old), most_elements(new), "elements");
+        judge_limit(judge, crn_most_elements(old), crn_most_elements(new), "elements");
     }
 }
 
 crn_judgement crn_judge_shape(crn_comparison *job, const crn_shape *old, const crn_shape *new,
                               crn_liability liability) {
     shape_judge judge = {job, liability, {CRN_SAFE, ""}};
-    for (; crn_sequence_converts(old->kind, new->kind); old = old->element, new = new->element)
+    for (; crn_sequence_converts(old->kind, new->kind) && !has_form(new, CRN_FORM_OF_BITS);
+         old = old->element, new = new->element)
         judge_extent(&judge, old, new);
-    if (old->kind == CRN_STRUCT && new->kind == CRN_STRUCT)
+    if (new->kind == CRN_MAP && has_form(new, CRN_FORM_OF_BITS))
+        judge_bits(&judge, old, new);
+    else if (old->kind == CRN_STRUCT && new->kind == CRN_STRUCT)
         crn_meet_pair(job, (crn_met_pair){old->detail, new->detail, false, liability});
     else if (!crn_is_leaf(old) || !crn_is_leaf(new))
         pronounce(&judge, CRN_BREAKS, "no %s becomes a %s", crn_kind_name(old->kind),

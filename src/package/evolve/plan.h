@@ -11,9 +11,6 @@
 /* The flags of a field that a migration has touched. */
 #define CRN_FIELD_MIGRATED (CRN_FIELD_FOLLOWS | CRN_FIELD_ALWAYS)
 
-/* Of a property: a build that only carried it has dropped elements whose keys or partners were gone. */
-#define CRN_FACT_PRUNED "pruned"
-
 typedef struct crn_struct_plan crn_struct_plan;
 
 typedef struct crn_value_plan {

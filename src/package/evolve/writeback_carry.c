@@ -189,8 +189,10 @@ void crn_carry_field(crn_writeback *job, crn_source *source, const crn_field *fr
     const bool forced = field->flags & CRN_FIELD_CONDITIONAL ||
                         (field->flags & CRN_FIELD_ALWAYS && !job->from_zero) ||
                         crn_is_new_map_value(field->shape, value, baseline);
-    if (!forced && crn_equal(model, field->shape, value, baseline))
+    if (!forced && crn_equal(model, field->shape, value, baseline)) {
+        crn_value_put(result, (crn_item){place, CRN_NO_NAME, NULL});
         return;
+    }
     value = crn_subtract_kept(job, field->shape, value, baseline);
     value = crn_redirect_kept(job, source, field->shape,
                               without_dead_keys(job, source, at->shape->detail, place, value));

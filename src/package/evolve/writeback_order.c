@@ -14,6 +14,7 @@ typedef struct known_hasher {
     crn_model *model;
     const crn_source *kept; /* NULL for a captured value */
     uint64_t sum;
+    bool is_of_keys;
 } known_hasher;
 
 static void mix_word(known_hasher *hasher, uint64_t word) {
@@ -31,7 +32,9 @@ static void mix_leaf(known_hasher *hasher, const crn_value_plan *plan, crn_dynam
         source && plan->live_names ? crn_map_get(&plan->file_names->by_value, leaf.word) : CRN_ABSENT;
     if (name != CRN_ABSENT && plan->live_names[name])
         leaf.word = plan->live_names[name]->value;
-    uint32_t serial = leaf.ref.kind == CRN_REF_LOCAL ? leaf.ref.target : 0;
+    /* A pointer to a part that the game lacks was loaded as NULL, so only a key's path is worth the doubt. */
+    const bool counts = leaf.ref.kind == CRN_REF_LOCAL && (!leaf.ref.text.data || hasher->is_of_keys);
+    uint32_t serial = counts ? leaf.ref.target : 0;
     if (source && serial) {
         const uint32_t index = crn_package_index(source->document.package, serial);
         serial = index != CRN_NONE && source->objects[index] ? source->objects[index]->serial : 0;
@@ -83,6 +86,7 @@ static uint64_t *hash_elements(crn_writeback *job, known_hasher hasher, const cr
                                const crn_shape *shape, const crn_value *list) {
     const uint32_t count = crn_element_count(shape, list);
     const crn_field_plan *key = crn_key_of_entries(plan);
+    hasher.is_of_keys = key != NULL;
     uint64_t *sums = crn_model_array(&job->model, count, sizeof *sums);
     crn_element_reader elements = crn_read_elements(hasher.model, shape, list);
     const crn_mark mark = crn_model_mark(hasher.model);
@@ -139,11 +143,12 @@ const uint32_t *crn_find_old_places(crn_writeback *job, crn_source *source, cons
     if (!plan->element || !crn_is_whole_list(plan->shape, kept) || !crn_is_whole_list(shape, difference) ||
         job->from_zero)
         return NULL;
-    const hashed_list old = {
-        hash_elements(job, (known_hasher){&source->document.model, source, 0}, plan, plan->shape, kept),
-        crn_element_count(plan->shape, kept)};
+    const hashed_list old = {hash_elements(job,
+                                           (known_hasher){.model = &source->document.model, .kept = source},
+                                           plan, plan->shape, kept),
+                             crn_element_count(plan->shape, kept)};
     const hashed_list now = {
-        hash_elements(job, (known_hasher){&job->model, NULL, 0}, plan, shape, difference),
+        hash_elements(job, (known_hasher){.model = &job->model}, plan, shape, difference),
         crn_element_count(shape, difference)};
     const uint32_t shared = old.count < now.count ? old.count : now.count;
     if (!crn_model_ok(&job->model) || !shared || memcmp(old.sums, now.sums, shared * sizeof *old.sums) == 0)

@@ -79,13 +79,12 @@ static bool find_what_may_gain(crn_writeback *job) {
     return true;
 }
 
-static void gather_defaults(crn_writeback *job, crn_source *source, const crn_value **defaults) {
+/* `own` has each type's defaults as far as they are known. */
+static void gather_defaults(crn_writeback *job, crn_source *source, const crn_value **defaults,
+                            const crn_value *const *own) {
     const crn_plan *plan = source->plan;
     crn_model *model = &source->document.model;
-    for (uint32_t t = 0; t < plan->schema->type_count; t++)
-        if (!plan->objects[t])
-            defaults[source->types[t]] = crn_carry_object(job, source, t, crn_defaults(model, t), &crn_zero,
-                                                          defaults[source->types[t]]);
+    source->converter.type_defaults = own;
     for (size_t i = 0; i < CRN_LENGTH(&plan->structs, crn_struct_plan *); i++) {
         const crn_struct_plan *pair = CRN_ITEMS(&plan->structs, crn_struct_plan *)[i];
         const uint32_t type = crn_closure_type(job->closure, pair->live);
@@ -93,17 +92,76 @@ static void gather_defaults(crn_writeback *job, crn_source *source, const crn_va
             job, source, pair, pair->live->defaults,
             crn_defaults(model, (uint32_t)(pair->file - plan->schema->types)), &crn_zero, defaults[type]);
     }
+    for (uint32_t t = 0; t < plan->schema->type_count; t++)
+        if (!plan->objects[t])
+            defaults[source->types[t]] = crn_carry_object(job, source, t, crn_defaults(model, t), &crn_zero,
+                                                          defaults[source->types[t]]);
+    source->converter.type_defaults = NULL;
 }
 
-static bool add_kept_defaults(crn_writeback *job) {
-    const crn_value **defaults = crn_begin_defaults(&job->schema, &job->model);
-    job->from_zero = true;
-    for (uint32_t t = 0; defaults && t < job->closure->schema.type_count; t++) {
+static const crn_value *with_unknown_defaults(crn_writeback *job, const crn_shape *shape,
+                                              const crn_value *value, const crn_value *const *own);
+
+static const crn_value *struct_with_unknown_defaults(crn_writeback *job, const crn_shape *shape,
+                                                     const crn_value *value, const crn_value *const *own) {
+    const crn_type *type = &job->schema.types[shape->detail];
+    const uint32_t known = job->closure->schema.types[shape->detail].field_count;
+    crn_value *copy = crn_value_copy(&job->model, shape, value ? value : &crn_zero, type->field_count);
+    for (uint32_t i = 0; copy && i < type->field_count; i++) {
+        const crn_value *part = crn_value_at(i < known ? value : own[shape->detail], i);
+        if (i < known && (part || !crn_is_arm(&job->schema, shape, i)))
+            part = with_unknown_defaults(job, type->fields[i].shape, part, own);
+        crn_value_put(copy, (crn_item){i, CRN_NO_NAME, part});
+    }
+    return copy && copy->count ? copy : value;
+}
+
+/* Gives each struct inside one of the game's defaults the unknown values of its own type's. `value` may be
+ * NULL.
+ */
+static const crn_value *with_unknown_defaults(crn_writeback *job, const crn_shape *shape,
+                                              const crn_value *value, const crn_value *const *own) {
+    if (shape->kind == CRN_STRUCT && job->may_gain[shape->detail])
+        return struct_with_unknown_defaults(job, shape, value, own);
+    const bool has_elements = shape->kind == CRN_ARRAY || (crn_is_sequence(shape->kind) &&
+                                                           shape->kind != CRN_GRID && value && value->count);
+    if (!has_elements || !crn_may_gain(job, shape))
+        return value;
+    const crn_value *blank = with_unknown_defaults(job, shape->element, NULL, own);
+    const crn_rows rows = crn_align(&job->model, shape, blank && shape->kind == CRN_ARRAY ? shape->detail : 0,
+                                    value, NULL, NULL);
+    crn_value *copy = blank && rows.begin ? crn_value_new(&job->model, value ? value->form : CRN_FORM_DIRECT,
+                                                          crn_row_count(rows))
+                                          : NULL;
+    for (const crn_row *row = rows.begin; copy && row != rows.end; row++)
+        crn_value_add(copy, row->index, row->name,
+                      row->values[0] ? with_unknown_defaults(job, shape->element, row->values[0], own)
+                                     : blank);
+    return copy ? copy : value;
+}
+
+/* `own` is NULL, or what an earlier round has gathered. */
+static void gather_all_defaults(crn_writeback *job, const crn_value **defaults, const crn_value *const *own) {
+    for (uint32_t t = 0; t < job->closure->schema.type_count; t++) {
         const crn_shape shape = crn_struct_shape(t);
         defaults[t] = crn_widen(job, &shape, &shape, crn_defaults(&job->captured.model, t));
+        if (own)
+            defaults[t] = with_unknown_defaults(job, &shape, defaults[t], own);
     }
-    for (size_t i = crn_source_count(job); defaults && i-- > 0;)
-        gather_defaults(job, crn_source_at(job, i), defaults);
+    for (size_t i = crn_source_count(job); i-- > 0;)
+        gather_defaults(job, crn_source_at(job, i), defaults, own ? own : defaults);
+}
+
+/* A struct that is in a place which the kept packages lack needs its type's unknown defaults, and those are
+ * known only after a first round. */
+static bool add_kept_defaults(crn_writeback *job) {
+    const crn_value **defaults = crn_begin_defaults(&job->schema, &job->model);
+    const crn_value **own = crn_model_array(&job->model, job->schema.type_count, sizeof *own);
+    job->from_zero = true;
+    if (defaults && own) {
+        gather_all_defaults(job, own, NULL);
+        gather_all_defaults(job, defaults, own);
+    }
     job->from_zero = false;
     return crn_finish_defaults(&job->schema, &job->model, defaults);
 }

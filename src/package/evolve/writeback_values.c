@@ -6,6 +6,7 @@
 #include "package/evolve/standing.h"
 #include "package/evolve/writeback_chains.h"
 #include "package/evolve/writeback_order.h"
+#include "package/evolve/writeback_stale.h"
 #include "package/tree/baseline.h"
 #include "package/tree/cells.h"
 #include "package/tree/reshape.h"
@@ -13,57 +14,6 @@
 #include "reflect/types/indexing.h"
 
 static const crn_value *write_back_value(crn_writeback *job, crn_source *source, const crn_site *at);
-
-static const char *name_of_length(const crn_field *field) {
-    const char *length = crn_fact(&field->facts, 0, CRN_FACT_LENGTH);
-    return length ? length : field->name;
-}
-
-/* Where the elements were of a known list that has the same length as an unknown one. As crn_find_old_places,
- * and `count` gets their number. */
-static const uint32_t *old_places_of_partner(crn_writeback *job, crn_source *source,
-                                             const crn_struct_plan *plan, const crn_site *at,
-                                             const crn_field *unknown, uint32_t *count) {
-    for (uint32_t i = 0; i < plan->file->field_count; i++) {
-        const crn_field_plan *field = &plan->fields[i];
-        if (!field->member || field->field->shape->kind != CRN_LIST ||
-            strcmp(name_of_length(field->field), name_of_length(unknown)) != 0)
-            continue;
-        const uint32_t place = (uint32_t)(field->member - plan->live->members);
-        const crn_shape *shape = crn_child_shape(&job->schema, at->shape, place);
-        const crn_value *now = crn_value_at(at->difference, place);
-        const uint32_t *places =
-            crn_find_old_places(job, source, &field->value, crn_value_at(at->kept, i), shape, now);
-        *count = places ? crn_element_count(shape, now) : 0;
-        return places;
-    }
-    return NULL;
-}
-
-/* An unknown list that runs parallel to a known one goes along when the game rearranges that. */
-static void carry_unknown_field(crn_writeback *job, crn_source *source, const crn_struct_plan *plan,
-                                const crn_site *at, const crn_field *field, const crn_value *kept,
-                                crn_value *result) {
-    crn_model *model = &source->document.model;
-    const uint32_t place =
-        crn_type_find_field(&job->schema.types[at->shape->detail], crn_span_of(field->name));
-    uint32_t count = 0;
-    const uint32_t *places = crn_is_whole_list(field->shape, kept)
-                                 ? old_places_of_partner(job, source, plan, at, field, &count)
-                                 : NULL;
-    crn_value *rearranged = places ? crn_value_new(model, CRN_FORM_FILLED, count) : NULL;
-    if (rearranged) {
-        kept = crn_unsealed(model, kept, CRN_OPEN_ONE_LEVEL);
-        for (uint32_t i = 0; i < count; i++) {
-            const crn_value *element = crn_value_at(kept, places[i]);
-            crn_value_add(rearranged, i, CRN_NO_NAME,
-                          element ? element : crn_fresh(model, field->shape->element));
-        }
-        if (count < kept->count)
-            crn_mark_pruned(job, at->shape->detail, place);
-    }
-    crn_carry_field(job, source, field, rearranged ? rearranged : kept, at, place, result);
-}
 
 static const crn_value *write_back_struct(crn_writeback *job, crn_source *source, const crn_struct_plan *plan,
                                           crn_site at) {
@@ -80,7 +30,7 @@ static const crn_value *write_back_struct(crn_writeback *job, crn_source *source
         const crn_member *member = field->member;
         const crn_value *kept = field->retired ? NULL : crn_kept_field(source, kept_type, at.kept, i);
         if (kept && !member && !vacant)
-            carry_unknown_field(job, source, plan, &at, field->field, kept, result);
+            crn_carry_unknown_field(job, source, plan, &at, field->field, kept, result);
         if (!kept || !member)
             continue;
         const uint32_t place = (uint32_t)(member - live->members);

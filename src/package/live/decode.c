@@ -215,8 +215,9 @@ static bool decode_field(crn_decoder *decoder, const crn_field_plan *field, cons
     const crn_member *member = frame->member = field->member;
     uint8_t *to = crn_writable(frame->scope.owner) + field->offset;
     const uint8_t *base = (const uint8_t *)frame->base.owner + field->offset;
-    if (member->is_arm && !cell && crn_arm_is_set_aside(decoder, field, frame))
-        return crn_decoder_skip(decoder, field->field->shape, frame) && crn_report_stale_arm(decoder, member);
+    if (crn_may_be_out_of_use(member) && crn_arm_is_set_aside(decoder, field, frame))
+        return (cell || crn_decoder_skip(decoder, field->field->shape, frame)) &&
+               (!member->is_arm || crn_report_stale_arm(decoder, member));
     if (member->is_arm) {
         if (member->options.when || decoder->reads_defaults || !crn_arm_is_active(member, &frame->base))
             base = crn_blank(decoder, &field->value);
@@ -238,6 +239,14 @@ static bool is_present(const crn_decoder *decoder, const crn_field_plan *field, 
     return is_in_cell(field, cell) || (mask && crn_mask_has(mask, index) && !follows(decoder, field));
 }
 
+static bool wrong_vacancy(crn_decoder *decoder, const crn_field_plan *field, const crn_frame *frame) {
+    const uint64_t site = crn_site_of_doubtful_arm(decoder, field, frame);
+    if (site)
+        return crn_decide_arm(decoder, site, CRN_ARM_IS_SET_ASIDE);
+    crn_error_set(decoder->error, CAIRN_ERROR_TYPE, "the file gives it a value, but its slot is vacant");
+    return crn_fail_in_frame(decoder->context, frame, decoder->error);
+}
+
 static bool decode_missing(crn_decoder *decoder, const crn_struct_plan *plan, const uint8_t *mask,
                            const crn_cell *cell, crn_frame *frame) {
     const crn_class *live = plan->live;
@@ -250,16 +259,15 @@ static bool decode_missing(crn_decoder *decoder, const crn_struct_plan *plan, co
             const crn_field_plan *field =
                 plan->field_of_member[i] == CRN_NONE ? NULL : &plan->fields[plan->field_of_member[i]];
             const bool in_file = field && is_present(decoder, field, plan->field_of_member[i], mask, cell);
-            const bool present = in_file && !(member->is_arm && crn_arm_is_set_aside(decoder, field, frame));
+            const bool present =
+                in_file && !(crn_may_be_out_of_use(member) && crn_arm_is_set_aside(decoder, field, frame));
             const crn_value_plan *value = field && !follows(decoder, field) ? &field->value : NULL;
             bool done = true;
             if (member->is_arm != arms)
                 continue;
             if (vacant && !member->options.when_vacant && present &&
                 member->node->traits & (CRN_OWNS | CRN_FOLLOWS))
-                done = crn_fail(decoder->error, CAIRN_ERROR_TYPE,
-                                "the file gives it a value, but its slot is vacant") ||
-                       crn_fail_in_frame(decoder->context, frame, decoder->error);
+                done = wrong_vacancy(decoder, field, frame);
             else if (vacant && !member->options.when_vacant && member->node->traits & CRN_OWNS)
                 crn_copy_described(member->node, to + member->offset, decoder->context->zeros);
             else if (member->is_arm && (!vacant || member->options.when_vacant))
@@ -288,8 +296,9 @@ static bool choose_baseline(crn_decoder *decoder, const crn_struct_plan *plan, c
         return true;
     if (!read_ahead(decoder, plan, mask, to, frame))
         return false;
-    const bool picks =
-        live->options.baseline && !decoder->reads_defaults && !decoder->patches && !crn_is_vacant(live, to);
+    /* What a file omitted before the type had a baseline is the file's default. */
+    const bool picks = plan->file->flags & CRN_TYPE_INSTANCED && live->options.baseline &&
+                       !decoder->reads_defaults && !decoder->patches && !crn_is_vacant(live, to);
     const uint8_t *entry = picks ? crn_call_baseline(live, to) : NULL;
     if (!entry)
         return true;

@@ -6,10 +6,12 @@
 #include "base/text.h"
 #include "reflect/types/indexing.h"
 
-/* A row that the file has under its own key wins over one that was merged into it. */
+/* A row that the file has under its own key wins over one that was merged into it, and either over an
+ * element that had only its position. */
 typedef enum naming_round {
     ROUND_OF_PRESENT_NAMES,
-    ROUND_OF_FORMER_NAMES
+    ROUND_OF_FORMER_NAMES,
+    ROUND_OF_POSITIONS
 } naming_round;
 
 const char *crn_fact_in_file(const crn_value_plan *plan, const char *name) {
@@ -100,10 +102,27 @@ static bool read_renamed_entry(crn_entry_reader *entries, crn_span key, const cr
     return read_entry_in_range(entries, key, index);
 }
 
+/* A position that had no name, and to which a name has since moved. */
+static bool pass_displaced_entry(const crn_entry_reader *entries, crn_span key) {
+    crn_decoder *decoder = entries->decoder;
+    const crn_member *member = entries->view.node->member;
+    const char *type = member->owner->options.name;
+    if (!decoder->reads_defaults &&
+        !crn_adapted(&decoder->adaptations, CAIRN_CHANGE_RETIRED, type, crn_span_of(member->options.name),
+                     "%s.%s drops what it had at the unnamed position %.*s", type, member->options.name,
+                     CRN_SHOW(key)))
+        return crn_fail_memory(decoder->error);
+    return skip_entry(entries);
+}
+
 static bool read_unnamed_entry(crn_entry_reader *entries, crn_span key) {
     const crn_node *node = entries->view.node;
     uint64_t index;
-    if (crn_parse_element_number(node, key, &index) && (index < entries->count || !crn_is_table(node->names)))
+    const bool is_number = crn_parse_element_number(node, key, &index);
+    if (is_number && index < entries->count && crn_was_given(entries, (size_t)index) &&
+        !entries->decoder->plan->identical)
+        return pass_displaced_entry(entries, key);
+    if (is_number && (index < entries->count || !crn_is_table(node->names)))
         return read_entry_in_range(entries, key, index);
     cairn_error ignored;
     const crn_enum_name *in_another_case =
@@ -114,7 +133,7 @@ static bool read_unnamed_entry(crn_entry_reader *entries, crn_span key) {
     return pass_unknown_entry(entries, key);
 }
 
-static bool read_round(crn_entry_reader *entries, naming_round round, bool *has_former_names) {
+static bool read_round(crn_entry_reader *entries, naming_round round, unsigned *rounds) {
     crn_reader *reader = &entries->decoder->reader;
     const crn_node *node = entries->view.node;
     for (size_t left = crn_take_count(reader); left; left--) {
@@ -123,9 +142,14 @@ static bool read_round(crn_entry_reader *entries, naming_round round, bool *has_
             return crn_malformed(entries->decoder, entries->frame.up);
         const crn_enum_name *name = crn_names_by_name(node->names, key);
         const bool is_former = name && !crn_span_is(key, name->name);
-        *has_former_names |= is_former;
+        uint64_t position;
+        const bool is_position = !name && crn_parse_element_number(node, key, &position);
+        const naming_round its_round = is_former     ? ROUND_OF_FORMER_NAMES
+                                       : is_position ? ROUND_OF_POSITIONS
+                                                     : ROUND_OF_PRESENT_NAMES;
+        *rounds |= 1U << its_round;
         bool done;
-        if (!key.size || is_former != (round == ROUND_OF_FORMER_NAMES))
+        if (!key.size || its_round != round)
             done = skip_entry(entries);
         else if (is_former)
             done = read_renamed_entry(entries, key, name);
@@ -141,13 +165,15 @@ static bool read_round(crn_entry_reader *entries, naming_round round, bool *has_
 
 bool crn_read_named_entries(crn_entry_reader *entries) {
     const crn_reader start = entries->decoder->reader;
-    bool has_former_names = false;
-    if (!read_round(entries, ROUND_OF_PRESENT_NAMES, &has_former_names))
-        return false;
-    if (!has_former_names)
-        return true;
-    entries->decoder->reader = start;
-    return read_round(entries, ROUND_OF_FORMER_NAMES, &has_former_names);
+    unsigned rounds = 1U << ROUND_OF_PRESENT_NAMES;
+    for (unsigned round = ROUND_OF_PRESENT_NAMES; round <= ROUND_OF_POSITIONS; round++) {
+        if (!(rounds >> round & 1))
+            continue;
+        entries->decoder->reader = start;
+        if (!read_round(entries, (naming_round)round, &rounds))
+            return false;
+    }
+    return true;
 }
 
 typedef struct named_array {

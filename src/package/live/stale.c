@@ -11,8 +11,7 @@ bool crn_inherits_edits(const crn_decoder *decoder, uint32_t object, const crn_m
         return true;
     if (decoder->hand_written)
         return false;
-    const crn_extras *extras = decoder->package->extras;
-    if (extras && object < decoder->package->object_count && extras[object].archetype.kind != CRN_REF_NULL)
+    if (crn_has_archetype(decoder, object))
         return true;
     const crn_class *type = member->owner;
     bool follows_defaults = false;
@@ -27,7 +26,12 @@ static bool is_carried_field(const crn_decoder *decoder, const crn_field_plan *f
 
 uint64_t crn_site_of_doubtful_arm(const crn_decoder *decoder, const crn_field_plan *field,
                                   const crn_frame *frame) {
-    if (!is_carried_field(decoder, field) && !crn_inherits_edits(decoder, decoder->object, field->member))
+    /* A migration cannot tell which slots are vacant, nor a conversion. */
+    const bool may_be_vacant =
+        field->member->owner->options.vacant && !decoder->plan->identical && !decoder->hand_written;
+    const bool may_be_stale =
+        is_carried_field(decoder, field) || crn_inherits_edits(decoder, decoder->object, field->member);
+    if (!may_be_vacant && !(field->member->is_arm && may_be_stale))
         return 0;
     crn_frame at = *frame;
     at.member = field->member;

@@ -20,8 +20,19 @@ bool crn_report_cut_lists(crn_decoder *decoder);
 
 /* stale.c */
 
+static inline bool crn_has_archetype(const crn_decoder *decoder, uint32_t object) {
+    const crn_package *package = decoder->package;
+    return !decoder->hand_written && package->extras && object < package->object_count &&
+           package->extras[object].archetype.kind != CRN_REF_NULL;
+}
+
 /* Whether what the object omits comes from something that a patch may have edited. */
 bool crn_inherits_edits(const crn_decoder *decoder, uint32_t object, const crn_member *member);
+
+/* What a vacant slot lacks counts as an arm here. */
+static inline bool crn_may_be_out_of_use(const crn_member *member) {
+    return member->is_arm || member->owner->options.vacant;
+}
 
 /* Where the arm that `frame` is at is, if the file's value of it may be stale; otherwise 0. */
 uint64_t crn_site_of_doubtful_arm(const crn_decoder *decoder, const crn_field_plan *field,

@@ -153,6 +153,15 @@ static bool settle_members(length_dispute *dispute) {
     return done;
 }
 
+/* A save cannot tell what a callback reads, so that may have been inherited although the list was not. */
+static bool may_follow_callback(const crn_decoder *decoder, sequence_side side) {
+    const crn_node *node = side.expected->node;
+    if (node->kind == CRN_MAP || node->form == CAIRN_I_FORM_TRAILING || node->exists)
+        return false;
+    return crn_standing_of_member(decoder->plan, node->member) != CRN_STANDING_KNOWN ||
+           crn_has_archetype(decoder, side.expected->object);
+}
+
 static bool settle_callbacks(const length_dispute *dispute) {
     const crn_allocation_log *allocations = dispute->decoder->allocations;
     for (size_t i = 0; i < side_count(allocations); i++) {
@@ -160,7 +169,7 @@ static bool settle_callbacks(const length_dispute *dispute) {
         if (!side.extent || !side.extent->computed ||
             side.made == crn_extent_value(side.extent, side.expected->scope))
             continue;
-        if (strength_of_sequence(dispute->decoder, side) <= CLAIM_INHERITED && !refit(dispute, side.expected))
+        if (may_follow_callback(dispute->decoder, side) && !refit(dispute, side.expected))
             return false;
     }
     return true;

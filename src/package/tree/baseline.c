@@ -265,6 +265,13 @@ static const crn_value *without_flat_fields(crn_model *model, const crn_shape *c
     return loose && loose->count ? loose : NULL;
 }
 
+/* What a migration has touched follows the game's default, which may be anything, in every part that it
+ * omits. */
+static bool is_written_in_full(const crn_schema *schema, const crn_shape *shape, uint32_t index) {
+    const uint32_t both = CRN_FIELD_FOLLOWS | CRN_FIELD_ALWAYS;
+    return shape->kind == CRN_STRUCT && (schema->types[shape->detail].fields[index].flags & both) == both;
+}
+
 static const crn_value *subtract_child(const subtraction *job, const crn_shape *shape, const crn_value *value,
                                        const crn_value *baseline, const crn_row *row) {
     crn_model *model = job->model;
@@ -274,6 +281,8 @@ static const crn_value *subtract_child(const subtraction *job, const crn_shape *
     const crn_value *child = crn_side_of(model, shape, value, row, 0);
     const crn_value *under =
         job->record == FOR_DEFAULTS ? &crn_zero : crn_side_of(model, shape, baseline, row, 1);
+    if (job->resealer.reseal && is_written_in_full(model->schema, shape, row->index))
+        under = &crn_inherited;
     const when_equal rule = is_forced(job, shape, value, baseline, row) ? WRITE_IF_EQUAL : OMIT_IF_EQUAL;
     const crn_value *difference = subtract(job, part, child, under, rule);
     if (shape->kind == CRN_GRID && part->kind == CRN_STRUCT)

@@ -51,7 +51,7 @@ const crn_value *crn_overlay(crn_model *model, const crn_shape *shape, const crn
 const crn_value *crn_subtract(crn_model *model, const crn_shape *shape, const crn_value *value,
                               const crn_value *baseline);
 
-/* The same where there may be sealed values, of which `reseal` makes the differences. */
+/* The same for a migration, where there may be sealed values, of which `reseal` makes the differences. */
 typedef struct crn_resealer {
     const crn_value *(*reseal)(void *user, const crn_shape *shape, const crn_value *sealed,
                                const crn_value *baseline);

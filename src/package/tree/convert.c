@@ -113,7 +113,7 @@ static const crn_value *convert_struct(crn_converter *job, const crn_shape *from
         if (!child && (value->rest || (source != CRN_NONE && crn_is_arm(job->from->schema, from, source))))
             continue;
         if (source == CRN_NONE)
-            child = crn_value_at(fallback, i);
+            child = crn_value_at(job->type_defaults ? job->type_defaults[to->detail] : fallback, i);
         else
             child =
                 crn_convert(job, crn_child_shape(job->from->schema, from, source), child ? child : &crn_zero,

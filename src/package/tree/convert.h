@@ -17,6 +17,9 @@ typedef struct crn_converter {
     bool falls_back;
     /* The game that wrote `to` is to load the result, so the limits and the keys that it states apply. */
     bool heeds_facts;
+    /* Optional, by the type in `to`: full values that count in place of the fallback, for a field that a
+     * struct lacks. An entry may be NULL. */
+    const crn_value *const *type_defaults;
 } crn_converter;
 
 crn_converter crn_converter_of(crn_model *from, crn_model *to);

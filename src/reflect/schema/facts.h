@@ -31,6 +31,11 @@
     "rows" /* of a map: "all" if, without a baseline, it lists even those that are blank \
             */
 
+#define CRN_FACT_FORM "form" /* of a key: "index" if the game holds a position; of a map: "bits" */
+#define CRN_FORM_OF_INDEX "index"
+#define CRN_FORM_OF_BITS "bits"
+/* Of a property: a build that only carried it has dropped what went stale. */
+#define CRN_FACT_PRUNED "pruned"
 #define CRN_FACT_COUNT "count" /* of a nameless table: its rows */
 
 #define CRN_SUBJECT_ROOT "root"

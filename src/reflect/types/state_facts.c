@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "reflect/types/access.h"
+#include "reflect/types/dependence.h"
 #include "reflect/types/names.h"
 
 /* A limit that no game could reach is not worth a file's bytes. */
@@ -38,18 +39,9 @@ static bool state_limits(crn_arena *arena, crn_facts *facts, uint32_t depth, con
     return !is_narrow || crn_facts_set_number(arena, facts, depth, CRN_FACT_BITS, node->number.bits);
 }
 
-/* The property that is a tag or a length, or NULL if that member is not described. */
-static const crn_member *property_of_number(const crn_class *type, size_t offset, crn_number number) {
-    for (const crn_member *member = type->members; member != type->members + type->member_count; member++)
-        if (member->offset == offset && member->node->number.size == number.size &&
-            member->node->number.shift == number.shift)
-            return member;
-    return NULL;
-}
-
 static bool state_tag(crn_arena *arena, crn_facts *facts, const crn_member *arm) {
     const cairn_tag *tag = arm->options.when ? NULL : arm->options.tag;
-    const crn_member *chooser = tag ? property_of_number(arm->owner, tag->offset, tag->number) : NULL;
+    const crn_member *chooser = tag ? crn_property_of_number(arm->owner, tag->offset, tag->number) : NULL;
     if (!chooser)
         return true;
     const crn_names *names = chooser->node->names;
@@ -77,7 +69,8 @@ static const cairn_extent *length_member_of(const crn_member *list) {
 /* Lists whose length is no property all name the first of them. */
 static bool state_shared_length(crn_arena *arena, crn_facts *facts, const crn_member *list) {
     const cairn_extent *length = length_member_of(list);
-    const crn_member *named = length ? property_of_number(list->owner, length->offset, length->number) : NULL;
+    const crn_member *named =
+        length ? crn_property_of_number(list->owner, length->offset, length->number) : NULL;
     for (const crn_member *other = list->owner->members; length && !named && other != list; other++)
         if (length_member_of(other) && length_member_of(other)->offset == length->offset)
             named = other;
@@ -88,7 +81,7 @@ static bool state_side(crn_arena *arena, crn_facts *facts, const crn_member *gri
                        const char *fact) {
     if (!side->number.size)
         return !side->constant || crn_facts_set_number(arena, facts, 0, fact, side->constant);
-    const crn_member *named = property_of_number(grid->owner, side->offset, side->number);
+    const crn_member *named = crn_property_of_number(grid->owner, side->offset, side->number);
     return !named || crn_facts_set(arena, facts, 0, fact, named->options.name);
 }
 
@@ -115,6 +108,7 @@ static bool state_oldest_version(crn_arena *arena, crn_facts *facts, const crn_c
 static bool state_map_facts(crn_arena *arena, crn_facts *facts, uint32_t depth, const crn_node *node) {
     const char *keyed_by = crn_is_table(node->names) ? CRN_FACT_TABLE : CRN_FACT_ENUM;
     return crn_facts_set(arena, facts, depth, keyed_by, node->names->name) &&
+           (!node->holds_bits || crn_facts_set(arena, facts, depth, CRN_FACT_FORM, CRN_FORM_OF_BITS)) &&
            (!crn_lists_every_row(node) || crn_facts_set(arena, facts, depth, CRN_FACT_ROWS, "all"));
 }
 
@@ -123,6 +117,8 @@ static bool state_node_facts(crn_arena *arena, crn_facts *facts, uint32_t depth,
     if (node->kind == CRN_MAP)
         return state_map_facts(arena, facts, depth, node);
     switch (node->form) {
+    case CAIRN_I_FORM_INDEX:
+        return crn_facts_set(arena, facts, depth, CRN_FACT_FORM, CRN_FORM_OF_INDEX);
     case CAIRN_I_FORM_TEXT:
         return crn_facts_set_number(arena, facts, depth, CRN_FACT_CAPACITY, node->size - 1);
     case CAIRN_I_FORM_BYTES:

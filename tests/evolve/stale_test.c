@@ -1,0 +1,255 @@
+/* Values that disagree with their tag, length or key after a patch, or after play without a mod. */
+#include <stb_ds.h>
+#include <stdio.h>
+
+#include "evolve/builds.h"
+
+EVOLVE_SUITE(stale);
+
+typedef struct {
+    int power;
+} Rune;
+typedef struct {
+    int count, *skills, *cooldowns, *chosen;
+    int width, height, *floor, *light;
+    int kind;
+    union {
+        char *title;
+        int charges;
+    } as;
+    Rune **runes;
+    struct {
+        Rune *key;
+        int value;
+    } * prices;
+} Mage, ModMage, CountedMage, ChoosingMage;
+
+CAIRN_TYPE(Rune)
+    CAIRN_PROP(power)
+CAIRN_END
+
+#define OF_EVERY_MAGE \
+    CAIRN_LIST(skills, count, CAIRN_OF_VALUE) \
+    CAIRN_GRID(floor, width, height, CAIRN_OF_VALUE) \
+    CAIRN_PROP(kind) \
+    CAIRN_PROP(as.title, .tag = CAIRN_IS(kind, 1)) \
+    CAIRN_STB_ARRAY(runes, CAIRN_OF_REF(Rune)) \
+    CAIRN_INNER(chosen)
+
+static bool has_charges(const cairn_scope *scope) {
+    return ((const Mage *)scope->owner)->kind == 2;
+}
+
+CAIRN_TYPE(Mage)
+    OF_EVERY_MAGE
+CAIRN_END
+CAIRN_TYPE(CountedMage, .name = "Mage")
+    OF_EVERY_MAGE
+    CAIRN_PROP(count)
+CAIRN_END
+CAIRN_TYPE(ModMage, .name = "Mage")
+    OF_EVERY_MAGE
+    CAIRN_LIST(cooldowns, count, CAIRN_OF_VALUE)
+    CAIRN_GRID(light, width, height, CAIRN_OF_VALUE)
+    CAIRN_PROP(as.charges, .tag = CAIRN_IS(kind, 2))
+    CAIRN_STB_MAP(prices, CAIRN_OF_REF(Rune), CAIRN_OF_VALUE)
+CAIRN_END
+CAIRN_TYPE(ChoosingMage, .name = "Mage")
+    OF_EVERY_MAGE
+    CAIRN_PROP(as.charges, .when = has_charges)
+CAIRN_END
+
+static cairn_context *running;
+static Mage *mage;
+
+static cairn_root mage_as(cairn_type type) {
+    cairn_root root = CAIRN_ROOT(Mage, mage);
+    root.type = type;
+    return root;
+}
+
+/* Saves the mage in the running build, and loads it in another. */
+static void hand_over(cairn_type from, cairn_type to) {
+    const cairn_buffer saved = save_as(CAIRN_FORMAT_TEXT, running ? running : new_build(NULL), mage_as(from));
+    running = new_build(NULL);
+    report[0] = '\0';
+    ASSERT_OK(load_saved(running, saved, mage_as(to), &reporting));
+}
+
+#define HAND_OVER(From, To) hand_over(CAIRN_TYPE_OF(From), CAIRN_TYPE_OF(To))
+#define ASSERT_REPORTED(line) cr_assert_not_null(strstr(report, line), "%s", report)
+
+Test(stale, a_new_list_gets_the_length_of_the_count_that_it_shares) {
+    mage = &(Mage){.count = 2, .skills = (int[]){7, 8}};
+    HAND_OVER(Mage, ModMage);
+    cr_assert(mage->count == 2 && mage->skills[1] == 8 && mage->cooldowns[0] == 0 && mage->cooldowns[1] == 0);
+    ASSERT_REPORTED("defaulted Mage.cooldowns");
+}
+
+Test(stale, a_count_that_becomes_a_property_is_its_lists_length) {
+    mage = &(Mage){.count = 2, .skills = (int[]){7, 8}};
+    HAND_OVER(Mage, CountedMage);
+    cr_assert(mage->count == 2 && mage->skills[1] == 8);
+    HAND_OVER(CountedMage, Mage);
+    mage->count = 1;
+    HAND_OVER(Mage, CountedMage);
+    cr_assert(mage->count == 1 && mage->skills[0] == 7);
+}
+
+Test(stale, a_dropped_element_does_not_come_back_when_its_list_grows_again) {
+    mage = &(Mage){.count = 2, .skills = (int[]){7, 8}, .cooldowns = (int[]){3, 4}};
+    HAND_OVER(ModMage, Mage);
+    mage->count = 1;
+    HAND_OVER(Mage, Mage);
+    mage->count = 2;
+    mage->skills = (int[]){7, 9};
+    HAND_OVER(Mage, ModMage);
+    cr_assert(mage->count == 2 && mage->cooldowns[0] == 3 && mage->cooldowns[1] == 0);
+    ASSERT_REPORTED("retired Mage.cooldowns");
+}
+
+Test(stale, an_unknown_list_is_rearranged_with_the_one_beside_it) {
+    mage = &(Mage){.count = 3, .skills = (int[]){7, 8, 9}, .cooldowns = (int[]){3, 4, 5}};
+    HAND_OVER(ModMage, Mage);
+    mage->count = 2;
+    mage->skills = (int[]){9, 8};
+    HAND_OVER(Mage, ModMage);
+    cr_assert(mage->count == 2 && mage->cooldowns[0] == 5 && mage->cooldowns[1] == 4);
+}
+
+Test(stale, a_layer_of_a_grid_that_has_been_resized_starts_blank) {
+    mage = &(Mage){.width = 2, .height = 1, .floor = (int[]){1, 2}, .light = (int[]){3, 4}};
+    HAND_OVER(ModMage, Mage);
+    mage->height = 2;
+    mage->floor = (int[]){1, 2, 3, 4};
+    HAND_OVER(Mage, ModMage);
+    cr_assert(mage->height == 2 && mage->floor[3] == 4 && mage->light[0] == 0 && mage->light[3] == 0);
+    ASSERT_REPORTED("retired Mage.light");
+}
+
+static void check_arm(cairn_type modded) {
+    mage = &(Mage){.kind = 2, .as.charges = 7};
+    hand_over(modded, CAIRN_TYPE_OF(Mage));
+    hand_over(CAIRN_TYPE_OF(Mage), modded);
+    cr_assert_eq(mage->as.charges, 7);
+    hand_over(modded, CAIRN_TYPE_OF(Mage));
+    mage->kind = 1;
+    mage->as.title = (char[]){"the Grey"};
+    hand_over(CAIRN_TYPE_OF(Mage), modded);
+    cr_assert_str_eq(mage->as.title, "the Grey");
+    ASSERT_REPORTED("retired Mage.as_charges");
+}
+
+Test(stale, an_arm_is_dropped_once_its_tag_has_changed) {
+    check_arm(CAIRN_TYPE_OF(ModMage));
+}
+
+Test(stale, so_is_one_that_a_callback_chooses) {
+    check_arm(CAIRN_TYPE_OF(ChoosingMage));
+}
+
+Test(stale, the_entries_of_dead_keys_are_dropped) {
+    Rune runes[3] = {{1}, {2}, {3}};
+    Mage first = {0};
+    for (int i = 0; i < 3; i++) {
+        arrput(first.runes, &runes[i]);
+        hmput(first.prices, first.runes[i], 10 + i);
+    }
+    mage = &first;
+    HAND_OVER(ModMage, Mage);
+    Rune **plain = mage->runes;
+    arrdeln(plain, 0, 2);
+    HAND_OVER(Mage, ModMage);
+    cr_assert(hmlen(mage->prices) == 1 && hmget(mage->prices, mage->runes[0]) == 12);
+    ASSERT_REPORTED("retired Mage.prices");
+    hmfree(first.prices);
+    hmfree(mage->prices);
+    arrfree(first.runes);
+    arrfree(plain);
+    arrfree(mage->runes);
+}
+
+Test(stale, a_pointer_to_a_member_that_a_build_lacks_is_null_there_and_comes_back) {
+    mage = &(Mage){.count = 2, .skills = (int[]){7, 8}, .cooldowns = (int[]){3, 4}};
+    mage->chosen = &mage->cooldowns[1];
+    HAND_OVER(ModMage, Mage);
+    cr_assert_null(mage->chosen);
+    ASSERT_REPORTED("unknown Mage.chosen");
+    HAND_OVER(Mage, ModMage);
+    cr_assert_eq(mage->chosen, &mage->cooldowns[1]);
+    HAND_OVER(ModMage, Mage);
+    mage->count = 1;
+    HAND_OVER(Mage, ModMage);
+    cr_assert_null(mage->chosen);
+    ASSERT_REPORTED("retired Mage.chosen");
+}
+
+Test(stale, a_file_that_contradicts_itself_is_still_refused) {
+    ASSERT_FAILS(load_saved(new_build(NULL),
+                            text_of("root mage=M\nobject M type=Mage\ncount=3\nskills=[1]\nend\n"),
+                            mage_as(CAIRN_TYPE_OF(CountedMage)), NULL),
+                 CAIRN_ERROR_RANGE, "its length says 3");
+}
+
+static void start_with_data(cairn_type type, const char *body) {
+    char text[200];
+    (void)snprintf(text, sizeof text, "object Adept type=Mage\n%s\nend\n", body);
+    running = new_build(NULL);
+    ASSERT_OK(cairn_register(running, type, &error));
+    ASSERT_OK(cairn_mount_memory(running, "data", text, strlen(text), NULL, &error));
+}
+
+static void spawn_adept(cairn_type type, const char *body) {
+    start_with_data(type, body);
+    mage = cairn_spawn(running, cairn_data_find(running, "data:Adept", NULL, &error), &error);
+    ASSERT_OK(mage);
+}
+
+static void edit_archetype(cairn_type type, const char *body) {
+    const cairn_buffer saved = save_as(CAIRN_FORMAT_BINARY, running, mage_as(type));
+    ASSERT_OK(cairn_free(running, mage_as(type), &error));
+    start_with_data(type, body);
+    ASSERT_OK(load_saved(running, saved, mage_as(type), &reporting));
+}
+
+Test(stale, a_changed_arm_keeps_its_tag_when_the_archetype_gets_another) {
+    spawn_adept(CAIRN_TYPE_OF(ModMage), "kind=2\nas_charges=5");
+    mage->as.charges--;
+    edit_archetype(CAIRN_TYPE_OF(ModMage), "kind=1\nas_title=\"the Red\"");
+    cr_assert(mage->kind == 2 && mage->as.charges == 4);
+}
+
+Test(stale, an_unchanged_arm_follows_the_archetype) {
+    spawn_adept(CAIRN_TYPE_OF(ModMage), "kind=2\nas_charges=5");
+    edit_archetype(CAIRN_TYPE_OF(ModMage), "kind=1\nas_title=\"the Red\"");
+    cr_assert_str_eq(mage->as.title, "the Red");
+}
+
+Test(stale, a_changed_element_keeps_its_count_and_the_others_follow_the_archetype) {
+    static const char *const edits[] = {"count=2\nskills=[6,2]", "count=4\nskills=[6,2,3,4]"};
+    for (size_t i = 0; i < 2; i++) {
+        spawn_adept(CAIRN_TYPE_OF(CountedMage), "count=3\nskills=[1,2,3]");
+        mage->skills[2] = 9;
+        edit_archetype(CAIRN_TYPE_OF(CountedMage), edits[i]);
+        cr_assert(mage->count == 3 && mage->skills[0] == 6 && mage->skills[2] == 9);
+    }
+}
+
+Test(stale, an_inherited_list_grows_with_a_changed_one_beside_it) {
+    spawn_adept(CAIRN_TYPE_OF(ModMage), "skills=[1,2,3]\ncooldowns=[4,5,6]");
+    mage->skills[2] = 9;
+    edit_archetype(CAIRN_TYPE_OF(ModMage), "skills=[1]\ncooldowns=[4]");
+    cr_assert(mage->count == 3 && mage->skills[2] == 9 && mage->cooldowns[0] == 4 && mage->cooldowns[2] == 0);
+    ASSERT_REPORTED("defaulted Mage.cooldowns");
+}
+
+Test(stale, what_a_pointer_leads_to_is_saved_although_it_is_inherited) {
+    spawn_adept(CAIRN_TYPE_OF(CountedMage), "count=3\nskills=[1,2,3]");
+    mage->chosen = &mage->skills[2];
+    edit_archetype(CAIRN_TYPE_OF(CountedMage), "count=1\nskills=[5]");
+    cr_assert(mage->count == 3 && mage->chosen == &mage->skills[2] && *mage->chosen == 3);
+    spawn_adept(CAIRN_TYPE_OF(ModMage), "kind=2\nas_charges=5");
+    mage->chosen = &mage->as.charges;
+    edit_archetype(CAIRN_TYPE_OF(ModMage), "kind=1\nas_title=\"the Red\"");
+    cr_assert(mage->kind == 2 && mage->chosen == &mage->as.charges && *mage->chosen == 5);
+}
