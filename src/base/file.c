@@ -226,7 +226,7 @@ bool crn_output_flush(crn_output *output, cairn_error *error) {
     if (output->buffer.failed)
         return crn_fail_memory(error);
     const crn_span pending = crn_buffer_span(&output->buffer);
-    if (output->hasher)
+    if (output->hasher && pending.size > output->hashed)
         crn_hasher_add(output->hasher,
                        (crn_span){pending.data + output->hashed, pending.size - output->hashed});
     output->hashed = output->path ? 0 : pending.size;

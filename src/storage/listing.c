@@ -55,7 +55,7 @@ static bool add_list_entry(cairn_slot_list *list, cairn_slot *info, cairn_slot p
 
 cairn_slot *crn_listed_slot(const cairn_slot_list *list, const char *name) {
     for (size_t i = 0; i < list->count; i++)
-        if (strcmp(list->slots[i]->name, name) == 0)
+        if (crn_span_is(crn_span_of(name), list->slots[i]->name))
             return list->slots[i];
     return NULL;
 }
@@ -304,7 +304,7 @@ bool crn_fail_no_slot(const crn_folder *folder, const crn_slot_name *slot, cairn
     const crn_slot_files left = crn_files_of_slot(folder, slot);
     crn_nearest nearest = {.wanted = crn_span_of(slot->text)};
     for (size_t i = 0; i < CRN_LENGTH(&folder->files, crn_slot_file); i++)
-        if (files[i].role == CRN_FILE_SLOT && strcmp(files[i].slot.text, slot->text) != 0)
+        if (files[i].role == CRN_FILE_SLOT && !crn_span_is(nearest.wanted, files[i].slot.text))
             crn_nearest_offer(&nearest, crn_span_of(files[i].slot.text));
     crn_error_set(crn_error_clear(error), CAIRN_ERROR_NOT_FOUND, "there is no slot \"%s\"", slot->text);
     if (crn_has_own_file(left))

@@ -130,7 +130,7 @@ static bool print_objects(file_printer *file, const crn_package *package) {
 static void reserve_for(const crn_printer *printer, const crn_package *package, const crn_text_types *types) {
     const uint64_t guess =
         types->text.size + (uint64_t)package->records.size * 5 / 4 + (uint64_t)package->object_count * 128;
-    const size_t most = printer->sink->output->path ? 2 * CRN_FLUSH_SIZE : (size_t)1 << 28;
+    const size_t most = printer->sink->path ? 2 * CRN_FLUSH_SIZE : (size_t)1 << 28;
     crn_reserve(printer->out, guess < most ? (size_t)guess : most);
 }
 
@@ -204,7 +204,7 @@ static bool print_file(file_printer *file, const cairn_image *image) {
     crn_put_byte(printer->out, '\n');
     crn_printer_flush(printer);
     crn_put_text(printer->out, "end cairn ");
-    crn_print_hash(printer->out, crn_hasher_result(&printer->sink->hasher));
+    crn_print_hash(printer->out, crn_hasher_result(printer->sink->hasher));
     crn_put_byte(printer->out, '\n');
     return crn_printer_check(printer);
 }
@@ -212,11 +212,12 @@ static bool print_file(file_printer *file, const cairn_image *image) {
 bool crn_text_write(const cairn_image *image, crn_output *output, const cairn_save_options *options,
                     cairn_error *error) {
     crn_text_cache own = {.allocator = &image->host.allocator};
-    crn_text_sink sink = {.output = output, .hashed = output->buffer.size};
-    crn_hasher_start(&sink.hasher);
+    crn_hasher hasher;
+    crn_hasher_start(&hasher);
+    output->hasher = &hasher;
     file_printer file = {.printer = {.scope = {.host = &image->host},
                                      .out = &output->buffer,
-                                     .sink = &sink,
+                                     .sink = output,
                                      .path = {.allocator = &image->host.allocator},
                                      .depth_left = image->host.limits.depth,
                                      .indent = 2,
@@ -225,6 +226,7 @@ bool crn_text_write(const cairn_image *image, crn_output *output, const cairn_sa
                          .cache = image->text_cache ? image->text_cache : &own,
                          .options = options};
     const bool done = print_file(&file, image);
+    output->hasher = NULL;
     crn_buffer_free(&file.printer.path);
     crn_text_cache_free(&own);
     return done;

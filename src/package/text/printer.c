@@ -21,13 +21,10 @@ void crn_print_new_line(crn_printer *printer) {
 }
 
 void crn_printer_flush(crn_printer *printer) {
-    crn_text_sink *sink = printer->sink;
-    crn_buffer *out = printer->out;
-    if (out->size > sink->hashed)
-        crn_hasher_add(&sink->hasher, (crn_span){out->data + sink->hashed, out->size - sink->hashed});
-    if (printer->error->code != CAIRN_OK || !crn_output_flush(sink->output, printer->error))
-        crn_reader_fail(&printer->in);
-    sink->hashed = out->size;
+    if (printer->error->code == CAIRN_OK && crn_output_flush(printer->sink, printer->error))
+        return;
+    crn_reader_fail(&printer->in);
+    printer->sink->hashed = printer->out->size;
 }
 
 void crn_print_hash(crn_buffer *out, uint64_t hash) {

@@ -12,19 +12,12 @@
 
 #define CRN_FLUSH_SIZE ((size_t)65536)
 
-/* The file being written, and the hash of what has gone into it. */
-typedef struct crn_text_sink {
-    crn_output *output;
-    crn_hasher hasher;
-    size_t hashed; /* of the bytes in the output's buffer */
-} crn_text_sink;
-
 typedef struct crn_printer {
     crn_text_scope scope;
     const crn_text_type *plans; /* NULL when a lone value is printed */
     crn_reader in;
     crn_buffer *out;
-    crn_text_sink *sink; /* NULL unless `out` is its buffer */
+    crn_output *sink; /* NULL unless `out` is its buffer */
     crn_buffer path;     /* what starts each line of the struct being printed */
     uint32_t depth_left;
     uint32_t indent;
