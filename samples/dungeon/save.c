@@ -31,6 +31,8 @@ static void on_result(void *user, const cairn_message *message) {
                cairn_message_is(message, CAIRN_TOPIC_LOAD_FAILED)) {
         game->failed = true;
         game->notify(game, true, message->error->message);
+    } else if (cairn_message_is(message, CAIRN_TOPIC_SLOT_CHANGED)) {
+        game->notify(game, true, "This game's slot has changed on disk. The menu of slots shows how.");
     }
 }
 
