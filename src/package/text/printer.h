@@ -18,7 +18,7 @@ typedef struct crn_printer {
     crn_reader in;
     crn_buffer *out;
     crn_output *sink; /* NULL unless `out` is its buffer */
-    crn_buffer path;     /* what starts each line of the struct being printed */
+    crn_buffer path;  /* what starts each line of the struct being printed */
     uint32_t depth_left;
     uint32_t indent;
     uint64_t expanded; /* the bytes of the cells that rows have been printed from */
