@@ -109,9 +109,9 @@ Test(topics, the_deadline_names_the_silent_modules_and_a_late_answer_changes_not
 Test(topics, a_module_that_joins_after_the_request_is_not_waited_for) {
     join_modules();
     World late = {0};
+    static test_module silent = {.is_silent = true};
     cairn_storage_request_save(storage, "slot");
-    ASSERT_OK(cairn_bus_join(bus, "late", CAIRN_IN_PLACE(World, late), handle,
-                             &(test_module){.is_silent = true}, &error));
+    ASSERT_OK(cairn_bus_join(bus, "late", CAIRN_IN_PLACE(World, late), handle, &silent, &error));
     cairn_storage_update(storage, 0);
     cr_assert_str_eq(heard.topics, "collect_states save_complete ");
 }
