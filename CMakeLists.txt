@@ -31,6 +31,15 @@ if(PROJECT_IS_TOP_LEVEL)
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 
+# The library is C. Its C++ header's tests and sample are built where there is a compiler for them.
+if(CAIRN_BUILD_TESTS OR CAIRN_BUILD_SAMPLES)
+    include(CheckLanguage)
+    check_language(CXX)
+    if(CMAKE_CXX_COMPILER)
+        enable_language(CXX)
+    endif()
+endif()
+
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 

@@ -1,8 +1,9 @@
 # Settings that the project's own targets share.
 
-# Plain C11. Tests stop here; everything else also takes cairn_strict.
+# Plain C11 and C++17. Tests stop here; everything else also takes cairn_strict.
 function(cairn_c11 target)
-    set_target_properties(${target} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF)
+    set_target_properties(${target} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF
+        CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
     if(NOT MSVC)
         # The map macros of stb_ds need typeof.
         target_compile_definitions(${target} PRIVATE

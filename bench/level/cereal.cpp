@@ -9,20 +9,6 @@
 
 namespace peer {
 
-struct Shared {
-    template <class T> using Strong = std::shared_ptr<T>;
-    template <class T> using Weak = std::weak_ptr<T>;
-    template <class T> static Strong<T> make() {
-        return std::make_shared<T>();
-    }
-    template <class T> static T *get(const Weak<T> &pointer) {
-        return pointer.lock().get();
-    }
-    template <class T> static void destroy(Strong<T> &level) {
-        level.reset();
-    }
-};
-
 #define ARCHIVE_MEMBER(type, name) archive(cereal::make_nvp(#name, object.name));
 #define ARCHIVE(name) ARCHIVE_MEMBER(, name)
 

@@ -41,6 +41,21 @@ template <class Pointers> struct Level {
     std::vector<typename Pointers::template Strong<Creature<Pointers>>> creatures;
 };
 
+// The pointers of cereal, and so of Cairn's C++ header.
+struct Shared {
+    template <class T> using Strong = std::shared_ptr<T>;
+    template <class T> using Weak = std::weak_ptr<T>;
+    template <class T> static Strong<T> make() {
+        return std::make_shared<T>();
+    }
+    template <class T> static T *get(const Weak<T> &pointer) {
+        return pointer.lock().get();
+    }
+    template <class T> static void destroy(Strong<T> &level) {
+        level.reset();
+    }
+};
+
 #define COPY_MEMBER(type, name) to->name = from->name;
 
 template <class To, class From> void copy_item(To &to, const From &from) {

@@ -85,7 +85,7 @@ bool crn_digest_target(crn_digester *job, const uint8_t *target, const crn_class
 }
 
 bool crn_digest_pointer(crn_digester *job, const crn_node *node, const uint8_t *value) {
-    const uint8_t *target = crn_load_pointer(value);
+    const uint8_t *target = crn_pointer_target(node, value);
     const crn_member *member = node->member;
     if (!target) {
         crn_digest_word(job, 0);

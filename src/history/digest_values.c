@@ -16,8 +16,9 @@ static bool read_text_word(crn_digester *job, const crn_node *node, const uint8_
     crn_span text;
     if (!crn_read_text(&job->reader, node, value, &text))
         return false;
-    const bool is_in_place = node->form == CAIRN_I_FORM_TEXT || node->form == CAIRN_I_FORM_BYTES;
-    *word = !text.data || (is_in_place && !text.size) ? 0 : crn_hash(text);
+    const bool is_never_null =
+        node->form == CAIRN_I_FORM_TEXT || node->form == CAIRN_I_FORM_BYTES || node->text;
+    *word = !text.data || (is_never_null && !text.size) ? 0 : crn_hash(text);
     return true;
 }
 

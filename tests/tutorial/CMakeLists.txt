@@ -48,3 +48,13 @@ add_test(NAME tutorial_prints_what_the_page_says
         "-DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}" "-DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/play"
         -P "${CMAKE_CURRENT_SOURCE_DIR}/follow.cmake")
 set_tests_properties(tutorial_prints_what_the_page_says PROPERTIES LABELS plain TIMEOUT 300)
+
+if(TARGET duel_first)
+    add_dependencies(tutorial duel_first duel_second)
+    add_test(NAME cpp_tutorial_prints_what_the_page_says
+        COMMAND "${CMAKE_COMMAND}" "-DPAGE=${PROJECT_SOURCE_DIR}/docs/cpp.md" "-DSAMPLE=${PROJECT_SOURCE_DIR}/samples/cpp"
+            "-DPROGRAMS=$<TARGET_FILE:duel_first>;$<TARGET_FILE:duel_second>" "-DTOOL=${tool}"
+            "-DEMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}" "-DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/duel"
+            -P "${CMAKE_CURRENT_SOURCE_DIR}/follow.cmake")
+    set_tests_properties(cpp_tutorial_prints_what_the_page_says PROPERTIES LABELS plain TIMEOUT 300)
+endif()

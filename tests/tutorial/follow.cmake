@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 
 # Runs the commands of the console blocks of PAGE in an empty FOLDER, and compares what they print with the page.
-# Each `cc` moves on to the next of PROGRAMS. In a build with no TOOL, the `cairn` commands are left out.
+# Each `cc` or `c++` moves on to the next of PROGRAMS. In a build with no TOOL, the `cairn` commands are left out.
 include("${CMAKE_CURRENT_LIST_DIR}/page.cmake")
 
 function(check_command command expected)
@@ -43,12 +43,27 @@ function(check_command command expected)
     message(STATUS "As the page says: ${command}")
 endfunction()
 
+# A C++ block is a part of the file in SAMPLE that its first line names.
+function(check_excerpt block)
+    if(NOT block MATCHES "^// ([a-z_/.]+)\n(.*)$")
+        message(FATAL_ERROR "${PAGE}:${line}: a C++ block must start with its file's name in a comment")
+    endif()
+    file(READ "${SAMPLE}/${CMAKE_MATCH_1}" source)
+    string(FIND "${source}" "${CMAKE_MATCH_2}" place)
+    if(place LESS 0)
+        message(FATAL_ERROR "${PAGE}:${line}: ${CMAKE_MATCH_1} does not have this code")
+    endif()
+endfunction()
+
 file(REMOVE_RECURSE "${FOLDER}")
 file(MAKE_DIRECTORY "${FOLDER}")
 file(READ "${PAGE}" page)
 set(page_line 1)
 take_block()
 while(language)
+    if(language STREQUAL "cpp")
+        check_excerpt("${block}")
+    endif()
     while(language STREQUAL "console" AND NOT block STREQUAL "")
         # A command, and the lines up to the next one.
         if(NOT block MATCHES "^\\$ ([^\n]+)\n(([^$\n][^\n]*\n|\n)*)(.*)$")
@@ -57,7 +72,7 @@ while(language)
         set(command "${CMAKE_MATCH_1}")
         set(expected "${CMAKE_MATCH_2}")
         set(block "${CMAKE_MATCH_4}")
-        if(command MATCHES "^cc ")
+        if(command MATCHES "^(cc|c\\+\\+) ")
             list(POP_FRONT PROGRAMS game)
         else()
             check_command("${command}" "${expected}")

@@ -42,7 +42,10 @@ typedef enum cairn_i_form {
     CAIRN_I_FORM_STB_STRING_MAP,
     CAIRN_I_FORM_ADAPTER,
     CAIRN_I_FORM_TABLE_STATE,
-    CAIRN_I_FORM_INDEX
+    CAIRN_I_FORM_INDEX,
+    CAIRN_I_FORM_CONTAINER,
+    CAIRN_I_FORM_MANAGED_TEXT,
+    CAIRN_I_FORM_SMART_POINTER
 } cairn_i_form;
 
 typedef enum cairn_i_names_kind {

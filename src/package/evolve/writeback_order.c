@@ -74,7 +74,7 @@ static void mix_known(known_hasher *hasher, const crn_value_plan *plan, const cr
 }
 
 const crn_field_plan *crn_key_of_entries(const crn_value_plan *map) {
-    const bool is_map = crn_is_stb_map(map->node) && !map->node->is_fallback && map->element;
+    const bool is_map = crn_is_keyed_list(map->node) && !map->node->is_fallback && map->element;
     const crn_struct_plan *entry = is_map ? map->element->fields : NULL;
     for (uint32_t i = 0; entry && i < entry->file->field_count; i++)
         if (entry->fields[i].member && entry->fields[i].offset == 0)

@@ -305,7 +305,8 @@ static const crn_value *write_back_reference(crn_writeback *job, crn_source *sou
     const bool is_dynamic = at->shape->kind == CRN_DYNAMIC;
     if (is_dynamic)
         memcpy(&held, at->address, sizeof held);
-    if (is_dynamic ? held.kind != CAIRN_VALUE_NULL || ref.text.data : crn_load_pointer(at->address) != NULL)
+    if (is_dynamic ? held.kind != CAIRN_VALUE_NULL || ref.text.data
+                   : crn_pointer_target(at->plan->node, at->address) != NULL)
         return at->difference;
     const crn_ref found = crn_write_back_ref(job, source, ref);
     return found.kind == CRN_REF_NULL

@@ -10,14 +10,14 @@
 #define REPEATED_FIT_COST 64
 
 /* In a grid's columns, each scalar is an array, which is left for the reader to check. */
-typedef enum layout {
+typedef enum json_layout {
     AS_VALUE,
     AS_COLUMNS
-} layout;
+} json_layout;
 
-static bool fit_value(crn_json_inference *inference, json_t *node, const crn_shape *shape, layout form);
+static bool fit_value(crn_json_inference *inference, json_t *node, const crn_shape *shape, json_layout form);
 
-static bool fit_child(crn_json_inference *inference, json_t *node, const crn_shape *shape, layout form,
+static bool fit_child(crn_json_inference *inference, json_t *node, const crn_shape *shape, json_layout form,
                       crn_step step) {
     const size_t length = inference->path.size;
     if (inference->reader->has_references)
@@ -27,7 +27,7 @@ static bool fit_child(crn_json_inference *inference, json_t *node, const crn_sha
     return fits;
 }
 
-static bool fit_member(crn_json_inference *inference, uint32_t type, const char *key, layout form) {
+static bool fit_member(crn_json_inference *inference, uint32_t type, const char *key, json_layout form) {
     const crn_json_enclosure *around = inference->enclosure;
     cairn_error *error = inference->reader->error;
     crn_json_match match;
@@ -46,7 +46,7 @@ static bool fit_member(crn_json_inference *inference, uint32_t type, const char 
     return true;
 }
 
-static bool fit_struct(crn_json_inference *inference, json_t *node, uint32_t game_type, layout form) {
+static bool fit_struct(crn_json_inference *inference, json_t *node, uint32_t game_type, json_layout form) {
     crn_json_reader *reader = inference->reader;
     uint32_t type;
     if (!crn_json_infer_type(inference, game_type, &type))
@@ -159,7 +159,7 @@ static bool fit_pointer(crn_json_inference *inference, json_t *written, json_t *
 }
 
 /* Every element of an array, or every value of an object. */
-static bool fit_all(crn_json_inference *inference, json_t *node, const crn_shape *element, layout form) {
+static bool fit_all(crn_json_inference *inference, json_t *node, const crn_shape *element, json_layout form) {
     for (size_t i = 0; i < json_array_size(node); i++)
         if (!fit_child(inference, json_array_get(node, i), element, form,
                        (crn_step){.kind = CRN_STEP_INDEX, .x = i}))
@@ -223,7 +223,7 @@ static bool is_pair(const crn_schema *game, const crn_shape *shape) {
 }
 
 static bool fit_array_or_list(crn_json_inference *inference, json_t *node, const crn_shape *shape,
-                              layout form) {
+                              json_layout form) {
     crn_json_reader *reader = inference->reader;
     const bool is_fixed = shape->kind == CRN_ARRAY;
     if (!is_fixed && json_is_object(node) && is_pair(inference->game, shape->element) &&
@@ -236,7 +236,8 @@ static bool fit_array_or_list(crn_json_inference *inference, json_t *node, const
     return fit_all(inference, node, shape->element, form);
 }
 
-static bool fit_nested(crn_json_inference *inference, json_t *written, const crn_shape *shape, layout form) {
+static bool fit_nested(crn_json_inference *inference, json_t *written, const crn_shape *shape,
+                       json_layout form) {
     crn_json_reader *reader = inference->reader;
     json_t *node = form == AS_COLUMNS ? written : crn_json_adapt(reader, written, shape);
     if (!node)
@@ -269,7 +270,7 @@ static bool fit_leaf(crn_json_reader *reader, json_t *node, const crn_shape *sha
     return fits;
 }
 
-static bool fit_value(crn_json_inference *inference, json_t *node, const crn_shape *shape, layout form) {
+static bool fit_value(crn_json_inference *inference, json_t *node, const crn_shape *shape, json_layout form) {
     crn_json_reader *reader = inference->reader;
     const uint32_t limit = reader->host->limits.depth;
     if (reader->has_references && !crn_json_charge(reader, REPEATED_FIT_COST))

@@ -1,6 +1,7 @@
 /* The end of a load: the last checks, then the steps that cannot fail. */
 #include "base/error.h"
 #include "package/evolve/kept.h"
+#include "package/live/managed_roots.h"
 #include "package/live/restore.h"
 #include "reflect/memory/release.h"
 
@@ -47,13 +48,17 @@ static bool list_places(const crn_load *load, crn_roots *places) {
     return !places->list.failed || crn_fail_memory(load->decoder.error);
 }
 
-/* A patch does not touch a root in place that the file lacks, so nothing in that is old. */
-static void drop_untouched(const crn_load *load, crn_roots *places) {
+/* Leaves out classes, which have destructors. A patch does not touch a root in place that the file lacks, so
+ * nothing in that is old. */
+static void keep_what_is_freed(const crn_load *load, crn_roots *places) {
     crn_live_root *roots = CRN_ITEMS(&places->list, crn_live_root);
     size_t kept = 0;
-    for (size_t i = 0; i < crn_root_count(places); i++)
-        if (!roots[i].in_place || crn_map_get(&load->claimed, (uintptr_t)roots[i].address) != CRN_ABSENT)
+    for (size_t i = 0; i < crn_root_count(places); i++) {
+        const bool is_touched = load->request->options->mode != CAIRN_LOAD_PATCH || !roots[i].in_place ||
+                                crn_map_get(&load->claimed, (uintptr_t)roots[i].address) != CRN_ABSENT;
+        if (is_touched && !roots[i].type->self.lifetime)
             roots[kept++] = roots[i];
+    }
     places->list.size = kept * sizeof *roots;
 }
 
@@ -74,8 +79,7 @@ static bool free_old_state(const crn_load *load) {
     kept.exact = places.closure->points_inside;
     old.stop_at = options->mode == CAIRN_LOAD_PATCH ? &kept : NULL;
     bool listed = list_places(load, &places) && (!old.stop_at || crn_walk_run(&kept));
-    if (old.stop_at)
-        drop_untouched(load, &places);
+    keep_what_is_freed(load, &places);
     crn_swap_state(decoder, true);
     listed = listed && crn_walk_run(&old) && crn_list_owned(&old, &owned);
     if (listed && options->dispose)
@@ -88,6 +92,27 @@ static bool free_old_state(const crn_load *load) {
     crn_owned_close(&owned, context);
     crn_buffer_free(&places.list);
     return listed;
+}
+
+static bool plan_old_parts(crn_decoder *decoder) {
+    crn_swap_state(decoder, true);
+    const bool planned = crn_plan_old_parts(decoder);
+    crn_swap_state(decoder, false);
+    return planned;
+}
+
+static void destroy_old_parts(crn_load *load) {
+    crn_decoder *decoder = &load->decoder;
+    crn_swap_state(decoder, true);
+    /* The game may have changed the old state. The load can no longer fail, and part of a plan is sound. */
+    if (load->request->options->dispose) {
+        crn_buffer_clear(&decoder->resets);
+        (void)crn_plan_old_parts(decoder);
+        crn_error_clear(decoder->error);
+    }
+    crn_run_cleanups(&decoder->resets);
+    crn_destroy_parts(decoder);
+    crn_swap_state(decoder, false);
 }
 
 static void notify(const crn_load *load, const crn_slot *slots, size_t count) {
@@ -104,7 +129,7 @@ bool crn_commit(crn_load *load) {
     const cairn_load_options *options = request->options;
     const bool remembers = !request->anonymous && !request->mount_as;
     const crn_slot *defaulted = CRN_ITEMS(&load->defaulted, crn_slot);
-    if (!validate_load(load))
+    if (!validate_load(load) || (decoder->has_managed_roots && !plan_old_parts(&load->decoder)))
         return false;
     if (remembers && !(crn_reserve_identities(load) && crn_mark_old_state(load)))
         return crn_fail_memory(decoder->error);
@@ -115,6 +140,8 @@ bool crn_commit(crn_load *load) {
         options->dispose(options->user);
         crn_swap_state(decoder, false);
     }
+    if (decoder->has_managed_roots)
+        destroy_old_parts(load);
     for (size_t i = 0; i < CRN_LENGTH(&load->defaulted, crn_slot); i++)
         cairn_forget(decoder->context, defaulted[i].address);
     for (uint32_t i = 0; !remembers && i < load->package.object_count; i++)

@@ -32,6 +32,9 @@ typedef struct crn_undo {
     uint8_t *saved;
     const crn_node *element;
     size_t count;
+    /* For a struct with managed parts: a second stand-in, whose cleanups in `passing` start here. */
+    uint8_t *empty;
+    size_t first_cleanup;
 } crn_undo;
 
 /* A pointer whose target may not exist until every record is read. */
@@ -79,6 +82,10 @@ typedef struct crn_decoder {
     crn_buffer element_pointers; /* see decode_elements.h */
     struct crn_named *named;     /* for each name of the table */
     crn_buffer path;
+    crn_buffer watchers;                  /* crn_fixup, for weak smart pointers */
+    struct crn_first_owner *first_owners; /* by object, once one is shared */
+    crn_buffer resets; /* crn_cleanup: what comes before the old managed parts are destroyed */
+    bool has_managed_roots;
     crn_buffer arms;
     crn_buffer poisons;
     crn_buffer cell; /* a packed value, rewritten as an ordinary one */
@@ -138,6 +145,10 @@ bool crn_decoder_skip(crn_decoder *decoder, const crn_shape *shape, const crn_fr
 const uint8_t *crn_decoder_claim(crn_decoder *decoder, uint8_t *address, const crn_class *type);
 /* Makes an object if it has not been made. */
 bool crn_decoder_make(crn_decoder *decoder, uint32_t index);
+/* Notes where an object has just been made. */
+bool crn_decoder_place(crn_decoder *decoder, uint32_t index, uint8_t *address);
+/* A pointer to what this load does not make is NULL while the game runs, or else an error. */
+bool crn_lose_target(crn_decoder *decoder, const crn_node *node, uint32_t index, const crn_frame *frame);
 /* The mounted object that an import names; NULL after an error. */
 const crn_datum *crn_decoder_import(crn_decoder *decoder, uint32_t index);
 /* Leaves a pointer for later. False if out of memory. */

@@ -128,7 +128,8 @@ CRN_INLINE const uint8_t *take_element_pointer(crn_decoder *decoder, const uint8
 }
 
 CRN_INLINE uint8_t *make_target(crn_decoder *decoder, uint32_t index, const crn_class *type) {
-    if (index < decoder->reached || type->trailing || type->options.construct || type->options.destruct)
+    if (index < decoder->reached || type->trailing || type->options.construct || type->options.destruct ||
+        type->self.lifetime)
         return crn_decoder_make(decoder, index) ? decoder->slots[index].address : NULL;
     return decoder->slots[index].address = crn_make_block(&decoder->lasting, &type->self, type->size);
 }
@@ -158,8 +159,8 @@ CRN_INLINE bool is_near_the_end(const crn_decoder *decoder, const uint8_t *at) {
 }
 
 bool crn_decode_reference(crn_decoder *decoder, const crn_node *node, uint8_t *to, crn_frame *frame) {
-    const bool is_usual =
-        node->target && !decoder->reads_defaults && !is_near_the_end(decoder, decoder->reader.at);
+    const bool is_usual = node->target && !node->pointer && !decoder->reads_defaults &&
+                          !is_near_the_end(decoder, decoder->reader.at);
     const uint8_t *end = is_usual ? take_target(decoder, decoder->reader.at, node, to) : NULL;
     if (end) {
         decoder->reader.at = end;

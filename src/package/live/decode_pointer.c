@@ -2,29 +2,44 @@
 #include "base/error.h"
 #include "package/live/decode.h"
 #include "package/live/decode_elements.h"
+#include "package/live/managed_roots.h"
+#include "package/live/smart_pointers.h"
 #include "package/live/stale.h"
 #include "reflect/types/names.h"
 #include "reflect/walk/resolve.h"
 
 const uint8_t *crn_decoder_claim(crn_decoder *decoder, uint8_t *address, const crn_class *type) {
     const size_t size = type ? type->size : sizeof(void *);
-    uint8_t *saved = crn_arena_array(&decoder->passing.arena, 1, size);
-    crn_undo *undo = saved ? CRN_PUSH(&decoder->undo, crn_undo) : NULL;
-    if (!undo)
-        return (void)crn_fail_memory(decoder->error), NULL;
-    *undo = (crn_undo){.address = address, .type = type, .saved = memcpy(saved, address, size)};
-    return saved;
+    crn_undo undo = {.address = address, .type = type};
+    bool is_saved = crn_reserve(&decoder->undo, sizeof undo);
+    if (is_saved && type && type->self.part_count) {
+        is_saved = crn_set_parts_aside(decoder, &undo);
+    } else if (is_saved) {
+        undo.saved = crn_arena_array(&decoder->passing.arena, 1, size);
+        is_saved = undo.saved && memcpy(undo.saved, address, size);
+    }
+    if (!is_saved) {
+        (void)crn_fail_memory(decoder->error);
+        return NULL;
+    }
+    crn_put(&decoder->undo, &undo, sizeof undo);
+    return undo.saved;
+}
+
+bool crn_decoder_place(crn_decoder *decoder, uint32_t index, uint8_t *address) {
+    decoder->slots[index].address = address;
+    if (index < decoder->reached)
+        crn_put(&decoder->late, &index, sizeof index);
+    return !decoder->late.failed || crn_fail_memory(decoder->error);
 }
 
 bool crn_decoder_make(crn_decoder *decoder, uint32_t index) {
     crn_slot *slot = &decoder->slots[index];
     if (slot->address)
         return true;
-    slot->address = crn_make_object(&decoder->lasting, slot->type,
-                                    decoder->trailing_counts ? decoder->trailing_counts[index] : 0);
-    if (index < decoder->reached)
-        crn_put(&decoder->late, &index, sizeof index);
-    return slot->address && (!decoder->late.failed || crn_fail_memory(decoder->error));
+    uint8_t *object = crn_make_object(&decoder->lasting, slot->type,
+                                      decoder->trailing_counts ? decoder->trailing_counts[index] : 0);
+    return object && crn_decoder_place(decoder, index, object);
 }
 
 const crn_datum *crn_decoder_import(crn_decoder *decoder, uint32_t index) {
@@ -52,8 +67,7 @@ static void store_target(const crn_node *node, uint8_t *to, uint8_t *target, con
     memcpy(to, &value, sizeof value);
 }
 
-/* A pointer to what this load does not make is NULL while the game runs. */
-static bool lose_target(crn_decoder *decoder, const crn_node *node, uint32_t index, const crn_frame *frame) {
+bool crn_lose_target(crn_decoder *decoder, const crn_node *node, uint32_t index, const crn_frame *frame) {
     const bool tolerated = !(node->member && node->member->options.required) && !decoder->rejects_unknown;
     const crn_package *package = decoder->package;
     cairn_error warning;
@@ -116,7 +130,7 @@ static bool set_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref,
     if (ref.kind == CRN_REF_LOCAL)
         target = decoder->slots[index];
     if (!target.type)
-        return lose_target(decoder, node, index, frame);
+        return crn_lose_target(decoder, node, index, frame);
     if (!ref.text.data && !check_target_type(decoder, node, target.type))
         return false;
     if (!target.address && node->kind != CRN_WEAK) {
@@ -133,6 +147,8 @@ static bool set_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref,
 
 bool crn_decode_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to,
                         crn_frame *frame) {
+    if (node->pointer)
+        return crn_decode_smart_pointer(decoder, node, ref, to, frame) || crn_bad_value(decoder, NULL, frame);
     const uint32_t index = ref.kind == CRN_REF_LOCAL && !ref.text.data
                                ? crn_package_index(decoder->package, ref.target)
                                : CRN_NONE;
@@ -153,7 +169,7 @@ static bool apply_fixup(crn_decoder *decoder, crn_fixup *fixup, bool avoid_callb
                                                      : (crn_slot){decoder->imports[ref.target]->address,
                                                                   decoder->imports[ref.target]->type};
     uint8_t *target = owner.address;
-    if (!target && !lose_target(decoder, fixup->node, index, NULL))
+    if (!target && !crn_lose_target(decoder, fixup->node, index, NULL))
         return false;
     if (target && ref.text.data) {
         crn_resolution goal = {.context = decoder->context,

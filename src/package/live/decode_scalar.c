@@ -4,6 +4,7 @@
 #include "package/image/scalar.h"
 #include "package/live/decode.h"
 #include "package/live/decode_elements.h"
+#include "reflect/memory/make_managed.h"
 #include "reflect/types/names.h"
 
 bool crn_note_former_key(crn_decoder *decoder, const crn_names *names, crn_span key,
@@ -94,6 +95,8 @@ static bool store_text(crn_decoder *decoder, const crn_node *node, crn_span text
                        const crn_frame *frame) {
     if (node->form == CAIRN_I_FORM_STRING)
         return crn_make_string(decoder->allocations, node, to, text, frame);
+    if (node->text)
+        return crn_assign_text(decoder->allocations, node, to, text);
     if (node->kind == CRN_KEY)
         return store_name(decoder, node, text, to);
     if (node->form == CAIRN_I_FORM_LINK) {
@@ -168,7 +171,9 @@ static bool store(crn_decoder *decoder, const crn_value_plan *plan, crn_scalar v
         return store_coded(decoder, node, value, to);
     if (crn_is_stringlike(node->kind))
         return store_text(decoder, node, value.text, to, frame);
-    if (crn_is_reference(node->kind))
+    if (node->pointer)
+        node->pointer->reset(to);
+    else if (crn_is_reference(node->kind))
         crn_store_pointer(to, NULL);
     else
         crn_store_number(node->number, to, value.word);
@@ -202,7 +207,7 @@ bool crn_decode_scalar(crn_decoder *decoder, const crn_value_plan *plan, uint8_t
     if (store(decoder, plan, value, to, frame))
         return true;
     /* It must not go on sharing what the baseline owns. */
-    if (node->traits & CRN_OWNS)
+    if (node->traits & CRN_OWNS && !node->is_managed)
         memset(to, 0, node->size);
     return crn_bad_value(decoder, to, frame);
 }

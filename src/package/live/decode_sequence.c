@@ -6,6 +6,7 @@
 #include "package/live/decode_named.h"
 #include "package/live/stale.h"
 #include "reflect/memory/allocate.h"
+#include "reflect/memory/make_managed.h"
 
 static bool failed_at_element(crn_decoder *decoder, const crn_frame *frame) {
     return crn_fail_in_frame(decoder->context, frame, decoder->error);
@@ -34,7 +35,7 @@ static bool decode_bitset(crn_decoder *decoder, const crn_value_plan *plan, uint
 }
 
 static bool may_lose_entries(const crn_decoder *decoder, const crn_node *node) {
-    return crn_is_stb_map(node) && decoder->lasting.learned->decided.count;
+    return decoder->lasting.learned->decided.count && crn_is_keyed_list(node);
 }
 
 /* Passes over the entries of a map, of which `left` remain, up to the next whose key can be loaded. */
@@ -189,12 +190,28 @@ static bool drop_cells(crn_decoder *decoder, const crn_node *node, uint8_t *to, 
     return made || failed_at_element(decoder, frame);
 }
 
+/* A file holds two alternatives after a merge, or when a build that lacked one has chosen another. */
+static bool pass_over_alternative(crn_decoder *decoder, const crn_value_plan *plan, const crn_frame *frame) {
+    crn_reader ahead = decoder->reader;
+    const uint64_t head = crn_take_varint(&ahead);
+    if (head != CRN_LIST_NULL && head != CRN_LIST_FIRST_COUNT && !decoder->reads_defaults) {
+        cairn_error warning;
+        crn_error_set(crn_error_clear(&warning), CAIRN_ERROR_CONFLICT,
+                      "it is dropped, because the file gives its variant another value too");
+        crn_fail_in_frame(decoder->context, frame, &warning);
+        crn_warn(&decoder->context->host, &warning);
+    }
+    return crn_decoder_skip(decoder, plan->shape, frame);
+}
+
 bool crn_decode_sequence(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, const uint8_t *base,
                          crn_frame *frame) {
     const crn_node *node = plan->node;
     const crn_kind kind = plan->shape->kind;
     if (frame->depth >= decoder->context->host.limits.depth)
         return crn_fail_too_deep(decoder->context, decoder->error);
+    if (crn_is_passed_over(node, frame))
+        return pass_over_alternative(decoder, plan, frame);
     if (node->form == CAIRN_I_FORM_BITSET)
         return decode_bitset(decoder, plan, to, frame);
     if (node->exists)

@@ -206,12 +206,15 @@ static bool check_pointer(crn_visitor *visitor, const crn_node *node, const uint
     if (node->form == CAIRN_I_FORM_DYNAMIC ||
         !crn_refer(watch->encoder, target, type, node->count, false, &ref))
         return true;
-    if (node->kind == CRN_WEAK && ref.kind == CRN_REF_NULL)
+    if (node->kind == CRN_WEAK && ref.kind == CRN_REF_NULL && node->member->owner->self.lifetime)
+        warn_of_property(visitor->context, node->member, SUSPECT_WEAK,
+                         "this observer was saved as null, since nothing that is saved owns its target");
+    else if (node->kind == CRN_WEAK && ref.kind == CRN_REF_NULL)
         warn_of_property(
             visitor->context, node->member, SUSPECT_WEAK,
             "this weak pointer was saved as null, since its target is not saved. Write CAIRN_REF if "
             "the target should be");
-    else if (node->kind == CRN_REF && ref.kind != CRN_REF_NULL && !ref.text.size)
+    else if (node->form == CAIRN_I_FORM_REF && ref.kind != CRN_REF_NULL && !ref.text.size)
         check_ref_target(watch, node->member, target);
     return true;
 }

@@ -5,6 +5,7 @@
 #include "package/live/baseline_facts.h"
 #include "package/live/encode_anchors.h"
 #include "package/live/encode_named.h"
+#include "package/live/smart_pointers.h"
 #include "reflect/types/names.h"
 
 crn_outcome crn_encode_failed(const crn_encoder *encoder, const crn_frame *frame) {
@@ -87,6 +88,9 @@ bool crn_read_text(crn_encoder *encoder, const crn_node *node, const uint8_t *va
     case CAIRN_I_FORM_STRING:
         *text = crn_span_of((const char *)crn_load_pointer(value));
         return true;
+    case CAIRN_I_FORM_MANAGED_TEXT:
+        *text = crn_managed_text(node, value);
+        return true;
     case CAIRN_I_FORM_TEXT:
         end = memchr(value, 0, node->size);
         *text = (crn_span){value, end ? (size_t)(end - value) : 0};
@@ -143,6 +147,13 @@ static crn_outcome encode_index(crn_encoder *encoder, const crn_node *node, cons
         return CRN_SAME;
     return changed_if(crn_load_number(node->index, value) != crn_load_number(node->index, base) ||
                       !crn_may_inherit_index(encoder, frame));
+}
+
+static crn_outcome encode_managed_text(const crn_encoder *encoder, const crn_node *node, const uint8_t *value,
+                                       const uint8_t *base) {
+    const crn_span text = crn_managed_text(node, value);
+    crn_put_string(encoder->out, text);
+    return changed_if(encoder->walk ? !crn_span_equal(text, crn_managed_text(node, base)) : text.size != 0);
 }
 
 static crn_outcome encode_word(const crn_encoder *encoder, const crn_node *node, const uint8_t *value,
@@ -282,6 +293,10 @@ static crn_outcome encode_bitset(const crn_encoder *encoder, const crn_node *nod
 
 crn_outcome crn_encode_value(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
                              const uint8_t *base, crn_frame *frame) {
+    if (node->pointer)
+        return crn_encode_smart_pointer(encoder, node, value, base, frame);
+    if (node->text)
+        return encode_managed_text(encoder, node, value, base);
     if (crn_is_reference(node->kind))
         return encode_pointer(encoder, node, crn_load_pointer(value), crn_load_pointer(base), frame);
     if (node->kind == CRN_STRUCT)
@@ -305,6 +320,8 @@ static bool record_defaults_once(cairn_context *context, crn_closure *closure, c
     crn_buffer record = {.allocator = &context->host.allocator};
     crn_encoder encoder = {
         .context = context, .error = error, .closure = closure, .out = &record, .path = record};
+    crn_container_scope containers;
+    crn_open_container_scope(context, &containers);
     for (uint32_t t = 0; t < closure->schema.type_count && error->code == CAIRN_OK; t++) {
         const crn_class *type = crn_closure_class(closure, t);
         crn_buffer_clear(&record);
@@ -318,6 +335,7 @@ static bool record_defaults_once(cairn_context *context, crn_closure *closure, c
         if (!copy)
             (void)crn_fail_memory(error);
     }
+    crn_close_container_scope(context, &containers);
     crn_buffer_free(&record);
     crn_buffer_free(&encoder.path);
     if (error->code == CAIRN_OK)

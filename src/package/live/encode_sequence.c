@@ -39,13 +39,18 @@ static crn_outcome encode_list(crn_encoder *encoder, const crn_view *view, const
     const bool comparable = !crn_is_stb_map(node) && base->is_null == view->is_null &&
                             base->count == view->count && !crn_view_is_pinned(encoder, view);
     if (comparable && view->count && encoder->walk) {
+        const size_t start = encoder->out->size;
         crn_put_varint(encoder->out, CRN_LIST_PATCH);
-        return encode_entries(encoder, view, base, up);
+        const crn_outcome outcome = encode_entries(encoder, view, base, up);
+        /* A position in a map or a set would mean another element once its archetype has changed. */
+        if (outcome != CRN_CHANGED || !node->container || !node->container->stage)
+            return outcome;
+        crn_take_back(encoder, start);
     }
     crn_put_varint(encoder->out,
                    view->is_null ? CRN_LIST_NULL : CRN_LIST_FIRST_COUNT + (uint64_t)view->count);
     const size_t lookahead = 8;
-    const bool looks_up = element->kind == CRN_REF && encoder->walk && view->first;
+    const bool looks_up = element->form == CAIRN_I_FORM_REF && encoder->walk && view->first;
     const bool holds_structs = element->form == CAIRN_I_FORM_STRUCT && encoder->walk && view->first;
     const uint8_t *blank = crn_blank_of(encoder, element);
     for (crn_frame frame = crn_sequence_frame(up, node, 0); frame.index < view->count; frame.index++) {
@@ -94,6 +99,8 @@ static bool has_no_default(const crn_node *node) {
 static bool has_base(const crn_encoder *encoder, const crn_node *node, const uint8_t *base) {
     if (node->exists || node->kind == CRN_MAP)
         return false;
+    if (node->container)
+        return encoder->walk != NULL;
     if (node->form == CAIRN_I_FORM_TRAILING)
         return encoder->inherits;
     if (crn_is_inline(node))
@@ -110,7 +117,9 @@ crn_outcome crn_encode_sequence(crn_encoder *encoder, const crn_node *node, cons
     if (frame->depth >= encoder->context->host.limits.depth)
         return crn_fail_too_deep(encoder->context, encoder->error), CRN_FAILED;
     crn_view view;
-    crn_view inherited = {.node = node, .is_null = node->form != CAIRN_I_FORM_TRAILING};
+    const bool is_never_null =
+        node->form == CAIRN_I_FORM_TRAILING || (node->container && node->kind != CRN_GRID);
+    crn_view inherited = {.node = node, .is_null = !is_never_null};
     if (!crn_view_of(encoder->context, node, value, &frame->scope, &view, encoder->error) ||
         (has_base(encoder, node, base) &&
          !crn_view_of(encoder->context, node, base, &frame->base, &inherited, encoder->error)))

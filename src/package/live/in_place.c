@@ -14,6 +14,11 @@ bool crn_load_in_place(crn_load *load, uint32_t index, uint8_t *address, const c
     if (slot->address || crn_map_get(&load->claimed, (uintptr_t)address) != CRN_ABSENT)
         return crn_fail(decoder->error, CAIRN_ERROR_CONFLICT,
                         "one saved object cannot go to two places, nor two to one");
+    if (type->self.part_count && load->request->options->mode == CAIRN_LOAD_PATCH &&
+        type->self.traits & (CRN_FOLLOWS | CRN_POINTS))
+        return crn_fail(decoder->error, CAIRN_ERROR_UNSUPPORTED,
+                        "a %s cannot be patched, because it has both containers and pointers",
+                        type->options.name);
     const uint8_t *saved = crn_decoder_claim(decoder, address, type);
     if (!saved || !crn_map_put(&load->claimed, (uintptr_t)address, (uintptr_t)saved))
         return crn_fail_memory(decoder->error);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "package/live/restore.h"
+#include "reflect/memory/make_managed.h"
 
 static crn_datum *find_datum(const crn_load *load, uint32_t index, crn_buffer *name) {
     const cairn_context *context = load->decoder.context;
@@ -38,25 +39,42 @@ static bool is_datum_in_package(const crn_datum *datum, const char *package) {
     return strncmp(datum->name, package, size) == 0 && datum->name[size] == ':';
 }
 
+static uint8_t *take_snapshot(crn_load *load, crn_slot slot, size_t size) {
+    crn_decoder *decoder = &load->decoder;
+    crn_allocation_log *allocations = &decoder->lasting;
+    const crn_node *self = &slot.type->self;
+    if (!self->part_count) {
+        uint8_t *bytes = crn_arena_array(&decoder->context->arena, 1, size);
+        return bytes ? memcpy(bytes, slot.address, size) : NULL;
+    }
+    uint8_t *copy = crn_new_stand_in(&decoder->context->arena, self, &allocations->cleanups, decoder->error);
+    if (!copy)
+        return NULL;
+    crn_copy_described(self, copy, slot.address);
+    return crn_duplicate_struct(allocations, slot.type, copy, slot.address, NULL) &&
+                   crn_insert_staged(allocations)
+               ? copy
+               : NULL;
+}
+
 /* What the object's datum will be. Nothing of the context's changes yet. */
-static bool draft_datum(const crn_load *load, uint32_t index, crn_buffer *name, crn_datum *draft) {
+static bool draft_datum(crn_load *load, uint32_t index, crn_buffer *name, crn_datum *draft) {
     crn_arena *arena = &load->decoder.context->arena;
     const crn_slot slot = load->decoder.slots[index];
     const crn_datum *known = find_datum(load, index, name);
     const size_t trailing_count = load->decoder.trailing_counts ? load->decoder.trailing_counts[index] : 0;
     const size_t size =
         slot.type->size + (trailing_count ? trailing_count * slot.type->trailing->node->element->size : 0);
-    uint8_t *snapshot = crn_arena_array(arena, 1, size);
     *draft = (crn_datum){known ? known->name : crn_arena_text(arena, crn_buffer_span(name)),
                          slot.type,
                          slot.address,
                          trailing_count,
-                         snapshot ? memcpy(snapshot, slot.address, size) : NULL,
+                         take_snapshot(load, slot, size),
                          false};
     return draft->name && draft->snapshot && !name->failed;
 }
 
-static void publish(const crn_load *load, crn_datum *drafts) {
+static void publish(crn_load *load, crn_datum *drafts) {
     cairn_context *context = load->decoder.context;
     crn_datum **data = CRN_ITEMS(&context->data, crn_datum *);
     const size_t known_count = CRN_LENGTH(&context->data, crn_datum *);
@@ -89,6 +107,9 @@ static void publish(const crn_load *load, crn_datum *drafts) {
     for (size_t i = 0; i < CRN_LENGTH(&load->decoder.lasting.made, crn_made); i++)
         crn_put(&context->data_memory, &CRN_ITEMS(&load->decoder.lasting.made, crn_made)[i],
                 sizeof(crn_made));
+    crn_discard_staged(&load->decoder.lasting);
+    crn_put(&context->data_cleanups, load->decoder.lasting.cleanups.data,
+            load->decoder.lasting.cleanups.size);
 }
 
 bool crn_commit_mount(crn_load *load) {
@@ -96,14 +117,15 @@ bool crn_commit_mount(crn_load *load) {
     const uint32_t count = load->package.object_count;
     crn_buffer name = {.allocator = &context->host.allocator};
     crn_datum *drafts = CRN_NEW(&context->arena, crn_datum, count);
-    context->data.failed = context->data_memory.failed = false;
+    context->data.failed = context->data_memory.failed = context->data_cleanups.failed = false;
     bool ready = drafts && crn_reserve(&context->data, count * sizeof(crn_datum *)) &&
-                 crn_reserve(&context->data_memory, load->decoder.lasting.made.size) &&
                  crn_dictionary_reserve(&context->datum_by_name, count + 1) &&
                  crn_map_reserve(&context->datum_by_address, count + 1);
     for (uint32_t i = 0; ready && i < count; i++)
         ready = !load->decoder.slots[i].address || draft_datum(load, i, &name, &drafts[i]);
     crn_buffer_free(&name);
+    ready = ready && crn_reserve(&context->data_cleanups, load->decoder.lasting.cleanups.size) &&
+            crn_reserve(&context->data_memory, load->decoder.lasting.made.size);
     if (ready)
         publish(load, drafts);
     return ready || crn_fail_memory(load->decoder.error);

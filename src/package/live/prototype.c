@@ -2,11 +2,12 @@
 #include "base/error.h"
 #include "package/live/decode.h"
 #include "package/live/stale.h"
+#include "reflect/memory/make_managed.h"
 
 static bool read_prototype(crn_decoder *decoder, const crn_value_plan *plan, crn_span record,
                            uint8_t *block) {
     const crn_node *node = plan->node;
-    memcpy(block, node->blank, node->size);
+    crn_copy_described(node, block, node->blank);
     decoder->reader = crn_reader_of(record);
     crn_buffer_clear(&decoder->passing.expectations);
     crn_frame frame = {.scope = {block, NULL}, .base = {node->blank, NULL}, .member = node->member};
@@ -32,14 +33,24 @@ static bool settle_prototype(crn_decoder *decoder, const crn_value_plan *plan, c
     return made;
 }
 
-/* Reads the file's idea of a value's default over the game's: from `record`, or all zero for a null one. */
-static const uint8_t *make_prototype(crn_decoder *decoder, const crn_value_plan *plan, crn_span record) {
-    const crn_node *node = plan->node;
+/* Room of the load's own, for a value whose described bits are still to be set. */
+static uint8_t *start_prototype(crn_decoder *decoder, const crn_node *node) {
+    if (node->part_count)
+        return crn_make_stand_in(&decoder->passing, node);
     uint8_t *block = crn_allocations_spend(&decoder->passing, node->size)
                          ? crn_arena_array(&decoder->passing.arena, 1, node->size)
                          : NULL;
     if (!block)
-        return (void)crn_fail_memory(decoder->error), NULL;
+        (void)crn_fail_memory(decoder->error);
+    return block ? memcpy(block, node->blank, node->size) : NULL;
+}
+
+/* Reads the file's idea of a value's default over the game's: from `record`, or all zero for a null one. */
+static const uint8_t *make_prototype(crn_decoder *decoder, const crn_value_plan *plan, crn_span record) {
+    const crn_node *node = plan->node;
+    uint8_t *block = start_prototype(decoder, node);
+    if (!block)
+        return NULL;
     const crn_reader reader = decoder->reader;
     const bool patches = decoder->patches;
     decoder->allocations = &decoder->passing;
@@ -68,17 +79,26 @@ const uint8_t *crn_prototype(crn_decoder *decoder, const crn_struct_plan *plan) 
     return decoder->prototypes[plan->index];
 }
 
+static bool repeat_element(crn_decoder *decoder, const crn_node *array, uint8_t *to, const uint8_t *element) {
+    if (!array->part_count) {
+        memcpy(to, element, array->element->size);
+        return true;
+    }
+    crn_frame frame = {.member = array->member, .sequence = array};
+    crn_copy_described(array->element, to, element);
+    return crn_duplicate_value(&decoder->passing, array->element, to, element, &frame);
+}
+
 static const uint8_t *repeat_blank(crn_decoder *decoder, const crn_value_plan *plan) {
     const crn_node *node = plan->node;
     const uint8_t *element = crn_blank(decoder, plan->element);
-    uint8_t *block = element && crn_allocations_spend(&decoder->passing, node->size)
-                         ? crn_arena_array(&decoder->passing.arena, 1, node->size)
-                         : NULL;
+    uint8_t *block = element ? start_prototype(decoder, node) : NULL;
     if (!block)
-        return (void)crn_fail_memory(decoder->error), NULL;
+        return NULL;
     const size_t poison_count = CRN_LENGTH(&decoder->poisons, crn_poison);
     for (size_t at = 0; at < node->size; at += node->element->size) {
-        memcpy(block + at, element, node->element->size);
+        if (!repeat_element(decoder, node, block + at, element))
+            return NULL;
         for (size_t i = 0; i < poison_count; i++) {
             crn_poison poison = CRN_ITEMS(&decoder->poisons, crn_poison)[i];
             const size_t offset = (uintptr_t)poison.address - (uintptr_t)element;

@@ -43,8 +43,10 @@ bool crn_reserve_identities(crn_load *load) {
                               package->object_count);
 }
 
-static bool replaces_old_state(const cairn_load_options *options) {
-    return options->mode == CAIRN_LOAD_REPLACE && (options->dispose || options->free_old);
+static bool replaces_old_state(const crn_load *load) {
+    const cairn_load_options *options = load->request->options;
+    return options->mode == CAIRN_LOAD_REPLACE &&
+           (options->dispose || options->free_old || load->decoder.has_managed_roots);
 }
 
 static uint8_t *old_value_of(const crn_decoder *decoder, const crn_live_root *root) {
@@ -59,7 +61,7 @@ static uint8_t *old_value_of(const crn_decoder *decoder, const crn_live_root *ro
 bool crn_mark_old_state(crn_load *load) {
     crn_decoder *decoder = &load->decoder;
     const crn_restore_request *request = load->request;
-    if (!replaces_old_state(request->options))
+    if (!replaces_old_state(load))
         return true;
     uint8_t **old_values = CRN_NEW(&decoder->passing.arena, uint8_t *, crn_root_count(request->roots));
     if (!old_values)
@@ -99,7 +101,7 @@ void crn_remember_objects(const crn_load *load) {
     crn_identities *identities = &decoder->context->identities;
     crn_census *census = crn_census_reserve(decoder->context, request->options->package, request->roots,
                                             package->object_count);
-    if (replaces_old_state(request->options))
+    if (replaces_old_state(load))
         crn_census_forget_replaced(decoder->context, census);
     crn_resident *residents =
         census ? crn_census_restart(census, request->roots, package->object_count) : NULL;

@@ -7,7 +7,9 @@
 #include "package/live/checks.h"
 #include "package/live/decode_elements.h"
 #include "package/live/encode.h"
+#include "package/live/managed_roots.h"
 #include "package/live/nameless_tables.h"
+#include "package/live/smart_pointers.h"
 #include "package/live/stale.h"
 #include "package/tree/flatten.h"
 #include "reflect/memory/allocate.h"
@@ -240,8 +242,8 @@ static bool tell_adaptations(crn_load *load) {
  * possible, since they may look at any part of the new state. */
 static bool connect_objects(crn_load *load) {
     crn_decoder *decoder = &load->decoder;
-    if (load->learned.has_new || !crn_apply_fixups(decoder, false, true) || !check_lengths(decoder, false) ||
-        !crn_apply_fixups(decoder, true, true) || load->error_count)
+    if (load->learned.has_new || !crn_join_watchers(decoder) || !crn_apply_fixups(decoder, false, true) ||
+        !check_lengths(decoder, false) || !crn_apply_fixups(decoder, true, true) || load->error_count)
         return false;
     crn_store_roots(load);
     if (load->generation.is_pending)
@@ -290,6 +292,8 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
                              .fixups = empty,
                              .element_pointers = crn_borrow_scratch(context, CRN_SCRATCH_ELEMENT_POINTERS),
                              .path = empty,
+                             .watchers = empty,
+                             .resets = empty,
                              .arms = empty,
                              .poisons = empty,
                              .cell = empty,
@@ -314,14 +318,17 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
     const bool done = run_load(load);
     /* Containers in the game's own structs are released before those structs get their old bytes back. */
     if (!done) {
+        crn_clear_waiting_pointers(decoder);
         crn_allocations_close(&decoder->lasting, false);
+        crn_destroy_parts(decoder);
         crn_swap_state(decoder, true);
     }
     crn_allocations_close(&decoder->passing, false);
     if (done)
         crn_allocations_close(&decoder->lasting, true);
-    crn_buffer *const buffers[] = {&decoder->late,    &decoder->undo, &decoder->fixups, &decoder->arms,
-                                   &decoder->poisons, &decoder->cell, &decoder->path,   &load->defaulted};
+    crn_buffer *const buffers[] = {&decoder->late,    &decoder->undo,  &decoder->fixups, &decoder->arms,
+                                   &decoder->poisons, &decoder->cell,  &decoder->path,   &decoder->watchers,
+                                   &decoder->resets,  &load->defaulted};
     for (size_t i = 0; i < CRN_COUNT(buffers); i++)
         crn_buffer_free(buffers[i]);
     crn_return_scratch(context, CRN_SCRATCH_OBJECTS, &load->slots);

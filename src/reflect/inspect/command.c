@@ -201,7 +201,8 @@ static bool list_values(crn_inspector *inspector, crn_span argument, bool only_c
         char shown[1024];
         crn_copy_printable(shown, sizeof shown, argument);
         crn_put_text(&path, shown);
-        const bool is_null = crn_is_reference(cursor.node->kind) && !crn_load_pointer(cursor.value);
+        const bool is_null =
+            crn_is_reference(cursor.node->kind) && !crn_pointer_target(cursor.node, cursor.value);
         listed = (is_null || crn_cursor_enter(inspector, &cursor)) &&
                  list_parts(inspector, &cursor, &path, only_changed);
     }

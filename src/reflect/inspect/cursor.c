@@ -182,6 +182,11 @@ static bool follow_pointer(crn_inspector *inspector, crn_cursor *cursor, const u
     return found;
 }
 
+static bool follow_smart_pointer(crn_inspector *inspector, crn_cursor *cursor) {
+    const crn_pointee pointee = crn_pointee_of(inspector->context, cursor->node, cursor->value);
+    return follow_pointer(inspector, cursor, pointee.object, pointee.type);
+}
+
 /* The type of a global, or of a dynamic value as a root. */
 static bool is_wrapper(const crn_cursor *cursor) {
     const crn_class *type =
@@ -232,6 +237,8 @@ static bool enter_target(crn_inspector *inspector, crn_cursor *cursor, const crn
         bool moved;
         if (target)
             moved = follow_dynamic(inspector, cursor, target, type);
+        else if (cursor->node->pointer)
+            moved = follow_smart_pointer(inspector, cursor);
         else if (crn_is_reference(cursor->node->kind))
             moved = follow_pointer(inspector, cursor, crn_load_pointer(cursor->value), cursor->node->target);
         else if (next && cursor->node->form == CAIRN_I_FORM_LINK)

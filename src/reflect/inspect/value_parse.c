@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "reflect/inspect/writable.h"
 #include "reflect/memory/make.h"
+#include "reflect/memory/make_managed.h"
 #include "reflect/schema/spelling.h"
 #include "reflect/types/names.h"
 
@@ -288,6 +289,18 @@ static void release_old(const crn_inspector *inspector, const crn_node *node, ui
     crn_release_made(inspector->context, &list, &inspector->context->host.allocator, false);
 }
 
+static bool replace_managed_text(crn_inspector *inspector, const crn_cursor *cursor, crn_span text,
+                                 bool only_check) {
+    crn_span parsed = crn_managed_text(cursor->node, cursor->base);
+    if (text.data && !parse_live_text(inspector, CRN_STRING, text, &parsed))
+        return false;
+    crn_allocation_log allocations;
+    crn_allocations_init(&allocations, inspector->context, NULL, inspector->error);
+    const bool done = only_check || crn_assign_text(&allocations, cursor->node, cursor->value, parsed);
+    crn_allocations_close(&allocations, true);
+    return done;
+}
+
 /* A null `text` takes the baseline's value. */
 static bool replace(crn_inspector *inspector, const crn_cursor *cursor, crn_span text, bool only_check) {
     const crn_node *node = cursor->node;
@@ -295,6 +308,8 @@ static bool replace(crn_inspector *inspector, const crn_cursor *cursor, crn_span
         return crn_fail(inspector->error, CAIRN_ERROR_REFUSED, "set the whole list of flags, as in [A, B]");
     if (!crn_check_writable(inspector, cursor))
         return false;
+    if (node->form == CAIRN_I_FORM_MANAGED_TEXT)
+        return replace_managed_text(inspector, cursor, text, only_check);
     crn_allocation_log allocations;
     crn_allocations_init(&allocations, inspector->context, NULL, inspector->error);
     uint8_t *made = crn_arena_array(&allocations.arena, 2, node->size);

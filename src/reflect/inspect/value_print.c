@@ -292,7 +292,11 @@ static bool print_live_value(crn_inspector *inspector, crn_buffer *out, const cr
     case CAIRN_I_FORM_REF:
     case CAIRN_I_FORM_WEAK:
     case CAIRN_I_FORM_INNER:
-        return print_live_pointer(inspector, out, node, crn_load_pointer(value));
+    case CAIRN_I_FORM_SMART_POINTER:
+        return print_live_pointer(inspector, out, node, crn_pointer_target(node, value));
+    case CAIRN_I_FORM_MANAGED_TEXT:
+        crn_put_stringlike(out, CRN_STRING, crn_managed_text(node, value));
+        return true;
     case CAIRN_I_FORM_INDEX:
         return print_index(inspector, out, node, value);
     case CAIRN_I_FORM_KEY:

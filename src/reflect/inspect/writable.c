@@ -21,6 +21,18 @@ static bool is_depended_on(const crn_cursor *cursor) {
     return false;
 }
 
+/* A container that orders or packs its elements lets only a map's values change. */
+static bool is_fixed_by_container(const crn_frame *frame) {
+    for (const crn_frame *inner = NULL; frame; inner = frame, frame = frame->up) {
+        if (!frame->sequence || !frame->sequence->container || !frame->sequence->container->stage)
+            continue;
+        const crn_member *member = inner ? inner->member : NULL;
+        if (!member || member->owner->function || strcmp(member->options.name, "value") != 0)
+            return true;
+    }
+    return false;
+}
+
 bool crn_check_writable(const crn_inspector *inspector, const crn_cursor *cursor) {
     if (cursor->read_only)
         return crn_fail(inspector->error, CAIRN_ERROR_REFUSED, "mounted data is read-only");
@@ -31,6 +43,11 @@ bool crn_check_writable(const crn_inspector *inspector, const crn_cursor *cursor
         if (frame->up->sequence && crn_is_stb_map(frame->up->sequence) && frame->member &&
             frame->member->offset == 0)
             return crn_fail(inspector->error, CAIRN_ERROR_REFUSED, "it is the key of a map's entry");
+    if (cursor->node->pointer)
+        return crn_fail(inspector->error, CAIRN_ERROR_REFUSED, "a smart pointer is the game's to change");
+    if (is_fixed_by_container(cursor->frame))
+        return crn_fail(inspector->error, CAIRN_ERROR_REFUSED,
+                        "its container does not let it change in place");
     return !is_depended_on(cursor) ||
            crn_fail(inspector->error, CAIRN_ERROR_REFUSED, "it is the length or the tag of another member");
 }

@@ -1,6 +1,7 @@
 /* Deep copies of what values own. References are shared, not followed. */
 #include "base/error.h"
 #include "reflect/memory/allocate.h"
+#include "reflect/memory/make_managed.h"
 
 static bool duplicate_string(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
                              const uint8_t *from, const crn_frame *frame) {
@@ -93,7 +94,7 @@ static bool duplicate_sequence(crn_allocation_log *allocations, const crn_node *
                                const uint8_t *from, crn_frame *up) {
     crn_view source;
     crn_view copy;
-    if (node->exists || (node->is_fallback && !crn_load_pointer(to)))
+    if (node->exists || crn_is_passed_over(node, up) || (node->is_fallback && !crn_load_pointer(to)))
         return true;
     if (!crn_view_of(allocations->context, node, from, &up->base, &source, allocations->error))
         return false;
@@ -111,11 +112,29 @@ static bool duplicate_sequence(crn_allocation_log *allocations, const crn_node *
         uint8_t *element = crn_view_at(&copy, frame.index);
         const uint8_t *original = crn_view_at(&source, frame.index);
         if (!crn_is_inline(node))
-            memcpy(element, original, source.stride);
+            crn_start_element(&copy, element, original);
         if (!crn_duplicate_value(allocations, node->element, element, original, &frame))
             return false;
     }
     return true;
+}
+
+/* What a default owns is copied, unless the constructor has just made the same. */
+static bool duplicate_smart_pointer(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
+                                    const uint8_t *from, crn_frame *frame) {
+    const crn_pointee original = crn_pointee_of(allocations->context, node, from);
+    if (!original.target || node->kind == CRN_WEAK) {
+        node->pointer->reset(to);
+        return true;
+    }
+    if (node->pointer->target(to))
+        return true;
+    uint8_t *copy = crn_make_owned_object(allocations, node, to, original.type,
+                                          (size_t)(original.target - original.object));
+    if (!copy)
+        return false;
+    crn_start_object(original.type, copy, original.object);
+    return crn_duplicate_struct(allocations, original.type, copy, original.object, frame);
 }
 
 bool crn_duplicate_value(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
@@ -131,6 +150,10 @@ bool crn_duplicate_value(crn_allocation_log *allocations, const crn_node *node, 
         return duplicate_dynamic(allocations, node, to);
     case CAIRN_I_FORM_CODEC:
         return duplicate_coded(allocations, node, to, from);
+    case CAIRN_I_FORM_MANAGED_TEXT:
+        return crn_assign_text(allocations, node, to, crn_managed_text(node, from));
+    case CAIRN_I_FORM_SMART_POINTER:
+        return duplicate_smart_pointer(allocations, node, to, from, frame);
     default:
         return duplicate_sequence(allocations, node, to, from, frame);
     }

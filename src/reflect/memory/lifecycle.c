@@ -12,9 +12,9 @@ cairn_context *cairn_context_create(const cairn_context_options *options) {
     context->host = host;
     context->checks = options && options->checks ? options->checks() : NULL;
     const cairn_allocator *allocator = &context->host.allocator;
-    crn_buffer *const buffers[] = {&context->classes,    &context->names, &context->registered,
-                                   &context->closures,   &context->data,  &context->data_memory,
-                                   &context->string_list};
+    crn_buffer *const buffers[] = {&context->classes,     &context->names,        &context->registered,
+                                   &context->closures,    &context->data,         &context->data_memory,
+                                   &context->string_list, &context->data_cleanups};
     for (size_t i = 0; i < CRN_COUNT(buffers); i++)
         buffers[i]->allocator = allocator;
     context->arena.allocator = context->strings.allocator = allocator;
@@ -43,6 +43,8 @@ void cairn_forget_types(cairn_context *context) {
         detach(context, i);
     crn_release_made(context, &context->data_memory, &context->host.allocator, true);
     crn_buffer_free(&context->data_memory);
+    crn_run_cleanups(&context->data_cleanups);
+    crn_buffer_free(&context->data_cleanups);
     crn_buffer_free(&context->data);
     crn_dictionary_free(&context->datum_by_name);
     crn_map_free(&context->datum_by_address);

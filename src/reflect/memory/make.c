@@ -1,9 +1,8 @@
 #include "reflect/memory/make.h"
 
-#include <inttypes.h>
-
 #include "base/error.h"
 #include "reflect/memory/allocate.h"
+#include "reflect/memory/make_managed.h"
 #include "reflect/memory/release.h"
 
 bool crn_log_in_place(crn_allocation_log *allocations, const crn_node *node, uint8_t *value) {
@@ -26,16 +25,6 @@ bool crn_log_in_place(crn_allocation_log *allocations, const crn_node *node, uin
     memcpy(kept->bytes, value, node->size);
     crn_log_made(allocations, NULL, kept);
     return true;
-}
-
-bool crn_over_budget(const crn_allocation_log *allocations) {
-    return crn_fail(allocations->error, CAIRN_ERROR_LIMIT,
-                    "the load needs more than the %" PRIu64 " bytes of memory allowed",
-                    allocations->context->host.limits.memory_bytes);
-}
-
-bool crn_allocations_spend(crn_allocation_log *allocations, uint64_t size) {
-    return crn_spend(allocations, size);
 }
 
 uint8_t *crn_make_described_block(crn_allocation_log *allocations, const crn_node *node, uint64_t size) {
@@ -64,6 +53,8 @@ static CRN_NOINLINE bool construct(crn_allocation_log *allocations, const crn_cl
 }
 
 uint8_t *crn_make_object(crn_allocation_log *allocations, const crn_class *type, size_t trailing_count) {
+    if (type->self.lifetime)
+        return crn_make_managed_object(allocations, type);
     uint64_t size = type->size;
     if (type->trailing && trailing_count)
         size += (uint64_t)trailing_count * type->trailing->node->element->size;

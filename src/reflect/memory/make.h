@@ -6,6 +6,7 @@
 #define CRN_MEMORY_MAKE_H
 
 #include "reflect/memory/made.h"
+#include "reflect/types/containers.h"
 
 typedef enum crn_length_origin {
     CRN_LENGTH_IS_GIVEN,     /* with every element */
@@ -52,7 +53,10 @@ typedef struct crn_allocation_log {
     crn_buffer expectations;
     crn_learned_lengths *learned; /* NULL if callbacks can be asked at once, about the baseline */
     crn_buffer maps;              /* those of stb_ds, which are indexed once their keys are final */
-    crn_arena arena;              /* lasts as long as the log */
+    crn_buffer cleanups;          /* crn_cleanup: for what has been constructed, after all of `made` */
+    crn_buffer staged;            /* the elements of managed containers, which are inserted with those maps */
+    crn_container_scope containers;
+    crn_arena arena; /* lasts as long as the log */
 } crn_allocation_log;
 
 /* `allocator` may be NULL for the context's. */
@@ -69,7 +73,7 @@ uint8_t *crn_make_object(crn_allocation_log *allocations, const crn_class *type,
 
 /* Gives a new object its baseline's bytes. */
 static inline void crn_start_object(const crn_class *type, uint8_t *object, const uint8_t *base) {
-    if (type->options.construct)
+    if (type->options.construct || type->self.lifetime)
         crn_copy_described(&type->self, object, base);
     else
         memcpy(object, base, type->size);
@@ -98,7 +102,7 @@ bool crn_make_absent_sequence(crn_allocation_log *allocations, const crn_node *n
 
 /* Gives an element of such a view its baseline's bytes. */
 static inline void crn_start_element(const crn_view *view, uint8_t *element, const uint8_t *base) {
-    if (crn_is_inline(view->node))
+    if (crn_is_inline(view->node) || view->node->is_managed)
         crn_copy_described(view->node->element, element, base);
     else
         memcpy(element, base, view->stride);

@@ -3,6 +3,7 @@
 
 #include "base/remarks.h"
 #include "reflect/memory/allocate.h"
+#include "reflect/memory/make_managed.h"
 
 static bool make_rows(crn_allocation_log *allocations, crn_view *view) {
     const crn_node *node = view->node;
@@ -99,6 +100,8 @@ bool crn_make_elements(crn_allocation_log *allocations, const crn_node *node, ui
         return make_inline(allocations, view, to);
     if (node->form == CAIRN_I_FORM_ADAPTER)
         return make_adapted(allocations, view, to);
+    if (node->container)
+        return crn_make_contained(allocations, view, to, frame);
     if (node->is_fallback)
         return make_fallback(allocations, view, to);
     if (!(node->stb                         ? crn_make_stb(allocations, view)
@@ -114,6 +117,10 @@ bool crn_make_null_sequence(crn_allocation_log *allocations, const crn_node *nod
     crn_view view;
     if (node->is_fallback)
         return true;
+    if (node->container) {
+        view = (crn_view){.node = node};
+        return crn_make_contained(allocations, &view, to, frame);
+    }
     if (node->form < CAIRN_I_FORM_LIST || node->form == CAIRN_I_FORM_TRAILING ||
         node->form == CAIRN_I_FORM_ADAPTER)
         return crn_make_elements(allocations, node, to, frame, 0, 1, &view);

@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/remarks.h"
 #include "reflect/memory/allocate.h"
+#include "reflect/memory/make_managed.h"
 
 /* The header of stb_ds names these only in its implementation. */
 enum {
@@ -116,7 +117,7 @@ bool crn_index_maps(crn_allocation_log *allocations) {
     for (size_t i = 0; i < CRN_LENGTH(&allocations->maps, pending_map); i++)
         if (!index_map(allocations, &CRN_ITEMS(&allocations->maps, pending_map)[i]))
             return false;
-    return true;
+    return crn_insert_staged(allocations);
 }
 
 bool crn_is_new_map(const crn_allocation_log *allocations, const crn_node *fallback, const uint8_t *entries) {

@@ -13,6 +13,11 @@ static void *instantiate(cairn_context *context, const crn_class *type, uint8_t 
                          const crn_datum *archetype, cairn_error *error) {
     if (!type)
         return NULL;
+    if (object && type->self.lifetime) {
+        crn_error_set(error, CAIRN_ERROR_ARGUMENT, "a %s gets its defaults from its constructor",
+                      type->options.name);
+        return NULL;
+    }
     context->operation++;
     const uint8_t *base = archetype ? archetype->snapshot : type->defaults;
     crn_allocation_log allocations;

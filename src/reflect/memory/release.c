@@ -11,7 +11,7 @@ typedef struct lister {
     crn_address_set *plain; /* may be NULL */
 } lister;
 
-static bool list(lister *all, const crn_node *node, const void *address) {
+static bool list_made(lister *all, const crn_node *node, const void *address) {
     crn_put(all->made, &(crn_made){crn_writable(address), node}, sizeof(crn_made));
     return !all->made->failed || crn_fail_memory(all->visitor.error);
 }
@@ -29,7 +29,7 @@ static CRN_NOINLINE bool list_with_node(lister *all, const crn_node *node, const
         word && (uintptr_t)block % CRN_ADDRESS_GRAIN == 0 && *word & crn_address_bit((uintptr_t)block);
     if (is_listed_as_plain || crn_map_get(&all->seen, (uintptr_t)block) != CRN_ABSENT)
         return true;
-    return crn_map_put(&all->seen, (uintptr_t)block, 0) ? list(all, node, block)
+    return crn_map_put(&all->seen, (uintptr_t)block, 0) ? list_made(all, node, block)
                                                         : crn_fail_memory(all->visitor.error);
 }
 
@@ -85,12 +85,12 @@ static bool list_sequence(crn_visitor *visitor, const crn_view *view, const uint
     if (node->form == CAIRN_I_FORM_TRAILING || node->is_fallback)
         return true;
     if (node->form == CAIRN_I_FORM_ADAPTER)
-        return !node->adapter->release || list(all, node, value);
+        return !node->adapter->release || list_made(all, node, value);
     /* The rows of an existing array are not freed, but cleared of what is. */
     const bool is_cleared =
         node->form == CAIRN_I_FORM_TABLE_STATE || (node->exists && node->element->traits & CRN_MAY_DANGLE);
     for (size_t i = 0; is_cleared && i < view->count; i++)
-        if (!list(all, node, crn_view_at(view, i)))
+        if (!list_made(all, node, crn_view_at(view, i)))
             return false;
     if (node->exists)
         return true;
@@ -109,7 +109,7 @@ static bool list_leaf(crn_visitor *visitor, const crn_node *node, const uint8_t 
                       const crn_frame *frame) {
     lister *all = (lister *)visitor;
     if (node->form == CAIRN_I_FORM_CODEC)
-        return !node->codec->release || crn_is_zero(value, node->size) || list(all, node, value);
+        return !node->codec->release || crn_is_zero(value, node->size) || list_made(all, node, value);
     if (node->form == CAIRN_I_FORM_DYNAMIC) {
         cairn_value dynamic;
         memcpy(&dynamic, value, sizeof dynamic);
@@ -195,6 +195,14 @@ void crn_release_listed(const crn_walk *walk, crn_owned *owned, const cairn_allo
     }
 }
 
+static bool check_freeable(const crn_roots *roots, cairn_error *error) {
+    for (size_t i = 0; i < crn_root_count(roots); i++)
+        if (crn_root_at(roots, i)->type->self.lifetime)
+            return crn_fail(error, CAIRN_ERROR_ARGUMENT, "a %s is freed by its destructor",
+                            crn_root_at(roots, i)->type->options.name);
+    return true;
+}
+
 bool cairn_free(cairn_context *context, cairn_root roots, cairn_error *error) {
     cairn_error spare;
     error = crn_error_begin(error, &spare);
@@ -205,7 +213,8 @@ bool cairn_free(cairn_context *context, cairn_root roots, cairn_error *error) {
     /* The context's table most likely has the objects already, and they are about to leave it. */
     crn_walk_init(&walk, context, &opened, true, error);
     const bool listed = crn_roots_open(context, roots, CRN_NAMES_IGNORED, &opened, error) &&
-                        crn_walk_run(&walk) && crn_list_owned(&walk, &owned);
+                        check_freeable(&opened, error) && crn_walk_run(&walk) &&
+                        crn_list_owned(&walk, &owned);
     /* A root's pointer may be inside an object that is about to go. */
     for (size_t i = 0; listed && i < crn_root_count(&opened); i++)
         if (!crn_root_at(&opened, i)->in_place)

@@ -4,6 +4,7 @@
 #include <stb_ds.h>
 
 #include "base/error.h"
+#include "reflect/types/containers.h"
 #include "reflect/types/names.h"
 
 crn_step crn_element_step(const crn_node *sequence, size_t index, size_t width) {
@@ -95,6 +96,25 @@ static bool view_stb(crn_view *view, cairn_error *error) {
                     "a map inside an array cannot have a default entry; put it in a struct");
 }
 
+/* A grid that is empty is not there yet, whatever its sides say. */
+static bool view_container(const cairn_context *context, crn_view *view, const uint8_t *value,
+                           const cairn_scope *scope, cairn_error *error) {
+    const crn_node *node = view->node;
+    crn_contents contents;
+    if (!crn_contents_of(context, node, value, &contents, error))
+        return false;
+    view->first = contents.first;
+    view->handle = contents.handle;
+    view->width = contents.count;
+    view->is_null = node->kind == CRN_GRID && !contents.count;
+    if (!node->width || view->is_null)
+        return true;
+    return measure(view, scope, error) &&
+           (view->width * view->height == contents.count ||
+            crn_fail(error, CAIRN_ERROR_RANGE, "it has %zu elements where its sides say %zu by %zu",
+                     contents.count, view->width, view->height));
+}
+
 bool crn_view_of(const cairn_context *context, const crn_node *node, const uint8_t *value,
                  const cairn_scope *scope, crn_view *view, cairn_error *error) {
     *view = (crn_view){.node = node, .height = 1, .stride = node->element->size};
@@ -104,6 +124,8 @@ bool crn_view_of(const cairn_context *context, const crn_node *node, const uint8
     if (node->form == CAIRN_I_FORM_ADAPTER) {
         view->handle = crn_writable(value);
         view->width = node->adapter->length(node->adapter->user, value);
+    } else if (node->container) {
+        valid = view_container(context, view, value, scope, error);
     } else if (node->form == CAIRN_I_FORM_TABLE_STATE) {
         view->width = crn_names_count(node->names);
     } else if (crn_is_inline(node) || node->form == CAIRN_I_FORM_TRAILING) {
@@ -131,21 +153,36 @@ uint8_t *crn_view_find(const crn_view *view, size_t index) {
     const crn_node *node = view->node;
     if (node->form == CAIRN_I_FORM_ADAPTER)
         return node->adapter->element(node->adapter->user, view->handle, index);
+    if (node->container)
+        return crn_contained_at(node, view->handle, index);
     if (node->form == CAIRN_I_FORM_TABLE_STATE)
         return crn_pointer_of(crn_names_at(node->names, index)->value);
     return crn_load_pointer(view->handle + index / view->width * sizeof(void *)) +
            index % view->width * view->stride;
 }
 
+static void copy_masked(uint8_t *to, const uint8_t *from, const uint8_t *mask, size_t size) {
+    const size_t word = sizeof(uint64_t);
+    size_t at = 0;
+    for (; size - at >= word; at += word) {
+        const uint64_t bits = crn_load_native(mask + at, word);
+        if (bits)
+            crn_store_native(to + at, word,
+                             (crn_load_native(to + at, word) & ~bits) |
+                                 (crn_load_native(from + at, word) & bits));
+    }
+    for (; at < size; at++)
+        if (mask[at])
+            to[at] = (uint8_t)((to[at] & ~mask[at]) | (from[at] & mask[at]));
+}
+
 void crn_copy_described(const crn_node *node, uint8_t *to, const uint8_t *from) {
-    if (node->exists)
+    if (node->exists || node->is_managed)
         return;
     if (node->form == CAIRN_I_FORM_STRUCT) {
-        const uint8_t *mask = node->target->mask;
-        for (size_t i = 0, size = node->size; i < size; i++)
-            to[i] = (uint8_t)((to[i] & ~mask[i]) | (from[i] & mask[i]));
+        copy_masked(to, from, node->target->mask, node->size);
     } else if (crn_is_inline(node) &&
-               (node->element->element || node->element->form == CAIRN_I_FORM_STRUCT)) {
+               (node->lifetime || node->element->element || node->element->form == CAIRN_I_FORM_STRUCT)) {
         for (size_t at = 0; at < node->size; at += node->element->size)
             crn_copy_described(node->element, to + at, from + at);
     } else if (crn_bitfield_of(node).bits) {
@@ -160,6 +197,10 @@ void crn_swap_described(const crn_class *type, uint8_t *first, uint8_t *second) 
         const uint8_t difference = (uint8_t)((first[i] ^ second[i]) & type->mask[i]);
         first[i] ^= difference;
         second[i] ^= difference;
+    }
+    for (size_t i = 0; i < type->self.part_count; i++) {
+        const crn_part part = type->self.parts[i];
+        part.lifetime->swap(first + part.offset, second + part.offset);
     }
 }
 

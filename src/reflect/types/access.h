@@ -27,6 +27,11 @@ CRN_INLINE void *crn_pointer_of(uint64_t address) {
     return crn_load_pointer(&narrow);
 }
 
+/* What a pointer of any form holds. */
+CRN_INLINE const uint8_t *crn_pointer_target(const crn_node *node, const uint8_t *value) {
+    return node->pointer ? node->pointer->target(value) : crn_load_pointer(value);
+}
+
 /* An unsigned integer of 1 to 8 bytes in the machine's order. */
 CRN_INLINE uint64_t crn_load_native(const uint8_t *bytes, size_t size) {
     uint64_t word = 0;
@@ -96,6 +101,7 @@ typedef struct crn_frame {
     size_t index;
     size_t width; /* of a grid */
     uint32_t depth;
+    bool has_chosen;         /* in a choice: an alternative has been filled */
     const cairn_scope *kept; /* a copy of `scope` that outlasts the frame, once one is needed */
 } crn_frame;
 

@@ -59,6 +59,7 @@ crn_class *crn_builder_class(cairn_builder *builder, cairn_type function) {
                         .user = context->host.user,
                         .member_list = empty,
                         .skips = empty,
+                        .cleanups = empty,
                         .subtypes = empty,
                         .migrations = empty};
     append(builder, &context->classes, &type, sizeof type);
@@ -153,6 +154,10 @@ void cairn_i_type_options(cairn_builder *builder, const void *options) {
 
 static crn_member *last_member(const crn_class *type) {
     return CRN_ITEMS(&type->member_list, crn_member) + CRN_LENGTH(&type->member_list, crn_member) - 1;
+}
+
+crn_member *crn_builder_member(const cairn_builder *builder) {
+    return last_member(builder->type);
 }
 
 void cairn_i_property(cairn_builder *builder, const char *name, size_t offset, size_t alignment,
@@ -322,7 +327,7 @@ const cairn_extent *cairn_i_extent(cairn_builder *builder, size_t offset, cairn_
     return keep_bytes(builder, &extent, sizeof extent);
 }
 
-void cairn_i_begin_entry(cairn_builder *builder, size_t size, size_t alignment) {
+void crn_begin_unnamed(cairn_builder *builder, const char *suffix, size_t size, size_t alignment) {
     crn_class *entry = failed(builder) ? NULL : crn_builder_class(builder, NULL);
     crn_node *node =
         add_node(builder, &(cairn_i_node){.form = CAIRN_I_FORM_STRUCT, .size = size}, (crn_number){0});
@@ -330,7 +335,7 @@ void cairn_i_begin_entry(cairn_builder *builder, size_t size, size_t alignment) 
         return;
     const cairn_property_options *options = &last_member(builder->type)->options;
     crn_buffer name = {.allocator = &builder->context->host.allocator};
-    crn_put_format(&name, "%s_%s_entry", builder->type->options.name, options->name);
+    crn_put_format(&name, "%s_%s_%s", builder->type->options.name, options->name, suffix);
     entry->options.name = keep_text(builder, crn_buffer_text(&name));
     if (name.failed)
         (void)crn_fail_memory(builder->error);
@@ -338,23 +343,27 @@ void cairn_i_begin_entry(cairn_builder *builder, size_t size, size_t alignment) 
     entry->size = size;
     entry->alignment = alignment;
     node->target = entry;
-    builder->outer = builder->type;
+    entry->enclosing = builder->type;
     builder->type = entry;
+}
+
+void cairn_i_begin_entry(cairn_builder *builder, size_t size, size_t alignment) {
+    crn_begin_unnamed(builder, "entry", size, alignment);
 }
 
 void cairn_i_end_entry(cairn_builder *builder) {
     if (failed(builder))
         return;
     /* The map's options are meant for what it holds. */
-    const crn_member *map = last_member(builder->outer);
-    for (crn_member *member = CRN_ITEMS(&builder->type->member_list, crn_member);
-         member <= last_member(builder->type); member++) {
+    const crn_member *map = last_member(builder->type->enclosing);
+    for (size_t i = 0; i < CRN_LENGTH(&builder->type->member_list, crn_member); i++) {
+        crn_member *member = &CRN_ITEMS(&builder->type->member_list, crn_member)[i];
         member->options.strings = map->options.strings;
         member->options.allocator = map->options.allocator;
         member->options.required = map->options.required;
         member->sentinels = map->sentinels;
     }
-    builder->type = builder->outer;
+    builder->type = builder->type->enclosing;
 }
 
 void cairn_i_skip(cairn_builder *builder, const char *name, size_t offset, size_t size, size_t alignment) {

@@ -3,7 +3,7 @@
 #ifndef CRN_TYPES_CLASS_H
 #define CRN_TYPES_CLASS_H
 
-#include <cairn/describe.h>
+#include <cairn/extend.h>
 
 #include "reflect/schema/schema.h"
 #include "reflect/types/edges.h"
@@ -65,6 +65,12 @@ typedef enum crn_trait {
     CRN_ANY_TRAIT = 63
 } crn_trait;
 
+/* A managed value or a choice, somewhere in a larger value. */
+typedef struct crn_part {
+    size_t offset;
+    const cairn_lifetime *lifetime;
+} crn_part;
+
 typedef struct crn_node {
     cairn_i_form form; /* never the two LONG forms */
     crn_kind kind;
@@ -91,6 +97,14 @@ typedef struct crn_node {
         first_name;   /* the position or value that the first bit stands for, or the index of the first row */
     crn_number index; /* of the form CAIRN_I_FORM_INDEX */
     const uint8_t *blank; /* its baseline as an element or an arm */
+    /* See managed.h. */
+    bool is_managed;
+    const cairn_lifetime *lifetime;
+    const cairn_text_access *text;
+    const cairn_container_access *container;
+    const cairn_pointer_access *pointer;
+    const crn_part *parts; /* by offset; of a class, or of an element that has a lifetime */
+    size_t part_count;
     /* Set once it is in a closure. */
     uint32_t packed_size;
     uint32_t list_size;
@@ -101,6 +115,7 @@ struct crn_member {
     size_t offset;
     crn_node *node;
     bool is_arm;
+    bool is_base; /* of a class with a lifetime, which may have several */
     bool when_takes_user;
     bool is_nested; /* named with a dot or an index */
     size_t alignment;
@@ -152,6 +167,9 @@ struct crn_class {
     void *user;
     size_t alignment;
     crn_node self;
+    bool is_choice;
+    crn_class *enclosing; /* of a class with no function, while that is being described */
+    crn_buffer cleanups;  /* crn_cleanup, for its defaults and its blanks */
     const char *retired;
     crn_buffer member_list; /* behind `members` */
     crn_buffer skips;       /* crn_skip */
@@ -193,6 +211,13 @@ static inline bool crn_is_computed(const crn_node *node) {
 
 static inline bool crn_is_stb_map(const crn_node *node) {
     return node->form == CAIRN_I_FORM_STB_MAP || node->form == CAIRN_I_FORM_STB_STRING_MAP;
+}
+
+/* Whether a list's elements are entries that go by a key, which comes first in each. */
+static inline bool crn_is_keyed_list(const crn_node *node) {
+    const crn_class *entry = node->container && node->container->stage ? node->element->target : NULL;
+    return crn_is_stb_map(node) || (entry && !entry->function && entry->member_count == 2 &&
+                                    strcmp(entry->members[0].options.name, "key") == 0);
 }
 
 #endif

@@ -52,13 +52,15 @@ struct cairn_context {
     crn_buffer data; /* crn_datum * */
     crn_dictionary datum_by_name;
     crn_map datum_by_address;
-    crn_buffer data_memory; /* crn_made: what mounts have allocated */
+    crn_buffer data_memory;   /* crn_made: what mounts have allocated */
+    crn_buffer data_cleanups; /* crn_cleanup: what they have constructed */
 
     crn_arena strings;
     crn_buffer string_list; /* const char * */
     crn_dictionary string_by_text;
     crn_dictionary numbered_names; /* the given names that look like Type_17; the keys are interned */
 
+    struct crn_container_scope *containers;
     crn_buffer scratch[CRN_SCRATCH_COUNT];
     crn_attachment *attachments[CRN_ATTACHMENT_COUNT];
 };

@@ -3,7 +3,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "reflect/types/access.h"
+#include "reflect/types/choices.h"
 #include "reflect/types/dependence.h"
+#include "reflect/types/managed.h"
 #include "reflect/types/names.h"
 
 static bool invalid(const crn_member *member, const char *why, cairn_error *error) {
@@ -130,8 +132,13 @@ static bool complete_members(cairn_context *context, crn_class *type, cairn_erro
         return crn_fail_memory(error);
     type->members = CRN_ITEMS(&type->member_list, crn_member);
     type->member_count = (uint32_t)CRN_LENGTH(&type->member_list, crn_member);
-    type->self =
-        (crn_node){.form = CAIRN_I_FORM_STRUCT, .kind = CRN_STRUCT, .size = type->size, .target = type};
+    type->self = (crn_node){.form = CAIRN_I_FORM_STRUCT,
+                            .kind = CRN_STRUCT,
+                            .size = type->size,
+                            .target = type,
+                            .lifetime = type->self.lifetime};
+    if (type->is_choice && !crn_name_alternatives(&context->arena, type))
+        return crn_fail_memory(error);
     type->notable = CRN_NEW(&context->arena, const crn_member *, type->member_count);
     if (!type->notable)
         return crn_fail_memory(error);
@@ -149,13 +156,14 @@ static bool complete_members(cairn_context *context, crn_class *type, cairn_erro
     }
     type->has_dependents = crn_has_dependents(type);
     type->reads_ahead |= type->options.baseline != NULL;
-    type->is_uniform = !type->has_arms && !type->options.vacant && !type->options.baseline;
+    type->is_uniform =
+        !type->has_arms && !type->is_choice && !type->options.vacant && !type->options.baseline;
     return true;
 }
 
 /* Copies the bytes that embedded structs give, `defaults` or `mask`, to their places in a value. */
 static void spread(const crn_node *node, uint8_t *value, bool mask) {
-    if (mask && node->exists)
+    if (mask && (node->exists || node->is_managed))
         return;
     if (node->form == CAIRN_I_FORM_STRUCT) {
         const uint8_t *bytes = mask ? node->target->mask : node->target->defaults;
@@ -187,23 +195,27 @@ static const crn_node *innermost(const crn_node *node) {
 }
 
 /* Embedded classes first. C has made sure that no struct embeds itself. */
-static bool complete_class(cairn_context *context, crn_class *type) {
+static bool complete_class(cairn_context *context, crn_class *type, cairn_error *error) {
     if (type->height)
         return true;
-    uint8_t *defaults = crn_arena_array(&context->arena, 1, type->size);
+    for (const crn_member *member = type->members; member != end_of_members(type); member++)
+        if (crn_fault_of_managed(member))
+            return invalid(member, crn_fault_of_managed(member), error);
+    uint8_t *defaults = type->self.lifetime ? crn_construct_defaults(context, type, error)
+                                            : crn_arena_array(&context->arena, 1, type->size);
     uint8_t *mask = crn_arena_array(&context->arena, 1, type->size);
     if (!defaults || !mask)
-        return false;
+        return crn_fail_memory(error);
     if (type->options.defaults)
         memcpy(defaults, type->options.defaults, type->size);
     uint32_t height = 1;
     for (const crn_member *member = type->members; member != end_of_members(type); member++) {
         const crn_node *inner = innermost(member->node);
         if (inner->form == CAIRN_I_FORM_STRUCT) {
-            if (!complete_class(context, inner->target))
+            if (!complete_class(context, inner->target, error))
                 return false;
             height = inner->target->height >= height ? inner->target->height + 1 : height;
-            if (!type->options.defaults && !type->options.init && !member->is_arm)
+            if (!type->options.defaults && !type->options.init && !type->self.lifetime && !member->is_arm)
                 spread(member->node, defaults + member->offset, false);
         }
         type->holds_existing |=
@@ -235,7 +247,7 @@ static bool make_blank_element(cairn_context *context, crn_node *node) {
         context->zeros_size = size;
     }
     node->blank = node->form == CAIRN_I_FORM_STRUCT ? node->target->defaults : context->zeros;
-    if (node->form == CAIRN_I_FORM_STRUCT || innermost(node)->form != CAIRN_I_FORM_STRUCT ||
+    if (node->form == CAIRN_I_FORM_STRUCT || node->lifetime || innermost(node)->form != CAIRN_I_FORM_STRUCT ||
         (node == node->member->node && !node->member->is_arm))
         return true;
     uint8_t *blank = crn_arena_array(&context->arena, 1, node->size);
@@ -281,12 +293,14 @@ static bool link_class(cairn_context *context, crn_class *type, cairn_error *err
     if (!make_blank_element(context, &type->self))
         return crn_fail_memory(error);
     for (const crn_member *member = type->members; member != end_of_members(type); member++)
-        if (!check_arms(type, member, error))
+        if (!type->self.lifetime && !check_arms(type, member, error))
             return false;
     for (const crn_member *member = type->members; member != end_of_members(type); member++) {
         for (crn_node *node = member->node; node; node = node->element) {
             if (!make_blank_element(context, node))
                 return crn_fail_memory(error);
+            if (node->lifetime && node != member->node && !crn_construct_blank(context, node, error))
+                return false;
             if (node->form == CAIRN_I_FORM_STRUCT && node->target->trailing)
                 return invalid(member, "a type with trailing storage cannot be embedded", error);
             if (crn_is_stb_map(node) && !has_sound_key(node))
@@ -305,12 +319,14 @@ static bool link_class(cairn_context *context, crn_class *type, cairn_error *err
                 error, CAIRN_ERROR_DESCRIPTION,
                 "%s has a migration that would never run: its `.version` must be above every step's",
                 type->options.name);
+    if (type->self.lifetime && !crn_check_subclasses(type, error))
+        return false;
     if (type->subtypes.size && !type->real_type)
         return crn_fail(error, CAIRN_ERROR_DESCRIPTION, "%s has subtypes, so it needs a `.real_type`",
                         type->options.name);
     for (size_t i = 0; i < CRN_LENGTH(&type->subtypes, crn_class *); i++) {
         const crn_class *subtype = CRN_ITEMS(&type->subtypes, crn_class *)[i];
-        if (!crn_is_a(subtype, type))
+        if (!type->self.lifetime && !crn_is_a(subtype, type))
             return crn_fail(error, CAIRN_ERROR_DESCRIPTION,
                             "%s is listed as a subtype of %s, but has no such CAIRN_BASE",
                             subtype->options.name, type->options.name);
@@ -338,7 +354,11 @@ static unsigned traits_of(const cairn_context *context, crn_node *node) {
     case CAIRN_I_FORM_DYNAMIC:
         traits = CRN_FOLLOWS | CRN_OWNS;
         break;
+    case CAIRN_I_FORM_SMART_POINTER:
+        traits = CRN_OWNS | (node->kind == CRN_REF ? CRN_FOLLOWS : CRN_POINTS);
+        break;
     case CAIRN_I_FORM_STRING:
+    case CAIRN_I_FORM_MANAGED_TEXT:
     case CAIRN_I_FORM_CODEC:
     case CAIRN_I_FORM_COUNTED:
         traits |= CRN_OWNS;
@@ -384,6 +404,8 @@ void crn_undescribe(cairn_context *context, size_t first_class, size_t first_nam
     for (size_t id = first_class; id < crn_class_count(context); id++) {
         crn_class *type = crn_class_at(context, id);
         crn_map_remove(&context->by_function, (uintptr_t)type->function);
+        crn_run_cleanups(&type->cleanups);
+        crn_buffer_free(&type->cleanups);
         crn_buffer_free(&type->member_list);
         crn_buffer_free(&type->skips);
         crn_buffer_free(&type->subtypes);
@@ -420,8 +442,7 @@ static bool describe_from(cairn_context *context, size_t first, cairn_error *err
     for (size_t id = first; id < crn_class_count(context) && error->code == CAIRN_OK; id++)
         complete_members(context, crn_class_at(context, id), error);
     for (size_t id = first; id < crn_class_count(context) && error->code == CAIRN_OK; id++)
-        if (!complete_class(context, crn_class_at(context, id)))
-            return crn_fail_memory(error);
+        complete_class(context, crn_class_at(context, id), error);
     for (size_t id = first; id < crn_class_count(context) && error->code == CAIRN_OK; id++)
         link_class(context, crn_class_at(context, id), error);
     return error->code == CAIRN_OK && flatten_classes(context, first, error);

@@ -18,7 +18,6 @@ struct cairn_builder {
     cairn_context *context;
     cairn_error *error; /* once it is set, every call does nothing */
     crn_class *type;
-    crn_class *outer; /* while `type` is a map's entry */
     crn_names *names;
     uint8_t *instance;
     crn_node **next_node;
@@ -36,6 +35,11 @@ crn_names *crn_builder_names(const cairn_builder *builder, void (*function)(cair
 
 bool crn_builder_takes_user(const cairn_builder *builder, cairn_i_function callback);
 #define CRN_TAKES_USER(builder, callback) crn_builder_takes_user(builder, (cairn_i_function)(callback))
+
+/* The property that was added last. */
+crn_member *crn_builder_member(const cairn_builder *builder);
+/* Adds a struct of a new class, which is the builder's `type` until cairn_i_end_entry. */
+void crn_begin_unnamed(cairn_builder *builder, const char *suffix, size_t size, size_t alignment);
 
 /* A class that is still to be described, or the one that `function` already has. */
 crn_class *crn_builder_class(cairn_builder *builder, cairn_type function);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "reflect/types/closure.h"
 #include "reflect/types/describe.h"
+#include "reflect/types/managed.h"
 
 static bool add_root(cairn_context *context, cairn_root given, crn_naming naming, crn_roots *roots,
                      uint32_t depth, cairn_error *error) {
@@ -22,7 +23,7 @@ static bool add_root(cairn_context *context, cairn_root given, crn_naming naming
                           .in_place = given.mode == CAIRN_ROOT_IS_IN_PLACE,
                           .name_is_implied = given.name_is_implied,
                           .was = naming == CRN_NAMES_GIVEN ? given.was : NULL};
-    if (!root.type)
+    if (!root.type || (root.in_place && !crn_check_swappable(root.type, error)))
         return false;
     const crn_span name =
         given.name && given.name_is_implied ? crn_implied_name(given.name) : crn_span_of(given.name);

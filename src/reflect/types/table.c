@@ -27,8 +27,22 @@ static bool list_row(crn_names *names, const void *row, const char *key) {
     return item.name && !names->items.failed && !table->positions.failed && !table->places.failed;
 }
 
+struct cairn_rows {
+    crn_names *names;
+    bool are_listed;
+};
+
+void cairn_add_row(cairn_rows *rows, const void *row, const char *key) {
+    rows->are_listed = rows->are_listed && list_row(rows->names, row, key);
+}
+
 static bool list_keyed_rows(crn_names *names) {
     const crn_table *table = &names->table;
+    if (table->list) {
+        cairn_rows rows = {names, true};
+        table->list(&rows);
+        return rows.are_listed;
+    }
     for (const void *row = table->next(NULL); row; row = table->next(row)) {
         char scratch[CAIRN_TABLE_KEY_SIZE];
         if (!list_row(names, row, table->key(row, scratch)))

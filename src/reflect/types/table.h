@@ -3,12 +3,13 @@
 #ifndef CRN_TYPES_TABLE_H
 #define CRN_TYPES_TABLE_H
 
-#include <cairn/describe.h>
+#include <cairn/extend.h>
 
 #include "base/buffer.h"
 
 typedef struct crn_table {
-    /* The rows come from `next` and `key`, or else from `rows`. */
+    /* The rows come from `next` and `key`, from `list`, or else from `rows`. */
+    void (*list)(cairn_rows *rows);
     const void *(*next)(const void *row);
     const char *(*key)(const void *row, char *scratch);
     const void *(*rows)(size_t *count);

@@ -226,6 +226,16 @@ static bool descend_element(const descent *goal, element_row row, size_t offset)
     return descend_to_target(goal, element, row.first + offset - offset % stride, offset % stride);
 }
 
+/* An optional, a variant or a small vector has its elements inside it. */
+static bool descend_into_container(const descent *goal, const crn_node *node, const uint8_t *value,
+                                   size_t offset) {
+    const size_t count = node->container->length(value);
+    const uint8_t *first = count && node->container->data ? node->container->data(value) : NULL;
+    const size_t distance = (size_t)((uintptr_t)value + offset - (uintptr_t)first);
+    return first && distance < count * node->element->size &&
+           descend_element(goal, (element_row){node, first, 0, 0, 0}, distance);
+}
+
 static bool descend_struct(const descent *goal, const crn_class *type, const uint8_t *value, size_t offset) {
     const size_t mark = goal->path->size;
     for (uint32_t i = 0; i < type->notable_count; i++) {
@@ -256,6 +266,8 @@ static bool descend_to_target(const descent *goal, const crn_node *node, const u
                                (element_row){node, value, crn_is_inline(node) ? node->size : 0, 0,
                                              node->form == CAIRN_I_FORM_TILES ? node->count : 0},
                                offset);
+    if (node->container)
+        return descend_into_container(goal, node, value, offset);
     if (goal->type)
         return false;
     if (goal->size == 1 && (node->form == CAIRN_I_FORM_TEXT || node->form == CAIRN_I_FORM_BYTES)) {

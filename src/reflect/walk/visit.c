@@ -1,5 +1,6 @@
 #include "reflect/walk/visit.h"
 
+#include "reflect/types/managed.h"
 #include "reflect/types/names.h"
 
 CRN_INLINE bool visit_pointer(crn_visitor *visitor, const crn_node *node, const uint8_t *value,
@@ -9,6 +10,15 @@ CRN_INLINE bool visit_pointer(crn_visitor *visitor, const crn_node *node, const 
     if (!target || !visitor->pointer || (sentinels && crn_names_by_value(sentinels, (uintptr_t)target)))
         return true;
     return visitor->pointer(visitor, node, target, node->target, frame);
+}
+
+static bool visit_smart_pointer(crn_visitor *visitor, const crn_node *node, const uint8_t *value,
+                                const crn_frame *frame) {
+    if (visitor->smart_pointer)
+        return visitor->smart_pointer(visitor, node, value);
+    const crn_pointee pointee = crn_pointee_of(visitor->context, node, value);
+    return !pointee.object || !visitor->pointer ||
+           visitor->pointer(visitor, node, pointee.object, pointee.type, frame);
 }
 
 static bool visit_dynamic(crn_visitor *visitor, const crn_node *node, const uint8_t *value,
@@ -73,6 +83,8 @@ bool crn_visit_value(crn_visitor *visitor, const crn_node *node, const uint8_t *
         return true;
     if (node->form == CAIRN_I_FORM_STRUCT)
         return crn_visit_struct(visitor, node->target, value, frame);
+    if (node->pointer)
+        return visit_smart_pointer(visitor, node, value, frame);
     if (crn_is_reference(node->kind))
         return visit_pointer(visitor, node, value, frame);
     if (node->element)

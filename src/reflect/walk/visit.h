@@ -24,6 +24,8 @@ typedef struct crn_visitor {
     /* Does all that the callbacks above would do for `count` structs in a row, from their class's edges. It
      * may stop early, at one that needs to be visited, and sets `*count` to how many it has done. */
     bool (*edges)(struct crn_visitor *visitor, const crn_class *type, const uint8_t *first, size_t *count);
+    /* If it is set, it gets each smart pointer, null or not, in place of `pointer`. */
+    bool (*smart_pointer)(struct crn_visitor *visitor, const crn_node *node, const uint8_t *value);
     /* The object may be a part of something, so a callback that is given a scope could miss the structs
      * around it. What depends on such a callback is passed over, and `avoided` is set. */
     bool avoids_callbacks;

@@ -282,9 +282,11 @@ void crn_walk_init(crn_walk *walk, cairn_context *context, const crn_roots *root
         .regions = {.allocator = allocator},
         .arena = {.allocator = allocator}};
     walk->identities = remember ? &context->identities : &walk->own;
+    crn_open_container_scope(context, &walk->containers);
 }
 
 void crn_walk_free(crn_walk *walk) {
+    crn_close_container_scope(walk->visitor.context, &walk->containers);
     crn_identities_free(&walk->own);
     crn_return_scratch(walk->visitor.context, CRN_SCRATCH_OBJECTS, &walk->objects);
     crn_buffer_free(&walk->regions);

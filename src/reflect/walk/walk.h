@@ -9,6 +9,7 @@
 #include <cairn/save.h>
 
 #include "reflect/types/closure.h"
+#include "reflect/types/containers.h"
 #include "reflect/walk/visit.h"
 
 typedef enum crn_found_flag {
@@ -54,6 +55,7 @@ typedef struct crn_walk {
     bool has_unsure;
     bool picks_objects; /* some may be mounted, or left out */
     crn_arena arena;
+    crn_container_scope containers;
 } crn_walk;
 
 /* Uses the context's identities if `remember`. Set `filter` and `stop_at` afterwards, if wanted. The walk

@@ -1,0 +1,10 @@
+if(NOT CMAKE_CXX_COMPILER)
+    return()
+endif()
+
+foreach(version first second)
+    add_executable(duel_${version} main.cpp)
+    cairn_strict(duel_${version})
+    target_include_directories(duel_${version} PRIVATE ${version})
+    target_link_libraries(duel_${version} PRIVATE cairn::cairn)
+endforeach()

@@ -1,0 +1,19 @@
+/* Smart pointers in a save and a load.
+ *
+ * A load makes an object when its first owner reaches it, and gives it to that owner at once. Later shared
+ * owners and weak ones take their share from the first. */
+#ifndef CRN_LIVE_SMART_POINTERS_H
+#define CRN_LIVE_SMART_POINTERS_H
+
+#include "package/live/decode.h"
+#include "package/live/encode.h"
+
+crn_outcome crn_encode_smart_pointer(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
+                                     const uint8_t *base, const crn_frame *frame);
+
+bool crn_decode_smart_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to,
+                              const crn_frame *frame);
+/* Sets the weak ones whose targets had not been made when they were read. */
+bool crn_join_watchers(crn_decoder *decoder);
+
+#endif

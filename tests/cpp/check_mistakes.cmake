@@ -1,0 +1,26 @@
+# Compiles SOURCE as it is, which must work, and with each of its mistakes, which must give one error in words.
+function(compile mistake)
+    execute_process(COMMAND "${COMPILER}" -std=c++17 -fsyntax-only -I "${INCLUDE}" -DMISTAKE=${mistake} "${SOURCE}"
+        ERROR_VARIABLE diagnostics)
+    string(REPLACE ";" "," diagnostics "${diagnostics}")
+    string(REGEX MATCHALL "error: [^\n]*" errors "${diagnostics}")
+    set(errors "${errors}" PARENT_SCOPE)
+endfunction()
+
+compile(0)
+if(errors)
+    message(FATAL_ERROR "The right descriptions do not compile:\n${errors}")
+endif()
+
+file(STRINGS "${SOURCE}" lines REGEX "MISTAKE == ")
+foreach(line IN LISTS lines)
+    string(REGEX MATCH "== ([0-9]+) +/\\* (.*) \\*/$" line "${line}")
+    set(mistake "${CMAKE_MATCH_1}")
+    set(words "${CMAKE_MATCH_2}")
+    compile(${mistake})
+    list(LENGTH errors count)
+    string(FIND "${errors}" "${words}" place)
+    if(NOT count EQUAL 1 OR place LESS 0)
+        message(SEND_ERROR "Mistake ${mistake} should give one error with \"${words}\":\n${errors}")
+    endif()
+endforeach()
