@@ -14,12 +14,14 @@
 #define CRN_NOINLINE __attribute__((noinline))
 #define CRN_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define CRN_PREFETCH(address) __builtin_prefetch(address)
+#define CRN_UNROLLED _Pragma("GCC unroll 8") /* before a loop with a constant count */
 #else
 #include <intrin.h>
 #define CRN_INLINE static __forceinline
 #define CRN_NOINLINE __declspec(noinline)
 #define CRN_UNLIKELY(condition) (condition)
 #define CRN_PREFETCH(address) ((void)(address))
+#define CRN_UNROLLED
 #endif
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__

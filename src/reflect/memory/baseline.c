@@ -3,7 +3,8 @@
 #include "reflect/types/indexing.h"
 
 enum {
-    CRN_COMPARED_BYTES = 256 /* at once, in an array of numbers */
+    CRN_COMPARED_BYTES = 256, /* at once, in an array of numbers */
+CRN_COMPARED_ROWS = 8 /* at once, in an array of structs */
 };
 
 bool crn_is_unused_row(const crn_view *view, size_t index) {
@@ -81,6 +82,24 @@ bool crn_rows_differ(const crn_node *element, const uint8_t *row, const uint8_t 
     return difference != 0;
 }
 
+/* Whether any of `count` rows differs from its packed words. */
+CRN_INLINE bool words_differ(const crn_row_word *words, size_t word_count, const uint8_t *row, size_t stride,
+                             const uint64_t *was, size_t count) {
+    uint64_t any = 0;
+    for (size_t w = 0; w < word_count; w++) {
+        const uint8_t *at = row + words[w].offset;
+        uint64_t difference = 0;
+        CRN_UNROLLED
+        for (size_t i = 0; i < count; i++) {
+            uint64_t word;
+            memcpy(&word, at + i * stride, sizeof word);
+            difference |= word ^ was[i * word_count + w];
+        }
+        any |= difference & words[w].mask;
+    }
+    return any != 0;
+}
+
 CRN_INLINE size_t scan_words(const crn_baseline *baseline, const crn_view *view, size_t index,
                              size_t word_count) {
     const crn_row_word *words = baseline->words;
@@ -88,16 +107,13 @@ CRN_INLINE size_t scan_words(const crn_baseline *baseline, const crn_view *view,
     const size_t count = view->count;
     const uint8_t *row = view->first + index * stride;
     const uint64_t *was = baseline->packed + index * word_count;
-    for (; index < count; index++, row += stride, was += word_count) {
-        uint64_t difference = 0;
-        for (size_t i = 0; i < word_count; i++) {
-            uint64_t word;
-            memcpy(&word, row + words[i].offset, sizeof word);
-            difference |= (word ^ was[i]) & words[i].mask;
-        }
-        if (CRN_UNLIKELY(difference != 0))
-            break;
+    while (count - index >= CRN_COMPARED_ROWS && !words_differ(words, word_count, row, stride, was, CRN_COMPARED_ROWS)) {
+        index += CRN_COMPARED_ROWS;
+        row += CRN_COMPARED_ROWS * stride;
+        was += CRN_COMPARED_ROWS * word_count;
     }
+    for (; index < count && !words_differ(words, word_count, row, stride, was, 1); row += stride, was += word_count)
+        index++;
     return index;
 }
 
@@ -127,7 +143,7 @@ static size_t scan_blocks(const crn_baseline *baseline, const crn_view *view, si
     return index;
 }
 
-size_t crn_next_changed_row(const crn_baseline *baseline, const crn_view *view, size_t index) {
+size_t crn_scan_for_change(const crn_baseline *baseline, const crn_view *view, size_t index) {
     const crn_node *element = view->node->element;
     if (element->traits & (CRN_OWNS | CRN_HOLDS_EXISTING) || index >= view->count)
         return index;
