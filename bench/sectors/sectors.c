@@ -20,6 +20,7 @@ static void *generate_stage(size_t thinker_count) {
     return stage;
 }
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): T is a type */
 #define FOR_EACH(T, array, count) for (T *object = (array); object != (array) + (count); object++)
 #define MIX_MEMBER(name) MIX(object->name)
 #define PUT_MEMBER(name) PUT(object->name)

@@ -62,8 +62,9 @@ typedef void Thought(Thinker *thinker, uint64_t *dice);
 
 #define THINKER_VALUES(X) \
     X(kind) \
-    X(x) X(y) X(z) X(angle) X(sprite) X(frame) X(floor_z) X(ceiling_z) X(radius) X(height) X(speed_x) \
-        X(speed_y) X(speed_z) X(sort) X(countdown) X(flags) X(health) X(start_x) X(start_y) X(start_angle) \
+    X(x) \
+    X(y) X(z) X(angle) X(sprite) X(frame) X(floor_z) X(ceiling_z) X(radius) X(height) X(speed_x) X(speed_y) \
+        X(speed_z) X(sort) X(countdown) X(flags) X(health) X(start_x) X(start_y) X(start_angle) \
             X(start_sort) X(start_options)
 #define MONSTER_VALUES(X) X(heading) X(steps) X(reaction) X(grudge) X(last_look) X(pain) X(damage)
 #define PICKUP_VALUES(X) X(amount) X(respawn) X(bob) X(owner) X(glow) X(sound) X(bonus)
@@ -118,7 +119,7 @@ void populate_stage(Stage *stage, size_t thinker_count);
  * of those that are freed. */
 void step_stage(Stage *stage, cairn_context *context);
 void free_thinkers(Stage *stage);
-void release_stage(void *stage);
+void release_stage(void *opaque);
 
 size_t size_of_thinker(int32_t kind);
 void add_thinker(Stage *stage, Thinker *thinker);

@@ -176,3 +176,39 @@ Test(rewriting, a_merge_takes_each_sides_rows) {
         cairn_image_destroy(images[i]);
     assert_loads_the_hunt(HUNTER);
 }
+
+Test(rewriting, a_merge_is_refused_if_only_one_side_has_a_baseline) {
+    start_hunt("rat orc");
+    cairn_buffer saves[3];
+    for (size_t i = 0; i < COUNT(saves); i++) {
+        if (i == 2)
+            ASSERT_OK(cairn_set_baseline(context, HUNTER, &error));
+        hunter.wounds[0] = (int16_t)(i == 1);
+        hunter.level = i == 2;
+        ASSERT_OK(cairn_save_memory(context, &saves[i], HUNTER, NULL, &error));
+    }
+    cairn_image *images[COUNT(saves)];
+    for (size_t i = 0; i < COUNT(saves); i++) {
+        images[i] = cairn_image_read_memory(context, saves[i].data, saves[i].size, NULL, &error);
+        ASSERT_OK(images[i]);
+    }
+    for (size_t ours = 1; ours <= 2; ours++)
+        ASSERT_FAILS(cairn_image_merge(images[0], images[ours], images[3 - ours], NULL, &error),
+                     CAIRN_ERROR_CONFLICT, "Hunter.lore was saved against a baseline on one side only");
+    for (size_t i = 0; i < COUNT(saves); i++) {
+        cairn_image_destroy(images[i]);
+        cairn_buffer_free(&saves[i]);
+    }
+}
+
+Test(rewriting, a_property_that_rows_have_gained_comes_from_the_baseline_even_in_an_older_save) {
+    start_hunt("rat orc");
+    breeds[1].kills = 2;
+    doors[3].paint = 5;
+    save(HUNTER_AS(PlainHunter));
+    start_as(HUNTER);
+    breeds[0].limit = doors[0].lock = 1;
+    ASSERT_OK(load(HUNTER, NULL));
+    cr_assert(breeds[0].limit == 50 && breeds[1].limit == 50 && breeds[1].kills == 2);
+    cr_assert(doors[0].lock == 9 && doors[3].lock == 9 && doors[3].paint == 5);
+}

@@ -43,6 +43,20 @@ static crn_field_fate take_what_is_news(void *user, const crn_type *source, uint
     return is_declared_as_in_base(user, united, partner) ? CRN_RETYPE_FIELD : CRN_LEAVE_FIELD;
 }
 
+/* What a row omits is the baseline's on one side, and would be taken for a default. */
+static bool agree_on_baselines(const unifier *job, const crn_type *source, const crn_type *united) {
+    for (uint32_t i = 0; i < source->field_count; i++) {
+        const uint32_t partner = crn_field_partner(source, i, united);
+        if (partner != CRN_NONE && !crn_fact(&source->fields[i].facts, 0, CRN_FACT_BASELINE) !=
+                                       !crn_fact(&united->fields[partner].facts, 0, CRN_FACT_BASELINE))
+            return crn_fail(job->error, CAIRN_ERROR_CONFLICT,
+                            "%s.%s was saved against a baseline on one side only; load and save both with "
+                            "one build of the game first",
+                            united->name, source->fields[i].name);
+    }
+    return true;
+}
+
 static bool unify_type(unifier *job, const crn_addition *addition, uint32_t index) {
     const crn_type *source = &addition->source->types[index];
     crn_type *type = &job->schema.types[addition->types[index]];
@@ -51,6 +65,8 @@ static bool unify_type(unifier *job, const crn_addition *addition, uint32_t inde
                         "%s has version %" PRIu32 " on one side and %" PRIu32
                         " on the other; load and save both with one build of the game first",
                         type->name, type->version, source->version);
+    if (!agree_on_baselines(job, source, type))
+        return false;
     if (!crn_unite_fields(addition, source, addition->types[index],
                           (crn_field_policy){take_what_is_news, job}) ||
         !crn_facts_adopt(&job->schema.arena, &type->facts, &source->facts))

@@ -76,12 +76,46 @@ static const uint8_t *start_row(const row_loader *rows, const uint8_t *base) {
     return base;
 }
 
+static bool stands_by_itself(const crn_member *member) {
+    const crn_node *node = member->node;
+    return !member->owner->has_arms && !member->owner->has_dependents && !node->width && !node->capacity;
+}
+
+/* What the current row starts from in a file that had no baseline. A property that the file does not know is
+ * the data's to give, if the game has a baseline now. NULL if out of memory. */
+static const uint8_t *blank_of_row(const row_loader *rows) {
+    const crn_entry_reader *entries = &rows->entries;
+    const crn_struct_plan *fields = entries->plan->element->fields;
+    const uint8_t *remembered =
+        rows->baseline ? crn_baseline_row(rows->baseline, entries->frame.index) : NULL;
+    uint8_t *blank = NULL;
+    /* A default that cannot be converted is known by its address. */
+    if (entries->decoder->poisons.size)
+        return rows->blank;
+    for (uint32_t i = 0; fields && remembered && i < fields->live->member_count; i++) {
+        const crn_member *member = &fields->live->members[i];
+        if (fields->field_of_member[i] != CRN_NONE || !stands_by_itself(member))
+            continue;
+        if (!blank) {
+            blank = crn_arena_array(&entries->decoder->passing.arena, 1, entries->view.stride);
+            if (!blank) {
+                (void)crn_fail_memory(entries->decoder->error);
+                return NULL;
+            }
+            memcpy(blank, rows->blank, entries->view.stride);
+        }
+        crn_copy_described(member->node, blank + member->offset, remembered + member->offset);
+    }
+    return blank ? blank : rows->blank;
+}
+
 static bool read_row(crn_entry_reader *entries) {
     const row_loader *rows = (const row_loader *)entries;
     const size_t index = entries->frame.index;
     const uint8_t *was =
         rows->omitted == OMITTED_IS_UNCHANGED ? crn_baseline_row(rows->baseline, index) : NULL;
-    const uint8_t *base = start_row(rows, was ? was : rows->blank);
+    const uint8_t *start = was ? was : blank_of_row(rows);
+    const uint8_t *base = start ? start_row(rows, start) : NULL;
     crn_decoder *decoder = entries->decoder;
     const bool inherits = decoder->inherits;
     decoder->inherits = was || decoder->patches;
@@ -154,9 +188,10 @@ static bool reset_omitted_row(row_loader *rows) {
     /* A row that has an entry is always written, so only a new one can be missing. */
     if (rows->omitted == OMITTED_IS_NEW || (entry && view->node->kind == CRN_MAP))
         return reset_new_row(rows, was);
-    if (remembered && view->node->kind == CRN_MAP && crn_rows_differ(element, remembered, rows->blank))
-        return default_new_row(rows, rows->blank);
-    return reset_row(rows, rows->blank);
+    const uint8_t *blank = blank_of_row(rows);
+    if (blank && remembered && view->node->kind == CRN_MAP && crn_rows_differ(element, remembered, blank))
+        return default_new_row(rows, blank);
+    return blank && reset_row(rows, blank);
 }
 
 static bool warn_of_defaulted_rows(const row_loader *rows) {

@@ -108,7 +108,7 @@ static crn_baseline *new_baseline(baseline_job *job, const crn_view *view, const
                                .start = view->count ? crn_view_at(view, 0) : NULL,
                                .count = view->count,
                                .width = view->width,
-.scan = crn_scan_for_change,
+                               .scan = crn_scan_for_change,
                                .by_key = {.allocator = allocator},
                                .made = {.allocator = allocator},
                                .arena = {.allocator = allocator},

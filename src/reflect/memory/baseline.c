@@ -4,7 +4,7 @@
 
 enum {
     CRN_COMPARED_BYTES = 256, /* at once, in an array of numbers */
-CRN_COMPARED_ROWS = 8 /* at once, in an array of structs */
+    CRN_COMPARED_ROWS = 8     /* at once, in an array of structs */
 };
 
 bool crn_is_unused_row(const crn_view *view, size_t index) {
@@ -107,12 +107,14 @@ CRN_INLINE size_t scan_words(const crn_baseline *baseline, const crn_view *view,
     const size_t count = view->count;
     const uint8_t *row = view->first + index * stride;
     const uint64_t *was = baseline->packed + index * word_count;
-    while (count - index >= CRN_COMPARED_ROWS && !words_differ(words, word_count, row, stride, was, CRN_COMPARED_ROWS)) {
+    while (count - index >= CRN_COMPARED_ROWS &&
+           !words_differ(words, word_count, row, stride, was, CRN_COMPARED_ROWS)) {
         index += CRN_COMPARED_ROWS;
         row += CRN_COMPARED_ROWS * stride;
         was += CRN_COMPARED_ROWS * word_count;
     }
-    for (; index < count && !words_differ(words, word_count, row, stride, was, 1); row += stride, was += word_count)
+    for (; index < count && !words_differ(words, word_count, row, stride, was, 1);
+         row += stride, was += word_count)
         index++;
     return index;
 }

@@ -32,8 +32,8 @@ typedef struct crn_baseline {
     crn_row_word *words;
     size_t word_count;
     uint64_t *packed;
-/* crn_scan_for_change, which a game that sets no baseline then does not link. */
-size_t (*scan)(const struct crn_baseline *baseline, const crn_view *view, size_t index);
+    /* crn_scan_for_change, which a game that sets no baseline then does not link. */
+    size_t (*scan)(const struct crn_baseline *baseline, const crn_view *view, size_t index);
     crn_buffer made; /* crn_made: what the rows own */
     crn_arena arena;
     struct crn_baseline *next;
@@ -73,7 +73,7 @@ bool crn_rows_differ(const crn_node *element, const uint8_t *row, const uint8_t 
 
 /* The first row from `index` on that may differ from its baseline, or the view's count. */
 static inline size_t crn_next_changed_row(const crn_baseline *baseline, const crn_view *view, size_t index) {
-return baseline->scan(baseline, view, index);
+    return baseline->scan(baseline, view, index);
 }
 
 size_t crn_scan_for_change(const crn_baseline *baseline, const crn_view *view, size_t index);
