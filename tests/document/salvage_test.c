@@ -160,8 +160,9 @@ Test(salvage, damage_to_compressed_or_encrypted_text_or_json_costs_one_package) 
 }
 
 Test(salvage, damage_to_json_costs_the_package_that_it_is_in) {
-    if (LAST_FORMAT != CAIRN_FORMAT_JSON)
-        cr_skip_test("this build has no JSON");
+#ifndef CAIRN_WITH_JANSSON
+    cr_skip_test("this build has no JSON");
+#endif
     const cairn_buffer file = written(four_packages(), CAIRN_FORMAT_JSON);
     const char *const values[] = {"1000", "1001", "1002", "1003"};
     for (unsigned i = 0; i < 4; i++) {

@@ -21,7 +21,7 @@ Test(conveniences, any_text_makes_a_valid_slot_name) {
     }
     open_game((cairn_storage_options){0});
     const char *const pieces[] = {"a",    ".",  " ",    "/",           "nul", "\xC3\xA9", "\xF0\x9F\x90\x89",
-                                  "\xC3", "\t", "COM1", "\xE2\x80\xAE"};
+                                  "\xC3", "\t", "COM1", "\xE2\x80\xA8"};
     uint64_t random = 1;
     for (int round = 0; round < 500; round++) {
         char text[512] = "";
