@@ -19,7 +19,7 @@ set(cold_code
     "package/image/(compression|encryption|schema_codec)\\.c"
     "package/text/(edit|index|problems|parse_types|print_types|types)\\.c"
     "package/(json|tree|evolve)/"
-    "package/live/(clone|development|mount|prototype|encode_anchors|stale.*|restore_roots)\\.c"
+    "package/live/(clone|development|mount|prototype|encode_anchors|stale.*|restore_roots|.*remed.*|missing_error|survey)\\.c"
     "document/"
     "storage/")
 list(JOIN cold_code "|" cold_code)

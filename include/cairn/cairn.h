@@ -18,6 +18,7 @@
 #define CAIRN_CAIRN_H
 
 #include <cairn/bus.h>
+#include <cairn/content.h>
 #include <cairn/context.h>
 #include <cairn/data.h>
 #include <cairn/describe.h>

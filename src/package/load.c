@@ -88,8 +88,15 @@ static void locate_in_source(const crn_restore_request *request, cairn_error *er
                      request->options->package ? request->options->package : CAIRN_MAIN_PACKAGE, error);
 }
 
+/* All null for a load. */
+typedef struct restore_purpose {
+    const char *mount_as;
+    cairn_missing_list *missing;
+} restore_purpose;
+
 static bool restore_package(cairn_context *context, const cairn_image *image, const crn_roots *roots,
-                            const cairn_load_options *options, const char *mount_as, cairn_error *error) {
+                            const cairn_load_options *options, restore_purpose purpose, cairn_error *error) {
+    const char *mount_as = purpose.mount_as;
     const crn_section *section = crn_image_need(image, options->package, error);
     if (!section)
         return false;
@@ -97,10 +104,10 @@ static bool restore_package(cairn_context *context, const cairn_image *image, co
     const uint32_t last = mount_as ? 0 : image->last_serial;
     /* A callback may replace the package in the image. */
     crn_blob *held = crn_blob_retain(section->owner);
-    const crn_restore_request request = {roots, section->bytes, options,          image->info.hand_written,
-                                         false, mount_as,       locate_in_source, image};
+    const crn_restore_request request = {roots,    section->bytes,   options, image->info.hand_written, false,
+                                         mount_as, locate_in_source, image,   purpose.missing};
     const bool done = crn_restore(context, &request, error);
-    if (done && last > context->identities.last_serial)
+    if (done && !purpose.missing && last > context->identities.last_serial)
         context->identities.last_serial = last;
     crn_blob_release(held);
     return done;
@@ -116,7 +123,7 @@ static bool load(cairn_context *context, load_origin from, cairn_root roots, con
     crn_image_init_for_call(&image, context);
     const bool done = crn_roots_open(context, roots, CRN_NAMES_GIVEN, &opened, error) &&
                       read_image(context, &opened, &image, from, NULL, &options, error) &&
-                      restore_package(context, &image, &opened, &options, NULL, error);
+                      restore_package(context, &image, &opened, &options, (restore_purpose){0}, error);
     crn_image_clear(&image);
     crn_buffer_free(&opened.list);
     return done;
@@ -134,19 +141,19 @@ bool cairn_load_memory(cairn_context *context, const void *bytes, size_t size, c
 
 /* Plain JSON says nothing of its types, so it is read again now that the roots are known. */
 static bool restore_import(cairn_context *context, const cairn_image *image, const crn_roots *roots,
-                           const cairn_load_options *options, cairn_error *error) {
+                           const cairn_load_options *options, restore_purpose purpose, cairn_error *error) {
     cairn_image typed;
     crn_image_init(&typed, &context->host);
     memcpy(typed.file, image->file, sizeof typed.file);
     const bool done = read_image(context, roots, &typed, (load_origin){.bytes = image->source}, NULL,
                                  &(cairn_load_options){0}, error) &&
-                      restore_package(context, &typed, roots, options, NULL, error);
+                      restore_package(context, &typed, roots, options, purpose, error);
     crn_image_clear(&typed);
     return done;
 }
 
-bool cairn_restore(cairn_context *context, const cairn_image *image, cairn_root roots,
-                   const cairn_load_options *given, cairn_error *error) {
+static bool restore_image(cairn_context *context, const cairn_image *image, cairn_root roots,
+                          const cairn_load_options *given, restore_purpose purpose, cairn_error *error) {
     cairn_error spare;
     error = crn_error_begin(error, &spare);
     const cairn_load_options options = given ? *given : (cairn_load_options){0};
@@ -154,10 +161,21 @@ bool cairn_restore(cairn_context *context, const cairn_image *image, cairn_root 
                            (!options.package || strcmp(options.package, CAIRN_MAIN_PACKAGE) == 0);
     crn_roots opened;
     const bool done = crn_roots_open(context, roots, CRN_NAMES_GIVEN, &opened, error) &&
-                      (is_import ? restore_import(context, image, &opened, &options, error)
-                                 : restore_package(context, image, &opened, &options, NULL, error));
+                      (is_import ? restore_import(context, image, &opened, &options, purpose, error)
+                                 : restore_package(context, image, &opened, &options, purpose, error));
     crn_buffer_free(&opened.list);
     return done;
+}
+
+bool cairn_restore(cairn_context *context, const cairn_image *image, cairn_root roots,
+                   const cairn_load_options *options, cairn_error *error) {
+    return restore_image(context, image, roots, options, (restore_purpose){0}, error);
+}
+
+bool cairn_find_missing(cairn_context *context, const cairn_image *image, cairn_root roots,
+                        const cairn_load_options *options, cairn_missing_list *list, cairn_error *error) {
+    *list = (cairn_missing_list){0};
+    return restore_image(context, image, roots, options, (restore_purpose){.missing = list}, error);
 }
 
 static cairn_image *read_new_image(cairn_context *context, load_origin from, const cairn_load_options *given,
@@ -209,8 +227,9 @@ static bool mount(cairn_context *context, const char *package, load_origin from,
     const crn_roots none = {.closure = crn_closure_of(context, NULL, true, error)};
     cairn_image image;
     crn_image_init(&image, &context->host);
-    const bool done = none.closure && read_image(context, NULL, &image, from, NULL, &options, error) &&
-                      restore_package(context, &image, &none, &options, package, error);
+    const bool done =
+        none.closure && read_image(context, NULL, &image, from, NULL, &options, error) &&
+        restore_package(context, &image, &none, &options, (restore_purpose){.mount_as = package}, error);
     crn_image_clear(&image);
     return done;
 }

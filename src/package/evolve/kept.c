@@ -3,9 +3,10 @@
 #include <cairn/image.h>
 #include <stdio.h>
 
-/* A blob has this, a byte for each object, a byte for each root, and the package. */
+/* A blob has this, a byte for each object, a byte for each root, the package, and its substitutes. */
 typedef struct kept_head {
     size_t size;
+    size_t substitutes_size;
     size_t object_count;
     size_t root_count;
     bool has_lost_references;
@@ -27,7 +28,11 @@ crn_kept crn_kept_of(crn_blob *origin) {
     memcpy(&sizes, crn_blob_bytes(origin), sizeof sizes);
     uint8_t *objects = crn_blob_bytes(origin) + sizeof sizes;
     uint8_t *roots = objects + sizes.object_count;
-    return (crn_kept){{roots + sizes.root_count, sizes.size}, objects, roots, sizes.has_lost_references};
+    return (crn_kept){{roots + sizes.root_count, sizes.size},
+                      {roots + sizes.root_count + sizes.size, sizes.substitutes_size},
+                      objects,
+                      roots,
+                      sizes.has_lost_references};
 }
 
 static void destroy_neighbours(crn_attachment *attachment, cairn_context *context) {
@@ -72,16 +77,19 @@ crn_blob *crn_kept_beside(const cairn_context *context, const char *package, con
 }
 
 crn_blob *crn_kept_create(const cairn_allocator *allocator, const crn_package *package, crn_span bytes,
-                          bool has_lost_references) {
-    const kept_head sizes = {bytes.size, package->object_count, package->root_count, has_lost_references};
+                          crn_span substitutes, bool has_lost_references) {
+    const kept_head sizes = {bytes.size, substitutes.size, package->object_count, package->root_count,
+                             has_lost_references};
     const size_t flag_count = sizes.object_count + sizes.root_count;
-    crn_blob *kept = crn_blob_create(allocator, sizeof sizes + flag_count + sizes.size);
+    crn_blob *kept = crn_blob_create(allocator, sizeof sizes + flag_count + sizes.size + substitutes.size);
     if (!kept)
         return NULL;
     uint8_t *start = crn_blob_bytes(kept);
     memcpy(start, &sizes, sizeof sizes);
     memset(start + sizeof sizes, 0, flag_count);
     memcpy(start + sizeof sizes + flag_count, bytes.data, sizes.size);
+    if (substitutes.size)
+        memcpy(start + sizeof sizes + flag_count + sizes.size, substitutes.data, substitutes.size);
     return kept;
 }
 

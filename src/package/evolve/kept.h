@@ -11,6 +11,7 @@
 /* What a note's `origin` holds. */
 typedef struct crn_kept {
     crn_span bytes;
+    crn_span substitutes;     /* as in substitutes.h */
     uint8_t *was_made;        /* by object */
     uint8_t *is_unknown;      /* by root */
     bool has_lost_references; /* that the load had to leave NULL, or lead elsewhere */
@@ -20,7 +21,7 @@ crn_kept crn_kept_of(crn_blob *origin);
 
 /* A copy of a package in which no object is made yet, and no root is unknown. NULL if out of memory. */
 crn_blob *crn_kept_create(const cairn_allocator *allocator, const crn_package *package, crn_span bytes,
-                          bool has_lost_references);
+                          crn_span substitutes, bool has_lost_references);
 
 /* The roots of one load. */
 typedef struct crn_loaded_roots {

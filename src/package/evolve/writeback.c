@@ -48,6 +48,8 @@ static bool open_source(crn_writeback *job, crn_source *source) {
     source->objects = CRN_NEW(&job->arena, const crn_found *, count);
     source->document.references.seals = true;
     job->restores_references |= source->kept.has_lost_references;
+    if (source->kept.substitutes.size && job->real_names && !job->real_names->open(job, source))
+        return false;
     return (source->serials && source->objects) ? crn_open_chains(job, source) : crn_fail_memory(job->error);
 }
 
@@ -133,9 +135,16 @@ static void draft_captured(crn_writeback *job, package_output *out, uint32_t ind
     crn_source *source = note ? source_of(job, note->origin) : NULL;
     const crn_struct_plan *plan =
         source ? source->plan->objects[source->document.package->objects[note->origin_index].type] : NULL;
-    if (plan && plan->live == note->type && job->may_gain[shape.detail] && crn_model_ok(&job->model)) {
+    const bool is_as_loaded = plan && plan->live == note->type && crn_model_ok(&job->model);
+    record.extras.archetype = crn_carry_ref(&job->captured, record.extras.archetype, &out->writer);
+    if (is_as_loaded) {
         crn_model_reset(&source->document.model);
         job->owner = note->origin_index;
+    }
+    if (is_as_loaded && note->lacks_archetype && source->substitutes.has_placeholders)
+        difference =
+            job->real_names->restore_archetype(job, source, index, difference, &record.extras.archetype);
+    if (is_as_loaded && job->may_gain[shape.detail] && crn_model_ok(&job->model)) {
         const crn_value *with_unknown = crn_write_back_object(
             job, source, plan, found->address, crn_own_value(&source->document, note->origin_index),
             crn_own_baseline(&job->model, shape.detail, record.extras.archetype), difference);
@@ -145,7 +154,6 @@ static void draft_captured(crn_writeback *job, package_output *out, uint32_t ind
         else
             crn_give_up_value(job);
     }
-    record.extras.archetype = crn_carry_ref(&job->captured, record.extras.archetype, &out->writer);
     add_draft(job, out, record, difference);
 }
 
@@ -285,9 +293,12 @@ static void close_writeback(crn_writeback *job) {
     crn_model_free(&job->model);
     crn_schema_free(&job->schema);
     crn_document_close(&job->captured);
+    crn_document_close(&job->uninherited);
+    crn_dictionary_free(&job->sets_with_placeholders);
     for (size_t i = 0; i < crn_source_count(job); i++) {
         crn_source *source = crn_source_at(job, i);
         crn_chains_destroy(source->chains);
+        crn_substitutes_free(&source->substitutes);
         crn_converter_free(&source->converter);
         crn_plan_release(source->plan);
         crn_document_close(&source->document);
@@ -302,8 +313,8 @@ static void close_writeback(crn_writeback *job) {
     crn_arena_free(&job->arena);
 }
 
-crn_blob *crn_write_back_unknown(const crn_walk *walk, const char *package, crn_blob *captured,
-                                 crn_span *bytes) {
+crn_blob *crn_write_back_unknown(const crn_writeback_request *request, crn_blob *captured, crn_span *bytes) {
+    const crn_walk *walk = request->walk;
     cairn_context *context = walk->visitor.context;
     if (!context->identities.origin_count && !context->attachments[CRN_ATTACHED_KEPT])
         return captured;
@@ -315,6 +326,8 @@ crn_blob *crn_write_back_unknown(const crn_walk *walk, const char *package, crn_
                          .error = walk->visitor.error,
                          .walk = walk,
                          .closure = closure,
+                         .real_names = request->real_names,
+                         .sets_with_placeholders = {.allocator = allocator},
                          .schema = crn_schema_empty(allocator),
                          .sources = {.allocator = allocator},
                          .strays = {.allocator = allocator},
@@ -325,10 +338,12 @@ crn_blob *crn_write_back_unknown(const crn_walk *walk, const char *package, crn_
     job.model = crn_model_of(&context->host, &job.schema, job.error);
     job.widener = crn_converter_of(&job.captured.model, &job.model);
     crn_blob *result = NULL;
-    if (find_sources(&job, package)) {
+    if (find_sources(&job, request->package)) {
         if (!crn_source_count(&job))
             result = crn_blob_retain(captured);
         else if (crn_document_open(&job.captured, &context->host, *bytes, &known, job.error) &&
+                 (!request->uninherited.data || crn_document_open(&job.uninherited, &context->host,
+                                                                  request->uninherited, &known, job.error)) &&
                  crn_extend_schema(&job))
             result = write_package(&job, bytes);
     }

@@ -9,9 +9,19 @@
 
 #include "reflect/walk/walk.h"
 
-/* Takes over the caller's hold on `captured`, which `walk` was written to, and returns one on the package
- * with its unknown data; NULL after a failure. `package` may be NULL. */
-crn_blob *crn_write_back_unknown(const crn_walk *walk, const char *package, crn_blob *captured,
-                                 crn_span *bytes);
+/* What writes back the real names behind placeholders; see real_names.h. */
+typedef struct crn_real_names crn_real_names;
+
+typedef struct crn_writeback_request {
+    const crn_walk *walk;
+    const char *package;              /* may be NULL */
+    const crn_real_names *real_names; /* NULL if the game has no rules for missing content */
+    /* The same capture with nothing left to archetypes; null unless some object lacks its own. */
+    crn_span uninherited;
+} crn_writeback_request;
+
+/* Takes over the caller's hold on `captured`, which the walk was written to, and returns one on the package
+ * with its unknown data; NULL after a failure. */
+crn_blob *crn_write_back_unknown(const crn_writeback_request *request, crn_blob *captured, crn_span *bytes);
 
 #endif

@@ -30,6 +30,8 @@ const crn_value *crn_widen(crn_writeback *job, const crn_shape *captured, const 
         return difference;
     if (crn_is_sealed(difference))
         return widen_elements(job, captured, shape, difference);
+    if (captured->kind == CRN_GRID && !crn_is_wider(job, captured))
+        return difference;
     if (captured->kind == CRN_GRID) {
         if (!job->from_zero)
             difference = crn_apply(&job->captured.model, captured, &crn_zero, difference);

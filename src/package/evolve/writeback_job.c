@@ -6,12 +6,28 @@
 #include "package/tree/reshape.h"
 #include "reflect/walk/resolve.h"
 
+static bool set_has_placeholders(const crn_writeback *job, const char *set) {
+    return set && crn_dictionary_get(&job->sets_with_placeholders, crn_span_of(set)) != CRN_ABSENT;
+}
+
 bool crn_may_gain(const crn_writeback *job, const crn_shape *shape) {
     for (; crn_is_sequence(shape->kind); shape = shape->element)
-        if (shape->kind == CRN_MAP && crn_shape_fact(shape, CRN_FACT_TABLE))
+        if (shape->kind == CRN_MAP && (crn_shape_fact(shape, CRN_FACT_TABLE) ||
+                                       set_has_placeholders(job, crn_shape_fact(shape, CRN_FACT_ENUM))))
             return true;
-    return shape->kind == CRN_STRUCT ? job->may_gain[shape->detail]
-                                     : shape->kind >= CRN_REF && job->restores_references;
+    if (shape->kind == CRN_STRUCT)
+        return job->may_gain[shape->detail];
+    if (shape->kind >= CRN_REF)
+        return job->restores_references;
+    if (!job->sets_with_placeholders.count)
+        return false;
+    return set_has_placeholders(job,
+                                crn_has_names(shape) ? job->schema.enums[shape->detail].name : shape->table);
+}
+
+bool crn_is_wider(const crn_writeback *job, const crn_shape *shape) {
+    shape = crn_innermost(shape);
+    return shape->kind == CRN_STRUCT && job->is_wider[shape->detail];
 }
 
 void crn_give_up_value(crn_writeback *job) {

@@ -6,6 +6,8 @@
 #include "package/evolve/chains.h"
 #include "package/evolve/kept.h"
 #include "package/evolve/plan.h"
+#include "package/evolve/substitutes.h"
+#include "package/evolve/writeback.h"
 #include "package/tree/convert.h"
 #include "package/tree/document.h"
 #include "reflect/walk/walk.h"
@@ -21,6 +23,7 @@ typedef struct crn_source {
     uint32_t *types;           /* for each of its own, the index in the extended schema */
     uint32_t *serials;         /* for each of its objects, that in the new package, or 0 */
     const crn_found **objects; /* for each of its objects, what the game has of it in this capture, or NULL */
+    crn_substitutes substitutes;
     bool gives_roots;
     crn_chains *chains;     /* may be NULL */
     struct crn_join *joins; /* by chain */
@@ -37,10 +40,14 @@ typedef struct crn_writeback {
     const crn_walk *walk;
     const crn_closure *closure;
     crn_document captured;
-    crn_schema schema; /* extended; it borrows names from the sources */
-    crn_model model;   /* of `schema` */
+    crn_document uninherited;
+    const crn_real_names *real_names;
+    crn_dictionary sets_with_placeholders; /* by name */
+    crn_schema schema;                     /* extended; it borrows names from the sources */
+    crn_model model;                       /* of `schema` */
     crn_converter widener;
     bool *may_gain;     /* by the game's type: it holds a reference, a table's rows or an unknown property */
+    bool *is_wider;     /* by the game's type: it has an unknown property, at some depth */
     bool from_zero;     /* a type's defaults are being written */
     crn_buffer sources; /* crn_source * */
     crn_buffer strays; /* crn_stray: objects that the game never had, in the order in which they were found */
@@ -56,6 +63,36 @@ typedef struct crn_writeback {
     crn_arena arena;
 } crn_writeback;
 
+struct crn_site;
+
+/* Reached through a pointer, so that a game with no rules for missing content links none of it. */
+struct crn_real_names {
+    /* Fills in a source's `substitutes`. */
+    bool (*open)(crn_writeback *job, crn_source *source);
+    crn_substitute (*find)(crn_source *source, const crn_content *content);
+    /* A kept leaf with the names and numbers that the load gave the game. */
+    crn_dynamic (*as_loaded)(crn_writeback *job, crn_source *source, const crn_value_plan *plan,
+                             crn_dynamic leaf);
+    /* The difference for a leaf or a bitset. */
+    const crn_value *(*restore)(crn_writeback *job, crn_source *source, const struct crn_site *at);
+    /* The same for the captured object at `index`, which `job->owner` was loaded into with a placeholder for
+     * its archetype. It sets `archetype` to the real one. */
+    const crn_value *(*restore_archetype)(crn_writeback *job, crn_source *source, uint32_t index,
+                                          const crn_value *difference, crn_ref *archetype);
+    /* Whether the load left out the entry of a map that has this key, and it is to go back. */
+    bool (*keeps_entry)(crn_writeback *job, crn_source *source, const crn_value_plan *plan,
+                        const crn_value *key, const crn_view *view);
+    /* The difference for a member of a struct for which the game may have picked a placeholder's baseline. */
+    const crn_value *(*keep_own_values)(crn_writeback *job, crn_source *source, const struct crn_site *at);
+};
+
+/* The remedy is CAIRN_REMEDY_NONE if the load needed none. */
+static inline crn_substitute crn_substitute_of(const crn_writeback *job, crn_source *source,
+                                               crn_content content) {
+    return source->substitutes.bytes.size ? job->real_names->find(source, &content)
+                                          : (crn_substitute){CAIRN_REMEDY_NONE, {NULL, 0}};
+}
+
 static inline size_t crn_source_count(const crn_writeback *job) {
     return CRN_LENGTH(&job->sources, crn_source *);
 }
@@ -66,6 +103,8 @@ static inline crn_source *crn_source_at(const crn_writeback *job, size_t index) 
 
 /* Whether a value of one of the game's shapes can hold anything that is to be written back. */
 bool crn_may_gain(const crn_writeback *job, const crn_shape *shape);
+/* Whether it is laid out otherwise in the extended schema. */
+bool crn_is_wider(const crn_writeback *job, const crn_shape *shape);
 /* A source's local reference in the new package, which takes in its target if need be. */
 crn_ref crn_write_back_ref(crn_writeback *job, crn_source *source, crn_ref ref);
 /* Fails if two sources have different versions of the type, which only its own code could reconcile. */

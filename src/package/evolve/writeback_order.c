@@ -12,9 +12,10 @@ enum {
 /* Sums up what the game knows of a value, alike for the kept and the captured form of it. */
 typedef struct known_hasher {
     crn_model *model;
-    const crn_source *kept; /* NULL for a captured value */
+    crn_source *kept; /* NULL for a captured value */
     uint64_t sum;
     bool is_of_keys;
+    crn_writeback *job;
 } known_hasher;
 
 static void mix_word(known_hasher *hasher, uint64_t word) {
@@ -27,9 +28,13 @@ static void mix_text(known_hasher *hasher, crn_span text) {
 }
 
 static void mix_leaf(known_hasher *hasher, const crn_value_plan *plan, crn_dynamic leaf) {
-    const crn_source *source = hasher->kept;
+    crn_source *source = hasher->kept;
+    const crn_dynamic saved = leaf;
+    /* The keys of a map have no placeholders. */
+    if (source && !hasher->is_of_keys && source->substitutes.bytes.size)
+        leaf = hasher->job->real_names->as_loaded(hasher->job, source, plan, leaf);
     const size_t name =
-        source && plan->live_names ? crn_map_get(&plan->file_names->by_value, leaf.word) : CRN_ABSENT;
+        source && plan->live_names ? crn_map_get(&plan->file_names->by_value, saved.word) : CRN_ABSENT;
     if (name != CRN_ABSENT && plan->live_names[name])
         leaf.word = plan->live_names[name]->value;
     /* A pointer to a part that the game lacks was loaded as NULL, so only a key's path is worth the doubt. */
@@ -88,6 +93,7 @@ static uint64_t *hash_elements(crn_writeback *job, known_hasher hasher, const cr
     const crn_field_plan *key = crn_key_of_entries(plan);
     hasher.is_of_keys = key != NULL;
     uint64_t *sums = crn_model_array(&job->model, count, sizeof *sums);
+
     crn_element_reader elements = crn_read_elements(hasher.model, shape, list);
     const crn_mark mark = crn_model_mark(hasher.model);
     for (uint32_t i = 0; sums && i < count && crn_model_ok(hasher.model); i++) {
@@ -143,10 +149,10 @@ const uint32_t *crn_find_old_places(crn_writeback *job, crn_source *source, cons
     if (!plan->element || !crn_is_whole_list(plan->shape, kept) || !crn_is_whole_list(shape, difference) ||
         job->from_zero)
         return NULL;
-    const hashed_list old = {hash_elements(job,
-                                           (known_hasher){.model = &source->document.model, .kept = source},
-                                           plan, plan->shape, kept),
-                             crn_element_count(plan->shape, kept)};
+    const hashed_list old = {
+        hash_elements(job, (known_hasher){.model = &source->document.model, .kept = source, .job = job}, plan,
+                      plan->shape, kept),
+        crn_element_count(plan->shape, kept)};
     const hashed_list now = {
         hash_elements(job, (known_hasher){.model = &job->model}, plan, shape, difference),
         crn_element_count(shape, difference)};

@@ -63,13 +63,20 @@ static bool mark_additions(crn_writeback *job) {
 
 static bool find_what_may_gain(crn_writeback *job) {
     const crn_schema *known = &job->closure->schema;
-    if (!(job->may_gain = CRN_NEW(&job->arena, bool, known->type_count)))
+    job->may_gain = CRN_NEW(&job->arena, bool, known->type_count);
+    job->is_wider = CRN_NEW(&job->arena, bool, known->type_count);
+    if (!job->may_gain || !job->is_wider)
         return crn_fail_memory(job->error);
     for (bool changed = true; changed;) {
         changed = false;
         for (uint32_t t = 0; t < known->type_count; t++) {
             const crn_type *type = &known->types[t];
-            bool gains = job->schema.types[t].field_count > type->field_count;
+            bool widens = job->schema.types[t].field_count > type->field_count;
+            for (uint32_t i = 0; !widens && i < type->field_count; i++)
+                widens = crn_is_wider(job, type->fields[i].shape);
+            changed = changed || widens != job->is_wider[t];
+            job->is_wider[t] = widens;
+            bool gains = widens;
             for (uint32_t i = 0; !gains && i < type->field_count; i++)
                 gains = crn_may_gain(job, type->fields[i].shape);
             changed = changed || gains != job->may_gain[t];

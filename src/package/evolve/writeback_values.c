@@ -3,6 +3,7 @@
 #include "package/evolve/writeback_values.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "package/evolve/standing.h"
 #include "package/evolve/writeback_chains.h"
 #include "package/evolve/writeback_order.h"
@@ -13,7 +14,38 @@
 #include "package/tree/sealed.h"
 #include "reflect/types/indexing.h"
 
+enum {
+    MOST_REPEATED_CELLS = 1 << 16
+};
+
 static const crn_value *write_back_value(crn_writeback *job, crn_source *source, const crn_site *at);
+
+/* Once a tag has its real name again, an arm that only its placeholder selects would contradict it. */
+static void drop_arms_of_placeholder(const crn_struct_plan *plan, const crn_value *kept,
+                                     const crn_member *tag, crn_value *result) {
+    for (uint32_t place = 0; place < plan->live->member_count; place++) {
+        const crn_member *arm = &plan->live->members[place];
+        const bool may_depend =
+            arm->is_arm && arm != tag && (arm->options.when || arm->options.tag->offset == tag->offset);
+        if (may_depend && !crn_value_at(kept, plan->field_of_member[place]))
+            crn_value_put(result, (crn_item){place, CRN_NO_NAME, NULL});
+    }
+}
+
+/* The game picks a struct's baseline by the properties that are always written. */
+static bool has_missing_selector(const crn_writeback *job, crn_source *source, const crn_struct_plan *plan,
+                                 const crn_value *kept) {
+    for (uint32_t i = 0; source->substitutes.has_placeholders && i < plan->file->field_count; i++) {
+        const crn_field_plan *field = &plan->fields[i];
+        const crn_value *value =
+            field->member && field->member->options.always ? crn_value_at(kept, i) : NULL;
+        if (value &&
+            crn_substitute_of(job, source, crn_content_of_leaf(&field->value, &value->leaf)).remedy ==
+                CAIRN_REMEDY_PLACEHOLDER)
+            return true;
+    }
+    return false;
+}
 
 static const crn_value *write_back_struct(crn_writeback *job, crn_source *source, const crn_struct_plan *plan,
                                           crn_site at) {
@@ -24,6 +56,8 @@ static const crn_value *write_back_struct(crn_writeback *job, crn_source *source
     const bool *left_out =
         job->walk->visitor.left_out && !job->from_zero ? job->walk->visitor.left_out[live->id] : NULL;
     const bool vacant = !job->from_zero && crn_is_vacant(live, at.address);
+    const bool picks_by_placeholder = live->options.baseline && !job->from_zero && !job->in_grid &&
+                                      has_missing_selector(job, source, plan, at.kept);
     crn_value *result = crn_open_site(job, &at);
     for (uint32_t i = 0; result && i < plan->file->field_count; i++) {
         const crn_field_plan *field = &plan->fields[i];
@@ -34,17 +68,23 @@ static const crn_value *write_back_struct(crn_writeback *job, crn_source *source
         if (!kept || !member)
             continue;
         const uint32_t place = (uint32_t)(member - live->members);
-        if (!crn_may_gain(job, type->fields[place].shape) || (left_out && left_out[place]) ||
-            (job->from_zero && member->options.when) || !crn_member_exists(member, &scope, vacant))
+        if (!(picks_by_placeholder || crn_may_gain(job, type->fields[place].shape)) ||
+            (left_out && left_out[place]) || (job->from_zero && member->options.when) ||
+            !crn_member_exists(member, &scope, vacant))
             continue;
-        const crn_site inner = {&field->value,
-                                at.address + member->offset,
-                                &scope,
-                                kept,
-                                type->fields[place].shape,
-                                crn_child(&job->model, at.shape, at.baseline, place, CRN_NO_NAME),
-                                crn_value_at(result, place)};
-        crn_value_put(result, (crn_item){place, CRN_NO_NAME, write_back_value(job, source, &inner)});
+        crn_site inner = {&field->value,
+                          at.address + member->offset,
+                          &scope,
+                          kept,
+                          type->fields[place].shape,
+                          crn_child(&job->model, at.shape, at.baseline, place, CRN_NO_NAME),
+                          crn_value_at(result, place)};
+        if (picks_by_placeholder)
+            inner.difference = job->real_names->keep_own_values(job, source, &inner);
+        const crn_value *written = write_back_value(job, source, &inner);
+        crn_value_put(result, (crn_item){place, CRN_NO_NAME, written});
+        if (live->has_arms && written != inner.difference && inner.shape->kind <= CRN_KEY)
+            drop_arms_of_placeholder(plan, at.kept, member, result);
     }
     return result && result->count ? result : at.difference;
 }
@@ -57,16 +97,21 @@ const crn_value *crn_write_back_object(crn_writeback *job, crn_source *source, c
                              (crn_site){NULL, object, NULL, kept, &shape, baseline, difference});
 }
 
+/* Where an element of the view was in the kept value; SIZE_MAX for a cell that is new. */
+static size_t kept_index(const crn_site *at, const crn_view *view, size_t index) {
+    const crn_cells *cells = at->kept->cells;
+    if (!cells || at->shape->kind != CRN_GRID || view->height <= 1)
+        return index;
+    if (index % view->width >= cells->width || index / view->width >= cells->height)
+        return SIZE_MAX;
+    return index / view->width * cells->width + index % view->width;
+}
+
 /* What was loaded into an element of the view, or NULL if it is new. */
 static const crn_value *kept_element(crn_element_reader *kept, const crn_site *at, const crn_view *view,
                                      size_t index) {
     const crn_shape *shape = at->plan->shape;
-    const crn_cells *cells = at->kept->cells;
-    if (cells && at->shape->kind == CRN_GRID && view->height > 1) {
-        if (index % view->width >= cells->width || index / view->width >= cells->height)
-            return NULL;
-        index = index / view->width * cells->width + index % view->width;
-    }
+    index = kept_index(at, view, index);
     if (shape->kind == CRN_GRID)
         return index < crn_cell_count(at->kept) ? crn_cell_at(kept->model, shape, at->kept, (uint32_t)index)
                                                 : NULL;
@@ -110,12 +155,19 @@ static const crn_value *carry_lost_entry(crn_writeback *job, crn_source *source,
                                          uint32_t index) {
     const crn_site *at = list->at;
     const crn_value *entry = kept_element(&list->kept, at, list->view, index);
-    const crn_value *key =
-        crn_value_at(entry, (uint32_t)(crn_key_of_entries(at->plan) - at->plan->element->fields->fields));
-    const uint32_t target = key && key->leaf.ref.kind == CRN_REF_LOCAL
+    const crn_field_plan *field = crn_key_of_entries(at->plan);
+    const crn_value *key = entry
+                               ? crn_child(list->kept.model, at->plan->shape->element, entry,
+                                           (uint32_t)(field - at->plan->element->fields->fields), CRN_NO_NAME)
+                               : &crn_zero;
+    const uint32_t target = key->leaf.ref.kind == CRN_REF_LOCAL
                                 ? crn_package_index(source->document.package, key->leaf.ref.target)
                                 : CRN_NONE;
-    if (target == CRN_NONE || source->kept.was_made[target])
+    const bool is_lost = target != CRN_NONE
+                             ? !source->kept.was_made[target]
+                             : entry && source->substitutes.has_placeholders &&
+                                   job->real_names->keeps_entry(job, source, &field->value, key, list->view);
+    if (!is_lost)
         return NULL;
     return crn_carry_value(job, source, at->plan->shape->element, entry, at->shape->element,
                            crn_fresh(&job->model, at->shape->element));
@@ -161,12 +213,21 @@ static const crn_value *write_back_list(crn_writeback *job, crn_source *source, 
 /* The element that a map's name stands for, which may be out of any range. False if the game has no such
  * name.
  */
-static bool find_map_element(const crn_node *node, crn_span key, uint64_t *index) {
-    const crn_enum_name *name = crn_names_by_name(node->names, key);
+static bool find_map_element(const crn_writeback *job, crn_source *source, const crn_node *node, crn_span key,
+                             uint64_t *index) {
+    const crn_substitute substitute = crn_substitute_of(job, source, crn_content_in(node->names, key));
+    const crn_enum_name *name =
+        crn_names_by_name(node->names, substitute.remedy == CAIRN_REMEDY_RENAME ? substitute.name : key);
     if (!name)
         return crn_parse_element_number(node, key, index);
     *index = crn_element_index(node, name);
     return true;
+}
+
+static bool is_entry_kept(const crn_writeback *job, crn_source *source, const crn_node *node, crn_span key) {
+    const cairn_remedy remedy = crn_substitute_of(job, source, crn_content_in(node->names, key)).remedy;
+    return remedy == CAIRN_REMEDY_PLACEHOLDER ||
+           (remedy == CAIRN_REMEDY_NONE && key.size && crn_is_table(node->names));
 }
 
 /* What the file had for a row that its table has lost, or NULL if that cannot be carried. */
@@ -198,12 +259,12 @@ static const crn_value *write_back_map(crn_writeback *job, crn_source *source, c
     /* A kept element may go by a former name, so they are first sorted by the game's. */
     uint64_t index;
     for (const crn_row *row = rows.begin; row != rows.end; row++)
-        if (row->values[2] && find_map_element(node, row->name, &index) && index < count)
+        if (row->values[2] && find_map_element(job, source, node, row->name, &index) && index < count)
             kept[index] = row->values[2];
     for (const crn_row *row = rows.begin; row != rows.end && crn_model_ok(model); row++) {
         const crn_value *element = row->values[0];
-        const bool is_known = find_map_element(node, row->name, &index);
-        if (!is_known && !element && row->values[2] && row->name.size && crn_is_table(node->names)) {
+        const bool is_known = find_map_element(job, source, node, row->name, &index);
+        if (!is_known && !element && row->values[2] && is_entry_kept(job, source, node, row->name)) {
             element = carry_row(job, source, at, row);
         } else if (is_known && index < count && kept[index]) {
             element = write_back_element(job, source, at, crn_view_at(view, (size_t)index), kept[index],
@@ -216,19 +277,59 @@ static const crn_value *write_back_map(crn_writeback *job, crn_source *source, c
     return result->count ? result : at->difference;
 }
 
+/* One grid that is being written back. */
+typedef struct grid_site {
+    const crn_site *at;
+    const crn_view *view;
+    const crn_value *grid; /* full, as it was captured */
+    crn_element_reader kept;
+    crn_grid_builder builder;
+    /* Cells with no entries that are alike now, and were alike before, come out alike. */
+    crn_map first_by_hash;
+} grid_site;
+
 /* Cells are absolute, so each is written back as a difference from itself. */
-static void write_back_cell(crn_writeback *job, crn_source *source, const crn_site *at, const crn_view *view,
-                            crn_element_reader *kept, const crn_value *grid, uint32_t index,
-                            crn_grid_builder *builder) {
+static void write_back_cell(crn_writeback *job, crn_source *source, grid_site *site, uint32_t index) {
     crn_model *model = &job->model;
+    const crn_site *at = site->at;
     const crn_shape *element = at->shape->element;
-    const crn_value *cell = crn_cell_at(model, at->shape, grid, index);
-    const crn_value *gain = write_back_element(job, source, at, crn_view_at(view, index),
-                                               kept_element(kept, at, view, index), cell, NULL);
+    const crn_value *cell = crn_cell_at(model, at->shape, site->grid, index);
+    const crn_value *gain = write_back_element(job, source, at, crn_view_at(site->view, index),
+                                               kept_element(&site->kept, at, site->view, index), cell, NULL);
     if (gain)
-        crn_grid_put(builder, index,
+        crn_grid_put(&site->builder, index,
                      element->packed_size ? crn_overlay(model, element, cell, gain)
                                           : crn_apply(model, element, cell, gain));
+}
+
+/* Null unless the grid has that cell, with bytes and no entry. */
+static crn_span bytes_of_plain_cell(const crn_value *grid, size_t index) {
+    const size_t count = crn_cell_count(grid);
+    if (index >= count || !grid->cells->bytes.size || (grid->count && crn_value_at(grid, (uint32_t)index)))
+        return (crn_span){NULL, 0};
+    const size_t size = grid->cells->bytes.size / count;
+    return (crn_span){grid->cells->bytes.data + index * size, size};
+}
+
+static void write_back_or_repeat_cell(crn_writeback *job, crn_source *source, grid_site *site,
+                                      uint32_t index) {
+    const crn_site *at = site->at;
+    const crn_span now = bytes_of_plain_cell(site->grid, index);
+    const crn_span before = bytes_of_plain_cell(at->kept, kept_index(at, site->view, index));
+    const bool is_plain = now.data && before.data;
+    const uint64_t hash = is_plain ? crn_hash_seeded(now, crn_hash(before)) : 0;
+    const size_t first = is_plain ? crn_map_get(&site->first_by_hash, hash) : CRN_ABSENT;
+    if (first != CRN_ABSENT && crn_span_equal(now, bytes_of_plain_cell(site->grid, first)) &&
+        crn_span_equal(before, bytes_of_plain_cell(at->kept, kept_index(at, site->view, first)))) {
+        crn_grid_repeat(&site->builder, index, (uint32_t)first);
+        return;
+    }
+    const size_t entries_before = site->builder.items.size;
+    write_back_cell(job, source, site, index);
+    const bool can_repeat = is_plain && site->builder.items.size == entries_before &&
+                            site->first_by_hash.count < MOST_REPEATED_CELLS;
+    if (can_repeat && !crn_map_put(&site->first_by_hash, hash, index))
+        (void)crn_fail_memory(job->error);
 }
 
 static const crn_value *write_back_grid(crn_writeback *job, crn_source *source, const crn_site *at,
@@ -240,18 +341,19 @@ static const crn_value *write_back_grid(crn_writeback *job, crn_source *source, 
     const crn_value *grid = !at->difference ? at->baseline
                             : from_zero     ? at->difference
                                             : crn_apply(model, at->shape, &crn_zero, at->difference);
-    crn_grid_builder builder;
+    grid_site site = {.at = at, .view = view, .first_by_hash = {.allocator = job->arena.allocator}};
     if (grid->form == CRN_FORM_INHERITED)
         return at->difference;
     /* A fixed array of zeros is not written at all. */
     if (!grid->cells) {
-        crn_grid_begin(&builder, model, at->shape, (uint32_t)view->width, (uint32_t)view->height);
-        grid = crn_grid_finish(&builder);
+        crn_grid_begin(&site.builder, model, at->shape, (uint32_t)view->width, (uint32_t)view->height);
+        grid = crn_grid_finish(&site.builder);
     }
     if (!crn_model_ok(model) || crn_cell_count(grid) != view->count)
         return at->difference;
-    crn_grid_begin_copy(&builder, model, at->shape, grid);
-    crn_element_reader kept = crn_read_elements(kept_model, at->plan->shape, at->kept);
+    crn_grid_begin_copy(&site.builder, model, at->shape, grid);
+    site.grid = grid;
+    site.kept = crn_read_elements(kept_model, at->plan->shape, at->kept);
     const bool in_grid = job->in_grid;
     job->in_grid = true;
     job->from_zero = false;
@@ -260,7 +362,7 @@ static const crn_value *write_back_grid(crn_writeback *job, crn_source *source, 
         const crn_mark marks[2] = {is_flat ? crn_model_mark(model) : (crn_mark){.spent = 0},
                                    is_flat ? crn_model_mark(kept_model) : (crn_mark){.spent = 0}};
         for (uint32_t i = first; i < end; i++)
-            write_back_cell(job, source, at, view, &kept, grid, i, &builder);
+            write_back_or_repeat_cell(job, source, &site, i);
         if (is_flat) {
             crn_model_rewind(model, marks[0]);
             crn_model_rewind(kept_model, marks[1]);
@@ -268,7 +370,8 @@ static const crn_value *write_back_grid(crn_writeback *job, crn_source *source, 
     }
     job->from_zero = from_zero;
     job->in_grid = in_grid;
-    const crn_value *result = crn_grid_finish(&builder);
+    crn_map_free(&site.first_by_hash);
+    const crn_value *result = crn_grid_finish(&site.builder);
     return crn_equal(model, at->shape, result, grid) ? at->difference
                                                      : crn_subtract_kept(job, at->shape, result, &crn_zero);
 }
@@ -324,6 +427,12 @@ static const crn_value *write_back_value(crn_writeback *job, crn_source *source,
         return at->difference;
     if (plan->fields)
         return write_back_struct(job, source, plan->fields, *at);
+    const bool is_named =
+        crn_is_leaf(at->shape) ? at->kept->leaf.ref.kind != CRN_REF_LOCAL : node->form == CAIRN_I_FORM_BITSET;
+    if (is_named)
+        return source->substitutes.has_placeholders && !job->from_zero
+                   ? job->real_names->restore(job, source, at)
+                   : at->difference;
     if (crn_is_leaf(at->shape))
         return write_back_reference(job, source, at);
     const bool is_map = at->shape->kind == CRN_MAP;

@@ -7,6 +7,7 @@
 #include "package/live/encode.h"
 #include "package/live/encode_anchors.h"
 #include "package/live/numbering.h"
+#include "package/live/remedies.h"
 #include "reflect/walk/prefetch.h"
 
 static bool identify_objects(crn_walk *walk, const cairn_save_options *options, crn_writer *writer) {
@@ -44,7 +45,8 @@ static bool write_records(crn_encoder *encoder) {
         const crn_note *note =
             walk->identities->notes.size ? crn_note_find(walk->identities, found->address, type) : NULL;
         crn_extras extras = {0};
-        encoder->inherits = note && note->archetype && !note->archetype->withdrawn;
+        encoder->inherits =
+            note && note->archetype && !encoder->ignores_archetypes && !note->archetype->withdrawn;
         if (note)
             read_note(encoder, note, &extras);
         written =
@@ -97,6 +99,39 @@ static crn_blob *finish_capture(const crn_encoder *encoder, crn_span *bytes) {
     return crn_writer_finish(encoder->writer, schema, bytes, encoder->error);
 }
 
+static bool some_object_lacks_its_archetype(const crn_walk *walk) {
+    for (size_t i = 0; walk->identities->origin_count && i < crn_walk_count(walk); i++) {
+        const crn_note *note = crn_note_find(walk->identities, crn_walk_at(walk, i)->address, NULL);
+        if (note && note->lacks_archetype)
+            return true;
+    }
+    return false;
+}
+
+static crn_blob *capture_uninherited(crn_encoder *encoder, crn_span *bytes) {
+    crn_writer_reset(encoder->writer);
+    crn_clear_memo(encoder);
+    encoder->ignores_archetypes = true;
+    return write_objects_and_roots(encoder, encoder->walk->roots) ? finish_capture(encoder, bytes) : NULL;
+}
+
+/* Takes over the hold on `captured`, as crn_write_back_unknown does. */
+static crn_blob *add_unknown_data(crn_encoder *encoder, const cairn_save_options *options, crn_blob *captured,
+                                  crn_span *bytes) {
+    const crn_remedies *remedies = crn_remedies_of(encoder->context);
+    crn_writeback_request request = {.walk = encoder->walk,
+                                     .package = options ? options->package : NULL,
+                                     .real_names = remedies ? remedies->real_names : NULL};
+    if (!remedies || !some_object_lacks_its_archetype(encoder->walk))
+        return crn_write_back_unknown(&request, captured, bytes);
+    crn_blob *uninherited = capture_uninherited(encoder, &request.uninherited);
+    crn_blob *result =
+        uninherited ? crn_write_back_unknown(&request, crn_blob_retain(captured), bytes) : NULL;
+    crn_blob_release(uninherited);
+    crn_blob_release(captured);
+    return result;
+}
+
 /* The writer's buffers stay in the context between saves. */
 typedef struct kept_writer {
     crn_attachment attachment;
@@ -145,7 +180,7 @@ crn_blob *crn_capture(cairn_context *context, const crn_roots *roots, const cair
     if (blob && !anonymous && context->checks)
         context->checks->after_save(&encoder);
     if (blob && !anonymous)
-        blob = crn_write_back_unknown(&walk, options ? options->package : NULL, blob, bytes);
+        blob = add_unknown_data(&encoder, options, blob, bytes);
     crn_clear_memo(&encoder);
     crn_buffer_free(&encoder.path);
     crn_walk_free(&walk);

@@ -10,6 +10,7 @@
 #define CRN_LIVE_DECODE_H
 
 #include "package/evolve/plan.h"
+#include "package/evolve/substitutes.h"
 #include "package/image/package.h"
 #include "package/live/adaptations.h"
 #include "reflect/memory/make.h"
@@ -102,6 +103,7 @@ typedef struct crn_decoder {
     struct crn_chains *chains; /* NULL until a pointer to an unknown object is met */
     bool has_unknown_rows;
     crn_adaptations adaptations;
+    crn_substitutes substitutes;
     bool rejects_unknown;
     bool hand_written;
     bool lost_reference; /* a pointer was left NULL because its target was not made */
@@ -124,6 +126,9 @@ bool crn_decode_struct(crn_decoder *decoder, const crn_struct_plan *plan, uint8_
 bool crn_decode_absent(crn_decoder *decoder, const crn_value_plan *plan, const crn_node *node, uint8_t *to,
                        const uint8_t *base, crn_frame *frame);
 bool crn_decode_scalar(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, crn_frame *frame);
+/* Converts a value that has been read. An error has no path yet. */
+bool crn_store_scalar(crn_decoder *decoder, const crn_value_plan *plan, crn_scalar value, uint8_t *to,
+                      const crn_frame *frame);
 bool crn_decode_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to,
                         crn_frame *frame);
 bool crn_decode_sequence(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, const uint8_t *base,
@@ -149,8 +154,10 @@ bool crn_decoder_make(crn_decoder *decoder, uint32_t index);
 bool crn_decoder_place(crn_decoder *decoder, uint32_t index, uint8_t *address);
 /* A pointer to what this load does not make is NULL while the game runs, or else an error. */
 bool crn_lose_target(crn_decoder *decoder, const crn_node *node, uint32_t index, const crn_frame *frame);
-/* The mounted object that an import names; NULL after an error. */
-const crn_datum *crn_decoder_import(crn_decoder *decoder, uint32_t index);
+/* The mounted object that an import names, or what stands in for it where a `type` is wanted. NULL if that is
+ * null, and after an error. Only the real one is ever in `imports`. */
+const crn_datum *crn_decoder_import(crn_decoder *decoder, uint32_t index, const crn_class *type,
+                                    unsigned leeway);
 /* Leaves a pointer for later. False if out of memory. */
 bool crn_postpone_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to);
 /* Sets the pointers that were left for later: first the whole objects, then, in two rounds, the parts. */

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "package/live/remedies.h"
 #include "reflect/types/indexing.h"
 
 /* A row that the file has under its own key wins over one that was merged into it, and either over an
@@ -59,7 +60,14 @@ static bool refuse_entry(const crn_entry_reader *entries) {
 static bool pass_unknown_entry(const crn_entry_reader *entries, crn_span key) {
     crn_decoder *decoder = entries->decoder;
     const crn_node *node = entries->view.node;
-    if (!crn_is_table(node->names) || decoder->rejects_unknown) {
+    /* An entry has no use for a placeholder's value: it waits among the unknown data, as a table's always
+     * does. */
+    const crn_content content = crn_content_in(node->names, key);
+    const bool keeps_anyway = crn_is_table(node->names) && !decoder->rejects_unknown;
+    const unsigned leeway = keeps_anyway ? CRN_MAY_BE_NULL : CRN_MAY_DO_ANYTHING;
+    if (!decoder->reads_defaults && crn_apply_remedy(decoder, &content, leeway).remedy != CAIRN_REMEDY_NONE)
+        return skip_entry(entries);
+    if (!keeps_anyway || decoder->error->code != CAIRN_OK) {
         (void)crn_names_need(node->names, key, false, decoder->error);
         return refuse_entry(entries);
     }
@@ -92,12 +100,15 @@ static bool read_entry_in_range(crn_entry_reader *entries, crn_span key, uint64_
 static bool read_renamed_entry(crn_entry_reader *entries, crn_span key, const crn_enum_name *name) {
     const crn_node *node = entries->view.node;
     const uint64_t index = crn_element_index(node, name);
-    if (!crn_note_former_key(entries->decoder, node->names, key, name))
+    const crn_content content = crn_content_in(node->names, key);
+    const bool is_by_rule = crn_apply_remedy(entries->decoder, &content, 0).remedy != CAIRN_REMEDY_NONE;
+    if (entries->decoder->error->code != CAIRN_OK ||
+        (!is_by_rule && !crn_note_former_key(entries->decoder, node->names, key, name)))
         return false;
     const bool is_merged = index < entries->count && crn_was_given(entries, (size_t)index);
-    if (is_merged && node->holds_bits)
+    if (is_merged && (node->holds_bits || entries->decoder->reads_defaults))
         return skip_entry(entries);
-    if (is_merged && crn_is_table(node->names))
+    if (is_merged && (is_by_rule || crn_is_table(node->names)))
         return pass_merged_entry(entries, key, name);
     return read_entry_in_range(entries, key, index);
 }
@@ -140,7 +151,8 @@ static bool read_round(crn_entry_reader *entries, naming_round round, unsigned *
         const crn_span key = crn_take_string(reader);
         if (!key.data)
             return crn_malformed(entries->decoder, entries->frame.up);
-        const crn_enum_name *name = crn_names_by_name(node->names, key);
+        const crn_enum_name *name =
+            crn_find_entry_name(entries->decoder->context, entries->decoder->plan->closure, node->names, key);
         const bool is_former = name && !crn_span_is(key, name->name);
         uint64_t position;
         const bool is_position = !name && crn_parse_element_number(node, key, &position);
@@ -309,8 +321,13 @@ static bool read_listed_flags(crn_entry_reader *entries) {
         uint64_t bit = crn_take_scalar(&decoder->reader, entries->plan->element->shape->kind);
         const size_t place = crn_map_get(&saved->by_value, bit);
         if (place != CRN_ABSENT) {
-            const crn_enum_name *name =
-                crn_names_need(node->names, crn_span_of(saved->names[place].name), false, decoder->error);
+            const crn_content content = crn_content_in(node->names, crn_span_of(saved->names[place].name));
+            /* The next save has another shape, in which a real name has no place. */
+            const crn_substitute chosen = crn_apply_remedy(decoder, &content, CRN_MAY_BE_NULL);
+            if (chosen.remedy == CAIRN_REMEDY_NULL)
+                continue;
+            const crn_enum_name *name = crn_names_need(
+                node->names, chosen.name.data ? chosen.name : content.name, false, decoder->error);
             if (!name)
                 return crn_fail_in_frame(decoder->context, entries->frame.up, decoder->error);
             bit = crn_element_index(node, name);

@@ -1,8 +1,8 @@
 /* References, and the objects that they bring into being. */
 #include "base/error.h"
-#include "package/live/decode.h"
 #include "package/live/decode_elements.h"
 #include "package/live/managed_roots.h"
+#include "package/live/remedies.h"
 #include "package/live/smart_pointers.h"
 #include "package/live/stale.h"
 #include "reflect/types/names.h"
@@ -42,15 +42,24 @@ bool crn_decoder_make(crn_decoder *decoder, uint32_t index) {
     return object && crn_decoder_place(decoder, index, object);
 }
 
-const crn_datum *crn_decoder_import(crn_decoder *decoder, uint32_t index) {
+const crn_datum *crn_decoder_import(crn_decoder *decoder, uint32_t index, const crn_class *type,
+                                    unsigned leeway) {
     if (index >= decoder->package->import_count)
         return (void)crn_fail(decoder->error, CAIRN_ERROR_DAMAGED,
                               "it refers to an import that the package does not declare"),
                NULL;
-    if (!decoder->imports[index])
-        decoder->imports[index] =
-            crn_datum_need(decoder->context, decoder->package->imports[index], decoder->error);
-    return decoder->imports[index];
+    if (decoder->imports[index])
+        return decoder->imports[index];
+    const crn_content content = crn_mounted_content(type, decoder->package->imports[index]);
+    const crn_substitute chosen = crn_apply_remedy(decoder, &content, leeway);
+    const bool is_remedied = chosen.remedy != CAIRN_REMEDY_NONE;
+    if (is_remedied && !chosen.name.data)
+        return NULL;
+    const crn_datum *datum =
+        crn_datum_need(decoder->context, is_remedied ? chosen.name : content.name, decoder->error);
+    if (chosen.remedy != CAIRN_REMEDY_PLACEHOLDER)
+        decoder->imports[index] = datum;
+    return datum;
 }
 
 static void store_target(const crn_node *node, uint8_t *to, uint8_t *target, const crn_class *type) {
@@ -101,6 +110,20 @@ bool crn_postpone_pointer(crn_decoder *decoder, const crn_node *node, crn_ref re
     return !decoder->fixups.failed || crn_fail_memory(decoder->error);
 }
 
+static bool set_sentinel(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to) {
+    const crn_content content = crn_content_of_ref(node, ref, (crn_span){NULL, 0});
+    if (!content.names)
+        return crn_fail(decoder->error, CAIRN_ERROR_UNKNOWN, "it has no sentinel \"%.*s\"",
+                        CRN_SHOW(ref.text));
+    const crn_substitute chosen = crn_apply_remedy(decoder, &content, crn_leeway_of_pointer(node));
+    const crn_span wanted = chosen.remedy == CAIRN_REMEDY_NONE ? ref.text : chosen.name;
+    const crn_enum_name *name =
+        wanted.data ? crn_names_need(content.names, wanted, decoder->hand_written, decoder->error) : NULL;
+    if (name)
+        crn_store_pointer(to, crn_pointer_of(name->value));
+    return decoder->error->code == CAIRN_OK;
+}
+
 static bool set_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to,
                         const crn_frame *frame) {
     crn_slot target = {NULL, NULL};
@@ -108,19 +131,16 @@ static bool set_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref,
         return false;
     if (ref.kind == CRN_REF_NULL)
         return true;
-    if (ref.kind == CRN_REF_SENTINEL) {
-        const crn_names *sentinels = node->member ? node->member->sentinels : NULL;
-        const crn_enum_name *name =
-            sentinels ? crn_names_need(sentinels, ref.text, decoder->hand_written, decoder->error) : NULL;
-        if (name)
-            crn_store_pointer(to, crn_pointer_of(name->value));
-        return name || crn_fail(decoder->error, CAIRN_ERROR_UNKNOWN, "it has no sentinel \"%.*s\"",
-                                CRN_SHOW(ref.text));
-    }
+    if (ref.kind == CRN_REF_SENTINEL)
+        return set_sentinel(decoder, node, ref, to);
     if (ref.kind == CRN_REF_IMPORT) {
-        const crn_datum *datum = crn_decoder_import(decoder, ref.target);
-        if (!datum)
-            return false;
+        const crn_datum *datum =
+            crn_decoder_import(decoder, ref.target, node->target, crn_leeway_of_pointer(node));
+        if (!datum || decoder->error->code != CAIRN_OK)
+            return decoder->error->code == CAIRN_OK;
+        /* A placeholder stands for the very part that a path leads to. */
+        if (datum != decoder->imports[ref.target])
+            ref.text = (crn_span){NULL, 0};
         target = (crn_slot){datum->address, datum->type};
     }
     const uint32_t index = ref.kind == CRN_REF_LOCAL ? crn_package_index(decoder->package, ref.target) : 0;

@@ -2,8 +2,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "package/image/scalar.h"
-#include "package/live/decode.h"
 #include "package/live/decode_elements.h"
+#include "package/live/remedies.h"
 #include "reflect/memory/make_managed.h"
 #include "reflect/types/names.h"
 
@@ -39,6 +39,15 @@ static bool find_index(crn_decoder *decoder, const crn_node *node, crn_scalar *v
     return true;
 }
 
+/* The number before the first row's, which in an unsigned member wraps around unless a row has the highest.
+ */
+static crn_scalar index_of_no_row(const crn_node *node) {
+    const uint64_t highest = crn_number_mask(node->index);
+    if (!node->index.is_signed && !node->first_name && crn_names_extent(node->names) <= highest)
+        return (crn_scalar){CRN_U64, highest, {NULL, 0}};
+    return (crn_scalar){CRN_I64, (uint64_t)node->first_name - 1, {NULL, 0}};
+}
+
 /* A number from before the member was described as an index is taken as it is. An enum's value goes by its
  * name. Defaults hold no row, so there the game's own stays. */
 static bool store_index(crn_decoder *decoder, const crn_value_plan *plan, crn_scalar value, uint8_t *to) {
@@ -50,7 +59,7 @@ static bool store_index(crn_decoder *decoder, const crn_value_plan *plan, crn_sc
     if (is_key && (crn_is_pending(node->names) || (!value.text.data && decoder->reads_defaults)))
         return true;
     if (is_key && !value.text.data)
-        value = (crn_scalar){CRN_I64, (uint64_t)node->first_name - 1, {NULL, 0}};
+        value = index_of_no_row(node);
     else if (is_key && !find_index(decoder, node, &value))
         return false;
     const crn_conversion conversion = {.target = {.kind = node->index.is_signed ? CRN_I64 : CRN_U64,
@@ -158,8 +167,8 @@ static bool convert_for_member(const crn_decoder *decoder, const crn_value_plan 
     return crn_convert_scalar(&conversion, value, decoder->error);
 }
 
-static bool store(crn_decoder *decoder, const crn_value_plan *plan, crn_scalar value, uint8_t *to,
-                  const crn_frame *frame) {
+bool crn_store_scalar(crn_decoder *decoder, const crn_value_plan *plan, crn_scalar value, uint8_t *to,
+                      const crn_frame *frame) {
     const crn_node *node = plan->node;
     if (node->form == CAIRN_I_FORM_INDEX)
         return store_index(decoder, plan, value, to);
@@ -178,6 +187,18 @@ static bool store(crn_decoder *decoder, const crn_value_plan *plan, crn_scalar v
     else
         crn_store_number(node->number, to, value.word);
     return true;
+}
+
+/* Once a load has met missing content the rules go first, which spares it an error for each use. */
+static bool store_or_remedy(crn_decoder *decoder, const crn_value_plan *plan, crn_scalar value, uint8_t *to,
+                            const crn_frame *frame) {
+    const crn_remedies *remedies = crn_remedies_of(decoder->context);
+    if (decoder->substitutes.bytes.size)
+        return remedies->store_scalar(decoder, plan, value, to, frame) ||
+               (decoder->error->code == CAIRN_OK && crn_store_scalar(decoder, plan, value, to, frame));
+    return crn_store_scalar(decoder, plan, value, to, frame) ||
+           (remedies && decoder->error->code == CAIRN_ERROR_UNKNOWN &&
+            remedies->store_scalar(decoder, plan, value, to, frame));
 }
 
 bool crn_decode_scalar(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, crn_frame *frame) {
@@ -204,7 +225,7 @@ bool crn_decode_scalar(crn_decoder *decoder, const crn_value_plan *plan, uint8_t
         return crn_reference_converts(node->kind, ref.text.data != NULL)
                    ? crn_decode_pointer(decoder, node, ref, to, frame)
                    : crn_mismatched(decoder, plan, frame);
-    if (store(decoder, plan, value, to, frame))
+    if (store_or_remedy(decoder, plan, value, to, frame))
         return true;
     /* It must not go on sharing what the baseline owns. */
     if (node->traits & CRN_OWNS && !node->is_managed)

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "package/live/decode_leaves.h"
 #include "package/live/decode_named.h"
+#include "package/live/remedies.h"
 #include "package/live/stale.h"
 #include "reflect/memory/allocate.h"
 #include "reflect/memory/make_managed.h"
@@ -20,9 +21,12 @@ static bool decode_bitset(crn_decoder *decoder, const crn_value_plan *plan, uint
     const uint64_t head = crn_take_varint(&decoder->reader);
     if (plan->shape->kind != CRN_LIST || head == CRN_LIST_PATCH)
         return crn_mismatched(decoder, plan, frame);
+    const crn_remedies *remedies = crn_remedies_of(decoder->context);
     memset(to, 0, plan->node->size);
     for (uint64_t left = head; left > CRN_LIST_FIRST_COUNT; left--) {
         uint32_t bit = 0;
+        if (remedies && remedies->pass_null_bit(decoder, plan->element))
+            continue;
         if (decoder->reader.failed || !crn_decode_scalar(decoder, plan->element, (uint8_t *)&bit, frame))
             return decoder->error->code == CAIRN_OK && crn_malformed(decoder, frame);
         if (bit / 8 >= plan->node->size)
@@ -35,7 +39,8 @@ static bool decode_bitset(crn_decoder *decoder, const crn_value_plan *plan, uint
 }
 
 static bool may_lose_entries(const crn_decoder *decoder, const crn_node *node) {
-    return decoder->lasting.learned->decided.count && crn_is_keyed_list(node);
+    return (decoder->lasting.learned->decided.count || crn_remedies_of(decoder->context)) &&
+           crn_is_keyed_list(node);
 }
 
 /* Passes over the entries of a map, of which `left` remain, up to the next whose key can be loaded. */

@@ -15,6 +15,7 @@ typedef struct crn_encoder {
     const crn_closure *closure;
     crn_buffer *out;
     crn_writer *writer; /* for imports and names; NULL while defaults are written */
+    bool ignores_archetypes;
     const crn_walk
         *walk;     /* NULL while a type's defaults are written: baselines are zero, and references null */
     bool inherits; /* the object has an archetype */

@@ -2,6 +2,7 @@
  * are gone. */
 #include "package/evolve/kept.h"
 #include "package/live/census.h"
+#include "package/live/remedies.h"
 #include "package/live/restore.h"
 
 /* Sets `load->kept` if there is unknown data to keep. */
@@ -9,12 +10,13 @@ static bool keep_unknown_data(crn_load *load) {
     const crn_decoder *decoder = &load->decoder;
     const crn_package *package = &load->package;
     const size_t root_count = crn_root_count(load->request->roots);
-    const bool keeps = !decoder->rejects_unknown && load->request->options->unknown != CAIRN_UNKNOWN_DROP;
-    if (!keeps || !(decoder->plan->has_unknown || decoder->has_unknown_rows || load->has_unknown_roots ||
-                    load->has_unmade_objects))
+    const bool has_unknown = decoder->plan->has_unknown || decoder->has_unknown_rows ||
+                             load->has_unknown_roots || load->has_unmade_objects;
+    const bool keeps = decoder->substitutes.has_placeholders || (has_unknown && !decoder->rejects_unknown);
+    if (!keeps || load->request->options->unknown == CAIRN_UNKNOWN_DROP)
         return true;
-    load->kept =
-        crn_kept_create(&decoder->context->host.allocator, package, load->bytes, decoder->lost_reference);
+    load->kept = crn_kept_create(&decoder->context->host.allocator, package, load->bytes,
+                                 crn_buffer_span(&decoder->substitutes.bytes), decoder->lost_reference);
     if (!load->kept)
         return false;
     const crn_kept kept = crn_kept_of(load->kept);
@@ -73,8 +75,16 @@ bool crn_mark_old_state(crn_load *load) {
     return true;
 }
 
-static void remember_extras(const crn_load *load, uint32_t index) {
-    const crn_decoder *decoder = &load->decoder;
+/* It has been looked up before, so nothing here can fail. */
+static void remember_archetype(crn_decoder *decoder, crn_note *note, uint32_t import) {
+    note->archetype = crn_decoder_import(decoder, import, note->type, CRN_MAY_DO_ANYTHING);
+    note->lacks_archetype = note->origin && !decoder->imports[import];
+    if (note->archetype)
+        note->baseline = note->archetype->snapshot;
+}
+
+static void remember_extras(crn_load *load, uint32_t index) {
+    crn_decoder *decoder = &load->decoder;
     cairn_context *context = decoder->context;
     const crn_slot slot = decoder->slots[index];
     const crn_extras extras = load->package.extras ? load->package.extras[index] : (crn_extras){0};
@@ -88,13 +98,11 @@ static void remember_extras(const crn_load *load, uint32_t index) {
     if (extras.name.data)
         crn_note_set_name(&context->identities, note, crn_intern(context, extras.name), context->operation);
     if (extras.archetype.kind == CRN_REF_IMPORT)
-        note->archetype = decoder->imports[extras.archetype.target];
-    if (note->archetype)
-        note->baseline = note->archetype->snapshot;
+        remember_archetype(decoder, note, extras.archetype.target);
 }
 
 /* All the room is reserved, unless the game's `dispose` has emptied the context since. */
-void crn_remember_objects(const crn_load *load) {
+void crn_remember_objects(crn_load *load) {
     const crn_decoder *decoder = &load->decoder;
     const crn_restore_request *request = load->request;
     const crn_package *package = &load->package;

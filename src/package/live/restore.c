@@ -9,8 +9,10 @@
 #include "package/live/encode.h"
 #include "package/live/managed_roots.h"
 #include "package/live/nameless_tables.h"
+#include "package/live/remedies.h"
 #include "package/live/smart_pointers.h"
 #include "package/live/stale.h"
+#include "package/live/survey.h"
 #include "package/tree/flatten.h"
 #include "reflect/memory/allocate.h"
 
@@ -40,7 +42,10 @@ static bool collect_error(crn_decoder *decoder) {
 static const crn_datum *archetype_of(crn_load *load, uint32_t index) {
     crn_decoder *decoder = &load->decoder;
     const crn_ref ref = load->package.extras ? load->package.extras[index].archetype : (crn_ref){0};
-    const crn_datum *datum = ref.kind == CRN_REF_IMPORT ? crn_decoder_import(decoder, ref.target) : NULL;
+    const crn_datum *datum =
+        ref.kind == CRN_REF_IMPORT
+            ? crn_decoder_import(decoder, ref.target, decoder->slots[index].type, CRN_MAY_DO_ANYTHING)
+            : NULL;
     if (!datum || datum->type == decoder->slots[index].type)
         return datum;
     crn_error_set(decoder->error, CAIRN_ERROR_TYPE, "its archetype %s is a %s, not a %s", datum->name,
@@ -301,6 +306,7 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
                              .disposes = options->dispose || options->free_old,
                              .has_generated = load->generation.started != 0,
                              .adaptations = crn_adaptations_of(&context->host, options),
+                             .substitutes = crn_substitutes_empty(allocator),
                              .hand_written = hand_written,
                              .rejects_unknown = options->unknown == CAIRN_UNKNOWN_REJECT ||
                                                 (options->unknown == CAIRN_UNKNOWN_DEFAULT && hand_written),
@@ -337,6 +343,7 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
     crn_chains_destroy(decoder->chains);
     crn_map_free(&load->claimed);
     crn_adaptations_free(&decoder->adaptations);
+    crn_substitutes_free(&decoder->substitutes);
     return done;
 }
 
@@ -369,6 +376,9 @@ static bool attempt_until_settled(cairn_context *context, crn_load *load, const 
         done = transact(context, load, plan, error);
         may_attempt = !done && prepare_next_attempt(load, error);
     }
+    const bool may_lack_content = error->code == CAIRN_ERROR_UNKNOWN || error->code == CAIRN_ERROR_NOT_FOUND;
+    if (!done && may_lack_content && !request->hand_written && !request->mount_as)
+        crn_add_missing_to_error(context, load, plan, error);
     if (!done)
         crn_undo_generation(&load->generation);
     crn_end_generation(&load->generation);
@@ -442,8 +452,10 @@ bool crn_restore(cairn_context *context, const crn_restore_request *request, cai
         request->locate(request, error);
     if (plan && context->checks)
         context->checks->before_load(context, plan);
-    const bool done = plan && spell_if_types_are_unknown(&load, plan, error) &&
-                      attempt_until_settled(context, &load, plan, error);
+    const bool done =
+        plan && (request->missing ? crn_survey_missing(context, &load, plan, request->missing, error)
+                                  : spell_if_types_are_unknown(&load, plan, error) &&
+                                        attempt_until_settled(context, &load, plan, error));
     crn_plan_release(plan);
     crn_package_close(&load.package);
     crn_blob_release(rewritten);

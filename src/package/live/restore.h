@@ -18,7 +18,8 @@ typedef struct crn_restore_request {
     const char *mount_as; /* make every object, for the context to keep under this package name */
     /* Adds the file and the line to an error whose path starts with an object. May be NULL. */
     void (*locate)(const struct crn_restore_request *request, cairn_error *error);
-    const void *source; /* for `locate` */
+    const void *source;          /* for `locate` */
+    cairn_missing_list *missing; /* if set, this is filled in and nothing is loaded */
 } crn_restore_request;
 
 bool crn_restore(cairn_context *context, const crn_restore_request *request, cairn_error *error);
@@ -61,6 +62,10 @@ bool crn_bind_roots(crn_load *load);
 void crn_store_roots(const crn_load *load);
 bool crn_check_roots(crn_load *load);
 
+/* The file's root that one of the game's is, and the object that a binding names; or CRN_NONE. */
+uint32_t crn_root_in_file(const crn_load *load, const crn_plan *plan, const crn_live_root *root);
+uint32_t crn_bound_object(const crn_package *package, const cairn_binding *binding);
+
 /* mount.c: before the records are read, and as the last step that can fail. */
 bool crn_bind_mount(crn_load *load);
 bool crn_commit_mount(crn_load *load);
@@ -68,7 +73,7 @@ bool crn_commit_mount(crn_load *load);
 /* remember.c: the first two come before the old state is disposed of, and fail only for lack of memory. */
 bool crn_reserve_identities(crn_load *load);
 bool crn_mark_old_state(crn_load *load);
-void crn_remember_objects(const crn_load *load);
+void crn_remember_objects(crn_load *load);
 
 /* commit.c: validates, disposes of the old state, and tells the context and the objects. */
 bool crn_commit(crn_load *load);

@@ -35,9 +35,11 @@ static uint32_t whole_object(const crn_package *package, uint32_t root) {
     return ref.kind == CRN_REF_LOCAL && !ref.text.data ? crn_package_index(package, ref.target) : CRN_NONE;
 }
 
-static bool root_has_type(const crn_load *load, uint32_t root, const crn_class *type) {
+static bool root_has_type(const crn_load *load, const crn_plan *plan, uint32_t root, const crn_class *type) {
     const uint32_t object = whole_object(&load->package, root);
-    return object != CRN_NONE && crn_is_a(load->decoder.slots[object].type, type);
+    const crn_struct_plan *paired =
+        object == CRN_NONE ? NULL : plan->objects[load->package.objects[object].type];
+    return paired && crn_is_a(paired->live, type);
 }
 
 static bool is_in_use(const crn_roots *roots, crn_span name) {
@@ -47,8 +49,10 @@ static bool is_in_use(const crn_roots *roots, crn_span name) {
     return false;
 }
 
-/* The file's root that one of the game's was saved as, before it had its present name. */
-static uint32_t find_renamed_root(const crn_load *load, const crn_live_root *root) {
+uint32_t crn_root_in_file(const crn_load *load, const crn_plan *plan, const crn_live_root *root) {
+    const uint32_t namesake = find_root(&load->package, crn_span_of(root->name));
+    if (namesake != CRN_NONE)
+        return namesake;
     const crn_roots *roots = load->request->roots;
     const char *names = root->was;
     for (crn_span name; crn_next_word(&names, &name);)
@@ -56,7 +60,8 @@ static uint32_t find_renamed_root(const crn_load *load, const crn_live_root *roo
             return find_root(&load->package, name);
     /* Where a root may be missing, one of another type is some other root. */
     const bool is_lone = root->name_is_implied && crn_root_count(roots) == 1 && load->package.root_count == 1;
-    return is_lone && (!load->request->options->default_missing_roots || root_has_type(load, 0, root->type))
+    return is_lone && (!load->request->options->default_missing_roots ||
+                       root_has_type(load, plan, 0, root->type))
                ? 0
                : CRN_NONE;
 }
@@ -64,8 +69,8 @@ static uint32_t find_renamed_root(const crn_load *load, const crn_live_root *roo
 static bool match_root(crn_load *load, size_t index) {
     const crn_package *package = &load->package;
     const crn_live_root *root = crn_root_at(load->request->roots, index);
-    uint32_t found = find_root(package, crn_span_of(root->name));
-    if (found == CRN_NONE && (found = find_renamed_root(load, root)) != CRN_NONE &&
+    const uint32_t found = crn_root_in_file(load, load->decoder.plan, root);
+    if (found != CRN_NONE && !crn_span_is(package->roots[found].name, root->name) &&
         crn_has_word(root->was, package->roots[found].name))
         report_root(load, CAIRN_CHANGE_RENAMED, crn_span_of(root->name), "in the file under a former name");
     load->root_in_file[index] = found;
@@ -83,7 +88,8 @@ static bool match_root(crn_load *load, size_t index) {
 static void warn_of_renaming(const crn_load *load, uint32_t unknown) {
     const crn_roots *roots = load->request->roots;
     for (size_t i = 0; i < crn_root_count(roots); i++) {
-        if (load->root_in_file[i] != CRN_NONE || !root_has_type(load, unknown, crn_root_at(roots, i)->type))
+        if (load->root_in_file[i] != CRN_NONE ||
+            !root_has_type(load, load->decoder.plan, unknown, crn_root_at(roots, i)->type))
             continue;
         cairn_error warning;
         crn_error_set(crn_error_clear(&warning), CAIRN_ERROR_NOT_FOUND,
@@ -118,12 +124,16 @@ static bool check_unknown_roots(crn_load *load) {
     return true;
 }
 
+uint32_t crn_bound_object(const crn_package *package, const cairn_binding *binding) {
+    const crn_span name = crn_span_of(binding->object);
+    const uint32_t root = find_root(package, name);
+    return root != CRN_NONE ? whole_object(package, root) : crn_package_find(package, name);
+}
+
 static bool bind(crn_load *load, const cairn_binding *binding) {
     const crn_span name = crn_span_of(binding->object);
     const crn_class *type = crn_find_class(load->decoder.context, binding->type);
-    const uint32_t root = find_root(&load->package, name);
-    const uint32_t index =
-        root != CRN_NONE ? whole_object(&load->package, root) : crn_package_find(&load->package, name);
+    const uint32_t index = crn_bound_object(&load->package, binding);
     if (!type || !binding->address)
         return crn_fail(load->decoder.error, CAIRN_ERROR_ARGUMENT,
                         "the binding of \"%.*s\" needs an address, and a type that the roots reach",

@@ -5,6 +5,7 @@
 #include "package/evolve/chains.h"
 #include "package/evolve/standing.h"
 #include "package/live/decode_elements.h"
+#include "package/live/remedies.h"
 
 bool crn_inherits_edits(const crn_decoder *decoder, uint32_t object, const crn_member *member) {
     if (decoder->reads_defaults)
@@ -77,7 +78,24 @@ bool crn_note_lost_key(crn_decoder *decoder, const crn_node *node, uint32_t obje
     return !may_be_key || crn_decide(&decoder->lasting, site_of_lost_key(object), 0);
 }
 
-bool crn_entry_has_lost_key(const crn_decoder *decoder, const crn_value_plan *map) {
+static bool is_lost_key(crn_decoder *decoder, const crn_value_plan *plan, crn_reader *reader,
+                        const crn_name_table *names) {
+    const crn_remedies *remedies = crn_remedies_of(decoder->context);
+    const crn_kind kind = plan->shape->kind;
+    crn_dynamic key = {.kind = CRN_DYNAMIC_NULL};
+    if (reader && crn_is_reference(kind))
+        key.ref = names->count ? crn_take_indexed_ref(reader, names).ref : crn_take_ref(reader);
+    else if (reader && kind == CRN_KEY)
+        key.text = names->count ? crn_take_indexed_key(reader, names) : crn_take_string(reader);
+    else if (reader && crn_is_integer(kind))
+        key.word = crn_take_scalar(reader, kind);
+    if (key.ref.kind != CRN_REF_LOCAL)
+        return remedies && remedies->lacks_key(decoder, plan, key);
+    const uint32_t object = crn_package_index(decoder->package, key.ref.target);
+    return crn_map_get(&decoder->lasting.learned->decided, site_of_lost_key(object)) != CRN_ABSENT;
+}
+
+bool crn_entry_has_lost_key(crn_decoder *decoder, const crn_value_plan *map) {
     const crn_struct_plan *entry = map->element->fields;
     crn_reader reader = decoder->reader;
     const uint8_t *mask = entry ? crn_take_mask(&reader, entry->file->field_count) : NULL;
@@ -87,16 +105,10 @@ bool crn_entry_has_lost_key(const crn_decoder *decoder, const crn_value_plan *ma
     crn_skip_with_names(&skipper, &names);
     for (uint32_t i = 0; mask && i < entry->file->field_count; i++) {
         const crn_field_plan *field = &entry->fields[i];
-        if (!crn_mask_has(mask, i))
-            continue;
-        if (field->member && field->offset == 0 && crn_is_reference(field->field->shape->kind)) {
-            const crn_ref key =
-                names.count ? crn_take_indexed_ref(&reader, &names).ref : crn_take_ref(&reader);
-            const uint32_t object =
-                key.kind == CRN_REF_LOCAL ? crn_package_index(decoder->package, key.target) : CRN_NONE;
-            return crn_map_get(&decoder->lasting.learned->decided, site_of_lost_key(object)) != CRN_ABSENT;
-        }
-        crn_skip_value(&skipper, &reader, field->field->shape);
+        if (field->member && field->offset == 0)
+            return is_lost_key(decoder, &field->value, crn_mask_has(mask, i) ? &reader : NULL, &names);
+        if (crn_mask_has(mask, i))
+            crn_skip_value(&skipper, &reader, field->field->shape);
     }
     return false;
 }

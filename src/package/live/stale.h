@@ -51,8 +51,8 @@ bool crn_decide_arm(crn_decoder *decoder, uint64_t site, crn_arm_fate decision);
 
 /* The pointer `node` has had to be left NULL, for want of an object. A map cannot have that for a key. */
 bool crn_note_lost_key(crn_decoder *decoder, const crn_node *node, uint32_t object);
-/* Whether the entry of a map that the reader is at has such a key. */
-bool crn_entry_has_lost_key(const crn_decoder *decoder, const crn_value_plan *map);
+/* Whether the entry of a map that the reader is at has such a key, or one that is missing content. */
+bool crn_entry_has_lost_key(crn_decoder *decoder, const crn_value_plan *map);
 bool crn_report_lost_keys(crn_decoder *decoder, const crn_member *map);
 
 /* Where a link of a list leads to an object of an unknown type, makes `ref` lead to the next that is known.

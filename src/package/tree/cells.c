@@ -126,6 +126,14 @@ static const crn_value *loose_part(crn_model *model, const crn_shape *element, c
     return loose;
 }
 
+static bool has_loose_always(const crn_schema *schema, const crn_shape *element) {
+    const crn_type *type = element->kind == CRN_STRUCT ? &schema->types[element->detail] : NULL;
+    for (uint32_t i = 0; type && i < type->field_count; i++)
+        if (type->fields[i].flags & CRN_FIELD_ALWAYS && !type->fields[i].shape->packed_size)
+            return true;
+    return false;
+}
+
 void crn_grid_put(crn_grid_builder *builder, uint32_t index, const crn_value *cell) {
     const crn_shape *element = builder->shape->element;
     if (!crn_model_ok(builder->model))
@@ -135,9 +143,12 @@ void crn_grid_put(crn_grid_builder *builder, uint32_t index, const crn_value *ce
         pack_tree(builder, element, cell, packed);
     if (element->packed_size || !crn_reserve(&builder->items, sizeof(crn_item)))
         return;
+    const crn_value *loose = loose_part(builder->model, element, cell, packed);
+    const bool needs_entry = !builder->rest || !crn_equal(builder->model, element, loose, builder->rest) ||
+                             has_loose_always(builder->model->schema, element);
     crn_value listed = {.count = (uint32_t)CRN_LENGTH(&builder->items, crn_item),
                         .items = CRN_ITEMS(&builder->items, crn_item)};
-    crn_value_put(&listed, (crn_item){index, CRN_NO_NAME, loose_part(builder->model, element, cell, packed)});
+    crn_value_put(&listed, (crn_item){index, CRN_NO_NAME, needs_entry ? loose : NULL});
     builder->items.size = listed.count * sizeof(crn_item);
 }
 

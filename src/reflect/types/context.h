@@ -28,6 +28,7 @@ typedef enum crn_attachment_slot {
     CRN_ATTACHED_PLANS,
     CRN_ATTACHED_ENCODING,
     CRN_ATTACHED_BASELINES,
+    CRN_ATTACHED_REMEDIES,
     CRN_ATTACHED_WARNINGS, /* those that the development checks have given */
     CRN_ATTACHMENT_COUNT
 } crn_attachment_slot;

@@ -41,7 +41,8 @@ typedef struct crn_note {
     /* The package that it was loaded from, if that had unknown data. The note has a hold on it. */
     crn_blob *origin;
     uint32_t origin_index;
-    bool was_root; /* beside unknown ones */
+    bool lacks_archetype; /* a placeholder stands in for the one that its origin names */
+    bool was_root;        /* beside unknown ones */
 } crn_note;
 
 /* Start from crn_identities_empty. */
