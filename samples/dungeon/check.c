@@ -53,6 +53,16 @@ bool check_zone(const Game *game, cairn_error *error) {
     return check_class(zone->hero, error);
 }
 
+bool check_mod(const Mod *mod, cairn_error *error) {
+    for (ptrdiff_t i = 0; i < arrlen(mod->creatures); i++)
+        if (!check_class(mod->creatures[i], error))
+            return false;
+    for (ptrdiff_t i = 0; i < arrlen(mod->items); i++)
+        if (!mod->items[i])
+            return cairn_refuse(error, "a mod has null for an item");
+    return true;
+}
+
 /* The game changes and frees what a level holds, so each thing must be its own and be held once. */
 typedef struct Census {
     const Game *game;

@@ -8,6 +8,7 @@ CAIRN_EVERY(Item **, CAIRN_OF_STB_ARRAY(CAIRN_OF_REF(Item)))
 CAIRN_EVERY(Creature **, CAIRN_OF_STB_ARRAY(CAIRN_OF_REF(Creature)))
 CAIRN_EVERY(Floor **, CAIRN_OF_STB_ARRAY(CAIRN_OF_REF(Floor)))
 CAIRN_EVERY(const Creature *, CAIRN_OF_REF(Creature))
+CAIRN_EVERY(Terrain *, CAIRN_OF_STB_ARRAY(CAIRN_OF_STRUCT(Terrain)))
 CAIRN_EVERY(Floor *, CAIRN_OF_REF(Floor))
 CAIRN_EVERY(Level *, CAIRN_OF_REF(Level))
 CAIRN_EVERY(Stairs *, CAIRN_OF_REF(Stairs))
@@ -21,8 +22,11 @@ CAIRN_TYPE(Creature, .defaults = &default_creature)
     CAIRN_REST
 CAIRN_END
 
+/* A tile is saved by its terrain's name, since the rows depend on which mods are on. */
+CAIRN_TABLE(terrains, Terrain, terrains, terrain_count, name)
+
 CAIRN_TYPE(Tile)
-    CAIRN_ENUM(terrain, Terrain)
+    CAIRN_INDEX(terrain, terrains)
     CAIRN_REST
 CAIRN_END
 
@@ -40,13 +44,6 @@ CAIRN_ENUM_TYPE(Colour)
     CAIRN_NAME(BLUE, .name = "Blue")
     CAIRN_NAME(MAGENTA, .name = "Magenta")
     CAIRN_NAME(CYAN, .name = "Cyan")
-    CAIRN_REST
-CAIRN_END
-
-CAIRN_ENUM_TYPE(Terrain)
-    CAIRN_NAME(ROCK, .name = "Rock")
-    CAIRN_NAME(GROUND, .name = "Ground")
-    CAIRN_NAME(MOSS, .name = "Moss")
     CAIRN_REST
 CAIRN_END
 

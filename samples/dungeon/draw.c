@@ -31,11 +31,9 @@ static void draw_terrain(const Game *game) {
             const attr_t light = is_in_sight(game, at) ? A_BOLD : A_DIM;
             if (!tile.seen)
                 continue;
-            if (tile.terrain == ROCK)
-                draw_glyph(at, "#", level->floor->colour, light);
-            else
-                draw_glyph(at, tile.terrain == MOSS ? "\"" : ".", tile.terrain == MOSS ? GREEN : WHITE,
-                           light);
+            const Terrain *terrain = terrain_at(level, at);
+            draw_glyph(at, terrain->glyph, tile.terrain == ROCK ? level->floor->colour : terrain->colour,
+                       light);
         }
 }
 

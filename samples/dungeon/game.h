@@ -12,7 +12,8 @@ enum {
     LINE_SIZE = 128,
     JOURNAL_LINES = 3,
     ACTION_COST = 100,
-    MAX_SPEED = 1000
+    MAX_SPEED = 1000,
+    MAX_TERRAINS = 64
 };
 
 typedef enum Colour {
@@ -24,11 +25,12 @@ typedef enum Colour {
     MAGENTA,
     CYAN
 } Colour;
-typedef enum Terrain {
+/* The first rows of `terrains`. A mod's come after them. */
+enum {
     ROCK,
     GROUND,
     MOSS
-} Terrain;
+};
 typedef enum ItemKind {
     TREASURE,
     POTION,
@@ -40,8 +42,14 @@ typedef struct Point {
     int16_t x, y;
 } Point;
 
+typedef struct Terrain {
+    char name[NAME_SIZE];
+    char glyph[2];
+    Colour colour;
+} Terrain;
+
 typedef struct Tile {
-    uint8_t terrain;
+    uint8_t terrain; /* a row of `terrains` */
     bool seen;
 } Tile;
 
@@ -83,6 +91,13 @@ typedef struct Zone {
     const Floor **floors;
 } Zone;
 
+/* What a mod's data file adds to every floor. */
+typedef struct Mod {
+    Terrain *terrains;
+    const Creature **creatures;
+    const Item **items;
+} Mod;
+
 typedef struct Stairs {
     Point at;
     cairn_link to; /* the stairs at the other end, on a level that is not loaded */
@@ -117,6 +132,7 @@ typedef struct Game {
 
     /* Not saved. */
     const Zone *zone;
+    const Mod **mods;
     cairn_context *cairn;
     cairn_bus *bus;
     cairn_storage *storage;
@@ -131,6 +147,7 @@ typedef struct Game {
 CAIRN_DECLARE(Item);
 CAIRN_DECLARE(Creature);
 CAIRN_DECLARE(Zone);
+CAIRN_DECLARE(Mod);
 CAIRN_DECLARE(Stairs);
 CAIRN_DECLARE(Level);
 CAIRN_DECLARE(World);
@@ -138,6 +155,9 @@ CAIRN_DECLARE(Journal);
 
 /* map.c */
 extern const Point directions[8];
+extern Terrain terrains[MAX_TERRAINS];
+extern size_t terrain_count;
+const Terrain *terrain_at(const Level *level, Point at);
 bool is_inside(Point at);
 bool is_open(const Level *level, Point at);
 bool can_see(const Level *level, Point from, Point to);
@@ -146,6 +166,10 @@ Point step(Point from, Point direction);
 Creature *creature_at(const Level *level, Point at);
 Point free_spot_near(const Level *level, Point at);
 void look_around(Level *level, Point from);
+
+/* mods.c */
+bool add_mod(Game *game, const char *folder, const char *name, cairn_error *error);
+bool allow_missing_mods(Game *game, cairn_error *error);
 
 /* journal.c */
 void write_journal(Game *game, const char *format, ...);
@@ -169,6 +193,7 @@ void act_as_bot(Game *game);
 
 /* check.c: what the rules rely on, since anyone can edit a save or a data file. */
 bool check_zone(const Game *game, cairn_error *error);
+bool check_mod(const Mod *mod, cairn_error *error);
 bool check_level(const Game *game, const Level *level, cairn_error *error);
 bool check_world(const Game *game, cairn_error *error);
 

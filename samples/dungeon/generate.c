@@ -104,6 +104,28 @@ static void populate(Game *game, Level *level) {
     }
 }
 
+static void spread_terrain(Game *game, Level *level, size_t row) {
+    const Point centre = random_spot(game, level);
+    for (size_t i = 0; i < sizeof directions / sizeof *directions; i++) {
+        const Point at = step(centre, directions[i]);
+        if (is_open(level, at))
+            level->tiles[at.y][at.x].terrain = (uint8_t)row;
+    }
+}
+
+/* Each floor gets one of everything that the mods have. */
+static void add_modded_things(Game *game, Level *level) {
+    for (size_t row = MOSS + 1; row < terrain_count; row++)
+        spread_terrain(game, level, row);
+    for (ptrdiff_t m = 0; m < arrlen(game->mods); m++) {
+        const Mod *mod = game->mods[m];
+        for (ptrdiff_t i = 0; i < arrlen(mod->creatures); i++)
+            add_creature(game, level, mod->creatures[i], random_spot(game, level));
+        for (ptrdiff_t i = 0; i < arrlen(mod->items); i++)
+            add_item(game, &level->items, mod->items[i], random_spot(game, level));
+    }
+}
+
 static bool add_stairs(Game *game, Stairs **stairs, const Level *level, Point at, cairn_error *error) {
     char name[CAIRN_NAME_SIZE];
     (void)snprintf(name, sizeof name, "Level%d_%s", (int)level->depth, stairs == &level->up ? "up" : "down");
@@ -142,6 +164,7 @@ bool begin_life(Game *game, cairn_error *error) {
         level->depth = depth;
         dig_level(game, level, depth > 1 ? zone->floors[depth - 2]->stairs : zone->entrance);
         populate(game, level);
+        add_modded_things(game, level);
         if (below && !(join_levels(game, level, below, error) && unload_level(game, below, error))) {
             free_level(game, below);
             return false;

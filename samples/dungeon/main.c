@@ -20,6 +20,7 @@ static const char help[] =
     "terminal, and takes these steps in this order:\n"
     "\n"
     "  --seed N         start a new game from this number\n"
+    "  --mod NAME       turn on mods/NAME.cairn of the data folder, such as swamp; may be repeated\n"
     "  --config FILE    read the storage settings from FILE, not from storage.json in the data folder\n"
     "  --saves DIR      keep slots in DIR, whatever the settings say\n"
     "  --load SLOT      load DIR/SLOT.cairn\n"
@@ -67,11 +68,12 @@ static int read_format(const char *text, Arguments *arguments) {
 }
 
 static int read_option(const char *option, const char *value, Arguments *arguments) {
-    const char *seed = NULL, *turns = NULL, *format = NULL, *command = NULL;
+    const char *seed = NULL, *turns = NULL, *format = NULL, *command = NULL, *mod = NULL;
     const struct {
         const char *name;
         const char **value;
     } options[] = {{"--seed", &seed},
+                   {"--mod", &mod},
                    {"--config", &arguments->settings.config},
                    {"--saves", &arguments->settings.saves},
                    {"--data", &arguments->settings.data},
@@ -91,6 +93,8 @@ static int read_option(const char *option, const char *value, Arguments *argumen
     arguments->has_steps |= turns || command || arguments->save;
     if (command)
         arrput(arguments->commands, command);
+    if (mod)
+        arrput(arguments->settings.mods, mod);
     if (seed || turns)
         return read_number(option, value, seed ? &arguments->seed : &arguments->turns);
     return format ? read_format(format, arguments) : GO_ON;
@@ -184,5 +188,6 @@ int main(int count, char **words) {
     if (status == GO_ON)
         status = run(&arguments, !arguments.has_steps && has_terminal());
     arrfree(arguments.commands);
+    arrfree(arguments.settings.mods);
     return status;
 }

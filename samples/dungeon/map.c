@@ -9,6 +9,15 @@ enum {
 
 const Point directions[8] = {{1, 0}, {-1, 0}, {0, 1}, {0, -1}, {1, 1}, {-1, 1}, {1, -1}, {-1, -1}};
 
+Terrain terrains[MAX_TERRAINS] = {{"Rock", "#", WHITE}, {"Ground", ".", WHITE}, {"Moss", "\"", GREEN}};
+size_t terrain_count = MOSS + 1;
+
+/* A save may have any number in a tile. */
+const Terrain *terrain_at(const Level *level, Point at) {
+    const uint8_t row = level->tiles[at.y][at.x].terrain;
+    return &terrains[row < terrain_count ? row : GROUND];
+}
+
 /* The map's edge is always rock, so each place inside has eight neighbours. */
 bool is_inside(Point at) {
     return at.x > 0 && at.y > 0 && at.x < MAP_WIDTH - 1 && at.y < MAP_HEIGHT - 1;

@@ -87,6 +87,13 @@ static bool mount_data(Game *game, const char *folder, cairn_error *error) {
     return game->zone && check_zone(game, error);
 }
 
+static bool mount_mods(Game *game, const SaveSettings *settings, cairn_error *error) {
+    for (ptrdiff_t i = 0; i < arrlen(settings->mods); i++)
+        if (!add_mod(game, settings->data, settings->mods[i], error))
+            return false;
+    return allow_missing_mods(game, error);
+}
+
 static bool read_config(Game *game, const SaveSettings *settings, cairn_storage_options *options,
                         char save_path[CAIRN_PATH_SIZE], cairn_error *error) {
     char path[CAIRN_PATH_SIZE];
@@ -126,7 +133,8 @@ bool open_game(Game *game, const SaveSettings *settings, cairn_error *error) {
            cairn_bus_join(game->bus, "world", WORLD_ROOT(game), on_world_message, game, error) &&
            cairn_bus_join(game->bus, "journal", JOURNAL_ROOT(game), NULL, NULL, error) &&
            cairn_bus_subscribe(game->bus, "storage:*", on_result, game, error) &&
-           mount_data(game, settings->data, error) && start_storage(game, settings, error);
+           mount_data(game, settings->data, error) && mount_mods(game, settings, error) &&
+           start_storage(game, settings, error);
 }
 
 void close_game(Game *game) {
@@ -135,6 +143,7 @@ void close_game(Game *game) {
     cairn_storage_destroy(game->storage);
     cairn_bus_destroy(game->bus);
     cairn_context_destroy(game->cairn);
+    arrfree(game->mods);
 }
 
 /* ---- Levels. Every save carries their packages along as bytes, without capturing them again. ---- */

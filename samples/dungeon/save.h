@@ -6,6 +6,7 @@
 
 typedef struct SaveSettings {
     const char *data;           /* the folder of data files */
+    const char **mods;          /* the names of those that are on; an stb_ds array */
     const char *config;         /* NULL for the storage.json in that folder, if there is one */
     const char *saves;          /* NULL for what the configuration says */
     const cairn_format *format; /* the same */

@@ -4,7 +4,12 @@
 #include "game.h"
 #include <cairn/cairn.h>
 
+CAIRN_DECLARE(Terrain);
+
 static const Creature default_creature = {.glyph = "?", .hp = 1, .max_hp = 1, .speed = ACTION_COST};
+
+/* A tile is saved by its terrain's name, since the rows depend on which mods are on. */
+CAIRN_TABLE(terrains, Terrain, terrains, terrain_count, name)
 
 /* The data files spell these as words. */
 CAIRN_ENUM_TYPE(Colour)
@@ -15,12 +20,6 @@ CAIRN_ENUM_TYPE(Colour)
     CAIRN_NAME(BLUE, .name = "Blue")
     CAIRN_NAME(MAGENTA, .name = "Magenta")
     CAIRN_NAME(CYAN, .name = "Cyan")
-CAIRN_END
-
-CAIRN_ENUM_TYPE(Terrain)
-    CAIRN_NAME(ROCK, .name = "Rock")
-    CAIRN_NAME(GROUND, .name = "Ground")
-    CAIRN_NAME(MOSS, .name = "Moss")
 CAIRN_END
 
 CAIRN_ENUM_TYPE(ItemKind)
@@ -35,8 +34,14 @@ CAIRN_TYPE(Point)
     CAIRN_PROP(y)
 CAIRN_END
 
+CAIRN_TYPE(Terrain)
+    CAIRN_PROP(name)
+    CAIRN_PROP(glyph)
+    CAIRN_ENUM(colour, Colour)
+CAIRN_END
+
 CAIRN_TYPE(Tile)
-    CAIRN_ENUM(terrain, Terrain)
+    CAIRN_INDEX(terrain, terrains)
     CAIRN_PROP(seen)
 CAIRN_END
 
@@ -81,6 +86,12 @@ CAIRN_TYPE(Zone)
     CAIRN_REF(hero, Creature)
     CAIRN_STRUCT(entrance, Point)
     CAIRN_STB_ARRAY(floors, CAIRN_OF_REF(Floor))
+CAIRN_END
+
+CAIRN_TYPE(Mod)
+    CAIRN_STB_ARRAY(terrains, CAIRN_OF_STRUCT(Terrain))
+    CAIRN_STB_ARRAY(creatures, CAIRN_OF_REF(Creature))
+    CAIRN_STB_ARRAY(items, CAIRN_OF_REF(Item))
 CAIRN_END
 
 CAIRN_TYPE(Stairs)
