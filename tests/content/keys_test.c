@@ -298,3 +298,42 @@ Test(keys, any_allocation_may_fail) {
         cr_assert_eq(heap.live, 0);
     }
 }
+
+typedef struct Yard {
+    const Ware *heaps[2][2];
+} Yard, NewYard;
+
+CAIRN_TYPE(Yard)
+    CAIRN_TILES(heaps, CAIRN_OF_KEY(wares))
+CAIRN_END
+
+static const char *cell_to_set;
+
+static bool light_the_yard(cairn_migration *yard, cairn_error *refusal) {
+    (void)refusal;
+    return cairn_migration_set_string(yard, cell_to_set, "lamp");
+}
+
+CAIRN_TYPE(NewYard, .name = "Yard", .version = 1)
+    CAIRN_TILES(heaps, CAIRN_OF_KEY(wares))
+    CAIRN_MIGRATION(0, light_the_yard)
+CAIRN_END
+
+Test(keys, a_migration_can_replace_one_key_of_a_grid) {
+    FOR_EACH_FORMAT {
+        stock(MODDED);
+        Yard yard = {{{ware("rope"), ware("mod_orb")}, {NULL, ware("mod_wand")}}};
+        save(CAIRN_IN_PLACE(Yard, yard));
+        restart();
+        stock(PLAIN);
+        stand_in("wares", "junk");
+        cell_to_set = "heaps[2,0]";
+        ASSERT_FAILS(load(CAIRN_IN_PLACE(NewYard, yard), NULL), CAIRN_ERROR_TYPE, "out of range");
+        cell_to_set = "heaps[1,0]";
+        ASSERT_OK(load(CAIRN_IN_PLACE(NewYard, yard), NULL));
+        cr_assert(yard.heaps[0][0] == ware("rope") && yard.heaps[0][1] == ware("lamp"));
+        cr_assert(!yard.heaps[1][0] && yard.heaps[1][1] == ware("junk"));
+        save(CAIRN_IN_PLACE(NewYard, yard));
+        cr_assert_str_eq(missing_in_file(CAIRN_IN_PLACE(NewYard, yard)), "wares:mod_wand");
+    }
+}

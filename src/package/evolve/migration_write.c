@@ -6,8 +6,10 @@
 #include "base/text.h"
 #include "package/evolve/migration.h"
 #include "package/tree/baseline.h"
+#include "package/tree/cells.h"
 #include "package/tree/convert.h"
 #include "package/tree/reshape.h"
+#include "reflect/schema/path_step.h"
 #include "reflect/types/access.h"
 
 static const crn_shape dynamic_shape = {.kind = CRN_DYNAMIC, .detail = CRN_NONE};
@@ -101,6 +103,10 @@ static bool can_take(const migration_change *edit, size_t depth, const crn_shape
         return !edit->held.value || same_shape(shape, edit->held.shape) ||
                (crn_is_leaf(shape) && crn_is_leaf(edit->held.shape));
     const crn_step_kind step = edit->route.steps[depth].kind;
+    /* Cells that are structs have a type to migrate them, and bare numbers and keys have none. */
+    if (shape->kind == CRN_GRID)
+        return (step == CRN_STEP_CELL || step == CRN_STEP_INDEX) && crn_is_leaf(shape->element) &&
+               edit->held.value;
     return step == CRN_STEP_NAME ? shape->kind == CRN_STRUCT
            : step == CRN_STEP_KEY
                ? shape->kind == CRN_MAP
@@ -227,6 +233,21 @@ static const crn_value *put_element(const migration_change *edit, size_t depth, 
                                  put(edit, depth + 1, shape->element, child, node ? node->element : NULL)});
 }
 
+/* Once its cells are dynamic values, none is packed, so each is an item like a list's. */
+static const crn_value *put_cell(const migration_change *edit, size_t depth, const crn_shape *shape,
+                                 const crn_value *grid, const crn_node *node) {
+    if (shape->element->kind != CRN_DYNAMIC) {
+        *shape->element = dynamic_shape;
+        return start_again(edit->job, true);
+    }
+    uint64_t index;
+    if (!grid->cells || crn_step_position(&edit->route.steps[depth], crn_cell_count(grid), grid->cells->width,
+                                          &index) != CRN_STEP_FITS)
+        return refuse_change(edit, "the cell is out of range");
+    const crn_value *cell = put(edit, depth + 1, shape->element, &crn_zero, node ? node->element : NULL);
+    return with_child(edit, shape, grid, (crn_item){(uint32_t)index, CRN_NO_NAME, cell});
+}
+
 static const crn_value *set_leaf(const migration_change *edit, crn_shape *shape, const crn_node *node) {
     if (shape->kind != CRN_DYNAMIC) {
         *shape = dynamic_shape;
@@ -250,6 +271,8 @@ static const crn_value *put(const migration_change *edit, size_t depth, crn_shap
         return refuse_change(edit, shape->kind == CRN_GRID
                                        ? "it is in a chunk, whose cells take their own type's migration"
                                        : "the file has a value of another shape there; remove that first");
+    if (depth < edit->route.count && shape->kind == CRN_GRID)
+        return put_cell(edit, depth, shape, value, node);
     if (depth < edit->route.count)
         return shape->kind == CRN_STRUCT ? put_field(edit, depth, shape, value, node)
                                          : put_element(edit, depth, shape, value, node);
