@@ -75,10 +75,19 @@ uint64_t mix_bytes(uint64_t digest, const void *bytes, size_t size) {
     return XXH3_64bits_withSeed(bytes, size, digest);
 }
 
+/* glibc puts off merging small freed blocks until a large one is asked for. Without this, each engine would
+ * pay for what the one before it has freed. */
+static void merge_freed_blocks(void) {
+    const size_t large = 4096;
+    void *volatile block = allocate(large);
+    free(block);
+}
+
 static Result take_turn(const Workload *workload, const Engine *engine, void *state, uint64_t digest) {
     const size_t batch = workload->batch ? workload->batch : 1;
     void **loaded = allocate(batch * sizeof *loaded);
     Result result = {0};
+    merge_freed_blocks();
     double start = cpu_ms();
     for (size_t i = 0; i < batch; i++)
         result.bytes = engine->save(state);

@@ -43,6 +43,7 @@ static bool pair_leaf(crn_arena *arena, crn_leaf *paired, const crn_leaf *live, 
             part = &live->parts->leaves[member - inner->live->members];
         if (!pair_leaf(arena, &parts[i], part, inner ? &inner->fields[i].value : value->element))
             return false;
+        group->numbers |= (uint64_t)(parts[i].kind == CRN_LEAF_NUMBER) << i;
     }
     return true;
 }
@@ -65,6 +66,7 @@ bool crn_plan_leaves(crn_arena *arena, crn_struct_plan *plan) {
         if (!pair_leaf(arena, &leaves[f], member ? &live->leaves.all[member - live->members] : NULL,
                        &plan->fields[f].value))
             return false;
+        group->numbers |= (uint64_t)(leaves[f].kind == CRN_LEAF_NUMBER) << f % CRN_GROUP_SIZE;
     }
     for (uint32_t m = 0; m < live->member_count; m++)
         if (live->members[m].node->traits & CRN_OWNS && !live->members[m].is_arm)

@@ -80,62 +80,70 @@ crn_name_draft crn_name_draft_empty(const cairn_allocator *allocator) {
     return (crn_name_draft){empty, empty, {.allocator = allocator}, {.allocator = allocator}, empty};
 }
 
-void crn_name_draft_free(crn_name_draft *list) {
-    const cairn_allocator *allocator = list->known.allocator;
-    crn_buffer_free(&list->known);
-    crn_buffer_free(&list->listed);
-    crn_dictionary_free(&list->by_text);
-    crn_arena_free(&list->texts);
-    crn_buffer_free(&list->scratch);
-    *list = crn_name_draft_empty(allocator);
+void crn_name_draft_free(crn_name_draft *draft) {
+    const cairn_allocator *allocator = draft->known.allocator;
+    crn_buffer_free(&draft->known);
+    crn_buffer_free(&draft->listed);
+    crn_dictionary_free(&draft->by_text);
+    crn_arena_free(&draft->texts);
+    crn_buffer_free(&draft->scratch);
+    *draft = crn_name_draft_empty(allocator);
 }
 
-static known_name *listed_name(const crn_name_draft *list, size_t position) {
-    return &CRN_ITEMS(&list->known, known_name)[CRN_ITEMS(&list->listed, uint32_t)[position]];
+static known_name *listed_name(const crn_name_draft *draft, size_t position) {
+    return &CRN_ITEMS(&draft->known, known_name)[CRN_ITEMS(&draft->listed, uint32_t)[position]];
 }
 
 /* CRN_ABSENT if out of memory. */
-static size_t find_or_add_name(crn_name_draft *list, crn_span name) {
-    const size_t found = crn_dictionary_get(&list->by_text, name);
+static size_t find_or_add_name(crn_name_draft *draft, crn_span name) {
+    const size_t found = crn_dictionary_get(&draft->by_text, name);
     if (found != CRN_ABSENT)
         return found;
-    const size_t added = CRN_LENGTH(&list->known, known_name);
-    const known_name known = {{(const uint8_t *)crn_arena_text(&list->texts, name), name.size}, 0, 0};
-    crn_put(&list->known, &known, sizeof known);
+    const size_t added = CRN_LENGTH(&draft->known, known_name);
+    const known_name known = {{(const uint8_t *)crn_arena_text(&draft->texts, name), name.size}, 0, 0};
+    crn_put(&draft->known, &known, sizeof known);
     const bool is_added =
-        known.text.data && !list->known.failed && crn_dictionary_put(&list->by_text, known.text, added);
+        known.text.data && !draft->known.failed && crn_dictionary_put(&draft->by_text, known.text, added);
     return is_added ? added : CRN_ABSENT;
 }
 
-uint32_t crn_name_draft_index(crn_name_draft *list, crn_span name, size_t position) {
+uint32_t crn_name_draft_index(crn_name_draft *draft, crn_span name, size_t position) {
     if (!name.data)
         return 0;
-    const size_t found = find_or_add_name(list, name);
+    const size_t found = find_or_add_name(draft, name);
     if (found == CRN_ABSENT) {
-        list->listed.failed = true;
+        draft->listed.failed = true;
         return 0;
     }
-    known_name *known = &CRN_ITEMS(&list->known, known_name)[found];
+    known_name *known = &CRN_ITEMS(&draft->known, known_name)[found];
     if (!known->index) {
-        crn_put(&list->listed, &(uint32_t){(uint32_t)found}, sizeof(uint32_t));
-        known->index = crn_name_draft_count(list);
+        crn_put(&draft->listed, &(uint32_t){(uint32_t)found}, sizeof(uint32_t));
+        known->index = crn_name_draft_count(draft);
         known->first_use = position;
     }
     return known->index;
 }
 
-void crn_name_draft_cut(crn_name_draft *list, size_t size) {
-    for (size_t count = crn_name_draft_count(list); count && listed_name(list, count - 1)->first_use >= size;
-         count--) {
-        listed_name(list, count - 1)->index = 0;
-        list->listed.size -= sizeof(uint32_t);
+void crn_name_draft_cut(crn_name_draft *draft, size_t size) {
+    for (size_t count = crn_name_draft_count(draft);
+         count && listed_name(draft, count - 1)->first_use >= size; count--) {
+        listed_name(draft, count - 1)->index = 0;
+        draft->listed.size -= sizeof(uint32_t);
     }
 }
 
-void crn_put_name_table(crn_buffer *out, const crn_name_draft *list) {
-    crn_put_varint(out, crn_name_draft_count(list));
-    for (size_t i = 0; i < crn_name_draft_count(list); i++)
-        crn_put_string(out, listed_name(list, i)->text);
+void crn_name_draft_reset(crn_name_draft *draft) {
+    const size_t most_unused = 4096;
+    if (draft->listed.failed ||
+        CRN_LENGTH(&draft->known, known_name) > crn_name_draft_count(draft) + most_unused)
+        crn_name_draft_free(draft);
+    crn_name_draft_cut(draft, 0);
+}
+
+void crn_put_name_table(crn_buffer *out, const crn_name_draft *draft) {
+    crn_put_varint(out, crn_name_draft_count(draft));
+    for (size_t i = 0; i < crn_name_draft_count(draft); i++)
+        crn_put_string(out, listed_name(draft, i)->text);
 }
 
 /* Takes the number out of a path, and returns it plus one; or 0 if it would not be put back the same. */
@@ -155,7 +163,7 @@ static uint32_t take_out_path_number(crn_span *path, crn_buffer *scratch) {
     return number + 1;
 }
 
-void crn_put_indexed_ref(crn_buffer *records, crn_name_draft *list, crn_ref ref) {
+void crn_put_indexed_ref(crn_buffer *records, crn_name_draft *draft, crn_ref ref) {
     crn_span name = ref.text;
     const size_t position = records->size;
     ref.text = (crn_span){NULL, 0};
@@ -163,13 +171,13 @@ void crn_put_indexed_ref(crn_buffer *records, crn_name_draft *list, crn_ref ref)
         crn_put_ref(records, ref);
     } else if (ref.kind == CRN_REF_SENTINEL) {
         crn_put_varint(records, CRN_HEAD_OF_SENTINEL);
-        crn_put_varint(records, crn_name_draft_index(list, name, position));
+        crn_put_varint(records, crn_name_draft_index(draft, name, position));
     } else {
-        const uint32_t number_plus_one = take_out_path_number(&name, &list->scratch);
-        list->listed.failed |= list->scratch.failed;
+        const uint32_t number_plus_one = take_out_path_number(&name, &draft->scratch);
+        draft->listed.failed |= draft->scratch.failed;
         crn_put_varint(records, CRN_HEAD_OF_PATH);
         crn_put_ref(records, ref);
-        crn_put_varint(records, crn_name_draft_index(list, name, position));
+        crn_put_varint(records, crn_name_draft_index(draft, name, position));
         crn_put_varint(records, number_plus_one);
     }
 }

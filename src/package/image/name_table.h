@@ -45,20 +45,22 @@ typedef struct crn_name_draft {
 } crn_name_draft;
 
 crn_name_draft crn_name_draft_empty(const cairn_allocator *allocator);
+/* Starts another table. It keeps the last one's texts, since the next will mostly have the same. */
+void crn_name_draft_reset(crn_name_draft *draft);
 /* Leaves it empty. */
-void crn_name_draft_free(crn_name_draft *list);
+void crn_name_draft_free(crn_name_draft *draft);
 
-static inline uint32_t crn_name_draft_count(const crn_name_draft *list) {
-    return (uint32_t)CRN_LENGTH(&list->listed, uint32_t);
+static inline uint32_t crn_name_draft_count(const crn_name_draft *draft) {
+    return (uint32_t)CRN_LENGTH(&draft->listed, uint32_t);
 }
 
 /* The index of a name, which may be null, that the records use at `position`. */
-uint32_t crn_name_draft_index(crn_name_draft *list, crn_span name, size_t position);
+uint32_t crn_name_draft_index(crn_name_draft *draft, crn_span name, size_t position);
 /* For when the records are cut back to `size`: drops the names that only the rest used. */
-void crn_name_draft_cut(crn_name_draft *list, size_t size);
+void crn_name_draft_cut(crn_name_draft *draft, size_t size);
 /* Their count, and each as a string. */
-void crn_put_name_table(crn_buffer *out, const crn_name_draft *list);
+void crn_put_name_table(crn_buffer *out, const crn_name_draft *draft);
 
-void crn_put_indexed_ref(crn_buffer *records, crn_name_draft *list, crn_ref ref);
+void crn_put_indexed_ref(crn_buffer *records, crn_name_draft *draft, crn_ref ref);
 
 #endif

@@ -34,7 +34,7 @@ void crn_writer_reset(crn_writer *writer) {
         crn_buffer_clear(buffer_at(writer, i));
     crn_arena_reset(&writer->import_names);
     crn_dictionary_free(&writer->import_by_name);
-    crn_name_draft_free(&writer->names);
+    crn_name_draft_reset(&writer->names);
     writer->import_count = writer->object_count = writer->extra_count = writer->root_count = 0;
     writer->block_count = writer->index_after_extras = writer->first_of_block = 0;
     writer->start_of_block = 0;

@@ -16,12 +16,19 @@ struct crn_census {
     size_t departed_when_pruned;
     bool is_main;
     bool is_replaced;
+    crn_census *next_replaced;
+    /* While it has roots, it is in a list of those whose first root is alike. */
+    struct census_office *office;
+    crn_census *previous_alike;
+    crn_census *next_alike;
 };
 
 typedef struct census_office {
     crn_attachment attachment;
     crn_buffer list; /* crn_census * */
     crn_map by_key;
+    crn_map by_first_root; /* to the address of the first such census */
+    crn_census *first_replaced;
 } census_office;
 
 static census_office *office_of(const cairn_context *context) {
@@ -47,6 +54,7 @@ static void close_office(crn_attachment *attachment, cairn_context *context) {
     }
     crn_buffer_free(&office->list);
     crn_map_free(&office->by_key);
+    crn_map_free(&office->by_first_root);
     crn_release(&context->host.allocator, office);
 }
 
@@ -77,7 +85,8 @@ static crn_census *add_census(cairn_context *context, const char *package, const
         office = crn_allocate(allocator, sizeof *office);
         if (!office)
             return NULL;
-        *office = (census_office){{close_office}, empty, {.allocator = allocator}};
+        *office =
+            (census_office){{close_office}, empty, {.allocator = allocator}, {.allocator = allocator}, NULL};
         context->attachments[CRN_ATTACHED_CENSUSES] = &office->attachment;
     }
     if (!reserve_in_all(&office->list, office->list.size + sizeof(crn_census *)) ||
@@ -87,7 +96,8 @@ static crn_census *add_census(cairn_context *context, const char *package, const
     if (!census)
         return NULL;
     const bool is_main = !package || strcmp(package, CAIRN_MAIN_PACKAGE) == 0;
-    *census = (crn_census){.roots = empty, .residents = empty, .departed = empty, .is_main = is_main};
+    *census = (crn_census){
+        .roots = empty, .residents = empty, .departed = empty, .is_main = is_main, .office = office};
     crn_map_put(&office->by_key, key_of_census(package, roots), census_count(context));
     crn_put(&office->list, (const void *)&census, sizeof census);
     return census;
@@ -98,7 +108,7 @@ crn_census *crn_census_reserve(cairn_context *context, const char *package, cons
     crn_census *census = crn_census_find(context, package, roots);
     if (!census)
         census = add_census(context, package, roots);
-    const bool has_room = census &&
+    const bool has_room = census && crn_map_reserve(&census->office->by_first_root, 1) &&
                           reserve_in_all(&census->roots, crn_root_count(roots) * sizeof(counted_root)) &&
                           reserve_in_all(&census->residents, count * sizeof(crn_resident));
     return has_room ? census : NULL;
@@ -122,13 +132,53 @@ bool crn_census_has(const crn_census *census, const void *address, uint32_t seri
     return false;
 }
 
+/* The object that the first root held, or else its variable. */
+static uintptr_t first_root_of(const crn_census *census) {
+    const counted_root *first = CRN_ITEMS(&census->roots, counted_root);
+    return (uintptr_t)(first->value ? first->value : first->variable);
+}
+
+static crn_census *first_alike(const census_office *office, uintptr_t first_root) {
+    const size_t address = crn_map_get(&office->by_first_root, first_root);
+    return address == CRN_ABSENT ? NULL : crn_pointer_of(address);
+}
+
+static void drop_counted_roots(crn_census *census) {
+    if (!census->roots.size)
+        return;
+    crn_map *lists = &census->office->by_first_root;
+    if (census->next_alike)
+        census->next_alike->previous_alike = census->previous_alike;
+    if (census->previous_alike) {
+        census->previous_alike->next_alike = census->next_alike;
+    } else {
+        /* The removal leaves the room that the next needs. */
+        crn_map_remove(lists, first_root_of(census));
+        if (census->next_alike)
+            crn_map_put(lists, first_root_of(census), (uintptr_t)census->next_alike);
+    }
+    crn_buffer_clear(&census->roots);
+}
+
+static void join_alike(crn_census *census) {
+    census->previous_alike = NULL;
+    census->next_alike = first_alike(census->office, first_root_of(census));
+    if (census->next_alike)
+        census->next_alike->previous_alike = census;
+    crn_map_remove(&census->office->by_first_root, first_root_of(census));
+    crn_map_put(&census->office->by_first_root, first_root_of(census), (uintptr_t)census);
+}
+
 static void count_roots(crn_census *census, const crn_roots *roots) {
+    drop_counted_roots(census);
     census->roots.size = crn_root_count(roots) * sizeof(counted_root);
     for (size_t i = 0; i < crn_root_count(roots); i++) {
         const crn_live_root *root = crn_root_at(roots, i);
         const void *value = root->in_place ? root->address : crn_load_pointer(root->address);
         CRN_ITEMS(&census->roots, counted_root)[i] = (counted_root){root->address, value};
     }
+    if (census->roots.size)
+        join_alike(census);
 }
 
 crn_resident *crn_census_restart(crn_census *census, const crn_roots *roots, size_t count) {
@@ -219,15 +269,37 @@ static bool is_root_replaced(counted_root counted, bool is_same_package, const c
     return false;
 }
 
-void crn_census_mark_replaced(cairn_context *context, const crn_census *loaded, const crn_roots *roots,
+static void mark_if_replaced(crn_census *census, const crn_census *loaded, const crn_roots *roots,
+                             uint8_t *const *old_values) {
+    if (census->is_replaced || !census->roots.size)
+        return;
+    for (size_t i = 0; i < CRN_LENGTH(&census->roots, counted_root); i++)
+        if (!is_root_replaced(CRN_ITEMS(&census->roots, counted_root)[i], census == loaded, roots,
+                              old_values))
+            return;
+    census->is_replaced = true;
+    census->next_replaced = census->office->first_replaced;
+    census->office->first_replaced = census;
+}
+
+static void unmark_replaced(census_office *office) {
+    for (; office->first_replaced; office->first_replaced = office->first_replaced->next_replaced)
+        office->first_replaced->is_replaced = false;
+}
+
+void crn_census_mark_replaced(cairn_context *context, crn_census *loaded, const crn_roots *roots,
                               uint8_t *const *old_values) {
-    for (size_t i = 0; i < census_count(context); i++) {
-        crn_census *census = census_at(context, i);
-        const size_t count = CRN_LENGTH(&census->roots, counted_root);
-        census->is_replaced = count > 0;
-        for (size_t root = 0; census->is_replaced && root < count; root++)
-            census->is_replaced = is_root_replaced(CRN_ITEMS(&census->roots, counted_root)[root],
-                                                   census == loaded, roots, old_values);
+    census_office *office = office_of(context);
+    if (!office)
+        return;
+    unmark_replaced(office);
+    if (loaded)
+        mark_if_replaced(loaded, loaded, roots, old_values);
+    for (size_t i = 0; i < 2 * crn_root_count(roots); i++) {
+        const uint8_t *first_root = i % 2 ? old_values[i / 2] : crn_root_at(roots, i / 2)->address;
+        for (crn_census *census = first_alike(office, (uintptr_t)first_root); census;
+             census = census->next_alike)
+            mark_if_replaced(census, loaded, roots, old_values);
     }
 }
 
@@ -248,7 +320,23 @@ static void spare_shared(crn_buffer *list, const crn_census *survivor) {
     }
 }
 
+static bool has_survivor(const cairn_context *context) {
+    for (size_t i = 0; i < census_count(context); i++)
+        if (survives(census_at(context, i)))
+            return true;
+    return false;
+}
+
+static bool is_any_remembered(const cairn_context *context, const crn_buffer *list) {
+    for (size_t i = 0; i < CRN_LENGTH(list, crn_resident); i++)
+        if (is_remembered(&context->identities, CRN_ITEMS(list, crn_resident)[i]))
+            return true;
+    return false;
+}
+
 static void forget_listed(cairn_context *context, crn_buffer *list) {
+    if (!is_any_remembered(context, list))
+        return;
     for (size_t i = 0; i < census_count(context); i++)
         if (survives(census_at(context, i)))
             spare_shared(list, census_at(context, i));
@@ -258,20 +346,17 @@ static void forget_listed(cairn_context *context, crn_buffer *list) {
 }
 
 void crn_census_forget_replaced(cairn_context *context, const crn_census *loaded) {
-    bool has_survivor = false;
-    for (size_t i = 0; i < census_count(context); i++)
-        has_survivor |= survives(census_at(context, i));
-    for (size_t i = 0; i < census_count(context); i++) {
-        crn_census *census = census_at(context, i);
-        if (!census->is_replaced)
-            continue;
+    census_office *office = office_of(context);
+    if (!office)
+        return;
+    for (crn_census *census = office->first_replaced; census; census = census->next_replaced) {
         forget_listed(context, &census->residents);
         /* What left a level may be in the player's pack, which has not been saved since. */
-        if (census == loaded && (census->is_main || !has_survivor))
+        if (census == loaded && census->departed.size && (census->is_main || !has_survivor(context)))
             forget_listed(context, &census->departed);
         crn_buffer_clear(&census->residents);
         crn_buffer_clear(&census->departed);
-        crn_buffer_clear(&census->roots);
-        census->is_replaced = false;
+        drop_counted_roots(census);
     }
+    unmark_replaced(office);
 }

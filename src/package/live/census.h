@@ -25,7 +25,7 @@ bool crn_census_take(const crn_walk *walk, const char *package);
 
 /* Before a load disposes of the old state: marks each census whose roots are all being replaced.
  * `old_values` has what each root held. */
-void crn_census_mark_replaced(cairn_context *context, const crn_census *loaded, const crn_roots *roots,
+void crn_census_mark_replaced(cairn_context *context, crn_census *loaded, const crn_roots *roots,
                               uint8_t *const *old_values);
 /* Afterwards: forgets their objects, except those that another census has. */
 void crn_census_forget_replaced(cairn_context *context, const crn_census *loaded);

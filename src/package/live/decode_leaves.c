@@ -46,6 +46,20 @@ CRN_INLINE const uint8_t *take_number_leaf(const uint8_t *at, const crn_leaf *le
     return at;
 }
 
+/* Reads numbers in a row, and leaves in `*chosen` those from the first that is handed over. */
+CRN_INLINE const uint8_t *take_number_run(const uint8_t *at, const uint8_t *end, const crn_leaf *leaves,
+                                          uint64_t *chosen, uint8_t *to) {
+    uint64_t left = *chosen;
+    for (; left && end - at >= VARINT_WORD; left &= left - 1) {
+        const uint8_t *next = take_number_leaf(at, &leaves[crn_lowest_bit(left)], to);
+        if (CRN_UNLIKELY(!next))
+            break;
+        at = next;
+    }
+    *chosen = left;
+    return at;
+}
+
 static const uint8_t *take_loose_number(const uint8_t *at, const crn_leaf *leaf, uint8_t *to) {
     uint64_t bits = 0;
     at = take_number_bits(at, leaf, &bits);
@@ -141,7 +155,7 @@ CRN_INLINE const uint8_t *take_target(crn_decoder *decoder, const uint8_t *at, c
     if (head == CRN_HEAD_OF_PATH)
         return take_element_pointer(decoder, at, node, to);
     const uint32_t index = index_of_head(decoder, head);
-    if (index == CRN_NONE || decoder->slots[index].type != node->target)
+    if (index == CRN_NONE || !crn_is_a(decoder->slots[index].type, node->target))
         return NULL;
     uint8_t *target = decoder->slots[index].address;
     if (!target && node->kind == CRN_WEAK) {
@@ -149,7 +163,7 @@ CRN_INLINE const uint8_t *take_target(crn_decoder *decoder, const uint8_t *at, c
         return crn_postpone_pointer(decoder, node, ref, to) ? at : NULL;
     }
     if (!target)
-        target = make_target(decoder, index, node->target);
+        target = make_target(decoder, index, decoder->slots[index].type);
     crn_store_pointer(to, target);
     return target ? at : NULL;
 }
@@ -172,6 +186,18 @@ bool crn_decode_reference(crn_decoder *decoder, const crn_node *node, uint8_t *t
 
 static const uint8_t *take_parts(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf, uint8_t *to);
 
+/* Whether a struct has a mask of one byte, and only numbers in it. */
+CRN_INLINE bool has_few_numbers(const uint8_t *mask, const crn_leaf *leaf) {
+    return leaf->kind == CRN_LEAF_STRUCT && leaf->parts->count <= 8 && !(*mask & ~leaf->parts->numbers);
+}
+
+CRN_INLINE const uint8_t *take_few_numbers(const crn_decoder *decoder, const uint8_t *mask,
+                                           const crn_leaf *leaf, uint8_t *to) {
+    uint64_t left = *mask;
+    const uint8_t *end = take_number_run(mask + 1, decoder->reader.end, leaf->parts->leaves, &left, to);
+    return left ? NULL : end;
+}
+
 /* A leaf of any kind that can be a part of another. */
 CRN_INLINE const uint8_t *take_part(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf,
                                     uint8_t *to) {
@@ -182,12 +208,34 @@ CRN_INLINE const uint8_t *take_part(crn_decoder *decoder, const uint8_t *at, con
     if (leaf->kind == CRN_LEAF_POINTER)
         return take_target(decoder, at, leaf->node, to + leaf->offset);
     if (leaf->parts)
-        return take_parts(decoder, at, leaf, to);
+        return has_few_numbers(at, leaf) ? take_few_numbers(decoder, at, leaf, to)
+                                         : take_parts(decoder, at, leaf, to);
     if (leaf->kind == CRN_LEAF_KEY)
         return take_key_leaf(decoder, at, leaf, to);
     if (leaf->kind == CRN_LEAF_TEXT)
         return take_text_leaf(decoder, at, leaf, to);
     return leaf->kind == CRN_LEAF_LOOSE_NUMBER ? take_loose_number(at, leaf, to) : NULL;
+}
+
+static CRN_NOINLINE const uint8_t *take_compound_element(crn_decoder *decoder, const uint8_t *at,
+                                                         const crn_leaf *leaf, uint8_t *to) {
+    return take_part(decoder, at, leaf, to);
+}
+
+/* An array's count and gaps are varints of one byte. */
+CRN_INLINE const uint8_t *take_entries(crn_decoder *decoder, const uint8_t *at, const crn_leaf_group *group,
+                                       uint64_t count, uint8_t *to) {
+    for (unsigned index = 0; count && at; count--, index++) {
+        if (is_near_the_end(decoder, at) || !(*at & 1) || index + *at / 2U >= group->count)
+            return NULL;
+        index += *at / 2U;
+        const crn_leaf *element = &group->leaves[index];
+        if (element->kind == CRN_LEAF_NUMBER)
+            at = take_number_leaf(at + 1, element, to);
+        else
+            at = take_compound_element(decoder, at + 1, element, to);
+    }
+    return at;
 }
 
 /* A struct's mask and members, or an array's entries. */
@@ -199,19 +247,15 @@ static const uint8_t *take_parts(crn_decoder *decoder, const uint8_t *at, const 
     if (is_array ? !(head & 1) : (head & ~group->all) != 0)
         return NULL;
     at += head_size;
-    /* An array's count and gaps are varints of one byte. */
-    uint64_t left = is_array ? head / 2 : head;
-    for (unsigned index = 0; left && at; index++) {
-        if (!is_array) {
-            index = crn_lowest_bit(left);
-            left &= left - 1;
-        } else if (at != decoder->reader.end && *at & 1 && index + *at / 2U < group->count) {
-            index += *at++ / 2U;
-            left--;
-        } else {
-            return NULL;
-        }
-        at = take_part(decoder, at, &group->leaves[index], to);
+    if (is_array)
+        return take_entries(decoder, at, group, head / 2, to);
+    for (uint64_t left = head; left && at; left &= left - 1) {
+        uint64_t numbers = crn_leading_run(left, group->numbers);
+        left ^= numbers;
+        at = take_number_run(at, decoder->reader.end, group->leaves, &numbers, to);
+        if (numbers || !left)
+            return numbers ? NULL : at;
+        at = take_part(decoder, at, &group->leaves[crn_lowest_bit(left)], to);
     }
     return at;
 }
@@ -277,6 +321,12 @@ uint64_t crn_decode_leaves(crn_decoder *decoder, const crn_leaf_group *group, ui
     const crn_leaf *const leaves = group->leaves;
     const uint8_t *at = decoder->reader.at;
     for (; chosen; chosen &= chosen - 1) {
+        uint64_t numbers = crn_leading_run(chosen, group->numbers);
+        chosen ^= numbers;
+        at = take_number_run(at, decoder->reader.end, leaves, &numbers, to);
+        chosen |= numbers;
+        if (numbers || !chosen)
+            break;
         const crn_leaf *leaf = &leaves[crn_lowest_bit(chosen)];
         const uint8_t *end = leaf->kind < CRN_LEAF_STRING ? take_part(decoder, at, leaf, to)
                                                           : take_owner_leaf(decoder, at, leaf, frame);

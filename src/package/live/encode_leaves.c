@@ -17,22 +17,47 @@ CRN_INLINE uint8_t *put_small_varint(uint8_t *at, unsigned number) {
     return at + 1;
 }
 
-/* No branch depends on the number's kind or size, which a processor could not predict. */
-CRN_INLINE uint8_t *put_number_bits(uint8_t *at, const crn_leaf *leaf, uint64_t bits) {
+CRN_INLINE uint64_t number_in_window(const crn_leaf *leaf, const uint8_t *value) {
+    return crn_window_word(value, &leaf->window) >> leaf->window.shift;
+}
+
+/* No branch depends on a number's kind or size, which a processor could not predict. */
+CRN_INLINE uint64_t stored_number(const crn_leaf *leaf, uint64_t bits) {
     const uint64_t flip = 0 - (uint64_t)((bits & leaf->sign) != 0);
-    const uint64_t stored = ((bits + (bits & (0 - (uint64_t)leaf->zigzag))) ^ flip) & leaf->all_ones;
-    if (CRN_UNLIKELY(stored > leaf->largest))
-        return NULL;
+    return (bits * (leaf->zigzag + 1U) ^ flip) & leaf->all_ones;
+}
+
+CRN_INLINE uint8_t *put_stored_number(uint8_t *at, const crn_leaf *leaf, uint64_t stored) {
+    static const uint8_t marks[] = {0, 1, 2, 4, 8, 16, 32, 64, 128};
     const unsigned prefix =
         ((crn_highest_bit(stored | 1) * 37 + 256) >> 8) & leaf->varint_mask; /* in sevens */
-    static const uint8_t marks[] = {0, 1, 2, 4, 8, 16, 32, 64, 128};
+    const unsigned size = prefix | leaf->fixed_size;
     crn_store_little(at, stored << prefix | marks[prefix], 8);
-    return at + (prefix | leaf->fixed_size);
+    return at + size;
+}
+
+CRN_INLINE uint8_t *put_number_bits(uint8_t *at, const crn_leaf *leaf, uint64_t bits) {
+    const uint64_t stored = stored_number(leaf, bits);
+    return CRN_UNLIKELY(stored > leaf->largest) ? NULL : put_stored_number(at, leaf, stored);
 }
 
 CRN_INLINE uint8_t *put_number_leaf(uint8_t *at, const crn_leaf *leaf, const uint8_t *value) {
-    return put_number_bits(at, leaf,
-                           crn_window_word(value, &leaf->window) >> leaf->window.shift & leaf->all_ones);
+    return put_number_bits(at, leaf, number_in_window(leaf, value));
+}
+
+/* Writes numbers in a row, and leaves in `*chosen` those from the first that is handed over. */
+CRN_INLINE uint8_t *put_number_run(uint8_t *at, const crn_leaf *leaves, uint64_t *chosen,
+                                   const uint8_t *value) {
+    uint64_t left = *chosen;
+    for (; left; left &= left - 1) {
+        const crn_leaf *leaf = &leaves[crn_lowest_bit(left)];
+        const uint64_t stored = stored_number(leaf, number_in_window(leaf, value));
+        if (CRN_UNLIKELY(stored > leaf->largest))
+            break;
+        at = put_stored_number(at, leaf, stored);
+    }
+    *chosen = left;
+    return at;
 }
 
 static uint8_t *put_loose_number(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
@@ -40,7 +65,7 @@ static uint8_t *put_loose_number(uint8_t *at, const crn_leaf *leaf, const leaf_s
     const uint64_t word = crn_load_number(number, from->value + leaf->offset);
     if (word == crn_load_number(number, from->base + leaf->offset))
         return at;
-    return put_number_bits(at, leaf, word & leaf->all_ones);
+    return put_number_bits(at, leaf, word);
 }
 
 CRN_INLINE uint8_t *put_string_bytes(uint8_t *at, const void *text, size_t size) {
@@ -86,7 +111,13 @@ CRN_INLINE uint8_t *put_key_leaf(uint8_t *at, const crn_leaf *leaf, const leaf_s
     return index ? at + crn_store_varint(at, index) : NULL;
 }
 
-/* For an object of just the declared type, or an element of the array where the last such pointer led. */
+static bool is_marked_as_subtype(const crn_encoder *encoder, const crn_identity *mark,
+                                 const crn_class *type) {
+    return mark->found_as < CRN_MOST_CLASSES &&
+           crn_is_a(crn_class_at(encoder->context, mark->found_as), type);
+}
+
+/* For a whole object, or an element of the array where the last such pointer led. */
 CRN_INLINE uint8_t *put_target(uint8_t *at, const crn_encoder *encoder, const uint8_t *target,
                                const crn_class *type) {
     const crn_known_array *array = &encoder->memo.arrays[type->id % CRN_KNOWN_ARRAYS];
@@ -100,7 +131,8 @@ CRN_INLINE uint8_t *put_target(uint8_t *at, const crn_encoder *encoder, const ui
                                              (uint32_t)offset / array->run.stride + 1);
     }
     const crn_identity *mark = crn_walk_mark(encoder->walk, target);
-    return mark && mark->found_as == type->id ? at + crn_store_varint(at, 2 * (uint64_t)mark->serial) : NULL;
+    const bool fits = mark && (mark->found_as == type->id || is_marked_as_subtype(encoder, mark, type));
+    return fits ? at + crn_store_varint(at, 2 * (uint64_t)mark->serial) : NULL;
 }
 
 CRN_INLINE uint8_t *put_pointer_leaf(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
@@ -112,6 +144,20 @@ CRN_INLINE uint8_t *put_pointer_leaf(uint8_t *at, const crn_leaf *leaf, const le
 
 static uint8_t *put_parts(uint8_t *at, const crn_leaf *leaf, const leaf_source *from);
 
+/* Such as a position. */
+CRN_INLINE bool is_few_numbers(const crn_leaf *leaf) {
+    const crn_leaf_group *group = leaf->parts;
+    return leaf->kind == CRN_LEAF_STRUCT && group->numbers == group->all && group->count <= 8;
+}
+
+CRN_INLINE uint8_t *put_few_numbers(uint8_t *start, const crn_leaf_group *group, const leaf_source *from) {
+    const uint64_t written = crn_unlike_leaves(group, from->value, from->base, false);
+    uint64_t left = written;
+    *start = (uint8_t)written;
+    uint8_t *end = put_number_run(start + (written != 0), group->leaves, &left, from->value);
+    return left ? NULL : end;
+}
+
 /* A leaf of any kind that can be a part of another. */
 CRN_INLINE uint8_t *put_part(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
     if (leaf->kind == CRN_LEAF_NUMBER)
@@ -119,7 +165,7 @@ CRN_INLINE uint8_t *put_part(uint8_t *at, const crn_leaf *leaf, const leaf_sourc
     if (leaf->kind == CRN_LEAF_POINTER)
         return put_pointer_leaf(at, leaf, from);
     if (leaf->parts)
-        return put_parts(at, leaf, from);
+        return is_few_numbers(leaf) ? put_few_numbers(at, leaf->parts, from) : put_parts(at, leaf, from);
     if (leaf->kind == CRN_LEAF_KEY)
         return put_key_leaf(at, leaf, from);
     if (leaf->kind == CRN_LEAF_TEXT)
@@ -127,31 +173,49 @@ CRN_INLINE uint8_t *put_part(uint8_t *at, const crn_leaf *leaf, const leaf_sourc
     return leaf->kind == CRN_LEAF_LOOSE_NUMBER ? put_loose_number(at, leaf, from) : NULL;
 }
 
-/* A struct's mask and members, or an array's entries. */
-static uint8_t *put_parts(uint8_t *const start, const crn_leaf *leaf, const leaf_source *from) {
-    const crn_leaf_group *group = leaf->parts;
-    const bool is_array = leaf->kind == CRN_LEAF_ARRAY;
-    const size_t head_size = is_array ? 1 : crn_mask_size(group->count);
-    uint8_t *at = start + head_size;
-    uint64_t written = 0;
+/* An array's count and gaps are varints of one byte. */
+CRN_INLINE uint8_t *put_entries(uint8_t *const start, const crn_leaf_group *group, uint64_t unlike,
+                                const leaf_source *from) {
+    uint8_t *at = start + 1;
     unsigned count = 0;
-    unsigned next = 0;
-    for (uint64_t left = crn_unlike_leaves(group, from->value, from->base, from->is_default); left;
-         left &= left - 1) {
-        const unsigned index = crn_lowest_bit(left);
-        put_small_varint(at, index - next); /* a struct's member overwrites it */
-        uint8_t *end = put_part(at + is_array, &group->leaves[index], from);
+    for (unsigned next = 0; unlike; unlike &= unlike - 1) {
+        const unsigned index = crn_lowest_bit(unlike);
+        uint8_t *element = put_small_varint(at, index - next);
+        uint8_t *end = put_part(element, &group->leaves[index], from);
         if (!end)
             return NULL;
-        if (end == at + is_array)
+        if (end == element)
             continue;
         at = end;
-        written |= left & (0 - left);
         count++;
         next = index + 1;
     }
-    start[0] = (uint8_t)(is_array ? 2 * count + 1 : written);
-    for (size_t i = 1; i < head_size; i++)
+    put_small_varint(start, count);
+    return count ? at : start;
+}
+
+/* A struct's mask and members, or an array's entries. */
+static uint8_t *put_parts(uint8_t *const start, const crn_leaf *leaf, const leaf_source *from) {
+    const crn_leaf_group *group = leaf->parts;
+    uint64_t written = crn_unlike_leaves(group, from->value, from->base, from->is_default);
+    if (leaf->kind == CRN_LEAF_ARRAY)
+        return put_entries(start, group, written, from);
+    uint8_t *at = start + crn_mask_size(group->count);
+    for (uint64_t left = written; left; left &= left - 1) {
+        uint64_t numbers = crn_leading_run(left, group->numbers);
+        left ^= numbers;
+        at = put_number_run(at, group->leaves, &numbers, from->value);
+        if (numbers)
+            return NULL;
+        if (!left)
+            break;
+        uint8_t *end = put_part(at, &group->leaves[crn_lowest_bit(left)], from);
+        if (!end)
+            return NULL;
+        written ^= end == at ? left & (0 - left) : 0;
+        at = end;
+    }
+    for (size_t i = 0; i < crn_mask_size(group->count); i++)
         start[i] = (uint8_t)(written >> 8 * i);
     return written ? at : start;
 }
@@ -215,8 +279,6 @@ CRN_INLINE uint8_t *put_member_leaf(uint8_t *at, const crn_leaf *leaf, const lea
 static uint8_t *put_new_arm(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
     const crn_leaves *leaves = &leaf->node->member->owner->leaves;
     const leaf_source blank = {from->encoder, from->value, leaves->guards[leaf - leaves->all].blank, false};
-    if (leaf->kind == CRN_LEAF_NUMBER)
-        return put_number_leaf(at, leaf, from->value);
     uint8_t *end = leaf->parts ? put_parts(at, leaf, &blank) : NULL;
     return end == at ? NULL : end;
 }
@@ -231,14 +293,13 @@ void crn_encode_leaves(crn_encoder *encoder, const crn_class *type, const crn_le
     uint64_t pending = members->pending;
     uint64_t same = 0;
     for (; pending; pending &= pending - 1) {
+        uint64_t numbers = crn_leading_run(pending, group->numbers);
+        pending ^= numbers;
+        at = put_number_run(at, leaves, &numbers, value);
+        pending |= numbers;
+        if (numbers || !pending)
+            break;
         const crn_leaf *leaf = &leaves[crn_lowest_bit(pending)];
-        if (leaf->kind == CRN_LEAF_NUMBER) {
-            uint8_t *end = put_number_leaf(at, leaf, value);
-            if (!end)
-                break;
-            at = end;
-            continue;
-        }
         const uint64_t bit = pending & (0 - pending);
         const size_t start = (size_t)(at - out->data);
         uint8_t *end =

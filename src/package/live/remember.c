@@ -70,7 +70,7 @@ bool crn_mark_old_state(crn_load *load) {
         return false;
     for (size_t i = 0; i < crn_root_count(request->roots); i++)
         old_values[i] = old_value_of(decoder, crn_root_at(request->roots, i));
-    const crn_census *census = crn_census_find(decoder->context, request->options->package, request->roots);
+    crn_census *census = crn_census_find(decoder->context, request->options->package, request->roots);
     crn_census_mark_replaced(decoder->context, census, request->roots, old_values);
     return true;
 }

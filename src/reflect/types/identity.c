@@ -10,12 +10,20 @@ void crn_identities_free(crn_identities *table) {
     *table = crn_identities_empty(allocator);
 }
 
+/* While the table fits in a processor's cache, collisions cost more than its size does. */
+static size_t most_identities(size_t capacity) {
+    const size_t largest_sparse = 32768;
+    return capacity / 8 * (capacity <= largest_sparse ? 3 : 5);
+}
+
 bool crn_identities_grow(crn_identities *table, size_t more) {
     crn_identities larger = *table;
     larger.capacity = 64;
     larger.shift = 58;
-    for (; larger.capacity / 8 * 5 <= table->count + more && larger.capacity < SIZE_MAX / 4; larger.shift--)
+    for (; most_identities(larger.capacity) <= table->count + more && larger.capacity < SIZE_MAX / 4;
+         larger.shift--)
         larger.capacity *= 2;
+    larger.most = most_identities(larger.capacity);
     larger.slots = crn_allocate_array(table->notes.allocator, larger.capacity, sizeof *larger.slots);
     if (!larger.slots)
         return false;

@@ -50,6 +50,7 @@ typedef struct crn_identities {
     crn_identity *slots;
     size_t capacity; /* 0 or a power of two */
     size_t count;
+    size_t most; /* that it takes before it grows */
     unsigned shift;
     uint16_t walk;
     uint32_t last_serial;
@@ -90,7 +91,7 @@ CRN_INLINE void crn_identity_prefetch(const crn_identities *table, const void *a
 }
 
 CRN_INLINE bool crn_identities_reserve(crn_identities *table, size_t more) {
-    return table->count + more < table->capacity / 8 * 5 || crn_identities_grow(table, more);
+    return table->count + more < table->most || crn_identities_grow(table, more);
 }
 
 /* Finds or adds; NULL if out of memory. */

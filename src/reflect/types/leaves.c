@@ -167,6 +167,8 @@ static void join_group(const flattener *job, crn_leaf_group *group, crn_leaf *le
         group->leaves = leaf;
     group->count++;
     group->all |= bit;
+    if (leaf->kind == CRN_LEAF_NUMBER)
+        group->numbers |= bit;
     if (leaf->window.bits)
         group->compared = group->count;
     if (is_always_written && leaf->kind == CRN_LEAF_LOOSE_NUMBER)

@@ -63,6 +63,7 @@ typedef struct crn_leaf_group {
     uint32_t count;
     uint32_t compared; /* none from here on has a window */
     uint64_t all;
+    uint64_t numbers;   /* that are CRN_LEAF_NUMBER */
     uint64_t unsettled; /* those that may have to be written although their windows do not differ */
     uint64_t unsettled_by_defaults; /* the same if the baseline is the class's defaults */
     uint64_t arms;
@@ -95,6 +96,12 @@ CRN_INLINE uint64_t crn_window_word(const uint8_t *value, const crn_window *wind
     uint64_t word;
     memcpy(&word, value + window->offset, sizeof word);
     return word;
+}
+
+/* Those of `set` that come before the first that is not among `kept`. */
+CRN_INLINE uint64_t crn_leading_run(uint64_t set, uint64_t kept) {
+    const uint64_t others = set & ~kept;
+    return set & (others ^ (others - 1)) & kept;
 }
 
 /* A set of the first `count`, which is at most 64. */

@@ -17,8 +17,10 @@ CRN_INLINE const crn_class *crn_found_class(const crn_walk *walk, const crn_foun
 }
 
 CRN_INLINE void crn_prefetch_object(const crn_walk *walk, const crn_found *found) {
+    const size_t size = crn_found_class(walk, found)->size;
     CRN_PREFETCH(found->address);
-    CRN_PREFETCH(found->address + crn_found_class(walk, found)->size - 1);
+    CRN_PREFETCH(found->address + size / 2);
+    CRN_PREFETCH(found->address + size - 1);
 }
 
 /* The slots of a struct's refs in the table of identities. */
