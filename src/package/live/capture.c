@@ -36,8 +36,9 @@ static bool write_records(crn_encoder *encoder) {
     bool written = true;
     for (size_t i = 0; written && i < count; i++) {
         const crn_found *found = crn_walk_at(walk, i);
-        if (count > CRN_CACHED_OBJECTS && i + CRN_FAR_AHEAD < count) {
+        if (count > CRN_CACHED_OBJECTS && i + CRN_FAR_AHEAD < count)
             crn_prefetch_object(walk, found + CRN_FAR_AHEAD);
+        if (count > CRN_SCATTERED_OBJECTS && i + CRN_FAR_AHEAD < count) {
             crn_prefetch_members(walk, found + CRN_NEAR_AHEAD, true);
             crn_prefetch_elements(walk, found + CRN_JUST_AHEAD);
         }

@@ -334,72 +334,105 @@ CRN_INLINE uint64_t fields_in_group(const crn_decoder *decoder, const uint8_t *m
     return crn_load_little(mask, crn_mask_size(group->count));
 }
 
-/* For a file with the game's own schema: whether finishing the arms would do nothing. */
-CRN_INLINE bool arms_are_finished(const crn_class *live, uint32_t first, uint64_t present,
-                                  const crn_frame *frame) {
-    const crn_leaf_group *group = &live->leaves.groups[first / CRN_GROUP_SIZE];
-    const uint64_t active = crn_active_arms(live, first, group->arms, &frame->scope);
-    return !(present & group->arms & ~active) && !(active & ~present & group->owning_arms);
+/* Takes the first of `left` the general way, and goes on with the rest, of which `by_leaves` may be leaves.
+ */
+static CRN_NOINLINE bool decode_left(crn_decoder *decoder, const crn_struct_plan *plan, uint32_t first,
+                                     uint64_t left, uint64_t by_leaves, const uint8_t *mask,
+                                     crn_frame *frame) {
+    while (left) {
+        if (decoder->error->code != CAIRN_OK ||
+            !decode_any_field(decoder, plan, first + crn_lowest_bit(left), mask, NULL, frame))
+            return false;
+        left &= left - 1;
+        const uint64_t run = crn_leading_run(left, by_leaves);
+        if (run)
+            left ^= run ^ crn_decode_leaves(decoder, &plan->groups[first / CRN_GROUP_SIZE], run, frame);
+    }
+    return true;
 }
 
-CRN_INLINE bool decode_by_leaves(crn_decoder *decoder, const crn_struct_plan *plan, const uint8_t *mask,
-                                 crn_frame *frame) {
-    const crn_class *live = plan->live;
-    uint8_t *to = crn_writable(frame->scope.owner);
-    /* Such arms need nothing before they are read. */
-    const bool has_blank_arms = live->leaves.has_blank_arms && decoder->plan->identical &&
-                                frame->base.owner == live->defaults && live->member_count <= CRN_GROUP_SIZE;
-    if (live->has_arms && !has_blank_arms)
-        clear_arms(decoder, live, to);
-    uint64_t present = 0;
+static bool decode_groups(crn_decoder *decoder, const crn_struct_plan *plan, const uint8_t *mask,
+                          crn_frame *frame) {
     for (uint32_t first = 0; first < plan->file->field_count; first += CRN_GROUP_SIZE) {
         const crn_leaf_group *group = &plan->groups[first / CRN_GROUP_SIZE];
-        const uint64_t arms = has_blank_arms ? 0 : group->arms;
-        present = fields_in_group(decoder, mask + first / 8, group);
-        for (uint64_t left = present; left; left &= left - 1) {
-            const uint64_t next_arm = left & arms & (0 - (left & arms));
-            const uint64_t run = left & (next_arm - 1);
-            left ^= run ^ crn_decode_leaves(decoder, group, run, frame);
-            if (!left)
-                break;
-            if (decoder->error->code != CAIRN_OK ||
-                !decode_any_field(decoder, plan, first + crn_lowest_bit(left), mask, NULL, frame))
-                return false;
-        }
+        const uint64_t present = fields_in_group(decoder, mask + first / 8, group);
+        const uint64_t run = crn_leading_run(present, ~group->arms);
+        const uint64_t left = present ^ run ^ crn_decode_leaves(decoder, group, run, frame);
+        if (!decode_left(decoder, plan, first, left, ~group->arms, mask, frame))
+            return false;
     }
-    const bool lacks_only_copies =
-        live->is_uniform ||
-        (!live->holds_existing && !crn_is_vacant(live, to) &&
-         (!live->has_arms || (has_blank_arms && arms_are_finished(live, 0, present, frame))));
-    if (!lacks_only_copies)
-        return decode_missing(decoder, plan, mask, NULL, frame);
-    return !plan->owner_count || crn_inherit_owned(decoder, plan, mask, frame);
+    return true;
 }
 
-static CRN_NOINLINE bool decode_by_fields(crn_decoder *decoder, const crn_struct_plan *plan,
-                                          const uint8_t *mask, const crn_cell *cell, crn_frame *frame) {
-    if (plan->live->has_arms)
-        clear_arms(decoder, plan->live, crn_writable(frame->scope.owner));
-    for (uint32_t i = 0; i < plan->file->field_count; i++)
+static CRN_NOINLINE bool decode_any_struct(crn_decoder *decoder, const crn_struct_plan *plan, bool in_file,
+                                           const crn_cell *cell, crn_frame *frame) {
+    const crn_class *live = plan->live;
+    const uint32_t limit = decoder->context->host.limits.depth;
+    uint8_t *to = crn_writable(frame->scope.owner);
+    if (frame->depth > limit)
+        return crn_fail_too_deep(decoder->context, decoder->error);
+    const uint8_t *mask = in_file ? crn_take_mask(&decoder->reader, plan->file->field_count) : NULL;
+    if (in_file && !mask)
+        return crn_malformed(decoder, frame->up);
+    if (!cell && !choose_baseline(decoder, plan, mask, to, frame))
+        return false;
+    if (live->has_arms)
+        clear_arms(decoder, live, to);
+    const bool uses_leaves = mask && !cell && !decoder->reads_defaults && !decoder->poisons.size &&
+                             limit - frame->depth >= live->leaves.depth;
+    if (uses_leaves && !decode_groups(decoder, plan, mask, frame))
+        return false;
+    if (uses_leaves && live->is_uniform)
+        return crn_inherit_owned(decoder, plan, mask, frame);
+    for (uint32_t i = 0; !uses_leaves && i < plan->file->field_count; i++)
         if (!decode_any_field(decoder, plan, i, mask, cell, frame))
             return false;
     return decode_missing(decoder, plan, mask, cell, frame);
 }
 
+/* Whether it has one group, whose mask can be read as a word, and needs nothing before its leaves are read.
+ */
+CRN_INLINE bool is_usual_record(const crn_decoder *decoder, const crn_struct_plan *plan,
+                                const crn_frame *frame) {
+    const crn_class *live = plan->live;
+    if (!live->leaves.is_one_pass || plan->file->field_count > CRN_GROUP_SIZE || decoder->patches ||
+        decoder->reads_defaults || decoder->poisons.size || crn_left(&decoder->reader) < sizeof(uint64_t))
+        return false;
+    if (live->has_arms &&
+        !(live->leaves.has_blank_arms && decoder->plan->identical && frame->base.owner == live->defaults))
+        return false;
+    return frame->depth + live->leaves.depth <= decoder->context->host.limits.depth;
+}
+
+/* For such a struct: whether all that its absent members need is copies of what their baselines own. */
+CRN_INLINE bool lacks_only_copies(const crn_decoder *decoder, const crn_struct_plan *plan, uint64_t present,
+                                  const crn_frame *frame) {
+    const crn_class *live = plan->live;
+    const crn_leaf_group *group = live->leaves.groups;
+    if (crn_is_vacant(live, frame->scope.owner))
+        return decoder->plan->identical && !live->has_arms && !plan->owner_count &&
+               !(present & ~group->numbers);
+    const uint64_t active = crn_active_arms(live, 0, group->arms, &frame->scope);
+    return !(present & group->arms & ~active) && !(active & ~present & group->owning_arms);
+}
+
 bool crn_decode_struct(crn_decoder *decoder, const crn_struct_plan *plan, uint8_t *to, const uint8_t *base,
                        crn_frame *up, bool in_file, const crn_cell *cell) {
-    const crn_class *live = plan->live;
-    const uint32_t limit = decoder->context->host.limits.depth;
     crn_frame frame = crn_struct_frame(up, to, base);
-    if (frame.depth > limit)
-        return crn_fail_too_deep(decoder->context, decoder->error);
-    const uint8_t *mask = in_file ? crn_take_mask(&decoder->reader, plan->file->field_count) : NULL;
-    if (in_file && !mask)
+    if (!in_file || cell || !is_usual_record(decoder, plan, &frame))
+        return decode_any_struct(decoder, plan, in_file, cell, &frame);
+    const crn_leaf_group *group = plan->groups;
+    const uint8_t *mask = decoder->reader.at;
+    const size_t mask_size = crn_mask_size(group->count);
+    const uint64_t present =
+        crn_load_little(mask, sizeof(uint64_t)) & crn_first_bits(8 * (unsigned)mask_size);
+    if (present & ~group->all)
         return crn_malformed(decoder, up);
-    if (!cell && (decoder->patches || live->reads_ahead) && !choose_baseline(decoder, plan, mask, to, &frame))
+    decoder->reader.at += mask_size;
+    const uint64_t left = crn_decode_leaves(decoder, group, present, &frame);
+    if (left && !decode_left(decoder, plan, 0, left, UINT64_MAX, mask, &frame))
         return false;
-    const bool uses_leaves = mask && !cell && !decoder->reads_defaults && !decoder->poisons.size &&
-                             limit - frame.depth >= live->leaves.depth;
-    return uses_leaves ? decode_by_leaves(decoder, plan, mask, &frame)
-                       : decode_by_fields(decoder, plan, mask, cell, &frame);
+    if (!plan->live->is_uniform && !lacks_only_copies(decoder, plan, present, &frame))
+        return decode_missing(decoder, plan, mask, NULL, &frame);
+    return !plan->owner_count || crn_inherit_owned(decoder, plan, mask, &frame);
 }

@@ -8,21 +8,22 @@
 
 enum {
     VARINT_WORD = 8,
-    LONGEST_TAKEN = 4 * VARINT_WORD /* a path: its four varints */
+    LONGEST_TAKEN = 4 * CRN_VARINT_ROOM /* a path: its four varints */
 };
 
-/* `varint` has a word to read. A value of over 56 bits comes out as UINT64_MAX. */
+/* By size. The longest varint has none, so that it comes out as 0, which each use of one hands over. */
+static const uint64_t low_bytes[] = {
+    0, 0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF, UINT64_MAX, 0};
+
 CRN_INLINE const uint8_t *take_short_varint(const uint8_t *varint, uint64_t *value) {
     const uint64_t word = crn_load_little(varint, VARINT_WORD);
-    const unsigned size = crn_lowest_bit(word | 0x80) + 1;
-    *value = (word << (64 - 8 * size)) >> (64 - 7 * size) | (0 - (uint64_t) !(word & 0xFF));
+    const size_t size = crn_lowest_bit(word | 0x100) + 1;
+    *value = (word & low_bytes[size]) >> size;
     return varint + size;
 }
 
 /* No branch depends on the number's kind or size, which a processor could not predict. */
 CRN_INLINE const uint8_t *take_number_bits(const uint8_t *at, const crn_leaf *leaf, uint64_t *bits) {
-    static const uint64_t low_bytes[] = {
-        0, 0xFF, 0xFFFF, 0xFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFF, 0xFFFFFFFFFFFF, 0xFFFFFFFFFFFFFF, UINT64_MAX, 0};
     const uint64_t word = crn_load_little(at, VARINT_WORD);
     const unsigned prefix = (crn_lowest_bit(word | 0x100) + 1) & leaf->varint_mask;
     const unsigned size = prefix | leaf->fixed_size;
@@ -223,8 +224,8 @@ static CRN_NOINLINE const uint8_t *take_compound_element(crn_decoder *decoder, c
 }
 
 /* An array's count and gaps are varints of one byte. */
-CRN_INLINE const uint8_t *take_entries(crn_decoder *decoder, const uint8_t *at, const crn_leaf_group *group,
-                                       uint64_t count, uint8_t *to) {
+CRN_INLINE const uint8_t *take_array_leaves(crn_decoder *decoder, const uint8_t *at,
+                                            const crn_leaf_group *group, uint64_t count, uint8_t *to) {
     for (unsigned index = 0; count && at; count--, index++) {
         if (is_near_the_end(decoder, at) || !(*at & 1) || index + *at / 2U >= group->count)
             return NULL;
@@ -248,7 +249,7 @@ static const uint8_t *take_parts(crn_decoder *decoder, const uint8_t *at, const 
         return NULL;
     at += head_size;
     if (is_array)
-        return take_entries(decoder, at, group, head / 2, to);
+        return take_array_leaves(decoder, at, group, head / 2, to);
     for (uint64_t left = head; left && at; left &= left - 1) {
         uint64_t numbers = crn_leading_run(left, group->numbers);
         left ^= numbers;

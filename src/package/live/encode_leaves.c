@@ -174,8 +174,8 @@ CRN_INLINE uint8_t *put_part(uint8_t *at, const crn_leaf *leaf, const leaf_sourc
 }
 
 /* An array's count and gaps are varints of one byte. */
-CRN_INLINE uint8_t *put_entries(uint8_t *const start, const crn_leaf_group *group, uint64_t unlike,
-                                const leaf_source *from) {
+CRN_INLINE uint8_t *put_array_leaves(uint8_t *const start, const crn_leaf_group *group, uint64_t unlike,
+                                     const leaf_source *from) {
     uint8_t *at = start + 1;
     unsigned count = 0;
     for (unsigned next = 0; unlike; unlike &= unlike - 1) {
@@ -199,7 +199,7 @@ static uint8_t *put_parts(uint8_t *const start, const crn_leaf *leaf, const leaf
     const crn_leaf_group *group = leaf->parts;
     uint64_t written = crn_unlike_leaves(group, from->value, from->base, from->is_default);
     if (leaf->kind == CRN_LEAF_ARRAY)
-        return put_entries(start, group, written, from);
+        return put_array_leaves(start, group, written, from);
     uint8_t *at = start + crn_mask_size(group->count);
     for (uint64_t left = written; left; left &= left - 1) {
         uint64_t numbers = crn_leading_run(left, group->numbers);
@@ -284,9 +284,8 @@ static uint8_t *put_new_arm(uint8_t *at, const crn_leaf *leaf, const leaf_source
 }
 
 void crn_encode_leaves(crn_encoder *encoder, const crn_class *type, const crn_leaf_group *group,
-                       const crn_frame *frame, crn_member_sets *members) {
-    const uint8_t *const value = frame->scope.owner;
-    const leaf_source from = {encoder, value, frame->base.owner, frame->base.owner == type->defaults};
+                       const uint8_t *value, const uint8_t *base, crn_member_sets *members) {
+    const leaf_source from = {encoder, value, base, base == type->defaults};
     const crn_leaf *const leaves = group->leaves;
     crn_buffer *out = encoder->out;
     uint8_t *at = out->data + out->size;

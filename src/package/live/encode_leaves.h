@@ -24,9 +24,9 @@ CRN_INLINE uint64_t crn_unlike_leaves(const crn_leaf_group *group, const uint8_t
     return unlike | (is_default ? group->unsettled_by_defaults : group->unsettled);
 }
 
-/* Writes pending members of the struct that `frame` is at, up to the first that is handed over. The output
+/* Writes pending members of a struct, up to the first that is handed over. The output
  * must have the room that the class's leaves ask for, and has it afterwards unless it has failed. */
 void crn_encode_leaves(crn_encoder *encoder, const crn_class *type, const crn_leaf_group *group,
-                       const crn_frame *frame, crn_member_sets *members);
+                       const uint8_t *value, const uint8_t *base, crn_member_sets *members);
 
 #endif

@@ -60,12 +60,12 @@ static CRN_NOINLINE uint64_t members_that_remain(const crn_encoder *encoder, con
 }
 
 /* Leaves only the arms that are in use among `existing`, and makes the new ones pending. */
-CRN_INLINE void choose_arms(const crn_class *type, uint32_t first, uint64_t existing, const crn_frame *frame,
-                            crn_member_sets *members) {
-    const uint64_t arms = type->leaves.groups[first / CRN_GROUP_SIZE].arms & existing;
-    const uint64_t active = crn_active_arms(type, first, arms, &frame->scope);
-    const uint64_t by_tag = active & type->leaves.groups[first / CRN_GROUP_SIZE].tagged_arms;
-    members->new_arms = active & ~crn_active_arms(type, first, by_tag, &frame->base);
+CRN_INLINE void choose_arms(const crn_class *type, uint32_t first, uint64_t existing,
+                            const cairn_scope *scope, const cairn_scope *base, crn_member_sets *members) {
+    const crn_leaf_group *group = &type->leaves.groups[first / CRN_GROUP_SIZE];
+    const uint64_t arms = group->arms & existing;
+    const uint64_t active = crn_active_arms(type, first, arms, scope);
+    members->new_arms = active & ~crn_active_arms(type, first, active & group->tagged_arms, base);
     members->pending = (members->pending & ~(arms ^ active)) | members->new_arms;
 }
 
@@ -74,8 +74,36 @@ CRN_INLINE bool make_room_for_leaves(const crn_encoder *encoder, const crn_class
            crn_fail_memory(encoder->error);
 }
 
-crn_outcome crn_encode_struct(crn_encoder *encoder, const crn_class *type, const uint8_t *value,
-                              const uint8_t *base, crn_frame *up, bool in_cell) {
+/* Returns where the next group's part of the mask goes. */
+CRN_INLINE size_t store_mask_of_group(const crn_buffer *out, size_t at, const crn_leaf_group *group,
+                                      uint64_t written) {
+    uint8_t *mask = out->data + at;
+    const size_t size = crn_mask_size(group->count);
+    for (size_t i = 0; i < size; i++, written >>= 8)
+        mask[i] = (uint8_t)written;
+    return at + size;
+}
+
+/* Takes the first pending member the general way, and goes on with the rest. */
+static CRN_NOINLINE bool encode_pending(crn_encoder *encoder, const crn_class *type, uint32_t first,
+                                        bool uses_leaves, crn_frame *frame, crn_member_sets *members) {
+    while (members->pending) {
+        const unsigned index = crn_lowest_bit(members->pending);
+        const crn_outcome outcome = encode_member(encoder, &type->members[first + index], frame);
+        if (outcome == CRN_FAILED || !make_room_for_leaves(encoder, type))
+            return false;
+        members->written |= (uint64_t)(outcome == CRN_CHANGED) << index;
+        members->pending &= members->pending - 1;
+        if (uses_leaves && members->pending)
+            crn_encode_leaves(encoder, type, &type->leaves.groups[first / CRN_GROUP_SIZE], frame->scope.owner,
+                              frame->base.owner, members);
+    }
+    return true;
+}
+
+static CRN_NOINLINE crn_outcome encode_any_struct(crn_encoder *encoder, const crn_class *type,
+                                                  const uint8_t *value, const uint8_t *base, crn_frame *up,
+                                                  bool in_cell) {
     crn_frame frame = crn_struct_frame(up, value, base);
     const uint32_t limit = encoder->context->host.limits.depth;
     if (frame.depth > limit)
@@ -108,20 +136,12 @@ crn_outcome crn_encode_struct(crn_encoder *encoder, const crn_class *type, const
         if (uses_leaves)
             members.pending &= crn_unlike_leaves(group, value, base, base == type->defaults);
         if (group->arms)
-            choose_arms(type, first, existing, &frame, &members);
-        for (; members.pending; members.pending &= members.pending - 1) {
-            if (uses_leaves)
-                crn_encode_leaves(encoder, type, group, &frame, &members);
-            if (!members.pending)
-                break;
-            const unsigned index = crn_lowest_bit(members.pending);
-            const crn_outcome outcome = encode_member(encoder, &type->members[first + index], &frame);
-            if (outcome == CRN_FAILED || !make_room_for_leaves(encoder, type))
-                return CRN_FAILED;
-            members.written |= (uint64_t)(outcome == CRN_CHANGED) << index;
-        }
-        for (uint32_t bit = 0; bit < group->count; bit += 8)
-            out->data[mask_at++] = (uint8_t)(members.written >> bit);
+            choose_arms(type, first, existing, &frame.scope, &frame.base, &members);
+        if (uses_leaves)
+            crn_encode_leaves(encoder, type, group, value, base, &members);
+        if (!encode_pending(encoder, type, first, uses_leaves, &frame, &members))
+            return CRN_FAILED;
+        mask_at = store_mask_of_group(out, mask_at, group, members.written);
         any_written |= members.written;
     }
     if (!any_written && !entry)
@@ -130,4 +150,38 @@ crn_outcome crn_encode_struct(crn_encoder *encoder, const crn_class *type, const
         walk && (encoder->inherits || encoder->has_instanced) && base != type->defaults;
     const bool needs_anchors = type->has_dependents && !in_cell && may_be_edited;
     return !needs_anchors || crn_anchor_struct(encoder, type, start, &frame) ? CRN_CHANGED : CRN_FAILED;
+}
+
+/* Whether it has one group, with every member or tagged arm there, and nothing to do before or after. */
+CRN_INLINE bool is_usual_struct(const crn_encoder *encoder, const crn_class *type, const uint8_t *value,
+                                const crn_frame *up) {
+    if (!type->leaves.is_one_pass || !encoder->walk || encoder->walk->visitor.left_out)
+        return false;
+    if (encoder->pins_are_fixed || (type->has_dependents && (encoder->inherits || encoder->has_instanced)))
+        return false;
+    return (up ? up->depth : 0) + type->leaves.depth < encoder->context->host.limits.depth &&
+           !crn_is_vacant(type, value);
+}
+
+crn_outcome crn_encode_struct(crn_encoder *encoder, const crn_class *type, const uint8_t *value,
+                              const uint8_t *base, crn_frame *up, bool in_cell) {
+    if (in_cell || !is_usual_struct(encoder, type, value, up))
+        return encode_any_struct(encoder, type, value, base, up, in_cell);
+    const crn_leaf_group *group = type->leaves.groups;
+    crn_buffer *out = encoder->out;
+    if (!make_room_for_leaves(encoder, type))
+        return CRN_FAILED;
+    const size_t start = out->size;
+    out->size += crn_mask_size(group->count);
+    crn_member_sets members = {crn_unlike_leaves(group, value, base, base == type->defaults), 0, 0};
+    if (group->arms)
+        choose_arms(type, 0, group->all, &(cairn_scope){value, NULL}, &(cairn_scope){base, NULL}, &members);
+    crn_encode_leaves(encoder, type, group, value, base, &members);
+    if (members.pending) {
+        crn_frame frame = crn_struct_frame(up, value, base);
+        if (!encode_pending(encoder, type, 0, true, &frame, &members))
+            return CRN_FAILED;
+    }
+    store_mask_of_group(out, start, group, members.written);
+    return members.written ? CRN_CHANGED : CRN_SAME;
 }

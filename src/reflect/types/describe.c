@@ -289,6 +289,13 @@ static bool has_sound_key(const crn_node *map) {
     return false;
 }
 
+/* A base that knows its real type is never mistaken for the whole object. */
+static bool is_known_base(const crn_member *member) {
+    const crn_class *type = member->owner;
+    return member->node->form == CAIRN_I_FORM_STRUCT && member->node->target == type->base &&
+           member->offset == 0 && type->real_type;
+}
+
 static bool link_class(cairn_context *context, crn_class *type, cairn_error *error) {
     if (!make_blank_element(context, &type->self))
         return crn_fail_memory(error);
@@ -305,9 +312,7 @@ static bool link_class(cairn_context *context, crn_class *type, cairn_error *err
                 return invalid(member, "a type with trailing storage cannot be embedded", error);
             if (crn_is_stb_map(node) && !has_sound_key(node))
                 return invalid(member, "a map's key must be its entry's first member, and a property", error);
-            /* A base that knows its real type is never mistaken for the whole object. */
-            const bool is_base = node->target == type->base && node == member->node && member->offset == 0;
-            if (node->form == CAIRN_I_FORM_STRUCT && !(is_base && type->real_type))
+            if (node->form == CAIRN_I_FORM_STRUCT && !(node == member->node && is_known_base(member)))
                 node->target->embedded = true;
             else if (node->form != CAIRN_I_FORM_STRUCT && node->target)
                 node->target->targeted = true;
@@ -382,16 +387,18 @@ void crn_derive_traits(cairn_context *context) {
         changed = false;
         for (size_t id = crn_class_count(context); id-- > 0;) {
             crn_class *type = crn_class_at(context, id);
+            const bool held_target = type->holds_target;
             unsigned traits = 0;
             type->notable_count = 0;
             for (const crn_member *member = type->members; member != end_of_members(type); member++) {
                 traits |= traits_of(context, member->node);
+                type->holds_target |=
+                    is_known_base(member) ? type->base->holds_target : member->node->traits & CRN_HAS_TARGET;
                 if (member->node->traits)
                     type->notable[type->notable_count++] = member;
             }
-            type->holds_target = traits & CRN_HAS_TARGET;
             traits |= type->targeted ? CRN_HAS_TARGET : 0U;
-            changed = changed || traits != type->self.traits;
+            changed = changed || traits != type->self.traits || type->holds_target != held_target;
             type->self.traits = traits;
         }
     }

@@ -290,5 +290,7 @@ bool crn_list_leaves(crn_arena *arena, crn_class *type, const uint8_t *zeros) {
     for (uint32_t i = 0; i < type->member_count; i++)
         if (!add_member_leaf(&job, &type->members[i], &all[i], &groups[i / CRN_GROUP_SIZE]))
             return false;
+    type->leaves.is_one_pass = type->member_count <= CRN_GROUP_SIZE && groups->arms == groups->tagged_arms &&
+                               !type->reads_ahead && !type->holds_existing;
     return !type->has_arms || guard_arms(&job, zeros);
 }

@@ -85,7 +85,8 @@ typedef struct crn_leaves {
     uint32_t depth;               /* the levels that lie below the members, at least 1 */
     const crn_leaf_group *groups; /* of the members */
     const crn_guard *guards;      /* by member, if the class has arms */
-    bool has_blank_arms;          /* all are tagged, and zero both in the defaults and when they are new */
+    bool is_one_pass;    /* it has one group, and no callback but `vacant` says what a struct holds */
+    bool has_blank_arms; /* all are tagged, and zero both in the defaults and when they are new */
     size_t room; /* the most that a struct's mask and leaves take in a file, apart from those that vary */
 } crn_leaves;
 

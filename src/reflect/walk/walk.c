@@ -209,7 +209,8 @@ static bool visit_from(crn_walk *walk, size_t first) {
         if (crn_walk_count(walk) > CRN_CACHED_OBJECTS &&
             walk->current + CRN_FAR_AHEAD < crn_walk_count(walk)) {
             crn_prefetch_object(walk, crn_walk_at(walk, walk->current + CRN_FAR_AHEAD));
-            crn_prefetch_members(walk, crn_walk_at(walk, walk->current + CRN_NEAR_AHEAD), false);
+            if (crn_walk_count(walk) > CRN_SCATTERED_OBJECTS)
+                crn_prefetch_members(walk, crn_walk_at(walk, walk->current + CRN_NEAR_AHEAD), false);
         }
         if (!visit_current(walk))
             return false;
