@@ -110,3 +110,16 @@ Test(removed, a_row_that_is_back_in_the_same_run_is_the_games) {
     ASSERT_OK(load(HUNTER, NULL));
     cr_assert_eq(breeds[1].kills, 1);
 }
+
+Test(removed, a_named_root_that_is_built_anew_still_brings_the_rows_back) {
+    start("rat wyrm", WITH_BASELINE);
+    hunt_a_wyrm();
+    save(HUNTER);
+    start("rat", WITH_BASELINE);
+    ASSERT_OK(load(HUNTER, NULL));
+    Hunter copy = hunter;
+    save(CAIRN_NAMED_IN_PLACE("hunter", Hunter, copy));
+    start("rat wyrm", WITH_BASELINE);
+    ASSERT_OK(load(HUNTER, NULL));
+    assert_hunted_a_wyrm();
+}

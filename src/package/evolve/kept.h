@@ -28,7 +28,7 @@ typedef struct crn_loaded_roots {
     const char *package; /* may be NULL */
     const crn_roots *roots;
     uint8_t *const *values; /* the object that each now holds */
-    crn_blob *kept;         /* NULL unless the file has other roots too, which are to be kept */
+    crn_blob *kept;         /* NULL unless the file has unknown roots or rows, which are to be kept */
 } crn_loaded_roots;
 
 /* While the load can still fail: makes room to remember that many roots. */

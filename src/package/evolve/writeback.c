@@ -71,7 +71,12 @@ static crn_source *source_of(crn_writeback *job, crn_blob *origin) {
 static const crn_note *origin_of(const crn_writeback *job, const crn_found *found) {
     const crn_note *note =
         crn_note_find(job->walk->identities, found->address, crn_class_at(job->context, found->class_id));
-    return note && note->origin ? note : NULL;
+    if (note && note->origin)
+        return note;
+    for (size_t i = 0; i < job->rebuilt_root_count; i++)
+        if (job->rebuilt_roots[i].address == found->address)
+            return &job->rebuilt_roots[i];
+    return NULL;
 }
 
 static bool take_roots_from(crn_writeback *job, crn_blob *origin) {
@@ -79,6 +84,54 @@ static bool take_roots_from(crn_writeback *job, crn_blob *origin) {
     if (source)
         source->gives_roots = true;
     return source || !origin;
+}
+
+static uint32_t kept_root_called(const crn_source *source, crn_span name) {
+    const crn_package *package = source->document.package;
+    for (uint32_t i = 0; i < package->root_count; i++)
+        if (crn_span_equal(package->roots[i].name, name))
+            return i;
+    return CRN_NONE;
+}
+
+/* Rows belong to their table more than to the root, so one that is built anew takes those of its namesake. */
+static void take_rows_for_root(crn_writeback *job, const crn_live_root *root, crn_source *source) {
+    const crn_package *package = source->document.package;
+    const uint8_t *object = root->in_place ? root->address : crn_load_pointer(root->address);
+    const uint32_t kept = kept_root_called(source, crn_span_of(root->name));
+    const crn_ref ref = kept == CRN_NONE ? (crn_ref){0} : package->roots[kept].ref;
+    const uint32_t index =
+        ref.kind == CRN_REF_LOCAL && !ref.text.data ? crn_package_index(package, ref.target) : CRN_NONE;
+    if (index == CRN_NONE || source->objects[index] || !(root->type->self.traits & CRN_HOLDS_EXISTING))
+        return;
+    for (size_t i = 0; i < crn_walk_count(job->walk); i++) {
+        const crn_found *found = crn_walk_at(job->walk, i);
+        if (found->address != object)
+            continue;
+        source->serials[index] = found->serial;
+        source->objects[index] = found;
+        job->rebuilt_roots[job->rebuilt_root_count++] =
+            (crn_note){.address = object,
+                       .type = crn_class_at(job->context, found->class_id),
+                       .origin = source->origin,
+                       .origin_index = index};
+        return;
+    }
+}
+
+static bool take_from_namesakes(crn_writeback *job, const char *package) {
+    const crn_roots *roots = job->walk->roots;
+    job->rebuilt_roots = CRN_NEW(&job->arena, crn_note, crn_root_count(roots));
+    if (!job->rebuilt_roots)
+        return crn_fail_memory(job->error);
+    for (size_t i = 0; i < crn_root_count(roots); i++) {
+        crn_blob *origin = crn_kept_beside(job->context, package, crn_root_at(roots, i));
+        if (!take_roots_from(job, origin))
+            return false;
+        if (origin)
+            take_rows_for_root(job, crn_root_at(roots, i), source_of(job, origin));
+    }
+    return true;
 }
 
 static bool find_sources(crn_writeback *job, const char *package) {
@@ -105,10 +158,7 @@ static bool find_sources(crn_writeback *job, const char *package) {
         if (!take_roots_from(job, note->origin))
             return false;
     }
-    for (size_t i = 0; !has_loaded_root && i < crn_root_count(walk->roots); i++)
-        if (!take_roots_from(job, crn_kept_beside(job->context, package, crn_root_at(walk->roots, i))))
-            return false;
-    return true;
+    return has_loaded_root || take_from_namesakes(job, package);
 }
 
 static void add_draft(crn_writeback *job, package_output *out, record_draft record,
@@ -184,14 +234,6 @@ static void draft_stray(crn_writeback *job, package_output *out, crn_stray objec
     }
     record.extras.archetype = crn_carry_ref(document, record.extras.archetype, &out->writer);
     add_draft(job, out, record, difference);
-}
-
-static uint32_t kept_root_called(const crn_source *source, crn_span name) {
-    const crn_package *package = source->document.package;
-    for (uint32_t i = 0; i < package->root_count; i++)
-        if (crn_span_equal(package->roots[i].name, name))
-            return i;
-    return CRN_NONE;
 }
 
 /* A captured root may be the head or the tail of a kept list. */

@@ -60,6 +60,8 @@ typedef struct crn_writeback {
     struct crn_relinking *relinkings;
     crn_buffer new_links;
     crn_map links_by_serial;
+    crn_note *rebuilt_roots; /* the origins of roots that the game has built anew */
+    size_t rebuilt_root_count;
     crn_arena arena;
 } crn_writeback;
 

@@ -123,6 +123,13 @@ static void notify(const crn_load *load, const crn_slot *slots, size_t count) {
                 slots[i].address, options->post_load_user ? options->post_load_user : options->user);
 }
 
+/* Unknown rows, like unknown roots, come back even if the game builds its roots anew. */
+static bool reserve_what_is_remembered(crn_load *load) {
+    return crn_reserve_identities(load) &&
+           (!load->kept || !load->decoder.has_unknown_rows ||
+            crn_reserve_kept_roots(load->decoder.context, crn_root_count(load->request->roots)));
+}
+
 bool crn_commit(crn_load *load) {
     const crn_decoder *decoder = &load->decoder;
     const crn_restore_request *request = load->request;
@@ -131,7 +138,7 @@ bool crn_commit(crn_load *load) {
     const crn_slot *defaulted = CRN_ITEMS(&load->defaulted, crn_slot);
     if (!validate_load(load) || (decoder->has_managed_roots && !plan_old_parts(&load->decoder)))
         return false;
-    if (remembers && !(crn_reserve_identities(load) && crn_mark_old_state(load)))
+    if (remembers && !(reserve_what_is_remembered(load) && crn_mark_old_state(load)))
         return crn_fail_memory(decoder->error);
     if ((request->mount_as && !crn_commit_mount(load)) || (options->free_old && !free_old_state(load)))
         return false;
@@ -148,9 +155,10 @@ bool crn_commit(crn_load *load) {
         cairn_forget(decoder->context, decoder->slots[i].address);
     if (remembers) {
         crn_remember_objects(load);
-        crn_commit_kept_roots(decoder->context,
-                              &(crn_loaded_roots){options->package, request->roots, load->root_values,
-                                                  load->has_unknown_roots ? load->kept : NULL});
+        crn_commit_kept_roots(
+            decoder->context,
+            &(crn_loaded_roots){options->package, request->roots, load->root_values,
+                                load->has_unknown_roots || decoder->has_unknown_rows ? load->kept : NULL});
     }
     notify(load, decoder->slots, decoder->plan->has_post_load ? load->package.object_count : 0);
     notify(load, defaulted, CRN_LENGTH(&load->defaulted, crn_slot));
