@@ -90,7 +90,7 @@ bool crn_next_saved_name(crn_saved_names *names, crn_content *content) {
     const crn_node *node = plan->node;
     if (node->kind >= CRN_STRUCT || (!node->names && node->form != CAIRN_I_FORM_TYPE))
         return false;
-    if (plan->live_names && plan->file_names->is_flags)
+    if (node->names && plan->live_names && plan->file_names->is_flags)
         return next_lost_flag(names, content);
     const crn_span name = only_name_of(names);
     if (names->next++ || !name.data)

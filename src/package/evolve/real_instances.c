@@ -31,7 +31,7 @@ static bool read_plain_leaf(crn_writeback *job, const crn_node *node, const uint
                                     crn_spell_index(node, crn_load_number(node->index, address), &numeral));
         return true;
     case CAIRN_I_FORM_KEY:
-        name = crn_names_by_value(node->names, (uintptr_t)crn_load_pointer(address));
+        name = node->names ? crn_names_by_value(node->names, (uintptr_t)crn_load_pointer(address)) : NULL;
         leaf->text = crn_span_of(name ? name->name : NULL);
         return true;
     default:

@@ -38,7 +38,7 @@ static bool find_value_in_game(crn_writeback *job, const crn_node *node, const c
         *value = datum ? (uintptr_t)datum->address : 0;
         return datum != NULL;
     }
-    if (content->kind == CAIRN_CONTENT_TYPE) {
+    if (!content->names) {
         const crn_class *type = crn_closure_find(job->closure, name);
         *value = type ? (uintptr_t)type->function : 0;
         return type != NULL;

@@ -196,8 +196,8 @@ static bool stays_blank(const grid_filler *fill, const filled_column *column) {
 }
 
 static bool fill_column(grid_filler *fill, const filled_column *column, filled_stretch stretch) {
-    const crn_shape *shape = column->plan ? column->plan->shape : NULL;
-    const bool is_flat = shape && shape->packed_size;
+    const bool is_flat = column->plan && column->plan->shape->packed_size;
+    const bool has_room = column->plan && column->plan->shape->list_size;
     if (is_flat && is_copied(column->plan)) {
         crn_copy_column(stretch.to + column->offset, fill->view.stride, stretch.from + column->cell_offset,
                         fill->cell_size, column->node->size, stretch.count);
@@ -207,7 +207,7 @@ static bool fill_column(grid_filler *fill, const filled_column *column, filled_s
         return convert_flat_column(fill, column, stretch);
     if (lists_are_copied(column))
         return make_lists(fill, column, stretch);
-    if (!is_flat && !(shape && shape->list_size) && stays_blank(fill, column))
+    if (!is_flat && !has_room && stays_blank(fill, column))
         return true;
     for (size_t i = 0; i < stretch.count; i++)
         if (!decode_part(fill, column, stretch, i))
