@@ -29,10 +29,11 @@ list_sources() {
 # The sanitized build also counts lines, so that the tests run once for both.
 sanitized=$PWD/build/ci-sanitize
 run_sanitized_tests() {
-    need_packages $test_packages $clang_packages
+    need_packages $test_packages $clang_packages libc++-dev libc++abi-dev
     # The line counter in a module would leak its file name if the module were really unloaded.
     quietly cmake --preset sanitize -B "$sanitized" -DCAIRN_REQUIRE_CRITERION=ON \
-        -DCMAKE_MODULE_LINKER_FLAGS=-Wl,-z,nodelete \
+        -DCMAKE_MODULE_LINKER_FLAGS=-Wl,-z,nodelete -DCAIRN_TEST_LIBCXX=ON \
+        -DCMAKE_CXX_FLAGS_DEBUG="-gline-tables-only -fprofile-instr-generate" \
         -DCMAKE_C_FLAGS_DEBUG="-gline-tables-only -fprofile-instr-generate -fcoverage-mapping"
     quietly cmake --build "$sanitized"
     rm -rf "$sanitized/profiles" "$sanitized/tested"

@@ -5,7 +5,7 @@
 build_packages="gcc libc6-dev cmake make ninja-build libxxhash-dev libstb-dev libzstd-dev libsodium-dev
     libjansson-dev liblua5.4-dev libluajit-5.1-dev libncurses-dev"
 # What the tests need besides.
-test_packages="libcriterion-dev libclang-dev git tmux jq locales"
+test_packages="g++ libcriterion-dev libclang-dev git tmux jq locales"
 # Clang with its sanitizers and libFuzzer, and the tools that read their output.
 clang_packages="clang libclang-rt-dev llvm"
 

@@ -53,6 +53,10 @@ for header in "$prefix"/include/cairn/*.h; do
             $compiler -fsyntax-only -Wall -Wextra -Wconversion -Wpedantic -Werror -I"$prefix/include" -
     done
 done
+for standard in c++17 c++20; do
+    g++ -std=$standard -fsyntax-only -Wall -Wextra -Wconversion -Wpedantic -Werror -I"$prefix/include" \
+        -Isamples/cpp/second samples/cpp/main.cpp
+done
 echo "Each header compiles by itself as C and as C++."
 
 # A repository of the files as they are now, whether or not they are committed.

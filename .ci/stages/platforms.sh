@@ -1,5 +1,5 @@
 # Windows under Wine, big-endian s390x and 32-bit i686: the plain tests, and each other's files
-need_packages git gcc-mingw-w64-x86-64-win32 wine wine64 qemu-user \
+need_packages git g++-mingw-w64-x86-64-win32 wine wine64 qemu-user \
     gcc-s390x-linux-gnu libc6-dev-s390x-cross gcc-i686-linux-gnu libc6-dev-i386-cross
 
 export WINEPREFIX=$PWD/build/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8
