@@ -118,8 +118,8 @@ static bool reads(const char *text) {
 
 Test(check, a_link_is_two_names) {
     assert_rule(LINK, BYTES("\x01\x09p:q"), BYTES("\x01\x09p q"), "package:object");
-    ASSERT_FAILS(reads(CAVE_TEXT("pos.x=5", "home=\"no link\"")), CAIRN_ERROR_SYNTAX, "package:object");
-    ASSERT_FAILS(cairn_image_set(CAVE(NULL), "player.home", "Stairs", NULL, &error), CAIRN_ERROR_SYNTAX,
+    ASSERT_FAILS(reads("type Rat\n home: link\nend\nobject Rat_1\n home=\"no link\"\nend\n"), CAIRN_ERROR_SYNTAX, "package:object");
+    ASSERT_FAILS(cairn_image_set(parse("type Rat\n home: link\nend\nobject Rat_1\nend\n"), "Rat_1.home", "Stairs", NULL, &error), CAIRN_ERROR_SYNTAX,
                  "package:object");
 }
 
@@ -145,8 +145,10 @@ Test(check, a_path_into_an_import_can_be_parsed) {
 }
 
 Test(check, a_path_ends_at_the_type_of_its_reference) {
-    ASSERT_FAILS(cairn_image_check(CAVE("holding=Level_1.loot[1]", "holding=Level_1.depth"), NULL, &error),
-                 CAIRN_ERROR_TYPE, "Creature_2: it points at Level_1.depth, which is not of type Item");
+    const cairn_image *image = parse("type Item\nend\ntype Rat\n hp: i32\n holding: weak Item\nend\n"
+                                     "object Rat_1\n holding=Rat_1.hp\nend\n");
+    ASSERT_FAILS(cairn_image_check(image, NULL, &error), CAIRN_ERROR_TYPE,
+                 "Rat_1: it points at Rat_1.hp, which is not of type Item");
 }
 
 Test(check, no_section_in_text_or_json_has_a_kind_of_the_containers) {

@@ -46,23 +46,6 @@ cairn_image *parse(const char *text) {
     return keep(cairn_image_read_memory(context, text, strlen(text), NULL, &error));
 }
 
-const char *cave_text_with(const char *const *replacements) {
-    static char text[8192];
-    char *original = read_file(SOURCE_DIR "/tests/document/cave.cairn", NULL);
-    (void)snprintf(text, sizeof text, "%s", original);
-    free(original);
-    for (; *replacements; replacements += 2) {
-        char *at = strstr(text, replacements[0]);
-        cr_assert_not_null(at, "the cave has no \"%s\"", replacements[0]);
-        const char *rest = at + strlen(replacements[0]);
-        const size_t size = strlen(replacements[1]);
-        memmove(at + size, rest, strlen(rest) + 1);
-        for (size_t i = 0; i < size; i++)
-            at[i] = replacements[1][i];
-    }
-    return text;
-}
-
 cairn_image *edited_with(const cairn_image *image, const char *const *edits) {
     cairn_image *copy = keep(cairn_image_copy(image, &error));
     for (; *edits; edits += 2)

@@ -26,11 +26,6 @@ void end_fixture(void);
 cairn_image *keep(cairn_image *image);
 cairn_image *parse(const char *text);
 
-/* The text of cave.cairn, with the first occurrence of each text replaced by the one after it. */
-const char *cave_text_with(const char *const *replacements);
-#define CAVE_TEXT(...) cave_text_with((const char *const[]){__VA_ARGS__, NULL})
-#define CAVE(...) parse(CAVE_TEXT(__VA_ARGS__))
-
 /* A copy in which each path has the value after it. */
 cairn_image *edited_with(const cairn_image *image, const char *const *edits);
 #define EDITED(image, ...) edited_with(image, (const char *const[]){__VA_ARGS__, NULL})

@@ -6,6 +6,20 @@ enum {
     OPERATION_COUNT = 11
 };
 
+/* A level with a little of everything. */
+#define LEVEL(light_type, decal, loot, values) \
+    "type Tile\n light: " light_type "\n decal: key decals\nend\n" \
+    "type Item\n name: string\n count: u8 = 1\nend\n" \
+    "type Rat\n slots: list Item\n resist: map i32\n holding: weak Item\n home: link\nend\n" \
+    "type Level\n tiles: grid Tile\n rats: list ref Rat\n loot: list Item\nend\n" \
+    "root level=Level_1\n" \
+    "object Level_1\n tiles:{ 2x2\n '.'={light=9}\n '~'={decal=" decal "}\n |..|\n |.~|\n }\n" \
+    " rats=[Rat_2, Rat_3]\n loot=[" loot "]\nend\n" \
+    "object Rat_2 type=Rat from=monsters:Giant\n" values "\nend\n" \
+    "object Rat_3 from=Chief\n slots[1].count=3\n home=caves:Stairs\nend\n" \
+    "object Chief type=Rat\n slots=[{name=\"club\"}, {name=\"bone\"}]\nend\n"
+#define ROPE_AND_LAMP "{name=\"rope\"}, {name=\"lamp\"}"
+
 static bool operate(cairn_context *own, int operation, cairn_image *const images[3], cairn_buffer text,
                     cairn_buffer binary) {
     cairn_picture out = {0};
@@ -17,7 +31,7 @@ static bool operate(cairn_context *own, int operation, cairn_image *const images
         done = cairn_image_check(images[0], NULL, &error);
         break;
     case 1:
-        done = cairn_image_get(images[0], "Creature_3.slots", &out.pixels, NULL, &error);
+        done = cairn_image_get(images[0], "Rat_3.slots", &out.pixels, NULL, &error);
         break;
     case 2:
         done = cairn_edit_memory(own, text.data, text.size, "level.tiles[0,0].decal", "ash", &out.pixels,
@@ -53,14 +67,11 @@ static bool operate(cairn_context *own, int operation, cairn_image *const images
 }
 
 Test(memory, any_allocation_may_fail_without_a_leak) {
-    const cairn_buffer files[3] = {
-        written(CAVE(NULL), CAIRN_FORMAT_BINARY),
-        written(CAVE("{name=\"rope\"}, ", "", "loot[1]", "loot[0]", "light=9", "light=8", "pos.x=5",
-                     "resist[Fire]=1"),
-                CAIRN_FORMAT_BINARY),
-        written(CAVE("light: u8", "light: u16", "decal=moss", "decal=ash", "pos.x=5", "resist[Cold]=1"),
-                CAIRN_FORMAT_BINARY)};
-    const cairn_buffer text = written(CAVE(NULL), CAIRN_FORMAT_TEXT);
+    const cairn_image *base = parse(LEVEL("u8", "moss", ROPE_AND_LAMP, "holding=Level_1.loot[1]"));
+    const cairn_image *ours = parse(LEVEL("u8", "moss", "{name=\"lamp\"}", "holding=Level_1.loot[0]\n resist[Fire]=1"));
+    const cairn_image *theirs = parse(LEVEL("u16", "ash", ROPE_AND_LAMP, "holding=Level_1.loot[1]\n resist[Cold]=1"));
+    const cairn_buffer files[3] = {written(base, CAIRN_FORMAT_BINARY), written(ours, CAIRN_FORMAT_BINARY), written(theirs, CAIRN_FORMAT_BINARY)};
+    const cairn_buffer text = written(base, CAIRN_FORMAT_TEXT);
     counting_heap heap = {0};
     cairn_context *own =
         cairn_context_create(&(cairn_context_options){.allocator = counting_allocator(&heap)});
@@ -87,7 +98,7 @@ Test(memory, any_allocation_may_fail_without_a_leak) {
 
 Test(memory, a_value_that_would_print_without_end_meets_the_limit) {
     cairn_context *own = cairn_context_create(&(cairn_context_options){.limits.memory_bytes = 1 << 20});
-    const char *text = CAVE_TEXT(NULL);
+    const char *text = "type Hero\n marks: array 1000000000 i32\nend\nroot player=Hero_1\nobject Hero_1\nend\n";
     cairn_image *image = cairn_image_read_memory(own, text, strlen(text), NULL, &error);
     cairn_buffer value;
     ASSERT_FAILS(cairn_image_get(image, "player.marks", &value, NULL, &error), CAIRN_ERROR_LIMIT,

@@ -4,97 +4,123 @@
 
 DOCUMENT_SUITE(merge);
 
-static cairn_image *merged(const cairn_image *ours, const cairn_image *theirs) {
-    return keep(cairn_image_merge(CAVE(NULL), ours, theirs, &reporting, &error));
+#define TYPES \
+    "type Point\n x: i32\n y: i32\nend\n" \
+    "type Tile\n terrain: u8\n light: u8\nend\n" \
+    "type Item\n name: string = \"item\"\n count: u8 = 1\nend\n" \
+    "type Creature\n name: string\n hp: i32 = 10\n gold: i32\n pos: Point\n slots: list Item\n" \
+    " marks: array 1000000000 Point\n resist: map i32\n target: weak Creature\n holding: weak Item\n home: link\nend\n" \
+    "type Level\n depth: i32\n tiles: grid Tile\n creatures: list ref Creature\n loot: list Item\nend\n"
+
+/* A level with a player and the creatures in `list`. `others` has the objects of those that are not the
+ * player. */
+#define LEVEL(list, others) \
+    parse(TYPES "root level=Level_1\nroot player=Creature_2\n" \
+                "object Level_1\n tiles:{ 2x2\n '.'={}\n |..|\n |..|\n }\n creatures=[" list "]\nend\n" \
+                "object Creature_2\nend\n" others)
+#define RAT(number) "object Creature_" #number "\nend\n"
+
+static cairn_image *merged(const cairn_image *base, const cairn_image *ours, const cairn_image *theirs) {
+    report[0] = '\0';
+    return keep(cairn_image_merge(base, ours, theirs, &reporting, &error));
 }
 
-static const char *conflicts(const cairn_image *ours, const cairn_image *theirs) {
+static const char *conflicts(const cairn_image *base, const cairn_image *ours, const cairn_image *theirs) {
     report[0] = '\0';
-    ASSERT_FAILS(cairn_image_merge(CAVE(NULL), ours, theirs, &reporting, &error), CAIRN_ERROR_CONFLICT,
-                 "conflict");
+    ASSERT_FAILS(cairn_image_merge(base, ours, theirs, &reporting, &error), CAIRN_ERROR_CONFLICT, "conflict");
     return report;
 }
 
-#define FIFTH "object Creature_5 type=Creature\n  pos.x=5\nend"
-
 Test(merge, objects_that_both_sides_added_stay_distinct) {
-    const cairn_image *result = merged(CAVE("Creature_5]", "Creature_5, Creature_7]", "object Chief",
-                                            "object Creature_7\n name=\"rat\"\nend\nobject Chief"),
-                                       CAVE("Creature_5]", "Creature_5, Creature_7]", "object Chief",
-                                            "object Creature_7\n name=\"bat\"\nend\nobject Chief", "pos.x=5",
-                                            "target=Creature_7\n home=main:Creature_7"));
-    ASSERT_VALUE(result, "level.creatures",
-                 "[Creature_2, Creature_3, Creature_4, Creature_5, Creature_7, Creature_8]");
-    ASSERT_VALUE(result, "Creature_7.name", "\"rat\"");
-    ASSERT_VALUE(result, "Creature_5.target.name", "\"bat\"");
-    ASSERT_VALUE(result, "Creature_5.home.name", "\"bat\"");
+    const cairn_image *grown = LEVEL("Creature_2, Creature_3", RAT(3));
+    const cairn_image *result =
+        merged(LEVEL("Creature_2", ""), EDITED(grown, "Creature_3.name", "rat"),
+               EDITED(grown, "Creature_3.name", "bat", "player.target", "Creature_3", "player.home", "main:Creature_3"));
+    ASSERT_VALUE(result, "level.creatures", "[Creature_2, Creature_3, Creature_4]");
+    ASSERT_VALUE(result, "Creature_3.name", "\"rat\"");
+    ASSERT_VALUE(result, "player.target.name", "\"bat\"");
+    ASSERT_VALUE(result, "player.home.name", "\"bat\"");
 }
 
 Test(merge, conflicts_are_listed_by_path_and_can_be_settled) {
-    const cairn_image *ours =
-        EDITED(CAVE(NULL), "player.gold", "1", "level.tiles[1,1].light", "1", "player.hp", "2");
-    const cairn_image *theirs = EDITED(CAVE(NULL), "player.gold", "2", "level.tiles[1,1].light", "2");
-    ASSERT_TEXT(
-        conflicts(ours, theirs),
+    const cairn_image *base = LEVEL("", "");
+    const cairn_image *ours = EDITED(base, "player.gold", "1", "level.tiles[1,1].light", "1", "player.hp", "2");
+    const cairn_image *theirs = EDITED(base, "player.gold", "2", "level.tiles[1,1].light", "2");
+    ASSERT_TEXT(conflicts(base, ours, theirs),
         "C level.tiles[1,1].light: ours has 1, theirs has 2\nC player.gold: ours has 1, theirs has 2\n");
     reporting.prefer = CAIRN_PREFER_THEIRS;
-    ASSERT_TEXT(differences(theirs, merged(ours, theirs)), "~ player.hp: 10 -> 2\n");
+    ASSERT_TEXT(differences(theirs, merged(base, ours, theirs)), "~ player.hp: 10 -> 2\n");
 }
 
 Test(merge, a_removed_object_conflicts_with_a_change_or_a_new_reference) {
-    const cairn_image *ours = CAVE(", Creature_5]", "]", FIFTH, "");
-    ASSERT_TEXT(differences(ours, merged(ours, EDITED(CAVE(NULL), "player.hp", "3"))),
-                "~ player.hp: 10 -> 3\n");
-    ASSERT_TEXT(conflicts(ours, EDITED(CAVE(NULL), "Creature_5.hp", "3")),
-                "C Creature_5: ours removed it, theirs changed it\n");
-    ASSERT_TEXT(conflicts(ours, EDITED(CAVE(NULL), "player.target", "Creature_5")),
-                "C Creature_5: ours removed it, theirs refers to it\n");
+    const cairn_image *base = LEVEL("Creature_3", RAT(3));
+    const cairn_image *ours = LEVEL("", "");
+    ASSERT_TEXT(differences(ours, merged(base, ours, EDITED(base, "player.hp", "3"))), "~ player.hp: 10 -> 3\n");
+    ASSERT_TEXT(conflicts(base, ours, EDITED(base, "Creature_3.hp", "3")), "C Creature_3: ours removed it, theirs changed it\n");
+    ASSERT_TEXT(conflicts(base, ours, EDITED(base, "player.target", "Creature_3")), "C Creature_3: ours removed it, theirs refers to it\n");
 }
 
 Test(merge, two_reorderings_of_one_list_conflict) {
-    conflicts(EDITED(CAVE(NULL), "level.creatures", "[Creature_3, Creature_4, Creature_2, Creature_5]"),
-              EDITED(CAVE(NULL), "level.creatures", "[Creature_3, Creature_4, Creature_5, Creature_2]"));
+    const cairn_image *base = LEVEL("Creature_2, Creature_3, Creature_4, Creature_5", RAT(3) RAT(4) RAT(5));
+    conflicts(base, EDITED(base, "level.creatures", "[Creature_3, Creature_4, Creature_2, Creature_5]"),
+              EDITED(base, "level.creatures", "[Creature_3, Creature_4, Creature_5, Creature_2]"));
     ASSERT_REPORTED("C level.creatures[0]: both sides moved");
 }
 
 Test(merge, references_into_a_list_follow_their_elements) {
-    const cairn_image *result =
-        merged(CAVE("{name=\"rope\"}, ", "", "loot[1]", "loot[0]", "{name=\"key\"}",
-                    "{name=\"key\"}, {name=\"gem\"}"),
-               CAVE("{name=\"key\"}", "{name=\"key\"}, {name=\"map\"}, {}", "pos.x=5",
-                    "holding=Level_1.loot[3]", "  hp=4\n", "  holding=Level_1.loot[2]\n"));
+    const cairn_image *empty = LEVEL("Creature_3, Creature_4", RAT(3) RAT(4));
+    const cairn_image *base = EDITED(empty, "level.loot", "[{name=\"rope\"}, {name=\"lamp\"}, {name=\"key\"}]",
+                                     "player.holding", "Level_1.loot[1]");
+    const cairn_image *ours = EDITED(empty, "level.loot", "[{name=\"lamp\"}, {name=\"key\"}, {name=\"gem\"}]",
+                                     "player.holding", "Level_1.loot[0]");
+    const cairn_image *theirs = EDITED(base, "level.loot", "[{name=\"rope\"}, {name=\"lamp\"}, {name=\"key\"}, {name=\"map\"}, {}]",
+               "Creature_3.holding", "Level_1.loot[2]", "Creature_4.holding", "Level_1.loot[3]");
+    const cairn_image *result = merged(base, ours, theirs);
     ASSERT_VALUE(result, "player.holding.name", "\"lamp\"");
-    ASSERT_VALUE(result, "Creature_4.holding.name", "\"key\"");
-    ASSERT_VALUE(result, "Creature_5.holding.name", "\"map\"");
+    ASSERT_VALUE(result, "Creature_3.holding.name", "\"key\"");
+    ASSERT_VALUE(result, "Creature_4.holding.name", "\"map\"");
 }
 
 Test(merge, a_result_that_points_at_a_removed_element_is_refused) {
-    const cairn_image *ours = CAVE("{name=\"rope\"}, ", "", "loot[1]", "loot[0]");
-    ASSERT_FAILS(cairn_image_merge(CAVE(NULL), ours,
-                                   EDITED(CAVE(NULL), "Creature_5.holding", "Level_1.loot[0]"), NULL, &error),
+    const cairn_image *base = EDITED(LEVEL("", ""), "level.loot", "[{name=\"rope\"}, {name=\"lamp\"}]");
+    ASSERT_FAILS(cairn_image_merge(base, EDITED(base, "level.loot", "[{name=\"lamp\"}]"),
+                                   EDITED(base, "player.holding", "Level_1.loot[0]"), NULL, &error),
                  CAIRN_ERROR_POINTER, "once merged");
 }
 
 Test(merge, a_change_to_an_archetype_and_one_to_its_heir_do_not_conflict) {
-    const cairn_image *result = merged(EDITED(CAVE(NULL), "Chief.hp", "31", "Creature_3.pos.x", "1"),
-                                       EDITED(CAVE(NULL), "Creature_3.hp", "2"));
+    const cairn_image *base = LEVEL("Creature_3", "object Creature_3 from=Chief\nend\nobject Chief type=Creature\n hp=30\nend\n");
+    const cairn_image *result = merged(base, EDITED(base, "Chief.hp", "31", "Creature_3.pos.x", "1"), EDITED(base, "Creature_3.hp", "2"));
     ASSERT_VALUE(result, "Creature_3.hp", "2");
     ASSERT_VALUE(EDITED(result, "Chief.pos.y", "9"), "Creature_3.pos", "{x=1, y=9}");
 }
 
 Test(merge, each_side_may_add_types_properties_and_names) {
-    const cairn_image *result =
-        merged(CAVE("Wander Hunt", "Wander Hunt Flee", "pos.x=5", "state=Flee\n mana=5", "gold: i32",
-                    "gold: i32\n mana: i32 = 2"),
-               CAVE("Wander Hunt", "Wander Hunt Sing", "  hp=30", "  state=Sing\n hp=30", "light: u8",
-                    "light: u16", "light=9", "light=300", "type Level",
-                    "type Trap\n depth: i32 = 4\nend\nroot trap=Trap_9\nobject Trap_9\nend\ntype Level"));
-    ASSERT_VALUE(result, "Creature_5.state", "Flee");
-    ASSERT_VALUE(result, "Creature_3.state", "Sing");
-    ASSERT_VALUE(result, "Creature_5.mana", "5");
-    ASSERT_VALUE(result, "player.mana", "2");
-    ASSERT_VALUE(result, "level.tiles[1,1].light", "300");
-    ASSERT_VALUE(result, "level.tiles[2,1].decal", "moss");
+    const cairn_image *base = parse("enum State\n Idle\nend\n"
+                                    "type Tile\n light: u8\n decal: key decals\nend\n"
+                                    "type Rat\n state: State\n seen: grid Tile\nend\n"
+                                    "object Rat_1\nend\n"
+                                    "object Rat_2\n seen:{ 2x1\n '.'={light=9}\n '~'={decal=moss}\n |.~|\n }\nend\n");
+    const cairn_image *ours = parse("enum State\n Idle Flee\nend\n"
+                                    "type Tile\n light: u8\n decal: key decals\nend\n"
+                                    "type Rat\n state: State\n seen: grid Tile\n mana: i32 = 2\nend\n"
+                                    "object Rat_1\n state=Flee\n mana=5\nend\n"
+                                    "object Rat_2\n seen:{ 2x1\n '.'={light=9}\n '~'={decal=moss}\n |.~|\n }\nend\n");
+    const cairn_image *theirs = parse("enum State\n Idle Sing\nend\n"
+                                      "type Tile\n light: u16\n decal: key decals\nend\n"
+                                      "type Rat\n state: State\n seen: grid Tile\nend\n"
+                                      "type Trap\n depth: i32 = 4\nend\n"
+                                      "root trap=Trap_9\n"
+                                      "object Rat_1\nend\n"
+                                      "object Rat_2\n state=Sing\n seen:{ 2x1\n '.'={light=300}\n '~'={decal=moss}\n |.~|\n }\nend\n"
+                                      "object Trap_9\nend\n");
+    const cairn_image *result = merged(base, ours, theirs);
+    ASSERT_VALUE(result, "Rat_1.state", "Flee");
+    ASSERT_VALUE(result, "Rat_2.state", "Sing");
+    ASSERT_VALUE(result, "Rat_1.mana", "5");
+    ASSERT_VALUE(result, "Rat_2.mana", "2");
+    ASSERT_VALUE(result, "Rat_2.seen[0,0].light", "300");
+    ASSERT_VALUE(result, "Rat_2.seen[1,0].decal", "moss");
     ASSERT_VALUE(result, "trap.depth", "4");
 }
 
@@ -128,9 +154,14 @@ Test(merge, random_edits_of_different_values_give_what_making_them_all_gives) {
                                         "Creature_5.name",
                                         "level.tiles[1,1].light",
                                         "level.tiles[1,1].terrain",
-                                        "level.tiles[3,2].light",
+                                        "level.tiles[0,1].light",
                                         "level.depth"};
-    const cairn_image *base = CAVE(NULL);
+    const cairn_image *base = EDITED(LEVEL("Creature_3, Creature_4, Creature_5",
+                                           "object Creature_3 from=Chief\nend\n"
+                                           "object Creature_4 type=Creature from=monsters:Orc\nend\n"
+                                           "object Creature_5\nend\n"
+                                           "object Chief type=Creature\n slots=[{name=\"club\"}, {name=\"bone\"}]\nend\n"),
+                                     "level.loot", "[{name=\"rope\"}, {name=\"lamp\"}, {name=\"key\"}]");
     uint64_t seed = 6;
     for (int round = 0; round < 60; round++) {
         cairn_image *sides[3] = {EDITED(base, NULL), EDITED(base, NULL), EDITED(base, NULL)};
@@ -142,7 +173,7 @@ Test(merge, random_edits_of_different_values_give_what_making_them_all_gives) {
                 if (side == 2 ? makers & 3 : makers >> side & 1)
                     ASSERT_OK(cairn_image_set(sides[side], paths[i], value, NULL, &error));
         }
-        ASSERT_TEXT(differences(sides[2], merged(sides[0], sides[1])), "");
+        ASSERT_TEXT(differences(sides[2], merged(base, sides[0], sides[1])), "");
     }
 }
 
@@ -154,7 +185,7 @@ static void append_item(char *list, size_t room, int number) {
 static const cairn_image *with_slots(const char *items) {
     char list[1024];
     (void)snprintf(list, sizeof list, "[%s]", items);
-    return EDITED(CAVE(NULL), "player.slots", list);
+    return EDITED(LEVEL("", ""), "player.slots", list);
 }
 
 Test(merge, random_insertions_and_removals_are_all_kept) {
@@ -179,17 +210,14 @@ Test(merge, random_insertions_and_removals_are_all_kept) {
     }
 }
 
-#define LOOT(...) EDITED(CAVE(NULL), "player.holding", "null", "level.loot", __VA_ARGS__)
+#define LOOT(...) EDITED(LEVEL("", ""), "level.loot", __VA_ARGS__)
 
 static const cairn_image *merged_loot(const char *base, const char *ours, const char *theirs) {
-    report[0] = '\0';
-    return keep(cairn_image_merge(LOOT(base), LOOT(ours), LOOT(theirs), &reporting, &error));
+    return merged(LOOT(base), LOOT(ours), LOOT(theirs));
 }
 
 static void assert_loot_conflicts(const char *base, const char *ours, const char *theirs) {
-    report[0] = '\0';
-    ASSERT_FAILS(cairn_image_merge(LOOT(base), LOOT(ours), LOOT(theirs), &reporting, &error),
-                 CAIRN_ERROR_CONFLICT, "conflict");
+    conflicts(LOOT(base), LOOT(ours), LOOT(theirs));
 }
 
 Test(merge, an_edit_follows_its_element_when_the_list_shifts_or_is_sorted) {

@@ -3,12 +3,18 @@
 
 DOCUMENT_SUITE(names);
 
+#define CREATURES(objects) \
+    parse("type Item\n count: u8 = 1\nend\n" \
+          "type Creature\n hp: i32\n friends: list ref Creature\n target: weak Creature\n home: link\nend\n" \
+          "root player=Creature_1\n" objects)
+#define ALONE "object Creature_1\nend\n"
+
 /* Serial 5 has no name of its own, another object has taken its usual one, and a third is given its own. */
 static const cairn_image *clash(void) {
-    const char *objects = "object Creature_5 type=Creature serial=8\n hp=8\nend\n"
-                          "object Creature_9 serial=9\nend\nobject Creature__5 type=Creature";
-    return CAVE("Creature_5]", "Creature__5, Creature_5, Creature_9]", "object Creature_5 type=Creature",
-                objects);
+    return CREATURES("object Creature_1\n friends=[Creature__5, Creature_5, Creature_9]\nend\n"
+                     "object Creature_5 type=Creature serial=8\n hp=8\nend\n"
+                     "object Creature_9 serial=9\nend\n"
+                     "object Creature__5 type=Creature\n hp=5\nend\n");
 }
 
 static void assert_same_bytes(const cairn_image *a, const cairn_image *b) {
@@ -19,8 +25,8 @@ static void assert_same_bytes(const cairn_image *a, const cairn_image *b) {
 
 Test(names, names_that_clash_survive_every_encoding) {
     const cairn_image *image = clash();
-    ASSERT_VALUE(image, "level.creatures[3].pos.x", "5");
-    ASSERT_VALUE(image, "Creature__5.pos.x", "5");
+    ASSERT_VALUE(image, "player.friends[0].hp", "5");
+    ASSERT_VALUE(image, "Creature__5.hp", "5");
     ASSERT_VALUE(image, "Creature_5.hp", "8");
     for (cairn_format format = 0; format <= LAST_FORMAT; format++) {
         const cairn_buffer bytes = written(image, format);
@@ -30,10 +36,10 @@ Test(names, names_that_clash_survive_every_encoding) {
 }
 
 Test(names, a_reference_to_a_given_name_is_not_taken_for_a_serial) {
-    const cairn_image *image = CAVE("target=Creature_2", "target=Creature_6", "object Chief",
-                                    "object Creature_6 type=Creature serial=7\n hp=77\nend\nobject Chief",
-                                    "Creature_5]", "Creature_5, Chief]");
-    ASSERT_VALUE(parse((const char *)written(image, CAIRN_FORMAT_TEXT).data), "Creature_3.target.hp", "77");
+    const cairn_image *image = CREATURES("object Creature_1\n friends=[Chief]\n target=Creature_6\nend\n"
+                                         "object Creature_6 type=Creature serial=7\n hp=77\nend\n"
+                                         "object Chief type=Creature serial=6\nend\n");
+    ASSERT_VALUE(parse((const char *)written(image, CAIRN_FORMAT_TEXT).data), "player.target.hp", "77");
 }
 
 Test(names, text_with_names_that_clash_can_be_edited_and_salvaged) {
@@ -52,19 +58,18 @@ Test(names, text_with_names_that_clash_can_be_edited_and_salvaged) {
 }
 
 Test(names, a_merge_does_not_pair_a_given_name_with_a_serial) {
-    const cairn_image *ours = CAVE("object Chief", "object Creature_7\n hp=1\nend\nobject Chief");
-    const cairn_image *theirs =
-        CAVE("object Chief", "object goblin_7 type=Creature\n hp=2\nend\nobject Chief");
-    const cairn_image *result = keep(cairn_image_merge(CAVE(NULL), ours, theirs, &reporting, &error));
-    ASSERT_VALUE(result, "Creature_7.hp", "1");
-    ASSERT_VALUE(result, "goblin_7.hp", "2");
+    const cairn_image *ours = CREATURES(ALONE "object Creature_2\n hp=1\nend\n");
+    const cairn_image *theirs = CREATURES(ALONE "object goblin_2 type=Creature\n hp=2\nend\n");
+    const cairn_image *result = keep(cairn_image_merge(CREATURES(ALONE), ours, theirs, &reporting, &error));
+    ASSERT_VALUE(result, "Creature_2.hp", "1");
+    ASSERT_VALUE(result, "goblin_2.hp", "2");
 }
 
 Test(names, their_links_avoid_the_names_that_we_gave) {
-    const cairn_image *ours = CAVE("object Chief", "object Creature_8 type=Item\nend\nobject Chief");
-    const cairn_image *theirs =
-        CAVE("object Chief", "object Creature_7\n hp=2\n home=main:Creature_7\nend\nobject Chief");
-    const cairn_image *result = keep(cairn_image_merge(CAVE(NULL), ours, theirs, &reporting, &error));
-    ASSERT_VALUE(result, "Creature_8.count", "1");
-    ASSERT_VALUE(result, "Creature__8.home.hp", "2");
+    /* Ours takes serial 2, so theirs moves to 3, whose usual name ours has. */
+    const cairn_image *ours = CREATURES(ALONE "object Creature_3 type=Item\nend\n");
+    const cairn_image *theirs = CREATURES(ALONE "object Creature_2\n hp=2\n home=main:Creature_2\nend\n");
+    const cairn_image *result = keep(cairn_image_merge(CREATURES(ALONE), ours, theirs, &reporting, &error));
+    ASSERT_VALUE(result, "Creature_3.count", "1");
+    ASSERT_VALUE(result, "Creature__3.home.hp", "2");
 }

@@ -86,13 +86,26 @@ Test(salvage, damaged_text_costs_the_objects_that_it_touches) {
     ASSERT_REPORTED("L Creature_99: its block is missing");
 }
 
+#define LEVEL(players_values, chiefs_values) \
+    "enum Terrain\n Floor Wall\nend\n" \
+    "type Tile\n terrain: Terrain as u8\n decal: key decals\nend\n" \
+    "type Creature\n name: string = \"goblin\"\n hp: i32\n slots: list i32\n target: weak Creature\nend\n" \
+    "type Level\n tiles: grid Tile\n creatures: list ref Creature\nend\n" \
+    "root level=Level_1\nroot player=Creature_2\n" \
+    "object Level_1\n tiles:{ 3x1\n '#'={terrain=Wall}\n '~'={decal=moss}\n |#~#|\n }\n" \
+    " creatures=[Creature_2, Creature_3, Creature_4]\nend\n" \
+    "object Creature_2\n name=\"Ada\"\n" players_values "\nend\n" \
+    "object Creature_3 from=Chief\n target=Creature_2\nend\n" \
+    "object Creature_4 type=Creature from=monsters:Orc\n slots[1]=3\nend\n" \
+    "object Chief type=Creature\n slots=[1, 2]\n" chiefs_values "\nend\n"
+
 Test(salvage, a_lost_root_keeps_its_defaults_and_an_heir_keeps_its_own_values) {
-    const char *text = CAVE_TEXT("gold = 7", "gold = ?", "hp=30", "hp=3 0");
+    const char *text = LEVEL("hp = ?", "hp=3 0");
     const cairn_image *image =
         keep(cairn_image_salvage(context, text, strlen(text), NULL, &reporting, &error));
     ASSERT_VALUE(image, "player.name", "\"goblin\"");
     ASSERT_VALUE(image, "Creature_3.target", "Creature_2");
-    ASSERT_VALUE(image, "level.tiles[2,1].decal", "moss");
+    ASSERT_VALUE(image, "level.tiles[1,0].decal", "moss");
     ASSERT_REPORTED("it is a root, so it is kept with its defaults");
     ASSERT_REPORTED("L Creature_3: what it inherited");
 }
@@ -181,7 +194,7 @@ Test(salvage, damage_to_json_costs_the_package_that_it_is_in) {
 
 Test(salvage, cuts_and_flips_give_a_valid_file_or_an_error) {
     for (cairn_format format = CAIRN_FORMAT_TEXT; format <= LAST_FORMAT; format++) {
-        const cairn_buffer bytes = written(CAVE(NULL), format);
+        const cairn_buffer bytes = written(parse(LEVEL("hp=7", "hp=30")), format);
         size_t salvaged = 0;
         for (size_t i = 0; i < 2 * bytes.size; i += format == CAIRN_FORMAT_BINARY ? 1 : 3 + 4 * format) {
             const uint8_t flip = i % 2 ? (uint8_t)(1U << i / 2 % 8) : 0;

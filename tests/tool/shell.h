@@ -11,7 +11,7 @@ static inline const char *expect(int status, const char *expected, const char *c
     const int actual = run(&output,
                            "cd '%s'; export PATH='" PROGRAM_DIR "':\"$PATH\" SOURCE='" SOURCE_DIR
                            "' TERM=xterm; unset NO_COLOR; "
-                           "[ -e cave ] || cp \"$SOURCE/tests/document/cave.cairn\" cave; %s",
+                           "[ -e cave ] || cp \"$SOURCE/tests/tool/cave.cairn\" cave; %s",
                            temp_path(""), commands);
     cr_assert(actual == status && strstr(output, expected),
               "%s\nexited with %d and printed:\n%s\nexpected %d and:\n%s", commands, actual, output, status,

@@ -24,7 +24,7 @@ Test(tool, bad_input_exits_1_on_standard_error_and_changes_nothing) {
     expect(1, "did you mean \"gold\"", "cairn set cave player.glod 1");
     expect(1, "did you mean \"main\"", "cairn cat cave --package mian");
     expect(1, "cairn: bad:61:", "sed 's/gold = 7/gold = x/' cave > bad; cairn set bad player.hp 1");
-    expect(0, "", "cmp cave \"$SOURCE/tests/document/cave.cairn\"");
+    expect(0, "", "cmp cave \"$SOURCE/tests/tool/cave.cairn\"");
 }
 
 Test(tool, the_manual_and_the_completion_have_every_command_and_option) {

@@ -296,7 +296,8 @@ static void measure_list(crn_shape *shape, uint32_t room) {
 /* A cell can hold a list that is one of its own fields, or that is all of it. */
 static void measure_lists(crn_type *type) {
     type->cell_size = type->flat_size;
-    for (const crn_field *field = type->fields; field != type->fields + type->field_count; field++) {
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        const crn_field *field = &type->fields[i];
         measure_list(field->shape, field->flags & CRN_FIELD_CONDITIONAL ? 0 : LARGEST_CELL - type->cell_size);
         type->cell_size += field->shape->list_size;
         for (crn_shape *outer = field->shape; crn_is_sequence(outer->kind); outer = outer->element)
