@@ -85,7 +85,7 @@ static bool is_still_pointed_at(const crn_comparison *job, uint32_t type) {
 static bool is_needed(const crn_comparison *job, const older_package *older, uint32_t type) {
     const type_use *use = &older->uses[type];
     const bool is_mentioned = use->is_embedded || use->is_target || job->old->types[type].base != CRN_NONE;
-    if (crn_is_carried(&job->old->types[type].facts))
+    if (crn_is_carried(&job->old->types[type].facts) || crn_is_built_in_type(job->old->types[type].name))
         return false;
     return use->is_root || !is_mentioned || is_still_pointed_at(job, type);
 }

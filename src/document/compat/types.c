@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "document/compat/comparison.h"
 #include "package/tree/convert.h"
+#include "reflect/schema/rule_rank.h"
 
 bool crn_first_time(crn_comparison *job, const char *sort, const char *first, const char *second) {
     crn_buffer_clear(&job->text);
@@ -142,6 +143,9 @@ static void compare_lengths(const type_pair *pair, const char *path, uint32_t ol
                                     : CRN_NONE;
         if (before == CRN_NONE || length_group_of(pair->old, before) == length_group_of(pair->old, old))
             continue;
+        /* What was only carried gives way. */
+        if (crn_is_carried(&pair->old->fields[before].facts) || crn_is_carried(&pair->old->fields[old].facts))
+            continue;
         crn_task_report(&pair->job->task, finding_of_loss(pair->liability), path,
                         "comes to share its length with %s, which old saves do not",
                         pair->new->fields[other].name);
@@ -188,7 +192,7 @@ static void compare_old_field(const type_pair *pair, uint32_t index) {
     const char *path = path_of_part(pair->job, pair->old->name, old->name);
     const uint32_t partner = crn_field_partner(pair->old, index, pair->new);
     if (partner == CRN_NONE) {
-        if (crn_has_word(pair->new->retired, crn_span_of(old->name)))
+        if (crn_field_is_retired(pair->new->retired, old))
             crn_task_report(task, CAIRN_FINDING_NOTE, path, "is retired");
         else if (crn_is_carried(&old->facts))
             crn_task_report(task, CAIRN_FINDING_NOTE, path, "is unknown data to both builds");
@@ -241,13 +245,40 @@ static void compare_types(crn_comparison *job, crn_met_pair met) {
             compare_new_field(&pair, i);
 }
 
+/* Whether the newer game says what is to become of a name that one of its enums lacks. */
+static bool has_remedy(const crn_comparison *job, const char *set, const char *name) {
+    const crn_facts *rules = crn_schema_facts(job->new, CRN_SUBJECT_CONTENT, CRN_SUBJECT_OF_RULES);
+    size_t best_rank = 1;
+    bool remedies = false;
+    for (uint32_t i = 0; i < rules->count; i++) {
+        const char *text = crn_fact_at(rules, i)->value;
+        crn_span effect, rule_set, pattern;
+        if (!crn_next_word(&text, &effect) || !crn_next_word(&text, &rule_set) ||
+            !crn_next_word(&text, &pattern))
+            continue;
+        const size_t rank = crn_rank_of_rule(crn_span_is(rule_set, "*") ? CRN_NO_NAME : rule_set, pattern,
+                                             crn_span_of(set), crn_span_of(name));
+        if (rank >= best_rank) {
+            best_rank = rank;
+            remedies = crn_span_is(effect, CRN_RULE_REMEDIES);
+        }
+    }
+    return remedies;
+}
+
 static void compare_enums(crn_comparison *job, crn_met_pair met) {
     const crn_enum *old = &job->old->enums[met.old];
     const crn_enum *new = &job->new->enums[met.new];
+    const char *carried =
+        crn_fact(crn_schema_facts(job->old, CRN_SUBJECT_ENUM, old->name), 0, CRN_FACT_CARRIED);
     for (uint32_t i = 0; i < old->count; i++) {
         const char *path = path_of_part(job, old->name, old->names[i].name);
         const uint32_t counterpart = crn_enum_counterpart(old, i, new);
-        if (counterpart == CRN_NONE)
+        if (counterpart == CRN_NONE && crn_has_word(carried, crn_span_of(old->names[i].name)))
+            crn_task_report(&job->task, CAIRN_FINDING_NOTE, path, "is unknown to both builds");
+        else if (counterpart == CRN_NONE && has_remedy(job, new->name, old->names[i].name))
+            crn_task_report(&job->task, CAIRN_FINDING_NOTE, path, "is gone, and the game has a rule for it");
+        else if (counterpart == CRN_NONE)
             crn_task_report(&job->task, finding_of_loss(met.liability), path, "is gone, and is not renamed");
         else if (strcmp(old->names[i].name, new->names[counterpart].name) != 0)
             crn_task_report(&job->task, CAIRN_FINDING_NOTE, path, "is renamed to %s",

@@ -345,16 +345,16 @@ bool cairn_migration_remove(cairn_migration *migration, const char *path) {
                       : crn_model_ok(&migration->job->model);
 }
 
+/* Pointers follow even where the value is an archetype's, which has already been moved in the game's data. */
 bool cairn_migration_move(cairn_migration *migration, const char *from, const char *to) {
     const crn_held held = crn_migration_find(migration, crn_migration_route(migration, from));
-    if (!held.value)
-        return crn_model_ok(&migration->job->model);
     migration->job->has_moved = true;
     const crn_route origin =
         migration->trails.count ? crn_migration_file_route(migration, from) : (crn_route){0};
     crn_lift_trails(migration, origin);
     const bool moved =
-        (held.is_shared || cairn_migration_remove(migration, from)) && apply(migration, to, held);
+        held.value ? (held.is_shared || cairn_migration_remove(migration, from)) && apply(migration, to, held)
+                   : crn_model_ok(&migration->job->model);
     if (moved && migration->trails.count)
         crn_set_down_trails(migration, origin.count, crn_migration_file_route(migration, to));
     return moved;

@@ -102,10 +102,6 @@ static bool plan_value(planner *job, crn_value_plan *value, const crn_shape *sha
     return shape->kind == node->kind;
 }
 
-static bool is_migrated(const crn_field *field) {
-    return (field->flags & CRN_FIELD_MIGRATED) == CRN_FIELD_MIGRATED;
-}
-
 static void pair_field(planner *job, crn_struct_plan *fields, uint32_t index, const crn_member *member) {
     const char *type = fields->live->options.name;
     crn_field_plan *field = &fields->fields[index];
@@ -117,7 +113,8 @@ static void pair_field(planner *job, crn_struct_plan *fields, uint32_t index, co
     if (strcmp(field->field->name, member->options.name) != 0)
         note(job, CAIRN_CHANGE_RENAMED, type, member->options.name, "%s.%s was %s", type,
              member->options.name, field->field->name);
-    if (!plan_value(job, &field->value, field->field->shape, member->node) && !is_migrated(field->field)) {
+    if (!plan_value(job, &field->value, field->field->shape, member->node) &&
+        !crn_is_migrated(field->field)) {
         crn_buffer shape = {.allocator = job->plan->arena.allocator};
         crn_put_shape(&shape, job->plan->schema, field->field->shape);
         note(job, CAIRN_CHANGE_CONVERTED, type, member->options.name, "%s.%s was saved as %s", type,
@@ -161,13 +158,13 @@ static void plan_struct(planner *job, crn_struct_plan *fields) {
     crn_span name;
     for (const char *list = file->retired; crn_next_word(&list, &name);) {
         const uint32_t f = crn_type_find_field(file, name);
-        if (f != CRN_NONE && !fields->fields[f].member && is_migrated(&file->fields[f]))
+        if (f != CRN_NONE && !fields->fields[f].member && crn_is_migrated(&file->fields[f]))
             fields->fields[f].retired = true;
     }
     for (crn_field_plan *field = fields->fields; field != fields->fields + file->field_count; field++) {
         if (field->member)
             continue;
-        field->retired |= crn_has_word(live->retired, crn_span_of(field->field->name));
+        field->retired |= crn_field_is_retired(live->retired, field->field);
         job->plan->has_unknown |= !field->retired;
         note(job, field->retired ? CAIRN_CHANGE_RETIRED : CAIRN_CHANGE_UNKNOWN, live->options.name,
              field->field->name, "%s.%s is %s", live->options.name, field->field->name,
@@ -240,14 +237,16 @@ crn_plan *crn_plan_acquire(cairn_context *context, const crn_schema *schema, con
     crn_plan *plan = kept ? crn_allocate(allocator, sizeof *plan) : NULL;
     if (!plan)
         return (void)crn_fail_memory(error), NULL;
-    *plan = (crn_plan){.schema = schema,
-                       .closure = closure,
-                       .identical = schema == &closure->schema,
-                       .has_instanced = crn_schema_has_instanced(schema),
-                       .structs = {.allocator = allocator},
-                       .changes = {.allocator = allocator},
-                       .struct_by_pair = {.allocator = allocator},
-                       .arena = {.allocator = allocator}};
+    *plan = (crn_plan){
+        .schema = schema,
+        .closure = closure,
+        .identical = schema == &closure->schema,
+        .has_instanced = crn_schema_has_instanced(schema),
+        .has_carried = crn_is_carried(crn_schema_facts(schema, CRN_SUBJECT_CONTENT, CRN_SUBJECT_OF_UNKNOWN)),
+        .structs = {.allocator = allocator},
+        .changes = {.allocator = allocator},
+        .struct_by_pair = {.allocator = allocator},
+        .arena = {.allocator = allocator}};
     if (!build_plan(plan, error)) {
         free_plan(plan);
         return NULL;

@@ -8,9 +8,6 @@
 
 #include "reflect/types/closure.h"
 
-/* The flags of a field that a migration has touched. */
-#define CRN_FIELD_MIGRATED (CRN_FIELD_FOLLOWS | CRN_FIELD_ALWAYS)
-
 typedef struct crn_struct_plan crn_struct_plan;
 
 typedef struct crn_value_plan {
@@ -62,6 +59,8 @@ typedef struct crn_plan {
     bool has_older_version;
     bool has_trailing;
     bool has_instanced;
+    bool has_carried; /* its writer kept structs that no game held, so their new lists and counts are defaults
+                       */
     bool has_validators;
     bool has_post_load;
     crn_map struct_by_pair;

@@ -47,10 +47,10 @@ const crn_value *crn_widen(crn_writeback *job, const crn_shape *captured, const 
     return copy ? copy : &crn_zero;
 }
 
-void crn_mark_pruned(crn_writeback *job, uint32_t type, uint32_t field) {
+void crn_mark_field(crn_writeback *job, uint32_t type, uint32_t field, const char *fact) {
     crn_facts *facts = &job->schema.types[type].fields[field].facts;
-    if (facts->count < CRN_MOST_FACTS && !crn_fact(facts, 0, CRN_FACT_PRUNED) &&
-        !crn_facts_set(&job->schema.arena, facts, 0, CRN_FACT_PRUNED, "true"))
+    if (facts->count < CRN_MOST_FACTS && !crn_fact(facts, 0, fact) &&
+        !crn_facts_set(&job->schema.arena, facts, 0, fact, "true"))
         (void)crn_fail_memory(job->error);
 }
 
@@ -65,7 +65,8 @@ static uint32_t pointer_key_of(const crn_schema *schema, const crn_type *type, c
         return CRN_NONE;
     const size_t size = strlen(field->name);
     for (const crn_field *other = type->fields; other != type->fields + type->field_count; other++)
-        if (strncmp(other->name, field->name, size) == 0 && strcmp(other->name + size, "_default") == 0)
+        if (strncmp(other->name, field->name, size) == 0 &&
+            strcmp(other->name + size, CRN_FALLBACK_SUFFIX) == 0)
             return key;
     return CRN_NONE;
 }
@@ -89,7 +90,7 @@ static const crn_value *without_dead_keys(crn_writeback *job, crn_source *source
             crn_value_add(living, living->count, CRN_NO_NAME, difference->items[i].value);
     if (!living || living->count == difference->count)
         return difference;
-    crn_mark_pruned(job, type, index);
+    crn_mark_field(job, type, index, CRN_FACT_PRUNED);
     return living;
 }
 

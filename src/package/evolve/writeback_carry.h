@@ -44,7 +44,7 @@ const crn_value *crn_kept_field(crn_source *source, uint32_t type, const crn_val
 /* A copy of a struct's difference with room for every field. It finds the struct's baseline too. */
 crn_value *crn_open_site(crn_writeback *job, crn_site *at);
 
-/* Tells the build that knows a property that it has lost stale elements. */
-void crn_mark_pruned(crn_writeback *job, uint32_t type, uint32_t field);
+/* States a fact of a property, for the next load. */
+void crn_mark_field(crn_writeback *job, uint32_t type, uint32_t field, const char *fact);
 
 #endif

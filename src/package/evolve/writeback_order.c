@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "package/tree/baseline.h"
 #include "package/tree/sealed.h"
+#include "reflect/types/names.h"
 
 enum {
     MOST_HASHED_ELEMENTS = 64 /* of a sequence inside an element */
@@ -27,6 +28,18 @@ static void mix_text(known_hasher *hasher, crn_span text) {
     mix_word(hasher, text.size ? crn_hash(text) : 0);
 }
 
+/* Whether a value that play has left alone is saved as it was loaded, but for a name or a serial. */
+static bool is_comparable(const crn_value_plan *plan) {
+    const crn_kind saved = plan->shape->kind;
+    const crn_node *node = plan->node;
+    if (node->form == CAIRN_I_FORM_BITSET)
+        return plan->element && plan->element->direct;
+    if (plan->file_names && plan->file_names->is_flags)
+        return plan->direct;
+    return saved == node->kind || !crn_is_leaf(plan->shape) ||
+           (crn_is_integer(saved) && crn_is_integer(node->kind));
+}
+
 static void mix_leaf(known_hasher *hasher, const crn_value_plan *plan, crn_dynamic leaf) {
     crn_source *source = hasher->kept;
     const crn_dynamic saved = leaf;
@@ -37,6 +50,11 @@ static void mix_leaf(known_hasher *hasher, const crn_value_plan *plan, crn_dynam
         source && plan->live_names ? crn_map_get(&plan->file_names->by_value, saved.word) : CRN_ABSENT;
     if (name != CRN_ABSENT && plan->live_names[name])
         leaf.word = plan->live_names[name]->value;
+    /* An index that is no row's has a number for its key, and a placeholder has null. */
+    const bool has_key = plan->node->kind == CRN_KEY && plan->node->names && leaf.text.data;
+    const crn_enum_name *key = has_key ? crn_names_by_name(plan->node->names, leaf.text) : NULL;
+    if (key || (has_key && plan->node->form == CAIRN_I_FORM_INDEX))
+        leaf.text = crn_span_of(key ? key->name : NULL);
     /* A pointer to a part that the game lacks was loaded as NULL, so only a key's path is worth the doubt. */
     const bool counts = leaf.ref.kind == CRN_REF_LOCAL && (!leaf.ref.text.data || hasher->is_of_keys);
     uint32_t serial = counts ? leaf.ref.target : 0;
@@ -63,7 +81,7 @@ static void mix_field(known_hasher *hasher, const crn_struct_plan *plan, const c
 
 static void mix_known(known_hasher *hasher, const crn_value_plan *plan, const crn_shape *shape,
                       const crn_value *value) {
-    if (value->form == CRN_FORM_INHERITED || !crn_model_ok(hasher->model))
+    if (value->form == CRN_FORM_INHERITED || !is_comparable(plan) || !crn_model_ok(hasher->model))
         return;
     if (crn_is_leaf(shape)) {
         mix_leaf(hasher, plan, value->leaf);
@@ -143,6 +161,17 @@ static uint32_t pair_equal_elements(crn_model *model, hashed_list old, hashed_li
     return paired;
 }
 
+/* A blank element that seems to have moved may as well be a new one, after an old one that was filled in. */
+static bool has_moved_more_than_blanks(crn_writeback *job, const crn_value_plan *plan, const crn_shape *shape,
+                                       hashed_list now, const uint32_t *places) {
+    known_hasher blank = {.model = &job->model, .job = job};
+    mix_known(&blank, plan->element, shape->element, crn_fresh(&job->model, shape->element));
+    for (uint32_t i = 0; i < now.count; i++)
+        if (places[i] != CRN_NONE && places[i] != i && now.sums[i] != blank.sum)
+            return true;
+    return false;
+}
+
 const uint32_t *crn_find_old_places(crn_writeback *job, crn_source *source, const crn_value_plan *plan,
                                     const crn_value *kept, const crn_shape *shape,
                                     const crn_value *difference) {
@@ -163,5 +192,9 @@ const uint32_t *crn_find_old_places(crn_writeback *job, crn_source *source, cons
     const uint32_t paired = places ? pair_equal_elements(&job->model, old, now, places) : 0;
     const crn_field_plan *key = crn_key_of_entries(plan);
     const bool goes_by_key = key && key->value.shape->kind == key->value.node->kind;
-    return crn_model_ok(&job->model) && (goes_by_key || paired == shared) ? places : NULL;
+    if (!places || !crn_model_ok(&job->model))
+        return NULL;
+
+    const bool is_rearranged = paired == shared && has_moved_more_than_blanks(job, plan, shape, now, places);
+    return goes_by_key || is_rearranged ? places : NULL;
 }

@@ -43,16 +43,34 @@ static bool mark_carried(crn_writeback *job, crn_facts *facts) {
            crn_fail_memory(job->error);
 }
 
-static bool is_built_in_type(const crn_type *type) {
-    return crn_has_word(CRN_VALUE_TYPE " " CRN_LIST_TYPE " " CRN_TABLE_TYPE " " CRN_ENTRY_TYPE,
-                        crn_span_of(type->name));
+static bool mark_carried_names(crn_writeback *job, const crn_enum *names, uint32_t known) {
+    if (names->count == known && !crn_schema_facts(&job->schema, CRN_SUBJECT_ENUM, names->name)->count)
+        return true;
+    crn_facts *facts = crn_schema_add_subject(&job->schema, CRN_SUBJECT_ENUM, names->name);
+    if (!facts)
+        return job->schema.subject_count == CRN_MOST_SUBJECTS || crn_fail_memory(job->error);
+    crn_buffer list = {.allocator = job->arena.allocator};
+    for (uint32_t i = known; i < names->count; i++)
+        crn_put_format(&list, "%s%s", i > known ? " " : "", names->names[i].name);
+    *facts = (crn_facts){NULL, 0};
+    const bool marked =
+        crn_facts_set(&job->schema.arena, facts, 0, CRN_FACT_CARRIED, crn_buffer_text(&list)) && !list.failed;
+    crn_buffer_free(&list);
+    return marked || crn_fail_memory(job->error);
 }
 
 /* Tells the build that knows them which properties and types this one only carried. */
 static bool mark_additions(crn_writeback *job) {
     const crn_schema *known = &job->closure->schema;
+    crn_facts *whole = crn_schema_add_subject(&job->schema, CRN_SUBJECT_CONTENT, CRN_SUBJECT_OF_UNKNOWN);
+    if (whole ? !mark_carried(job, whole) : job->schema.subject_count < CRN_MOST_SUBJECTS)
+        return crn_fail_memory(job->error);
+    for (uint32_t e = 0; e < known->enum_count; e++)
+        if (!mark_carried_names(job, &job->schema.enums[e], known->enums[e].count))
+            return false;
     for (uint32_t t = known->type_count; t < job->schema.type_count; t++)
-        if (!is_built_in_type(&job->schema.types[t]) && !mark_carried(job, &job->schema.types[t].facts))
+        if (!crn_is_built_in_type(job->schema.types[t].name) &&
+            !mark_carried(job, &job->schema.types[t].facts))
             return false;
     for (uint32_t t = 0; t < known->type_count; t++)
         for (uint32_t f = known->types[t].field_count; f < job->schema.types[t].field_count; f++)
@@ -86,12 +104,11 @@ static bool find_what_may_gain(crn_writeback *job) {
     return true;
 }
 
-/* `own` has each type's defaults as far as they are known. */
-static void gather_defaults(crn_writeback *job, crn_source *source, const crn_value **defaults,
-                            const crn_value *const *own) {
+/* The game's types come first, since an unknown one takes their defaults for what they have gained. */
+static void gather_defaults(crn_writeback *job, crn_source *source, const crn_value **defaults) {
     const crn_plan *plan = source->plan;
     crn_model *model = &source->document.model;
-    source->converter.type_defaults = own;
+    source->converter.type_defaults = defaults;
     for (size_t i = 0; i < CRN_LENGTH(&plan->structs, crn_struct_plan *); i++) {
         const crn_struct_plan *pair = CRN_ITEMS(&plan->structs, crn_struct_plan *)[i];
         const uint32_t type = crn_closure_type(job->closure, pair->live);
@@ -156,7 +173,7 @@ static void gather_all_defaults(crn_writeback *job, const crn_value **defaults, 
             defaults[t] = with_unknown_defaults(job, &shape, defaults[t], own);
     }
     for (size_t i = crn_source_count(job); i-- > 0;)
-        gather_defaults(job, crn_source_at(job, i), defaults, own ? own : defaults);
+        gather_defaults(job, crn_source_at(job, i), defaults);
 }
 
 /* A struct that is in a place which the kept packages lack needs its type's unknown defaults, and those are

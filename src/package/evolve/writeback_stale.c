@@ -111,7 +111,7 @@ void crn_carry_unknown_field(crn_writeback *job, crn_source *source, const crn_s
     const uint32_t place =
         crn_type_find_field(&job->schema.types[at->shape->detail], crn_span_of(field->name));
     if (!job->from_zero && tag_has_changed(&check, field)) {
-        crn_mark_pruned(job, at->shape->detail, place);
+        crn_mark_field(job, at->shape->detail, place, CRN_FACT_PRUNED);
         return;
     }
     const bool is_list = field->shape->kind == CRN_LIST && !job->from_zero;
@@ -121,7 +121,7 @@ void crn_carry_unknown_field(crn_writeback *job, crn_source *source, const crn_s
         const crn_value *moved = rearranged(&check, field, opened);
         const crn_value *fitting = moved ? moved : shortened(model, field->shape, opened, length);
         if (fitting->count < opened->count)
-            crn_mark_pruned(job, at->shape->detail, place);
+            crn_mark_field(job, at->shape->detail, place, CRN_FACT_PRUNED);
         kept = fitting == opened ? kept : fitting;
     }
     crn_carry_field(job, source, field, kept, at, place, result);

@@ -20,14 +20,18 @@ enum {
 
 static const crn_value *write_back_value(crn_writeback *job, crn_source *source, const crn_site *at);
 
-/* Once a tag has its real name again, an arm that only its placeholder selects would contradict it. */
-static void drop_arms_of_placeholder(const crn_struct_plan *plan, const crn_value *kept,
+/* Once a tag has its real name again, an arm that only its placeholder selects would contradict it. What a
+ * callback reads is not known, so its arm is left for the next load to judge. */
+static void drop_arms_of_placeholder(crn_writeback *job, const crn_struct_plan *plan, const crn_site *at,
                                      const crn_member *tag, crn_value *result) {
     for (uint32_t place = 0; place < plan->live->member_count; place++) {
         const crn_member *arm = &plan->live->members[place];
-        const bool may_depend =
-            arm->is_arm && arm != tag && (arm->options.when || arm->options.tag->offset == tag->offset);
-        if (may_depend && !crn_value_at(kept, plan->field_of_member[place]))
+        if (!arm->is_arm || arm == tag || !crn_value_at(result, place) ||
+            crn_value_at(at->kept, plan->field_of_member[place]))
+            continue;
+        if (arm->options.when)
+            crn_mark_field(job, at->shape->detail, place, CRN_FACT_DOUBTFUL);
+        else if (arm->options.tag->offset == tag->offset)
             crn_value_put(result, (crn_item){place, CRN_NO_NAME, NULL});
     }
 }
@@ -84,7 +88,7 @@ static const crn_value *write_back_struct(crn_writeback *job, crn_source *source
         const crn_value *written = write_back_value(job, source, &inner);
         crn_value_put(result, (crn_item){place, CRN_NO_NAME, written});
         if (live->has_arms && written != inner.difference && inner.shape->kind <= CRN_KEY)
-            drop_arms_of_placeholder(plan, at.kept, member, result);
+            drop_arms_of_placeholder(job, plan, &at, member, result);
     }
     return result && result->count ? result : at.difference;
 }
@@ -246,6 +250,13 @@ static const crn_value *carry_row(crn_writeback *job, crn_source *source, const 
     return NULL;
 }
 
+/* Whether a key is a position that has since been given a name. */
+static bool is_displaced(const crn_node *node, crn_span key) {
+    uint64_t index;
+    return !crn_names_by_name(node->names, key) && crn_parse_element_number(node, key, &index) &&
+           index < UINT32_MAX && crn_element_name(node, (size_t)index);
+}
+
 static const crn_value *write_back_map(crn_writeback *job, crn_source *source, const crn_site *at,
                                        const crn_view *view) {
     crn_model *model = &job->model;
@@ -259,14 +270,15 @@ static const crn_value *write_back_map(crn_writeback *job, crn_source *source, c
     /* A kept element may go by a former name, so they are first sorted by the game's. */
     uint64_t index;
     for (const crn_row *row = rows.begin; row != rows.end; row++)
-        if (row->values[2] && find_map_element(job, source, node, row->name, &index) && index < count)
+        if (row->values[2] && find_map_element(job, source, node, row->name, &index) && index < count &&
+            !(kept[index] && is_displaced(node, row->name)))
             kept[index] = row->values[2];
     for (const crn_row *row = rows.begin; row != rows.end && crn_model_ok(model); row++) {
         const crn_value *element = row->values[0];
         const bool is_known = find_map_element(job, source, node, row->name, &index);
         if (!is_known && !element && row->values[2] && is_entry_kept(job, source, node, row->name)) {
             element = carry_row(job, source, at, row);
-        } else if (is_known && index < count && kept[index]) {
+        } else if (is_known && index < count && kept[index] && !is_displaced(node, row->name)) {
             element = write_back_element(job, source, at, crn_view_at(view, (size_t)index), kept[index],
                                          crn_side_of(model, at->shape, at->baseline, row, 1), element);
             kept[index] = NULL;

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "package/image/schema_codec.h"
 #include "package/live/nameless_tables.h"
+#include "package/live/remedies.h"
 #include "reflect/memory/baseline.h"
 #include "reflect/types/names.h"
 
@@ -65,7 +66,8 @@ static void restate_all_stamps(const cairn_context *context, crn_closure *closur
 }
 
 bool crn_state_baselines(cairn_context *context, crn_closure *closure, cairn_error *error) {
-    if (!crn_state_table_lengths(context, closure))
+    const crn_remedies *remedies = crn_remedies_of(context);
+    if (!crn_state_table_lengths(context, closure) || (remedies && !remedies->state(remedies, closure)))
         return crn_fail_memory(error);
     if (context->attachments[CRN_ATTACHED_BASELINES])
         restate_all_stamps(context, closure, error);

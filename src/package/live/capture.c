@@ -48,6 +48,7 @@ static bool write_records(crn_encoder *encoder) {
         crn_extras extras = {0};
         encoder->inherits =
             note && note->archetype && !encoder->ignores_archetypes && !note->archetype->withdrawn;
+        encoder->has_unknown = note && note->origin;
         if (note)
             read_note(encoder, note, &extras);
         written =

@@ -17,8 +17,9 @@ typedef struct crn_encoder {
     crn_writer *writer; /* for imports and names; NULL while defaults are written */
     bool ignores_archetypes;
     const crn_walk
-        *walk;     /* NULL while a type's defaults are written: baselines are zero, and references null */
-    bool inherits; /* the object has an archetype */
+        *walk;        /* NULL while a type's defaults are written: baselines are zero, and references null */
+    bool inherits;    /* the object has an archetype */
+    bool has_unknown; /* and a load may have kept values for its cells, which need a chunk to go back into */
     crn_buffer path;
     crn_numeral numeral;
     bool has_instanced; /* some type picks a baseline for each struct */

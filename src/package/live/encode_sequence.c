@@ -74,8 +74,8 @@ static crn_outcome encode_chunk(crn_encoder *encoder, const crn_view *view, cons
         return CRN_FAILED;
     if (view->is_null || base->is_null)
         return view->is_null == base->is_null ? CRN_SAME : CRN_CHANGED;
-    if (!encoder->inherits || view->count != base->count || view->node->traits & (CRN_FOLLOWS | CRN_POINTS) ||
-        crn_view_is_pinned(encoder, view))
+    if (!encoder->inherits || encoder->has_unknown || view->count != base->count ||
+        view->node->traits & (CRN_FOLLOWS | CRN_POINTS) || crn_view_is_pinned(encoder, view))
         return CRN_CHANGED;
     const size_t end = out->size;
     crn_frame inherited = *up;

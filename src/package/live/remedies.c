@@ -1,26 +1,19 @@
 /* Keeping the rules, and choosing among them. */
 #include "package/live/remedies.h"
 
+#include <stdio.h>
+
 #include "base/error.h"
 #include "package/evolve/real_names.h"
+#include "reflect/schema/rule_rank.h"
 
 enum {
     LONGEST_CHAIN_OF_RULES = 16
 };
 
-/* 0 if it does not fit. A longer pattern ranks higher, and a whole name above any pattern. */
 static size_t rank_of_rule(const cairn_content_rule *rule, const crn_content *content) {
-    const crn_span name = content->name;
-    const char *pattern = rule->name ? rule->name : "*";
-    const size_t size = strlen(pattern);
-    if (rule->set && strcmp(rule->set, content->set) != 0)
-        return 0;
-    size_t rank = 0;
-    if (crn_span_is(name, pattern))
-        rank = name.size + 2;
-    else if (pattern[size - 1] == '*' && name.size >= size - 1 && memcmp(name.data, pattern, size - 1) == 0)
-        rank = size;
-    return rank ? 2 * rank + (rule->set != NULL) : 0;
+    return crn_rank_of_rule(crn_span_of(rule->set), crn_span_of(rule->name ? rule->name : "*"),
+                            crn_span_of(content->set), content->name);
 }
 
 static const cairn_content_rule *best_rule(const crn_remedies *remedies, const crn_content *content) {
@@ -55,6 +48,33 @@ static crn_substitute choose_substitute(const cairn_context *context, const crn_
     return crn_if_allowed(chosen, leeway);
 }
 
+/* Only an enum's names are in a schema for `compat` to miss, so the rules for other sets are left out. */
+static bool state_rules(const crn_remedies *remedies, crn_closure *closure) {
+    crn_schema *schema = &closure->schema;
+    crn_buffer value = {.allocator = schema->arena.allocator};
+    bool stated = true;
+    for (size_t i = 0; stated && schema->enum_count && i < CRN_LENGTH(&remedies->rules, cairn_content_rule);
+         i++) {
+        const cairn_content_rule *rule = &CRN_ITEMS(&remedies->rules, cairn_content_rule)[i];
+        if (rule->set && crn_schema_find_enum(schema, crn_span_of(rule->set)) == CRN_NONE)
+            continue;
+        char name[32];
+        (void)snprintf(name, sizeof name, CRN_FACT_RULE "%u", (unsigned)i + 1);
+        crn_facts *facts = crn_schema_add_subject(schema, CRN_SUBJECT_CONTENT, CRN_SUBJECT_OF_RULES);
+        if (facts && (facts->count == CRN_MOST_FACTS || crn_fact(facts, 0, name)))
+            continue;
+        crn_buffer_clear(&closure->schema_bytes);
+        crn_buffer_clear(&value);
+        crn_put_format(&value, "%s %s %s",
+                       rule->remedy == CAIRN_REMEDY_NONE ? CRN_RULE_REFUSES : CRN_RULE_REMEDIES,
+                       rule->set ? rule->set : "*", rule->name ? rule->name : "*");
+        stated =
+            facts && crn_facts_set(&schema->arena, facts, 0, name, crn_buffer_text(&value)) && !value.failed;
+    }
+    crn_buffer_free(&value);
+    return stated;
+}
+
 static void destroy_remedies(crn_attachment *attachment, cairn_context *context) {
     crn_buffer_free(&((crn_remedies *)attachment)->rules);
     crn_release(&context->host.allocator, attachment);
@@ -70,6 +90,7 @@ static crn_remedies *attach_remedies(cairn_context *context) {
     *remedies = (crn_remedies){.attachment = {destroy_remedies},
                                .rules = {.allocator = &context->host.allocator},
                                .real_names = &crn_real_name_writer,
+                               .state = state_rules,
                                .choose = choose_substitute};
     crn_install_decoding_remedies(remedies);
     context->attachments[CRN_ATTACHED_REMEDIES] = &remedies->attachment;

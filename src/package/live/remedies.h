@@ -32,6 +32,8 @@ typedef struct crn_remedies {
     crn_attachment attachment;
     crn_buffer rules; /* cairn_content_rule, with interned texts */
     const crn_real_names *real_names;
+    /* Adds those that the schema lacks as facts. False if out of memory. */
+    bool (*state)(const struct crn_remedies *remedies, crn_closure *closure);
     /* By the rules alone. */
     crn_substitute (*choose)(const cairn_context *context, const crn_closure *closure,
                              const crn_content *content, unsigned leeway);

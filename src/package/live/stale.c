@@ -21,8 +21,9 @@ bool crn_inherits_edits(const crn_decoder *decoder, uint32_t object, const crn_m
     return follows_defaults || decoder->plan->has_instanced;
 }
 
-static bool is_carried_field(const crn_decoder *decoder, const crn_field_plan *field) {
-    return !decoder->plan->identical && crn_is_carried(&field->field->facts);
+static bool is_doubted_by_writer(const crn_decoder *decoder, const crn_field_plan *field) {
+    const crn_facts *facts = &field->field->facts;
+    return !decoder->plan->identical && (crn_is_carried(facts) || crn_fact(facts, 0, CRN_FACT_DOUBTFUL));
 }
 
 uint64_t crn_site_of_doubtful_arm(const crn_decoder *decoder, const crn_field_plan *field,
@@ -31,7 +32,7 @@ uint64_t crn_site_of_doubtful_arm(const crn_decoder *decoder, const crn_field_pl
     const bool may_be_vacant =
         field->member->owner->options.vacant && !decoder->plan->identical && !decoder->hand_written;
     const bool may_be_stale =
-        is_carried_field(decoder, field) || crn_inherits_edits(decoder, decoder->object, field->member);
+        is_doubted_by_writer(decoder, field) || crn_inherits_edits(decoder, decoder->object, field->member);
     if (!may_be_vacant && !(field->member->is_arm && may_be_stale))
         return 0;
     crn_frame at = *frame;
@@ -43,7 +44,7 @@ uint64_t crn_site_of_doubtful_arm(const crn_decoder *decoder, const crn_field_pl
  * So a carried one is read only once it is known to be wanted. */
 bool crn_arm_is_set_aside(const crn_decoder *decoder, const crn_field_plan *field, const crn_frame *frame) {
     const crn_map *decided = &decoder->lasting.learned->decided;
-    const bool waits = field->member->options.when && is_carried_field(decoder, field);
+    const bool waits = field->member->options.when && is_doubted_by_writer(decoder, field);
     if (!waits && !decided->count)
         return false;
     const uint64_t site = crn_site_of_doubtful_arm(decoder, field, frame);

@@ -70,7 +70,7 @@ static claim_strength strength_of_sequence(const crn_decoder *decoder, sequence_
         return CLAIM_OF_WHOLE_LIST;
     claim_strength strength = CLAIM_OF_WHOLE_LIST;
     if (expected->origin != CRN_LENGTH_IS_GIVEN &&
-        crn_inherits_edits(decoder, expected->object, node->member))
+        (decoder->plan->has_carried || crn_inherits_edits(decoder, expected->object, node->member)))
         strength = CLAIM_INHERITED;
     const bool passes_count =
         !side.extent->described || side.made > crn_extent_value(side.extent, expected->scope);
@@ -130,8 +130,8 @@ static bool enforce_claim(const length_dispute *dispute, sequence_side side) {
     const length_claim *best = claim_on(dispute, side);
     if (!best)
         return true;
-    const bool count_gives_way =
-        strength_of_count(dispute->decoder, side) < CLAIM_OF_COUNT || best->strength == CLAIM_OF_PATCH;
+    const bool count_gives_way = strength_of_count(dispute->decoder, side) < CLAIM_OF_COUNT ||
+                                 best->strength == CLAIM_OF_PATCH || dispute->decoder->plan->has_carried;
     if (count_gives_way && !side.extent->is_loaders &&
         crn_number_holds(side.extent->number, best->length, false))
         crn_store_number(side.extent->number, length_member_at(side), best->length);

@@ -268,8 +268,7 @@ static const crn_value *without_flat_fields(crn_model *model, const crn_shape *c
 /* What a migration has touched follows the game's default, which may be anything, in every part that it
  * omits. */
 static bool is_written_in_full(const crn_schema *schema, const crn_shape *shape, uint32_t index) {
-    const uint32_t both = CRN_FIELD_FOLLOWS | CRN_FIELD_ALWAYS;
-    return shape->kind == CRN_STRUCT && (schema->types[shape->detail].fields[index].flags & both) == both;
+    return shape->kind == CRN_STRUCT && crn_is_migrated(&schema->types[shape->detail].fields[index]);
 }
 
 static const crn_value *subtract_child(const subtraction *job, const crn_shape *shape, const crn_value *value,

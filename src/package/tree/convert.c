@@ -107,13 +107,19 @@ static const crn_value *convert_struct(crn_converter *job, const crn_shape *from
     if (!result)
         return &crn_zero;
     result->rest = value->rest;
+    if (job->type_defaults)
+        fallback = job->type_defaults[to->detail] ? job->type_defaults[to->detail] : &crn_zero;
     for (uint32_t i = 0; i < type->field_count; i++) {
-        const uint32_t source = CRN_ITEMS(&job->sources, uint32_t)[place + i];
+        uint32_t source = CRN_ITEMS(&job->sources, uint32_t)[place + i];
+        /* No migration runs on defaults, so those of what one has touched mean nothing. */
+        if (job->type_defaults && source != CRN_NONE &&
+            crn_is_migrated(&job->from->schema->types[from->detail].fields[source]))
+            source = CRN_NONE;
         const crn_value *child = source == CRN_NONE ? NULL : crn_value_at(value, source);
         if (!child && (value->rest || (source != CRN_NONE && crn_is_arm(job->from->schema, from, source))))
             continue;
         if (source == CRN_NONE)
-            child = crn_value_at(job->type_defaults ? job->type_defaults[to->detail] : fallback, i);
+            child = crn_value_at(fallback, i);
         else
             child =
                 crn_convert(job, crn_child_shape(job->from->schema, from, source), child ? child : &crn_zero,

@@ -17,8 +17,8 @@ typedef struct crn_converter {
     bool falls_back;
     /* The game that wrote `to` is to load the result, so the limits and the keys that it states apply. */
     bool heeds_facts;
-    /* Optional, by the type in `to`: full values that count in place of the fallback, for a field that a
-     * struct lacks. An entry may be NULL. */
+    /* Optional, by the type in `to`: full values that count in place of a struct's fallback. An entry may be
+     * NULL. */
     const crn_value *const *type_defaults;
 } crn_converter;
 

@@ -36,9 +36,22 @@
 #define CRN_FORM_OF_BITS "bits"
 /* Of a property: a build that only carried it has dropped what went stale. */
 #define CRN_FACT_PRUNED "pruned"
+/* Of an arm: a placeholder may have been what chose it. */
+#define CRN_FACT_DOUBTFUL "doubtful"
 #define CRN_FACT_COUNT "count" /* of a nameless table: its rows */
 
+/* The rules for missing content, each a fact named by this and its number. The value is one of the two words,
+ * a space, the set or a star, a space, and the pattern of names. */
+#define CRN_FACT_RULE "rule"
+#define CRN_RULE_REMEDIES "remedy"
+#define CRN_RULE_REFUSES "none"
+#define CRN_SUBJECT_CONTENT "content"
+#define CRN_SUBJECT_OF_RULES "missing"
+/* Of that sort too: CRN_FACT_CARRIED if some values were only kept, which may be structs of known types. */
+#define CRN_SUBJECT_OF_UNKNOWN "unknown"
+
 #define CRN_SUBJECT_ROOT "root"
+#define CRN_SUBJECT_ENUM "enum" /* whose CRN_FACT_CARRIED lists names */
 #define CRN_SUBJECT_TABLE "table"
 
 enum {

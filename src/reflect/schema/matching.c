@@ -69,6 +69,15 @@ uint32_t crn_partner(crn_roll from, uint32_t index, crn_roll to) {
     return found != CRN_NONE && crn_counterpart(to, found, from) == index ? found : CRN_NONE;
 }
 
+bool crn_field_is_retired(const char *retired, const crn_field *field) {
+    const crn_span name = crn_span_of(field->name);
+    const size_t suffix = sizeof CRN_FALLBACK_SUFFIX - 1;
+    const bool may_be_fallback = field->shape->kind == CRN_LIST && name.size > suffix &&
+                                 strcmp(field->name + name.size - suffix, CRN_FALLBACK_SUFFIX) == 0;
+    return crn_has_word(retired, name) ||
+           (may_be_fallback && crn_has_word(retired, (crn_span){name.data, name.size - suffix}));
+}
+
 void crn_case_match_offer(crn_case_match *match, crn_span candidate, uint32_t index) {
     if (!crn_equal_folded(match->wanted, candidate))
         return;

@@ -53,6 +53,9 @@ static inline uint32_t crn_field_partner(const crn_type *from, uint32_t field, c
     return crn_partner(crn_roll_of_fields(from), field, crn_roll_of_fields(to));
 }
 
+/* Whether a field is among the words of `retired`, or is the default entry of a map that is. */
+bool crn_field_is_retired(const char *retired, const crn_field *field);
+
 /* The one candidate that differs from a name only in letter case. Start from `{.wanted = name}`. */
 typedef struct crn_case_match {
     crn_span wanted;

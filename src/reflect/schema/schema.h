@@ -48,6 +48,15 @@ typedef enum crn_kind {
 #define CRN_TABLE_TYPE "cairn_table" /* entries: list of cairn_entry; tag: dynamic */
 #define CRN_ENTRY_TYPE "cairn_entry" /* key: dynamic; value: dynamic */
 
+static inline bool crn_is_built_in_type(const char *name) {
+    return strcmp(name, CRN_VALUE_TYPE) == 0 || strcmp(name, CRN_LIST_TYPE) == 0 ||
+           strcmp(name, CRN_TABLE_TYPE) == 0 || strcmp(name, CRN_ENTRY_TYPE) == 0;
+}
+
+/* A map of stb_ds has a second property, for its default entry, whose name is the map's with this after it.
+ */
+#define CRN_FALLBACK_SUFFIX "_default"
+
 /* The type of one value. */
 typedef struct crn_shape {
     crn_kind kind;
@@ -94,6 +103,13 @@ typedef struct crn_field {
     crn_shape *shape;
     crn_facts facts;
 } crn_field;
+
+/* The flags of a field that a migration has touched. */
+#define CRN_FIELD_MIGRATED (CRN_FIELD_FOLLOWS | CRN_FIELD_ALWAYS)
+
+static inline bool crn_is_migrated(const crn_field *field) {
+    return (field->flags & CRN_FIELD_MIGRATED) == CRN_FIELD_MIGRATED;
+}
 
 typedef enum crn_type_flag {
     CRN_TYPE_INSTANCED = 1 /* the game picks each struct's baseline, so the file alone lacks omitted values */

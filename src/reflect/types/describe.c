@@ -18,6 +18,17 @@ static crn_member *end_of_members(const crn_class *type) {
     return type->member_count ? type->members + type->member_count : type->members;
 }
 
+/* Each of some names with the suffix of a default entry; NULL if out of memory. */
+static const char *names_of_fallback(cairn_context *context, const char *names) {
+    crn_buffer list = {.allocator = &context->host.allocator};
+    for (crn_span name; crn_next_word(&names, &name);)
+        crn_put_format(&list, "%s%.*s" CRN_FALLBACK_SUFFIX, list.size ? " " : "", (int)name.size,
+                       (const char *)name.data);
+    const char *copy = list.failed ? NULL : crn_arena_text(&context->arena, crn_buffer_span(&list));
+    crn_buffer_free(&list);
+    return copy;
+}
+
 /* Gives each map of stb_ds a second property for the entry that `hmdefault` sets. */
 static bool add_fallbacks(cairn_context *context, crn_class *type) {
     const size_t count = CRN_LENGTH(&type->member_list, crn_member);
@@ -25,20 +36,18 @@ static bool add_fallbacks(cairn_context *context, crn_class *type) {
         crn_member member = CRN_ITEMS(&type->member_list, crn_member)[i];
         if (!crn_is_stb_map(member.node))
             continue;
-        const size_t size = strlen(member.options.name);
-        char *name = CRN_NEW(&context->arena, char, size + sizeof "_default");
+        const char *name = names_of_fallback(context, member.options.name);
+        const char *was = member.options.was ? names_of_fallback(context, member.options.was) : NULL;
         crn_node *nodes = CRN_NEW(&context->arena, crn_node, 2);
-        if (!name || !nodes)
+        if (!name || !nodes || (member.options.was && !was))
             return false;
-        memcpy(name, member.options.name, size + 1);
-        memcpy(name + size, "_default", sizeof "_default");
         nodes[0] = *member.node;
         nodes[1] = *member.node->element;
         nodes[0].element = &nodes[1];
         nodes[0].is_fallback = true;
         member.node = nodes;
         member.options.name = name;
-        member.options.was = NULL;
+        member.options.was = was;
         member.options.chunk = member.options.always = false;
         crn_put(&type->member_list, &member, sizeof member);
     }
