@@ -15,6 +15,7 @@ set(cold_code
     "reflect/types/(audit|builder|builtin|closure|describe|edges|leaves|root_pair|roots|state_facts)\\.c"
     "reflect/walk/(filter|route|search|subtypes)\\.c"
     "reflect/memory/lifecycle\\.c"
+    "reflect/types/omissions|reflect/memory/clones|package/readable|package/live/review|package/live/encode_keys"
     "reflect/inspect/"
     "package/image/(compression|encryption|schema_codec)\\.c"
     "package/text/(edit|index|problems|parse_types|print_types|types)\\.c"

@@ -14,7 +14,8 @@ CAIRN_API bool cairn_init(cairn_context *context, cairn_type type, void *object,
 CAIRN_API void *cairn_new(cairn_context *context, cairn_type type, cairn_error *error);
 
 /* Gives `to` what a save of `from` and a load would give it. Roots pair up by position. The game owns the
- * copy, whose objects have no names yet. What `to` held before is not freed. */
+ * copy, whose objects have no names yet. What `to` held before is not freed. The state in the game's
+ * tables is not copied, and cairn_free of the copy in this context leaves it alone. */
 CAIRN_API bool cairn_clone(cairn_context *context, cairn_root from, cairn_root to, cairn_error *error);
 
 typedef enum cairn_comparison {

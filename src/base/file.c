@@ -209,7 +209,7 @@ void crn_output_imitate(crn_output *output, const char *model) {
     (void)files->close(files->user, file);
 }
 
-static bool write_all(const crn_output *output, crn_span bytes, cairn_error *error) {
+static bool write_all(crn_output *output, crn_span bytes, cairn_error *error) {
     const cairn_files *files = &output->host->files;
     for (size_t done = 0; done < bytes.size;) {
         size_t moved = 0;
@@ -219,6 +219,7 @@ static bool write_all(const crn_output *output, crn_span bytes, cairn_error *err
             return crn_file_fail(error, output->path, "write", problem ? problem : EIO);
         done += moved;
     }
+    output->written += bytes.size;
     return true;
 }
 

@@ -38,7 +38,16 @@ typedef struct crn_output {
     crn_hasher *hasher; /* if set, each flush gives it what is new in the buffer */
     size_t hashed;      /* of the buffer */
     bool follows_link;  /* set it to replace what a symbolic link at `path` leads to, and not the link */
+    uint64_t written;   /* to the file */
+    /* For judging whether it can be read again: the size of any text inside its container, and at least what
+     * parsing its JSON counts against the memory limit. */
+    uint64_t enclosed_size;
+    uint64_t reading_cost;
 } crn_output;
+
+static inline uint64_t crn_output_size(const crn_output *output) {
+    return output->written + output->buffer.size;
+}
 
 /* With a NULL path the output goes to memory; otherwise to a new temporary file beside `path`. Follow it with
  * crn_output_close whatever happens. */

@@ -4,6 +4,8 @@
 
 #include <cairn/context.h>
 
+#define CRN_DEFAULT_LIMIT ((uint64_t)4 << 30) /* of input_bytes and of memory_bytes */
+
 /* A plain value: whatever goes to another thread takes a copy. */
 typedef struct crn_host {
     cairn_allocator allocator;

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "package/image/container.h"
 #include "package/json/json.h"
+#include "package/readable.h"
 #include "package/text/text.h"
 #include "package/text/types.h"
 #include "reflect/types/context.h"
@@ -69,6 +70,8 @@ static bool write_any(const cairn_image *image, crn_output *output, const cairn_
     const bool done = crn_output_open(&printed, &image->host, NULL, error) &&
                       write_printed(image, &printed, options, error) && crn_output_flush(&printed, error) &&
                       crn_container_enclose(image, crn_buffer_span(&printed.buffer), output, options, error);
+    output->enclosed_size = printed.buffer.size;
+    output->reading_cost = printed.reading_cost;
     crn_output_close(&printed);
     return done;
 }
@@ -108,6 +111,38 @@ void crn_image_locate(const cairn_image *image, const char *package, cairn_error
     crn_error_in_file(error, image->file);
 }
 
+static bool read_on_trial(const cairn_image *image, crn_span bytes, const uint8_t *key, cairn_error *error) {
+    crn_host quiet = image->host;
+    quiet.warn = NULL;
+    cairn_image trial;
+    crn_image_init(&trial, &quiet);
+    const bool done =
+        read_any(&trial, &(crn_input){.bytes = bytes, .options = &(cairn_load_options){.key = key}}, error);
+    crn_image_clear(&trial);
+    if (error->code == CAIRN_ERROR_LIMIT)
+        crn_error_append_reason(error, ", so the save could not be loaded");
+    return done;
+}
+
+/* What went to a file is written once more, to memory, since a file layer need not let an open file be read.
+ */
+static bool check_readable(const cairn_image *image, const crn_output *output, cairn_save_options options,
+                           cairn_error *error) {
+    if (!crn_check_output_size(output, error))
+        return false;
+    if (!crn_may_pass_limits(image, output, &options))
+        return true;
+    if (!output->path)
+        return read_on_trial(image, crn_buffer_span(&output->buffer), options.key, error);
+    crn_output again;
+    options.progress = NULL;
+    const bool done = crn_output_open(&again, &image->host, NULL, error) &&
+                      write_any(image, &again, &options, error) && crn_output_flush(&again, error) &&
+                      read_on_trial(image, crn_buffer_span(&again.buffer), options.key, error);
+    crn_output_close(&again);
+    return done;
+}
+
 static bool write_image(const cairn_image *image, const char *path, cairn_buffer *saved,
                         const cairn_save_options *given, cairn_error *error) {
     cairn_save_options options = given ? *given : (cairn_save_options){0};
@@ -124,7 +159,8 @@ static bool write_image(const cairn_image *image, const char *path, cairn_buffer
     crn_output output;
     bool done = crn_output_open(&output, &image->host, path, error);
     output.follows_link = options.follow_link;
-    done = done && write_any(image, &output, &options, error) && crn_output_commit(&output, error);
+    done = done && write_any(image, &output, &options, error) && crn_output_flush(&output, error) &&
+           check_readable(image, &output, options, error) && crn_output_commit(&output, error);
     if (done && saved) {
         crn_buffer_text(&output.buffer);
         done = !output.buffer.failed || crn_fail_memory(error);

@@ -143,8 +143,12 @@ Test(container, the_input_limit_counts_decompressed_bytes) {
     memset(name, 'o', sizeof name - 1);
     Monster giant = {.name = name};
     cairn_buffer saved;
-    ASSERT_OK(cairn_save_memory(cairn, &saved, CAIRN_IN_PLACE(Monster, giant),
-                                &(cairn_save_options){.compression = 1}, &error));
+    const cairn_save_options options = {.compression = 1};
+    ASSERT_FAILS(cairn_save_memory(cairn, &saved, CAIRN_IN_PLACE(Monster, giant), &options, &error),
+                 CAIRN_ERROR_LIMIT, "once decompressed");
+    cairn_context *unlimited = cairn_context_create(NULL);
+    ASSERT_OK(cairn_save_memory(unlimited, &saved, CAIRN_IN_PLACE(Monster, giant), &options, &error));
+    cairn_context_destroy(unlimited);
     cr_assert_lt(saved.size, 1000);
     ASSERT_FAILS(load(&saved, NULL), CAIRN_ERROR_LIMIT, "once decompressed");
     cairn_buffer_free(&saved);

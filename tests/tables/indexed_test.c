@@ -305,7 +305,7 @@ CAIRN_END
 static void save_larder(void) {
     Shelf shelves[] = {{"low", 1}, {"high", 2}};
     Larder larder = {shelves, &shelves[1], (int[]){4, 5}, (int[]){6, 7}, 2};
-    shelf_count = 2;
+    shelf_count = most_jars = 2;
     save(CAIRN_IN_PLACE(Larder, larder));
     restart();
 }

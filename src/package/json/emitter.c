@@ -25,6 +25,7 @@ CRN_INLINE uint8_t *store_new_line(const crn_emitter *emitter, uint8_t *at) {
 CRN_INLINE uint8_t *store_separator(crn_emitter *emitter, uint8_t *at) {
     const bool is_first = emitter->empty;
     emitter->empty = false;
+    emitter->cost += (uint64_t)2 * CRN_JSON_SCALAR_COST;
     at[0] = ',';
     at[1] = ' ';
     return emitter->line_depth ? at + (is_first ? 0 : 2) : store_new_line(emitter, at + !is_first);
@@ -39,6 +40,8 @@ static void new_line(crn_emitter *emitter) {
 void crn_emit_open(crn_emitter *emitter, char bracket, bool on_one_line) {
     crn_put_byte(emitter->out, (uint8_t)bracket);
     emitter->depth++;
+    emitter->deepest = emitter->depth > emitter->deepest ? emitter->depth : emitter->deepest;
+    emitter->cost += CRN_JSON_OBJECT_COST;
     emitter->empty = true;
     if (on_one_line && !emitter->line_depth)
         emitter->line_depth = emitter->depth;
@@ -52,6 +55,11 @@ void crn_emit_close(crn_emitter *emitter, char bracket) {
         emitter->line_depth = 0;
     emitter->empty = false;
     crn_put_byte(emitter->out, (uint8_t)bracket);
+}
+
+void crn_emit_comma(crn_emitter *emitter) {
+    emitter->cost += CRN_JSON_SCALAR_COST;
+    crn_put_byte(emitter->out, ',');
 }
 
 void crn_emit_item(crn_emitter *emitter) {
@@ -131,6 +139,7 @@ void crn_emit_escaped_key(crn_emitter *emitter, crn_span key) {
 
 void crn_emit_hex(crn_emitter *emitter, const char *key, crn_span bytes) {
     static const char digits[] = "0123456789abcdef";
+    emitter->cost += CRN_JSON_OBJECT_COST + CRN_JSON_SCALAR_COST;
     crn_put_format(emitter->out, "{\"%s\": \"", key);
     for (size_t i = 0; i < bytes.size; i++) {
         crn_put_byte(emitter->out, (uint8_t)digits[bytes.data[i] >> 4]);

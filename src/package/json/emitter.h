@@ -3,6 +3,7 @@
 #ifndef CRN_JSON_EMITTER_H
 #define CRN_JSON_EMITTER_H
 
+#include "package/json/cost.h"
 #include "reflect/schema/schema.h"
 
 /* Start from `{.out = ...}`. */
@@ -13,6 +14,8 @@ typedef struct crn_emitter {
     bool empty;          /* nothing is in the innermost container yet */
     bool plain;          /* numbers as JavaScript writes them, however large */
     bool is_draft;       /* it is only compared, so it need not be valid or whole */
+    uint32_t deepest;
+    uint64_t cost; /* at least what reading it costs, but for the lengths of its strings */
 } crn_emitter;
 
 void crn_emit_open(crn_emitter *emitter, char bracket, bool on_one_line);
@@ -20,6 +23,7 @@ void crn_emit_close(crn_emitter *emitter, char bracket);
 
 /* One of these goes before each value in a container. A key must pass crn_json_is_key. */
 void crn_emit_item(crn_emitter *emitter);
+void crn_emit_comma(crn_emitter *emitter); /* between two numbers, with no space */
 void crn_emit_key(crn_emitter *emitter, crn_span key);
 void crn_emit_name(crn_emitter *emitter, const char *key);
 /* Doubles a leading dollar sign, which sets the key apart from Cairn's own. */

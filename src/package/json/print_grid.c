@@ -77,7 +77,7 @@ static bool print_every_cell(grid_printer *columns, const crn_shape *shape, size
     crn_emit_open(emitter, '[', false);
     for (size_t cell = 0; cell < columns->count; cell++) {
         if (cell % columns->cells.width)
-            crn_put_byte(emitter->out, ',');
+            crn_emit_comma(emitter);
         else
             crn_emit_item(emitter);
         if (!print_cell_word(columns, shape, word_of_cell(columns, shape, offset, cell)))
@@ -95,13 +95,13 @@ static bool print_runs(grid_printer *columns, const crn_shape *shape, size_t off
     crn_emit_open(emitter, '[', false);
     for (size_t cell = 0, end, row = SIZE_MAX; cell < columns->count; cell = end) {
         if (cell / columns->cells.width == row)
-            crn_put_byte(emitter->out, ',');
+            crn_emit_comma(emitter);
         else
             crn_emit_item(emitter);
         row = cell / columns->cells.width;
         end = end_of_run(columns, shape, offset, cell);
         crn_emit_scalar(emitter, CRN_U64, end - cell);
-        crn_put_byte(emitter->out, ',');
+        crn_emit_comma(emitter);
         if (!print_cell_word(columns, shape, word_of_cell(columns, shape, offset, cell)))
             return false;
     }
@@ -181,6 +181,7 @@ static bool print_grid_cells(crn_json_printer *printer, const crn_grid *grid, co
     done = done && (!columns.palette_text.failed || crn_fail_memory(printer->error));
     if (done && columns.palette_count) {
         crn_emit_name(printer->emitter, "palette");
+        printer->emitter->cost += columns.palette.cost;
         crn_put(printer->emitter->out, columns.palette_text.data, columns.palette_text.size);
     }
     crn_buffer_free(&columns.palette_text);

@@ -303,7 +303,12 @@ static void print_run(crn_emitter *emitter, uint32_t first, uint32_t count) {
     if (!count)
         return;
     crn_emit_item(emitter);
-    crn_put_format(emitter->out, "[%" PRIu32 ", %" PRIu32 "]", first, count);
+    crn_emit_open(emitter, '[', true);
+    crn_emit_item(emitter);
+    crn_emit_scalar(emitter, CRN_U32, first);
+    crn_emit_item(emitter);
+    crn_emit_scalar(emitter, CRN_U32, count);
+    crn_emit_close(emitter, ']');
 }
 
 /* Level by level, which is the order in which a reader with a queue meets them. */

@@ -6,17 +6,11 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "package/json/checksum.h"
+#include "package/json/cost.h"
 #include "package/json/dialect.h"
 #include "package/json/json.h"
 
 #ifdef CAIRN_WITH_JANSSON
-
-/* Roughly what Jansson allocates, outside the host's allocator, so that the memory limit covers it. */
-enum {
-    OBJECT_COST = 256,
-    ARRAY_COST = 128,
-    SCALAR_COST = 64
-};
 
 /* The keys at the top level that tell how much of a file its metadata takes. */
 enum {
@@ -95,7 +89,7 @@ static size_t mask_number(number_scanner *scan, size_t at, size_t size) {
     memset(scan->masked + at, ' ', size);
     scan->masked[at] = '0';
     crn_put_varint(&scan->numbers, at);
-    scan->cost += SCALAR_COST;
+    scan->cost += CRN_JSON_SCALAR_COST;
     return at + size;
 }
 
@@ -142,7 +136,7 @@ static size_t scan_string(number_scanner *scan, size_t start) {
     size_t at = start + 1;
     while (at < scan->end && scan->text.data[at] != '"')
         at += scan->text.data[at] == '\\' ? 2 : 1;
-    scan->cost += SCALAR_COST + at - start;
+    scan->cost += CRN_JSON_SCALAR_COST + at - start;
     if (scan->depth == 1 && at < scan->end)
         scan->string = (crn_span){scan->text.data + start + 1, at - start - 1};
     return at + 1;
@@ -177,11 +171,10 @@ static size_t scan_other(number_scanner *scan, size_t at) {
         return scan->end;
     }
     if (byte == '{' || byte == '[') {
-        scan->cost += byte == '{' ? OBJECT_COST : ARRAY_COST;
+        scan->cost += byte == '{' ? CRN_JSON_OBJECT_COST : CRN_JSON_ARRAY_COST;
         scan->depth++;
         scan->deepest = scan->depth > scan->deepest ? scan->depth : scan->deepest;
-        /* A level of values can take three of JSON, and they may start inside other objects. */
-        if (scan->depth > 3 * (uint64_t)scan->depth_limit + 64) {
+        if (scan->depth > crn_json_deepest(scan->depth_limit)) {
             crn_error_too_deep(&scan->stop, scan->depth_limit);
             return scan->end = at;
         }

@@ -25,6 +25,8 @@ static bool with_package(file_writer *file, const crn_section *section,
     const bool done = crn_json_printer_open(&printer, &file->image->host, section->bytes, &file->emitter,
                                             file->output, file->error) &&
                       print(file, &printer);
+    /* The reader does the printer's work, and some of it twice. */
+    file->emitter.cost += 2 * (file->image->host.limits.memory_bytes - printer.work_left);
     crn_json_printer_close(&printer);
     return done;
 }
@@ -218,6 +220,10 @@ bool crn_json_write(const cairn_image *image, crn_output *output, const cairn_sa
     crn_emit_string(&file.emitter, crn_span_of(digits));
     crn_emit_close(&file.emitter, '}');
     crn_put_byte(&output->buffer, '\n');
+    const uint32_t deepest = file.emitter.deepest;
+    const bool is_deep =
+        deepest > CRN_JSON_SAFE_DEPTH || deepest >= crn_json_deepest(image->host.limits.depth);
+    output->reading_cost = is_deep ? UINT64_MAX : file.emitter.cost;
     return crn_output_flush(output, error);
 }
 

@@ -148,9 +148,9 @@ static void destroy_writer(crn_attachment *attachment, cairn_context *context) {
 static kept_writer *borrow_writer(cairn_context *context, cairn_error *error) {
     kept_writer *kept = (kept_writer *)context->attachments[CRN_ATTACHED_WRITER];
     context->attachments[CRN_ATTACHED_WRITER] = NULL;
-    if (kept) {
-        crn_writer_reset(&kept->writer);
-    } else if ((kept = crn_allocate(&context->host.allocator, sizeof *kept))) {
+    if (kept)
+        return kept;
+    if ((kept = crn_allocate(&context->host.allocator, sizeof *kept))) {
         kept->attachment.destroy = destroy_writer;
         crn_writer_init(&kept->writer, &context->host.allocator);
     } else {
@@ -159,26 +159,29 @@ static kept_writer *borrow_writer(cairn_context *context, cairn_error *error) {
     return kept;
 }
 
-crn_blob *crn_capture(cairn_context *context, const crn_roots *roots, const cairn_save_options *options,
-                      bool anonymous, crn_span *bytes, cairn_error *error) {
-    kept_writer *kept =
-        crn_record_defaults(context, roots->closure, error) ? borrow_writer(context, error) : NULL;
-    if (!kept)
-        return NULL;
+/* NULL after a failure, or if the review has found something to omit. */
+static crn_blob *attempt_capture(crn_review *review, crn_writer *writer, const crn_roots *roots,
+                                 const cairn_save_options *options, bool anonymous, crn_span *bytes) {
+    cairn_context *context = review->context;
+    cairn_error *error = review->error;
+    crn_writer_reset(writer);
     crn_walk walk;
     crn_walk_init(&walk, context, roots, !anonymous, error);
     walk.filter = options && (options->keep_object || options->keep_property) ? options : NULL;
     crn_encoder encoder = {.context = context,
                            .error = error,
                            .closure = roots->closure,
-                           .out = &kept->writer.records,
-                           .writer = &kept->writer,
+                           .out = &writer->records,
+                           .writer = writer,
                            .walk = &walk,
+                           .review = review,
                            .path = {.allocator = &context->host.allocator}};
     crn_blob *blob = NULL;
-    if (crn_walk_run(&walk) && identify_objects(&walk, options, &kept->writer) &&
-        write_objects_and_roots(&encoder, roots))
+    if (crn_review_prepare_walk(review, &walk) && crn_walk_run(&walk) &&
+        identify_objects(&walk, options, writer) && write_objects_and_roots(&encoder, roots) &&
+        !review->has_new_omissions && crn_review_memory(review, &walk, writer->records.size))
         blob = finish_capture(&encoder, bytes);
+    encoder.review = NULL;
     if (blob && !anonymous && context->checks)
         context->checks->after_save(&encoder);
     if (blob && !anonymous)
@@ -186,6 +189,22 @@ crn_blob *crn_capture(cairn_context *context, const crn_roots *roots, const cair
     crn_clear_memo(&encoder);
     crn_buffer_free(&encoder.path);
     crn_walk_free(&walk);
+    return blob;
+}
+
+crn_blob *crn_capture(cairn_context *context, const crn_roots *roots, const cairn_save_options *options,
+                      bool anonymous, crn_span *bytes, cairn_error *error) {
+    kept_writer *kept =
+        crn_record_defaults(context, roots->closure, error) ? borrow_writer(context, error) : NULL;
+    if (!kept)
+        return NULL;
+    crn_review review;
+    crn_review_open(&review, context, error);
+    crn_blob *blob;
+    do
+        blob = attempt_capture(&review, &kept->writer, roots, options, anonymous, bytes);
+    while (!blob && crn_review_again(&review));
+    crn_review_close(&review);
     if (context->attachments[CRN_ATTACHED_WRITER])
         destroy_writer(&kept->attachment, context);
     else

@@ -130,6 +130,29 @@ static bool reserve_what_is_remembered(crn_load *load) {
             crn_reserve_kept_roots(load->decoder.context, crn_root_count(load->request->roots)));
 }
 
+static bool may_have_table_state(crn_slot slot) {
+    return slot.address && slot.type->self.traits & CRN_HOLDS_EXISTING;
+}
+
+static bool reserve_clone_notes(const crn_load *load) {
+    size_t count = 0;
+    for (uint32_t i = 0; i < load->package.object_count; i++)
+        count += may_have_table_state(load->decoder.slots[i]);
+    return !count || crn_notes_reserve(&load->decoder.context->identities, count);
+}
+
+/* So that cairn_free leaves the tables to the original. */
+static void note_clones(const crn_load *load) {
+    crn_identities *identities = &load->decoder.context->identities;
+    for (uint32_t i = 0; i < load->package.object_count; i++) {
+        const crn_slot slot = load->decoder.slots[i];
+        crn_note *note =
+            may_have_table_state(slot) ? crn_note_put(identities, slot.address, slot.type) : NULL;
+        if (note)
+            note->is_clone = identities->has_clones = true;
+    }
+}
+
 bool crn_commit(crn_load *load) {
     const crn_decoder *decoder = &load->decoder;
     const crn_restore_request *request = load->request;
@@ -139,6 +162,8 @@ bool crn_commit(crn_load *load) {
     if (!validate_load(load) || (decoder->has_managed_roots && !plan_old_parts(&load->decoder)))
         return false;
     if (remembers && !(reserve_what_is_remembered(load) && crn_mark_old_state(load)))
+        return crn_fail_memory(decoder->error);
+    if (request->anonymous && !reserve_clone_notes(load))
         return crn_fail_memory(decoder->error);
     if ((request->mount_as && !crn_commit_mount(load)) || (options->free_old && !free_old_state(load)))
         return false;
@@ -153,6 +178,8 @@ bool crn_commit(crn_load *load) {
         cairn_forget(decoder->context, defaulted[i].address);
     for (uint32_t i = 0; !remembers && i < load->package.object_count; i++)
         cairn_forget(decoder->context, decoder->slots[i].address);
+    if (request->anonymous)
+        note_clones(load);
     if (remembers) {
         crn_remember_objects(load);
         crn_commit_kept_roots(

@@ -104,6 +104,7 @@ typedef struct crn_decoder {
     bool has_unknown_rows;
     crn_adaptations adaptations;
     crn_substitutes substitutes;
+    bool leaves_tables; /* as they are */
     bool rejects_unknown;
     bool hand_written;
     bool lost_reference; /* a pointer was left NULL because its target was not made */

@@ -403,9 +403,13 @@ static bool is_null_list(const crn_decoder *decoder, const crn_value_plan *plan)
     return plan->shape->kind == CRN_LIST && crn_take_varint(&ahead) == CRN_LIST_NULL;
 }
 
+static bool is_left_alone(const crn_decoder *decoder, const crn_node *node) {
+    return crn_is_pending(node->names) || (decoder->leaves_tables && node->form == CAIRN_I_FORM_TABLE_STATE);
+}
+
 bool crn_decode_existing(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, crn_frame *up) {
     const crn_node *node = plan->node;
-    if (decoder->reads_defaults || crn_is_pending(node->names))
+    if (decoder->reads_defaults || is_left_alone(decoder, node))
         return crn_decoder_skip(decoder, plan->shape, up);
     if (is_in_old_memory(decoder, node, up))
         return load_rows(decoder, plan, node, to, up);
@@ -418,7 +422,7 @@ bool crn_decode_existing(crn_decoder *decoder, const crn_value_plan *plan, uint8
 
 static bool reset_found(void *user, const crn_node *node, uint8_t *value, crn_frame *frame) {
     crn_decoder *decoder = user;
-    return crn_is_pending(node->names) || !is_in_old_memory(decoder, node, frame) ||
+    return is_left_alone(decoder, node) || !is_in_old_memory(decoder, node, frame) ||
            load_rows(decoder, NULL, node, value, frame);
 }
 

@@ -20,9 +20,13 @@ static crn_outcome changed_if(bool differs) {
 static bool run_codec(const crn_encoder *encoder, const crn_node *node, const uint8_t *value,
                       cairn_plain *coded) {
     *coded = (cairn_plain){0};
-    return crn_is_zero(value, node->size) ||
-           node->codec->encode(node->codec->user, value, coded, encoder->error) ||
-           crn_fail(encoder->error, CAIRN_ERROR_REFUSED, "its codec refused the value");
+    if (crn_is_zero(value, node->size))
+        return true;
+    if (!node->codec->encode(node->codec->user, value, coded, encoder->error))
+        return crn_fail(encoder->error, CAIRN_ERROR_REFUSED, "its codec refused the value");
+    if (encoder->review)
+        crn_review_coded(encoder->review, node, coded);
+    return true;
 }
 
 bool crn_read_scalar(const crn_encoder *encoder, const crn_node *node, const uint8_t *value, uint64_t *word) {
@@ -193,17 +197,24 @@ bool crn_refer(crn_encoder *encoder, const uint8_t *target, const crn_class *typ
         return true;
     }
     const crn_region *region = crn_regions_find(encoder->walk, target);
-    crn_buffer_clear(&encoder->path);
-    if (region && crn_region_path_and_run(region, target, type, size, &encoder->path, &encoder->run)) {
+    const crn_path_fate outcome =
+        region ? crn_find_saved_path(encoder->walk, region, (crn_interior){target, type, size, needed},
+                                     &encoder->path, &encoder->run)
+               : CRN_PATH_MISSING;
+    if (outcome == CRN_PATH_FAILED)
+        return crn_fail_memory(encoder->error);
+    if (outcome == CRN_PATH_FOUND) {
         if (crn_may_pin(encoder, region))
             encoder->run.size = 0;
         *ref = refer_to_object(encoder, region->owner);
         ref->text = encoder->path.size ? crn_buffer_span(&encoder->path) : ref->text;
-        return encoder->path.failed ? crn_fail_memory(encoder->error)
-                                    : crn_pin_target(encoder, region, target);
+        return crn_pin_target(encoder, region, target);
     }
     if (!needed || (mark && mark->found_as == CRN_MARK_LEFT_OUT))
         return true;
+    if (outcome == CRN_PATH_UNSAVED)
+        return crn_fail(encoder->error, CAIRN_ERROR_POINTER,
+                        "its target is in an element, an arm or a property that is not saved");
     found = region && !region->path ? region->node->target : found;
     if (!found && !region)
         return crn_fail(encoder->error, CAIRN_ERROR_POINTER, "its target is not among the saved objects");
@@ -213,8 +224,9 @@ bool crn_refer(crn_encoder *encoder, const uint8_t *target, const crn_class *typ
 }
 
 /* A reference equals its baseline's only if both are null or name the same mounted object or sentinel. */
-static crn_outcome encode_pointer(crn_encoder *encoder, const crn_node *node, const uint8_t *target,
+static crn_outcome encode_pointer(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
                                   const uint8_t *inherited, const crn_frame *frame) {
+    const uint8_t *target = crn_load_pointer(value);
     const crn_member *member = node->member;
     const crn_enum_name *sentinel =
         target && member->sentinels ? crn_names_by_value(member->sentinels, (uintptr_t)target) : NULL;
@@ -231,6 +243,9 @@ static crn_outcome encode_pointer(crn_encoder *encoder, const crn_node *node, co
                       "its target is required, but the filter leaves it out");
         return crn_encode_failed(encoder, frame);
     }
+    if (target && ref.kind == CRN_REF_NULL && encoder->review &&
+        !crn_review_lost_pointer(encoder->review, encoder->walk, value, frame))
+        return crn_encode_failed(encoder, frame);
     crn_encode_ref(encoder, ref, node->target);
     if (ref.kind == CRN_REF_NULL)
         return changed_if(inherited != NULL);
@@ -298,7 +313,7 @@ crn_outcome crn_encode_value(crn_encoder *encoder, const crn_node *node, const u
     if (node->text)
         return encode_managed_text(encoder, node, value, base);
     if (crn_is_reference(node->kind))
-        return encode_pointer(encoder, node, crn_load_pointer(value), crn_load_pointer(base), frame);
+        return encode_pointer(encoder, node, value, crn_load_pointer(base), frame);
     if (node->kind == CRN_STRUCT)
         return crn_encode_struct(encoder, node->target, value, base, frame, false);
     if (node->kind <= CRN_F64)

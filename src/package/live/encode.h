@@ -7,7 +7,7 @@
 
 #include "package/image/writer.h"
 #include "package/live/encode_memo.h"
-#include "reflect/walk/walk.h"
+#include "package/live/review.h"
 
 typedef struct crn_encoder {
     cairn_context *context;
@@ -28,6 +28,7 @@ typedef struct crn_encoder {
     crn_memo memo;
     crn_element_run run;  /* that the last target of crn_refer is in, if others there are referred to alike */
     bool has_moved_names; /* they may no longer be in the order of first use */
+    crn_review *review;   /* NULL unless this is a capture */
 } crn_encoder;
 
 typedef enum crn_outcome {
@@ -44,6 +45,9 @@ crn_outcome crn_encode_value(crn_encoder *encoder, const crn_node *node, const u
 crn_outcome crn_encode_sequence(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
                                 const uint8_t *base, crn_frame *frame);
 bool crn_encode_grid(crn_encoder *encoder, const crn_view *view, crn_frame *up);
+
+/* encode_keys.c: for a map of stb_ds that has been written. */
+bool crn_check_map_keys(crn_encoder *encoder, const crn_view *view, crn_frame *up);
 
 /* encode_names.c */
 void crn_encode_key(const crn_encoder *encoder, crn_span key);

@@ -62,6 +62,9 @@ static crn_outcome encode_list(crn_encoder *encoder, const crn_view *view, const
         if (crn_encode_value(encoder, element, crn_view_at(view, frame.index), blank, &frame) == CRN_FAILED)
             return CRN_FAILED;
     }
+    if (crn_is_stb_map(node) && !node->is_fallback && encoder->review &&
+        !crn_check_map_keys(encoder, view, up))
+        return CRN_FAILED;
     return (comparable && !view->count) || (view->is_null && base->is_null) ? CRN_SAME : CRN_CHANGED;
 }
 
@@ -123,6 +126,8 @@ crn_outcome crn_encode_sequence(crn_encoder *encoder, const crn_node *node, cons
     if (!crn_view_of(encoder->context, node, value, &frame->scope, &view, encoder->error) ||
         (has_base(encoder, node, base) &&
          !crn_view_of(encoder->context, node, base, &frame->base, &inherited, encoder->error)))
+        return crn_encode_failed(encoder, frame);
+    if (encoder->review && !crn_review_sequence(encoder->review, &view, frame))
         return crn_encode_failed(encoder, frame);
     if (node->exists)
         return crn_encode_existing(encoder, &view, value, frame);

@@ -42,6 +42,9 @@ crn_outcome crn_encode_smart_pointer(crn_encoder *encoder, const crn_node *node,
     const crn_pointee pointee = crn_pointee_of(encoder->context, node, value);
     if (pointee.target && !refer_to_pointee(encoder, node, pointee, &ref))
         return crn_encode_failed(encoder, frame);
+    if (pointee.target && ref.kind == CRN_REF_NULL && encoder->review &&
+        !crn_review_lost_pointer(encoder->review, encoder->walk, value, frame))
+        return crn_encode_failed(encoder, frame);
     crn_encode_ref(encoder, ref, node->target);
     return ref.kind != CRN_REF_NULL || node->pointer->target(base) ? CRN_CHANGED : CRN_SAME;
 }

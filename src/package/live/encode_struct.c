@@ -110,12 +110,14 @@ static CRN_NOINLINE crn_outcome encode_any_struct(crn_encoder *encoder, const cr
         return crn_fail_too_deep(encoder->context, encoder->error), CRN_FAILED;
     const crn_walk *walk = encoder->walk;
     const bool is_filtered = walk && walk->visitor.left_out;
-    const struct_gaps gaps = {is_filtered ? walk->visitor.left_out[type->id] : NULL,
+    const struct_gaps gaps = {is_filtered ? crn_left_out_of(&walk->visitor, type, value) : NULL,
                               walk && crn_is_vacant(type, value), in_cell};
     const uint8_t *entry =
         type->options.baseline && walk && !in_cell && !gaps.is_vacant ? crn_call_baseline(type, value) : NULL;
     if (entry)
         frame.base.owner = base = entry;
+    if (is_filtered && encoder->review && !crn_review_filtered(encoder->review, walk, type, &frame))
+        return CRN_FAILED;
     const bool uses_leaves = walk && !is_filtered && !(type->has_arms && encoder->pins_are_fixed) &&
                              limit - frame.depth >= type->leaves.depth;
     const bool has_gaps = !uses_leaves || gaps.is_vacant || in_cell;

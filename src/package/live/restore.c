@@ -308,6 +308,7 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
                              .adaptations = crn_adaptations_of(&context->host, options),
                              .substitutes = crn_substitutes_empty(allocator),
                              .hand_written = hand_written,
+                             .leaves_tables = load->request->anonymous,
                              .rejects_unknown = options->unknown == CAIRN_UNKNOWN_REJECT ||
                                                 (options->unknown == CAIRN_UNKNOWN_DEFAULT && hand_written),
                              .collect = hand_written ? collect_error : NULL};

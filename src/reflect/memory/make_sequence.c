@@ -92,8 +92,8 @@ bool crn_make_elements(crn_allocation_log *allocations, const crn_node *node, ui
         width * height > SIZE_MAX / 2 / node->element->size)
         return crn_over_budget(allocations);
     *view = (crn_view){
-        node, NULL, NULL, (size_t)(width * height), (size_t)width, (size_t)height, node->element->size,
-        false};
+        node,  NULL, NULL, (size_t)(width * height), (size_t)width, (size_t)height, node->element->size,
+        false, false};
     if (node->width && !crn_apply_extents(allocations, node, frame, width, height))
         return false;
     if (crn_is_inline(node) || node->form == CAIRN_I_FORM_TRAILING)

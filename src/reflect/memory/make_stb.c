@@ -57,17 +57,12 @@ bool crn_make_stb(crn_allocation_log *allocations, crn_view *view) {
  * load's limit, before any is made. */
 static bool pay_for_collisions(crn_allocation_log *allocations, const pending_map *map) {
     const crn_node *node = map->node;
-    if (map->count <= 64)
+    if (map->count <= CRN_KEYS_THAT_COST_NOTHING)
         return true;
     crn_map seen = {.allocator = allocations->maps.allocator};
     bool paid = crn_map_reserve(&seen, map->count) || crn_fail_memory(allocations->error);
     for (size_t i = 0; paid && i < map->count; i++) {
-        uint8_t *key = map->entries + i * node->element->size;
-        size_t hash = 0;
-        if (node->form == CAIRN_I_FORM_STB_MAP)
-            hash = node->stb->hash_bytes(key, node->count, 0);
-        else if (crn_load_pointer(key))
-            hash = node->stb->hash_string((char *)crn_load_pointer(key), 0);
+        const size_t hash = crn_stb_hash_of(node, map->entries + i * node->element->size);
         const size_t found = crn_map_get(&seen, hash);
         const size_t earlier = found == CRN_ABSENT ? 0 : found;
         if (earlier > allocations->budget) {

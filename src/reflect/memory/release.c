@@ -1,6 +1,7 @@
 #include "reflect/memory/release.h"
 
 #include "base/error.h"
+#include "reflect/memory/clones.h"
 #include "reflect/memory/made.h"
 #include "reflect/walk/prefetch.h"
 
@@ -155,6 +156,7 @@ CRN_INLINE bool list_blocks_of_object(lister *all, const crn_class *type, const 
 bool crn_list_owned(const crn_walk *walk, crn_owned *owned) {
     lister all = new_lister(walk->visitor.context, &owned->made, walk->visitor.error);
     all.plain = &owned->plain;
+    all.visitor.spares_clones_tables = walk->visitor.spares_clones_tables;
     all.visitor.edges = list_blocks_of_run;
     const size_t count = crn_walk_count(walk);
     bool listed = true;
@@ -212,9 +214,13 @@ bool cairn_free(cairn_context *context, cairn_root roots, cairn_error *error) {
     crn_owned_open(&owned, context);
     /* The context's table most likely has the objects already, and they are about to leave it. */
     crn_walk_init(&walk, context, &opened, true, error);
+    const bool has_clones = context->identities.has_clones;
+    crn_walk tables;
+    if (has_clones)
+        crn_walk_init(&tables, context, &opened, false, error);
     const bool listed = crn_roots_open(context, roots, CRN_NAMES_IGNORED, &opened, error) &&
-                        check_freeable(&opened, error) && crn_walk_run(&walk) &&
-                        crn_list_owned(&walk, &owned);
+                        (!has_clones || crn_spare_tables(&walk, &tables)) && check_freeable(&opened, error) &&
+                        crn_walk_run(&walk) && crn_list_owned(&walk, &owned);
     /* A root's pointer may be inside an object that is about to go. */
     for (size_t i = 0; listed && i < crn_root_count(&opened); i++)
         if (!crn_root_at(&opened, i)->in_place)
@@ -222,6 +228,8 @@ bool cairn_free(cairn_context *context, cairn_root roots, cairn_error *error) {
     if (listed)
         crn_release_listed(&walk, &owned, &context->host.allocator);
     crn_owned_close(&owned, context);
+    if (has_clones)
+        crn_walk_free(&tables);
     crn_walk_free(&walk);
     crn_buffer_free(&opened.list);
     return listed;

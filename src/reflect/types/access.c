@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "reflect/types/containers.h"
 #include "reflect/types/names.h"
+#include "reflect/types/omissions.h"
 
 crn_step crn_element_step(const crn_node *sequence, size_t index, size_t width) {
     if (sequence->kind == CRN_GRID && width)
@@ -139,7 +140,7 @@ bool crn_view_of(const cairn_context *context, const crn_node *node, const uint8
         valid = node->stb ? view_stb(view, error) : measure(view, scope, error);
     }
     view->count = valid ? view->width * view->height : 0;
-    return valid;
+    return valid && (!CRN_UNLIKELY(context->omissions) || crn_omit_entries(context->omissions, view, error));
 }
 
 bool crn_check_rows(const crn_view *view, cairn_error *error) {
@@ -147,18 +148,6 @@ bool crn_check_rows(const crn_view *view, cairn_error *error) {
         if (!crn_load_pointer(view->handle + y * sizeof(void *)))
             return crn_fail(error, CAIRN_ERROR_POINTER, "its row %zu is NULL", y);
     return true;
-}
-
-uint8_t *crn_view_find(const crn_view *view, size_t index) {
-    const crn_node *node = view->node;
-    if (node->form == CAIRN_I_FORM_ADAPTER)
-        return node->adapter->element(node->adapter->user, view->handle, index);
-    if (node->container)
-        return crn_contained_at(node, view->handle, index);
-    if (node->form == CAIRN_I_FORM_TABLE_STATE)
-        return crn_pointer_of(crn_names_at(node->names, index)->value);
-    return crn_load_pointer(view->handle + index / view->width * sizeof(void *)) +
-           index % view->width * view->stride;
 }
 
 static void copy_masked(uint8_t *to, const uint8_t *from, const uint8_t *mask, size_t size) {

@@ -139,6 +139,15 @@ static inline bool crn_is_map_key(const crn_frame *frame) {
            !frame->sequence && frame->member->offset == 0;
 }
 
+/* A load counts the collisions of stb_ds's hash only in a map with more keys than this. */
+#define CRN_KEYS_THAT_COST_NOTHING 64
+
+static inline size_t crn_stb_hash_of(const crn_node *map, uint8_t *entry) {
+    if (map->form == CAIRN_I_FORM_STB_MAP)
+        return map->stb->hash_bytes(entry, map->count, 0);
+    return crn_load_pointer(entry) ? map->stb->hash_string((char *)crn_load_pointer(entry), 0) : 0;
+}
+
 /* Whether a union's arm is the one in use. */
 bool crn_arm_is_active(const crn_member *member, const cairn_scope *scope);
 
@@ -177,6 +186,7 @@ typedef struct crn_view {
     size_t height;
     size_t stride;
     bool is_null;
+    bool is_listed; /* `handle` has the address of each element; see omissions.h */
 } crn_view;
 
 /* Fails when the game's own lengths make no sense. */

@@ -49,6 +49,7 @@ struct cairn_context {
     unsigned inner_sizes; /* a bit for each size of number that some pointer targets */
 
     crn_identities identities;
+    struct crn_omissions *omissions; /* NULL unless a save that is under way has had to leave things out */
 
     crn_buffer data; /* crn_datum * */
     crn_dictionary datum_by_name;

@@ -43,6 +43,7 @@ typedef struct crn_note {
     uint32_t origin_index;
     bool lacks_archetype; /* a placeholder stands in for the one that its origin names */
     bool was_root;        /* beside unknown ones */
+    bool is_clone;        /* and has a table's state, which is not its own */
 } crn_note;
 
 /* Start from crn_identities_empty. */
@@ -58,6 +59,7 @@ typedef struct crn_identities {
     crn_map note_by_address;
     size_t origin_count; /* of notes that have one */
     bool has_names;      /* some note has had one */
+    bool has_clones;
 } crn_identities;
 
 static inline crn_identities crn_identities_empty(const cairn_allocator *allocator) {

@@ -200,6 +200,7 @@ typedef struct descent {
     size_t size;
     crn_buffer *path;
     crn_element_run *run;
+    crn_path_doubts *doubts;
 } descent;
 
 static bool descend_to_target(const descent *goal, const crn_node *node, const uint8_t *value, size_t offset);
@@ -236,6 +237,18 @@ static bool descend_into_container(const descent *goal, const crn_node *node, co
            descend_element(goal, (element_row){node, first, 0, 0, 0}, distance);
 }
 
+static bool takes_way_through(crn_path_doubts *doubts, const crn_member *member) {
+    if (member->options.when && doubts->arms_to_pass) {
+        doubts->arms_to_pass--;
+        return false;
+    }
+    doubts->has_chosen_arm |= member->options.when != NULL;
+    doubts->is_conditional |= member->is_arm || member->owner->options.vacant;
+    for (const crn_node *node = member->node; node; node = node->element)
+        doubts->is_conditional |= node->width != NULL;
+    return true;
+}
+
 static bool descend_struct(const descent *goal, const crn_class *type, const uint8_t *value, size_t offset) {
     const size_t mark = goal->path->size;
     for (uint32_t i = 0; i < type->notable_count; i++) {
@@ -249,8 +262,10 @@ static bool descend_struct(const descent *goal, const crn_class *type, const uin
             continue;
         crn_put_byte(goal->path, '.');
         crn_put_text(goal->path, member->options.name);
-        if (descend_to_target(goal, member->node, value + member->offset, offset - member->offset))
+        if (descend_to_target(goal, member->node, value + member->offset, offset - member->offset) &&
+            takes_way_through(goal->doubts, member))
             return true;
+        *goal->run = (crn_element_run){0};
         goal->path->size = mark;
     }
     return false;
@@ -278,8 +293,8 @@ static bool descend_to_target(const descent *goal, const crn_node *node, const u
 }
 
 bool crn_region_path_and_run(const crn_region *region, const void *address, const crn_class *type,
-                             size_t size, crn_buffer *path, crn_element_run *run) {
-    const descent goal = {type, size, path, run};
+                             size_t size, crn_buffer *path, crn_element_run *run, crn_path_doubts *doubts) {
+    const descent goal = {type, size, path, run, doubts};
     const size_t offset = (size_t)((uintptr_t)address - region->start);
     *run = (crn_element_run){0};
     if (!region->path)
@@ -293,5 +308,5 @@ bool crn_region_path_and_run(const crn_region *region, const void *address, cons
 bool crn_region_path(const crn_region *region, const void *address, const crn_class *type, size_t size,
                      crn_buffer *path) {
     crn_element_run run;
-    return crn_region_path_and_run(region, address, type, size, path, &run);
+    return crn_region_path_and_run(region, address, type, size, path, &run, &(crn_path_doubts){0});
 }

@@ -63,6 +63,12 @@ static uint8_t *resolve_member(crn_resolution *goal, const crn_class *type, uint
                       CRN_SHOW(step->name));
         return NULL;
     }
+    const bool *left_out = goal->save ? crn_left_out_of(goal->save, type, value) : NULL;
+    if (left_out && left_out[member - type->members] &&
+        (!goal->takes_defaults || member->is_arm || member->node->traits & CRN_OWNS)) {
+        crn_error_set(goal->error, CAIRN_ERROR_POINTER, "%s is not saved", member->options.name);
+        return NULL;
+    }
     /* A vacant slot is harmless to point at, but not to take a pointer from. Another arm's bytes must not
      * pass for a pointer at all. A save cannot ask `when`, so it names any arm that has the right type there.
      */

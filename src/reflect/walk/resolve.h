@@ -2,7 +2,7 @@
 #ifndef CRN_WALK_RESOLVE_H
 #define CRN_WALK_RESOLVE_H
 
-#include "reflect/types/access.h"
+#include "reflect/walk/visit.h"
 
 /* A member by its name or a former one; NULL if there is none. */
 const crn_member *crn_class_find_member(const crn_class *type, crn_span name);
@@ -21,6 +21,10 @@ typedef struct crn_resolution {
     bool avoid_callbacks;   /* the game's state is not complete yet */
     bool postponed;         /* set, with a NULL result and no error, if that stopped it */
     crn_view last_sequence; /* set to the last that the path leads through */
+    /* For a save that asks what its load will find: fail at a property that this visitor leaves out, unless
+     * its default will do. May be NULL. */
+    const crn_visitor *save;
+    bool takes_defaults;
 } crn_resolution;
 
 /* The address at the end of a path within one object, or NULL. The path never passes through a reference. */

@@ -48,8 +48,19 @@ static bool pass_by_edges(crn_visitor *visitor, const crn_view *view, crn_frame 
     return true;
 }
 
+static bool is_table_of_a_clone(const crn_visitor *visitor, const crn_node *node, const crn_frame *frame) {
+    if (node->form != CAIRN_I_FORM_TABLE_STATE)
+        return false;
+    while (frame->up)
+        frame = frame->up;
+    const crn_note *note = crn_note_find(&visitor->context->identities, frame->scope.owner, NULL);
+    return note && note->is_clone;
+}
+
 static bool visit_sequence(crn_visitor *visitor, const crn_node *node, const uint8_t *value, crn_frame *up) {
     crn_view view;
+    if (CRN_UNLIKELY(visitor->spares_clones_tables) && is_table_of_a_clone(visitor, node, up))
+        return true;
     if (CRN_UNLIKELY(visitor->avoids_callbacks) && crn_is_computed(node))
         return visitor->avoided = true;
     if (!crn_view_of(visitor->context, node, value, &up->scope, &view, visitor->error) ||
@@ -105,7 +116,7 @@ bool crn_visit_struct(crn_visitor *visitor, const crn_class *type, const uint8_t
     crn_frame frame = crn_struct_frame(up, value, value);
     if (frame.depth > visitor->context->host.limits.depth)
         return crn_fail_too_deep(visitor->context, visitor->error);
-    const bool *left_out = visitor->left_out ? visitor->left_out[type->id] : NULL;
+    const bool *left_out = crn_left_out_of(visitor, type, value);
     const bool vacant = crn_is_vacant(type, value);
     for (uint32_t i = 0; i < type->notable_count; i++) {
         const crn_member *member = frame.member = type->notable[i];

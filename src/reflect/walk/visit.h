@@ -3,6 +3,7 @@
 #define CRN_WALK_VISIT_H
 
 #include "reflect/types/access.h"
+#include "reflect/types/omissions.h"
 
 /* A callback returns false to stop the visit. Each is optional. */
 typedef struct crn_visitor {
@@ -30,7 +31,16 @@ typedef struct crn_visitor {
      * around it. What depends on such a callback is passed over, and `avoided` is set. */
     bool avoids_callbacks;
     bool avoided;
+    bool spares_clones_tables;
 } crn_visitor;
+
+/* By member, the properties that a save leaves out of one struct; NULL if there are none. */
+static inline const bool *crn_left_out_of(const crn_visitor *visitor, const crn_class *type,
+                                          const void *value) {
+    if (!visitor->left_out)
+        return NULL;
+    return crn_omitted_members_of(visitor->context->omissions, type, value, visitor->left_out[type->id]);
+}
 
 /* Whether a class's edges have all that is of interest. */
 static inline bool crn_edges_suffice(const crn_visitor *visitor, const crn_class *type) {

@@ -149,8 +149,16 @@ typedef struct crn_element_run {
  * at an address in it. False if there is none. */
 bool crn_region_path(const crn_region *region, const void *address, const crn_class *type, size_t size,
                      crn_buffer *path);
+
+/* What a path relies on that the walk alone cannot tell. */
+typedef struct crn_path_doubts {
+    uint32_t arms_to_pass; /* set it to pass over that many that fit, of the arms that callbacks choose */
+    bool has_chosen_arm;   /* it leads through such an arm */
+    bool is_conditional;   /* through any arm, a slot that may be vacant, or an array that is partly used */
+} crn_path_doubts;
+
 /* The same, which also gives the row of structs that the target is one of. */
 bool crn_region_path_and_run(const crn_region *region, const void *address, const crn_class *type,
-                             size_t size, crn_buffer *path, crn_element_run *run);
+                             size_t size, crn_buffer *path, crn_element_run *run, crn_path_doubts *doubts);
 
 #endif

@@ -1,0 +1,1 @@
+cairn_criterion_test(loadable_tests formats.c world.c transcript.c)
