@@ -111,6 +111,10 @@ const crn_section *crn_image_need(const cairn_image *image, const char *name, ca
     return NULL;
 }
 
+static uint32_t last_serial_of_section(const crn_section *section) {
+    return section->kind == CRN_SECTION_PACKAGE ? crn_package_last_serial(section->bytes) : 0;
+}
+
 /* After a section that had the serial `lost` has been replaced or removed. */
 static void update_last_serial(cairn_image *image, uint32_t lost, uint32_t gained) {
     if (gained >= image->last_serial) {
@@ -146,7 +150,13 @@ crn_section *crn_image_put(cairn_image *image, crn_span name, uint32_t kind, crn
     crn_section *section = CRN_ITEMS(&image->sections, crn_section) + place;
     crn_section filled = {.kind = kind, .bytes = bytes, .owner = crn_blob_retain(owner)};
     memcpy(filled.name, name.data, name.size);
-    filled.last_serial = kind == CRN_SECTION_PACKAGE ? crn_package_last_serial(bytes) : 0;
+    /* A lone package has no others whose serials a load must keep clear of, so it is not read until then. */
+    if (count + is_new > 1)
+        filled.last_serial = last_serial_of_section(&filled);
+    if (is_new && count == 1) {
+        crn_section *lone = CRN_ITEMS(&image->sections, crn_section);
+        image->last_serial = lone->last_serial = last_serial_of_section(lone);
+    }
     const uint32_t lost = is_new ? 0 : section->last_serial;
     if (is_new)
         memmove(section + 1, section, (count - place) * sizeof *section);

@@ -6,8 +6,8 @@
 #include "reflect/walk/walk.h"
 
 enum {
-    CRN_CACHED_OBJECTS = 512,      /* a graph of fewer is not worth it */
-    CRN_SCATTERED_OBJECTS = 16384, /* and for one of fewer, the first stage is enough */
+    CRN_CACHED_OBJECTS = 512,     /* a graph of fewer is not worth it */
+    CRN_SCATTERED_OBJECTS = 2048, /* and for one of fewer, the first stage is enough */
     CRN_FAR_AHEAD = 32,
     CRN_NEAR_AHEAD = 16,
     CRN_JUST_AHEAD = 8

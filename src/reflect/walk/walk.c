@@ -33,7 +33,7 @@ static bool outranks(const crn_class *a, const crn_class *b) {
     return a->id < b->id;
 }
 
-/* Everything but the plain case: a new object of a simple type, or one already reached as the same type. */
+/* Everything but the plain case: a new object, or one already reached as that type or a subtype. */
 static CRN_NOINLINE bool reach_carefully(crn_walk *walk, const uint8_t *address, const crn_class *type,
                                          bool is_root, unsigned flags) {
     cairn_context *context = walk->visitor.context;
@@ -63,16 +63,27 @@ static CRN_NOINLINE bool reach_carefully(crn_walk *walk, const uint8_t *address,
     return add_object(walk, identity, address, real ? real : type, flags | (real ? 0U : CRN_FOUND_UNSURE));
 }
 
+static bool is_reached_as_subtype(const crn_walk *walk, const crn_identity *identity, const crn_class *type) {
+    return identity->walk == walk->identities->walk && identity->found_as < CRN_MOST_CLASSES &&
+           crn_is_a(crn_class_at(walk->visitor.context, identity->found_as), type);
+}
+
 CRN_INLINE bool reach(crn_walk *walk, const uint8_t *address, const crn_class *type) {
     crn_identity *identity = crn_identity_slot(walk->identities, address);
     const bool reached = identity->walk == walk->identities->walk;
     if (reached && identity->found_as == type->id)
         return true;
-    if (reached || type->real_type || walk->picks_objects)
+    if (reached || walk->picks_objects)
+        return is_reached_as_subtype(walk, identity, type) || reach_carefully(walk, address, type, false, 0);
+    const crn_class *real = crn_real_class(walk, type, address);
+    if (!real)
         return reach_carefully(walk, address, type, false, 0);
+    /* The game's callback may have changed the table. */
+    if (type->real_type)
+        identity = crn_identity_slot(walk->identities, address);
     if (!identity->address && !(identity = crn_identity_put(walk->identities, address)))
         return crn_fail_memory(walk->visitor.error);
-    return add_object(walk, identity, address, type, 0);
+    return add_object(walk, identity, address, real, 0);
 }
 
 CRN_INLINE bool reach_oldest(crn_walk *walk) {
