@@ -195,12 +195,46 @@ static bool stays_blank(const grid_filler *fill, const filled_column *column) {
            crn_is_zero(fill->blank + column->offset, node->size);
 }
 
+/* Whether a value is made only of numbers whose bytes are the game's, however a struct lays them out. */
+static bool has_copied_parts(const crn_value_plan *plan) {
+    const crn_struct_plan *fields = plan->fields;
+    if (plan->shape->kind == CRN_ARRAY)
+        return plan->node->form == CAIRN_I_FORM_ARRAY && !plan->node->exists &&
+               plan->shape->detail == plan->node->fixed_count && plan->element &&
+               has_copied_parts(plan->element);
+    if (!fields)
+        return is_copied(plan);
+    if (!fields->live->is_uniform || fields->file->field_count != fields->live->member_count)
+        return false;
+    for (uint32_t i = 0; i < fields->file->field_count; i++)
+        if (!fields->fields[i].member || !has_copied_parts(&fields->fields[i].value))
+            return false;
+    return true;
+}
+
+static void copy_nested_columns(const grid_filler *fill, const crn_value_plan *plan, uint8_t *to, const uint8_t *from,
+                       size_t count) {
+    const crn_value_plan *element = plan->element;
+    if (plan->fields) {
+        for (uint32_t i = 0; i < plan->fields->file->field_count; i++) {
+            const crn_field_plan *field = &plan->fields->fields[i];
+            copy_nested_columns(fill, &field->value, to + field->offset, from + field->cell_offset, count);
+        }
+    } else if (element && !is_copied(element)) {
+        for (size_t i = 0; i < plan->node->fixed_count; i++)
+            copy_nested_columns(fill, element, to + i * element->node->size, from + i * element->shape->packed_size,
+                       count);
+    } else {
+        crn_copy_column(to, fill->view.stride, from, fill->cell_size, plan->node->size, count);
+    }
+}
+
 static bool fill_column(grid_filler *fill, const filled_column *column, filled_stretch stretch) {
     const bool is_flat = column->plan && column->plan->shape->packed_size;
     const bool has_room = column->plan && column->plan->shape->list_size;
-    if (is_flat && is_copied(column->plan)) {
-        crn_copy_column(stretch.to + column->offset, fill->view.stride, stretch.from + column->cell_offset,
-                        fill->cell_size, column->node->size, stretch.count);
+    if (is_flat && has_copied_parts(column->plan)) {
+        copy_nested_columns(fill, column->plan, stretch.to + column->offset, stretch.from + column->cell_offset,
+                   stretch.count);
         return true;
     }
     if (is_flat && !(column->node->traits & (CRN_OWNS | CRN_FOLLOWS | CRN_POINTS)))
