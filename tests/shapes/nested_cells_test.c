@@ -54,7 +54,8 @@ Test(nested_cells, each_part_reaches_its_member_and_skipped_ones_are_left_alone)
     cairn_context *cairn = cairn_context_create(NULL);
     ASSERT_OK(cairn_save_file(cairn, temp_path("save"), CAIRN_IN_PLACE(Chart, saved), NULL, &error));
     ASSERT_OK(cairn_load_file(cairn, temp_path("save"), CAIRN_IN_PLACE(Chart, loaded), NULL, &error));
-    ASSERT_OK(cairn_compare(cairn, CAIRN_IN_PLACE(Chart, saved), CAIRN_IN_PLACE(Chart, loaded), &error) == CAIRN_EQUAL);
+    ASSERT_OK(cairn_compare(cairn, CAIRN_IN_PLACE(Chart, saved), CAIRN_IN_PLACE(Chart, loaded), &error) ==
+              CAIRN_EQUAL);
     cr_assert(loaded.nooks[8][6].seen.unsaved == 5 && loaded.nooks[2][3].layers[1].unsaved == 5);
     cairn_context_destroy(cairn);
 }

@@ -20,6 +20,7 @@ void release_memory(void);
 #define STBDS_FREE(context, block) ((void)(block))
 #include <stb_ds.h>
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `item` */
 #define EACH(type, item, array) for (type *item = (array); item && item != (array) + arrlen(array); item++)
 
 const char *format(const char *pattern, ...) CAIRN_I_PRINTF(1, 2);
