@@ -54,12 +54,12 @@ static bool take_setting(char ***arguments, Options *options) {
         const char *value = equal(name, given) ? *++*arguments : given + strlen(name) + 1;
         if (!value || !*value)
             return refuse(format("%s needs a value", name));
+        if (setting->one && *setting->one)
+            return refuse(format("%s is given twice", name));
+        if (setting->one)
+            *setting->one = value;
         if (setting->many)
             arrput(*setting->many, value);
-        else if (*setting->one)
-            return refuse(format("%s is given twice", name));
-        else
-            *setting->one = value;
         return true;
     }
     return refuse(format("there is no option %s; the compiler's flags go after --", name));

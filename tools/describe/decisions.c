@@ -142,9 +142,9 @@ static void mark_own_lists(Job *job, const Call *call) {
     }
 }
 
-static Block *name_list_for(Job *job, Call *head) {
+static Block *name_list_for(Job *job, const char *name) {
     EACH (Block *, block, job->name_lists) {
-        if (equal((*block)->head->arguments[0], head->arguments[0]))
+        if (equal((*block)->head->arguments[0], name))
             return *block;
     }
     arrput(job->name_lists, allocate(sizeof(Block)));
@@ -173,7 +173,7 @@ static Block *open_block(Job *job, Call *head) {
     } else if (is_record) {
         complain(job, head->line, format("the headers have no struct %s", name));
     } else {
-        block = name_list_for(job, head);
+        block = name_list_for(job, name);
     }
     const bool has_options = arrlen(head->arguments) > 1;
     if (block->head &&

@@ -109,9 +109,8 @@ Element element_for(Job *job, CXType type, CXCursor declaration) {
     Rule *rule = rule_for(job, type, declaration);
     const bool is_unsized = is_array(type) && clang_getArraySize(clang_getCanonicalType(type)) <= 0;
     Element element = {.verdict = VERDICT_OPEN};
-    if (rule && equal(rule->call->name, "CAIRN_SKIP_EVERY") && !is_unsized) {
-        element = by_rule(rule);
-    } else if (is_read_only(type) || is_unsized) {
+    const bool is_skipped = rule && equal(rule->call->name, "CAIRN_SKIP_EVERY");
+    if (is_unsized || (is_read_only(type) && !is_skipped)) {
         element.verdict = VERDICT_OPEN;
     } else if (rule) {
         element = by_rule(rule);

@@ -212,8 +212,8 @@ static bool has_copied_parts(const crn_value_plan *plan) {
     return true;
 }
 
-static void copy_nested_columns(const grid_filler *fill, const crn_value_plan *plan, uint8_t *to, const uint8_t *from,
-                       size_t count) {
+static void copy_nested_columns(const grid_filler *fill, const crn_value_plan *plan, uint8_t *to,
+                                const uint8_t *from, size_t count) {
     const crn_value_plan *element = plan->element;
     if (plan->fields) {
         for (uint32_t i = 0; i < plan->fields->file->field_count; i++) {
@@ -222,8 +222,8 @@ static void copy_nested_columns(const grid_filler *fill, const crn_value_plan *p
         }
     } else if (element && !is_copied(element)) {
         for (size_t i = 0; i < plan->node->fixed_count; i++)
-            copy_nested_columns(fill, element, to + i * element->node->size, from + i * element->shape->packed_size,
-                       count);
+            copy_nested_columns(fill, element, to + i * element->node->size,
+                                from + i * element->shape->packed_size, count);
     } else {
         crn_copy_column(to, fill->view.stride, from, fill->cell_size, plan->node->size, count);
     }
@@ -233,8 +233,8 @@ static bool fill_column(grid_filler *fill, const filled_column *column, filled_s
     const bool is_flat = column->plan && column->plan->shape->packed_size;
     const bool has_room = column->plan && column->plan->shape->list_size;
     if (is_flat && has_copied_parts(column->plan)) {
-        copy_nested_columns(fill, column->plan, stretch.to + column->offset, stretch.from + column->cell_offset,
-                   stretch.count);
+        copy_nested_columns(fill, column->plan, stretch.to + column->offset,
+                            stretch.from + column->cell_offset, stretch.count);
         return true;
     }
     if (is_flat && !(column->node->traits & (CRN_OWNS | CRN_FOLLOWS | CRN_POINTS)))
