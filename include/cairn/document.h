@@ -45,7 +45,12 @@ typedef struct cairn_document_options {
     /* Told how much of a check, diff or merge is done, from 0 to 1. */
     void (*progress)(void *user, double fraction);
     void *user;
-    uintptr_t reserved[8];
+    /* For a diff. The first pairs objects by their places in the graph and not by their serials, as two
+     * peers' states need, or saves from either side of a cairn_forget_all. The second stops at one
+     * difference. */
+    bool by_place;
+    bool first_only;
+    uintptr_t reserved[7];
 } cairn_document_options;
 
 /* Checks every checksum and record, and that each reference has a target of the right type. */

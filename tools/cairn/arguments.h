@@ -20,6 +20,8 @@ typedef enum flag {
     FLAG_PREFER,
     FLAG_SCALE,
     FLAG_STRICT,
+    FLAG_BY_PLACE,
+    FLAG_FIRST,
     FLAG_PACKAGE,
     FLAG_KEY_FILE,
     FLAG_TYPES,

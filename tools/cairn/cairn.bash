@@ -24,6 +24,7 @@ _cairn() {
         case ${COMP_WORDS[1]} in
         check) choices+=' --strict' ;;
         convert) choices+=' --to --chunks --compress --encrypt --plain' ;;
+        diff) choices+=' --by-place --first' ;;
         cat) choices+=' --git' ;;
         merge) choices+=' --output --prefer --plain --git' ;;
         git-setup) choices+=' --pattern' ;;

@@ -164,7 +164,10 @@ static status run_set(session *tool) {
 }
 
 static status diff(session *tool, cairn_image *const *images, const cairn_document_options *options) {
-    const cairn_comparison result = cairn_image_diff(images[0], images[1], options, &tool->error);
+    cairn_document_options asked = *options;
+    asked.by_place = tool->arguments.values[FLAG_BY_PLACE] != NULL;
+    asked.first_only = tool->arguments.values[FLAG_FIRST] != NULL;
+    const cairn_comparison result = cairn_image_diff(images[0], images[1], &asked, &tool->error);
     if (result == CAIRN_INCOMPARABLE)
         report_error(tool);
     return status_of(result == CAIRN_EQUAL);
@@ -277,7 +280,8 @@ const command commands[] = {
      "its encoding, compression, encryption, comments and layout.",
      USUAL, 0, run_set},
     {"diff", "A B", "List the values that differ, by object and property.",
-     "Slot metadata is ignored. The exit status is 1 if there is a difference.", USUAL, 0, run_diff},
+     "Slot metadata is ignored. The exit status is 1 if there is a difference.",
+     USUAL | WITH(FLAG_BY_PLACE) | WITH(FLAG_FIRST), 0, run_diff},
     {"merge", "BASE OURS THEIRS", "Combine the changes that two sides made to one base.",
      "Conflicts are listed by path, and then nothing is written unless --prefer is given.\n"
      "To have git run it, see git-setup.",

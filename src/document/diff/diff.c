@@ -4,6 +4,7 @@
 #include "document/core/print.h"
 #include "document/diff/diff_values.h"
 #include "document/diff/pairing.h"
+#include "document/diff/placing.h"
 #include "package/tree/dynamic.h"
 
 enum {
@@ -22,13 +23,15 @@ static bool imports_equal(const crn_package *a, const crn_package *b) {
     return equal;
 }
 
-bool crn_differ_open(crn_differ *differ, crn_document *before, crn_document *after, bool is_exact) {
+bool crn_differ_open(crn_differ *differ, crn_document *before, crn_document *after,
+                     crn_pairing_rule pairing) {
     const cairn_allocator *allocator = &before->package->host->allocator;
     const crn_buffer empty = {.allocator = allocator};
     const bool same_schema = crn_span_equal(before->package->schema_bytes, after->package->schema_bytes);
     *differ = (crn_differ){.sides = {{differ, before, NULL, NULL, empty}, {differ, after, NULL, NULL, empty}},
                            .prefix = "",
-                           .is_exact = is_exact,
+                           .package = "",
+                           .is_exact = pairing == CRN_PAIR_EXACTLY,
                            .same_schema = same_schema,
                            .bytes_tell = same_schema && imports_equal(before->package, after->package),
                            .path = empty,
@@ -46,6 +49,8 @@ bool crn_differ_open(crn_differ *differ, crn_document *before, crn_document *aft
             return crn_fail_memory(before->model.error);
         memset(side->partners, 0xFF, count * sizeof *side->partners);
     }
+    if (pairing == CRN_PAIR_BY_PLACE)
+        return crn_placing_open(differ);
     if (crn_pair_by_identity(differ))
         differ->paths =
             CRN_NEW(&differ->arena, const char *, differ->has_anonymous ? before->package->object_count : 0);
@@ -53,6 +58,7 @@ bool crn_differ_open(crn_differ *differ, crn_document *before, crn_document *aft
 }
 
 void crn_differ_close(crn_differ *differ) {
+    crn_placing_close(differ->placing);
     crn_buffer_free(&differ->sides[0].text);
     crn_buffer_free(&differ->sides[1].text);
     crn_buffer_free(&differ->path);
@@ -118,6 +124,15 @@ static void reverse_indices(uint32_t *indices, size_t count) {
     }
 }
 
+static void compare_at_own_path(crn_differ *differ, uint32_t before) {
+    start_at_object(differ, 1, differ->sides[0].partners[before], CRN_NO_NAME);
+    if (differ->paths[before]) {
+        differ->path.size = 0;
+        crn_put_text(&differ->path, differ->paths[before]);
+    }
+    compare_objects(differ, before);
+}
+
 /* Empties the stack depth first. An object pushes its children in their order, so they are turned round for
  * the first to come off first. */
 static void compare_pending(crn_differ *differ) {
@@ -129,12 +144,7 @@ static void compare_pending(crn_differ *differ) {
         const uint32_t index = stack[count - 1];
         in_order = count - 1;
         differ->pending.size -= sizeof index;
-        start_at_object(differ, 1, differ->sides[0].partners[index], CRN_NO_NAME);
-        if (differ->paths[index]) {
-            differ->path.size = 0;
-            crn_put_text(&differ->path, differ->paths[index]);
-        }
-        compare_objects(differ, index);
+        compare_at_own_path(differ, index);
     }
     differ->pending.size = 0;
 }
@@ -173,6 +183,9 @@ static void report_lone_object(crn_differ *differ, int side, uint32_t index) {
 static void compare_roots(crn_differ *differ, crn_map *named) {
     const crn_package *first = crn_differ_package(differ, 0);
     const crn_package *second = crn_differ_package(differ, 1);
+    /* A lone root is usually called after a variable, which each peer may name as it likes. */
+    const bool goes_by_position =
+        differ->is_exact || (differ->placing && first->root_count == 1 && second->root_count == 1);
     crn_dictionary left = {.allocator = &first->host->allocator};
     if (!crn_dictionary_reserve(&left, first->root_count + 1) ||
         !crn_map_reserve(named, second->root_count + 1))
@@ -181,7 +194,7 @@ static void compare_roots(crn_differ *differ, crn_map *named) {
         crn_dictionary_put(&left, first->roots[i].name, i);
     for (uint32_t i = 0; i < second->root_count && crn_differ_goes_on(differ); i++) {
         const crn_root *root = &second->roots[i];
-        const size_t match = differ->is_exact ? i : crn_dictionary_get(&left, root->name);
+        const size_t match = goes_by_position ? i : crn_dictionary_get(&left, root->name);
         const bool is_paired = match < first->root_count;
         start_diff_path(differ, root->name);
         compare_refs(differ, is_paired ? &first->roots[match].ref : NULL, &root->ref);
@@ -199,15 +212,58 @@ static void compare_roots(crn_differ *differ, crn_map *named) {
     crn_dictionary_free(&left);
 }
 
+static void compare_roots_in_place(crn_differ *differ) {
+    crn_map named = {.allocator = differ->arena.allocator};
+    differ->placing->current = (crn_placed){{CRN_NONE, CRN_NONE}};
+    compare_roots(differ, &named);
+    crn_map_free(&named);
+}
+
+static void find_places(crn_differ *differ) {
+    crn_placing *placing = differ->placing;
+    compare_roots_in_place(differ);
+    for (size_t i = 0; crn_placing_reach(differ, i); i++) {
+        const crn_placed placed = placing->current = CRN_ITEMS(&placing->order, crn_placed)[i];
+        if (placed.objects[0] != CRN_NONE && placed.objects[1] != CRN_NONE &&
+            (placing->surveys[0].objects[placed.objects[0]].has_refs ||
+             crn_differ_package(differ, 0)->has_local_archetypes))
+            compare_at_own_path(differ, placed.objects[0]);
+    }
+    placing->is_final = true;
+}
+
+static void tell_diff_progress(const crn_differ *differ, size_t done, size_t count) {
+    if (done % PROGRESS_STEP == 0 && differ->options && differ->options->progress)
+        differ->options->progress(differ->options->user, (double)done / (double)count);
+}
+
+static bool run_by_place(crn_differ *differ) {
+    crn_placing *placing = differ->placing;
+    find_places(differ);
+    compare_roots_in_place(differ);
+    const size_t count = CRN_LENGTH(&placing->order, crn_placed);
+    for (size_t i = 0; i < count && crn_differ_goes_on(differ); i++) {
+        const crn_placed placed = placing->current = CRN_ITEMS(&placing->order, crn_placed)[i];
+        const int side = placed.objects[0] == CRN_NONE;
+        tell_diff_progress(differ, i, count);
+        if (placed.objects[!side] != CRN_NONE)
+            compare_at_own_path(differ, placed.objects[0]);
+        else if (crn_is_dropped(differ, side, placed.objects[side]))
+            report_lone_object(differ, side, placed.objects[side]);
+    }
+    return crn_model_ok(crn_differ_model(differ, 0));
+}
+
 bool crn_differ_run(crn_differ *differ) {
+    if (differ->placing)
+        return run_by_place(differ);
     const crn_package *first = crn_differ_package(differ, 0);
     const crn_package *second = crn_differ_package(differ, 1);
     crn_map named = {.allocator = &first->host->allocator};
     compare_roots(differ, &named);
     for (uint32_t i = 0; i < first->object_count && crn_differ_goes_on(differ); i++) {
         const uint32_t partner = differ->sides[0].partners[i];
-        if (i % PROGRESS_STEP == 0 && differ->options && differ->options->progress)
-            differ->options->progress(differ->options->user, (double)i / first->object_count);
+        tell_diff_progress(differ, i, first->object_count);
         if (crn_goes_by_place(differ, 0, i))
             continue;
         if (partner == CRN_NONE) {
@@ -257,7 +313,7 @@ bool crn_first_difference(const crn_package *a, const crn_package *b, cairn_erro
     const cairn_document_options options = {.report = keep_finding, .user = where};
     crn_error_clear(&error);
     if (crn_document_view(&first, a, &error) && crn_document_view(&second, b, &error) &&
-        crn_differ_open(&differ, &first, &second, true)) {
+        crn_differ_open(&differ, &first, &second, CRN_PAIR_EXACTLY)) {
         differ.options = &options;
         differ.stop_at_first = true;
         crn_differ_run(&differ);

@@ -2,7 +2,7 @@
  *
  * Objects pair up by given name, or else by serial. Dynamic lists and tables, whose serials mean nothing,
  * pair up when the comparison first finds them in the same place; they then wait on a stack, so a chain of
- * any length needs no recursion. */
+ * any length needs no recursion. On request every object goes by its place; see placing.h. */
 #ifndef CRN_DIFF_DIFF_H
 #define CRN_DIFF_DIFF_H
 
@@ -14,6 +14,12 @@
  * both values into `where`, which must be clear, with CAIRN_ERROR_CONFLICT; or else the error that stopped
  * it. Returns whether it filled `where`: it does not if every value is the same. */
 bool crn_first_difference(const crn_package *a, const crn_package *b, cairn_error *where);
+
+typedef enum crn_pairing_rule {
+    CRN_PAIR_BY_IDENTITY,
+    CRN_PAIR_EXACTLY, /* everything goes by serial and by position */
+    CRN_PAIR_BY_PLACE
+} crn_pairing_rule;
 
 typedef struct crn_diff_side {
     struct crn_differ *differ;
@@ -28,6 +34,7 @@ typedef struct crn_differ {
     crn_diff_side sides[2];
     /* Optional, and set after opening. */
     const char *prefix;
+    const char *package; /* that is being compared */
     const cairn_document_options *options;
     bool stop_at_first;
     /* In place of crn_match_elements. The indices that it gives need not rise. */
@@ -35,8 +42,9 @@ typedef struct crn_differ {
                                 const crn_value *after);
     void *matcher;
 
-    uint64_t count;     /* of differences so far */
-    const char **paths; /* for each anonymous object of the first side that has a partner */
+    uint64_t count;              /* of differences so far */
+    const char **paths;          /* for each anonymous object of the first side that has a partner */
+    struct crn_placing *placing; /* NULL unless objects pair by place; then any may have a path */
     bool is_exact;
     bool same_schema;
     bool has_anonymous;
@@ -53,9 +61,8 @@ static inline const crn_package *crn_differ_package(const crn_differ *differ, in
     return differ->sides[side].document->package;
 }
 
-/* Pairs the objects that are not anonymous. With `is_exact`, everything goes by serial and by position. Close
- * it whatever happens. */
-bool crn_differ_open(crn_differ *differ, crn_document *before, crn_document *after, bool is_exact);
+/* Pairs the objects that are not anonymous. Close it whatever happens. */
+bool crn_differ_open(crn_differ *differ, crn_document *before, crn_document *after, crn_pairing_rule pairing);
 void crn_differ_close(crn_differ *differ);
 
 /* Compares roots and objects, resetting both models as it goes. Returns false on a failure. */

@@ -4,16 +4,28 @@
 #include "document/core/print.h"
 #include "document/diff/alignment.h"
 #include "document/diff/pairing.h"
+#include "document/diff/place_references.h"
+#include "document/diff/placing.h"
 #include "package/tree/baseline.h"
 #include "package/tree/cells.h"
 #include "package/tree/convert.h"
 #include "package/tree/dynamic.h"
+
+static bool is_finding_places(const crn_differ *differ) {
+    return differ->placing && !differ->placing->is_final;
+}
 
 static const char *print_side(crn_differ *differ, int side, crn_operand operand) {
     crn_diff_side *at = &differ->sides[side];
     crn_buffer_clear(&at->text);
     if (!operand.value)
         return NULL;
+    /* A serial would mean another object on the other side. */
+    const char *place = differ->placing ? crn_place_of_target(differ, side, operand.value->leaf.ref) : NULL;
+    if (place) {
+        crn_put_text(&at->text, place);
+        return crn_buffer_text(&at->text);
+    }
     const crn_mark mark = crn_model_mark(&at->document->model);
     crn_show_briefly(at->document, &at->text, operand.shape, operand.value);
     crn_model_rewind(&at->document->model, mark);
@@ -21,7 +33,7 @@ static const char *print_side(crn_differ *differ, int side, crn_operand operand)
 }
 
 void crn_report_difference(crn_differ *differ, crn_operand before, crn_operand after) {
-    if (!crn_differ_goes_on(differ))
+    if (!crn_differ_goes_on(differ) || is_finding_places(differ))
         return;
     differ->count++;
     if (!differ->options || !differ->options->report)
@@ -58,6 +70,11 @@ static bool targets_agree(crn_differ *differ, crn_ref before, crn_ref after) {
 
 static bool leaves_agree(crn_differ *differ, crn_operand before, crn_operand after) {
     crn_dynamic leaf = after.value->leaf;
+    const crn_ref refs[2] = {before.value->leaf.ref, leaf.ref};
+    if (differ->placing && (refs[0].kind == CRN_REF_LOCAL || refs[1].kind == CRN_REF_LOCAL))
+        return crn_references_agree_by_place(differ, after.shape, refs);
+    if (differ->placing && before.shape->kind == CRN_LINK && after.shape->kind == CRN_LINK)
+        return crn_links_agree_by_place(differ, (crn_span[]){before.value->leaf.text, leaf.text});
     if (leaf.ref.kind == CRN_REF_LOCAL) {
         if (!targets_agree(differ, before.value->leaf.ref, leaf.ref))
             return false;
@@ -97,7 +114,7 @@ static void compare_structs(crn_differ *differ, crn_operand before, crn_operand 
         const uint32_t match = differ->same_schema ? i : crn_field_partner(new, i, old);
         const crn_operand sides[2] = {field_of(differ, 0, before, match), field_of(differ, 1, after, i)};
         const bool plainly_equal = differ->same_schema && sides[0].value && sides[1].value &&
-                                   sides[0].shape->kind < CRN_REF &&
+                                   sides[0].shape->kind < CRN_LINK &&
                                    sides[0].value->form == sides[1].value->form &&
                                    crn_leaves_equal(&sides[0].value->leaf, &sides[1].value->leaf);
         if (!plainly_equal)
@@ -142,7 +159,10 @@ static uint64_t ignore_target(void *user, crn_ref ref) {
 static uint64_t identify(void *user, crn_ref ref) {
     crn_diff_side *side = user;
     const uint32_t index = crn_target_of(side->document, ref);
-    if (index == CRN_NONE || !crn_is_anonymous(side->document, index)) {
+    const crn_differ *differ = side->differ;
+    if (is_finding_places(differ) && index != CRN_NONE && side->partners[index] == CRN_NONE)
+        return differ->placing->surveys[side - differ->sides].objects[index].print;
+    if (index == CRN_NONE || differ->placing || !crn_is_anonymous(side->document, index)) {
         const bool is_first = side == side->differ->sides;
         if (is_first || index == CRN_NONE)
             return index;
@@ -175,6 +195,9 @@ static const uint32_t *match_lists(crn_differ *differ, crn_operand before, crn_o
 }
 
 static void compare_lists(crn_differ *differ, crn_operand before, crn_operand after) {
+    if (is_finding_places(differ) &&
+        crn_offer_lists(differ, after.shape->element, (const crn_value *[]){before.value, after.value}))
+        return;
     const uint32_t *matches = match_lists(differ, before, after);
     uint32_t next = 0;
     for (uint32_t i = 0; i <= before.value->count && crn_differ_goes_on(differ); i++) {

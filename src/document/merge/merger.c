@@ -181,7 +181,7 @@ static bool list_subjects(crn_merger *merger) {
 static bool open_across(crn_merger *merger) {
     crn_differ *differ = &merger->across;
     if (!crn_differ_open(differ, &merger->sides[CRN_OURS].original, &merger->sides[CRN_THEIRS].original,
-                         false))
+                         CRN_PAIR_BY_IDENTITY))
         return false;
     differ->stop_at_first = true;
     for (const crn_subject *at = merger->subjects; at != merger->subjects + merger->subject_count; at++) {
@@ -225,7 +225,8 @@ bool crn_merger_open(crn_merger *merger, crn_task *task, const crn_span packages
         done = open_mapped(merger, &sides[i]);
     for (int i = 0; done && i < 2; i++) {
         crn_differ *differ = &merger->from_base[i];
-        done = crn_differ_open(differ, &sides[CRN_BASE].original, &sides[CRN_OURS + i].original, false);
+        done = crn_differ_open(differ, &sides[CRN_BASE].original, &sides[CRN_OURS + i].original,
+                               CRN_PAIR_BY_IDENTITY);
         differ->prefix = prefix;
         done = done && (!differ->has_anonymous || crn_pair_containers(differ));
     }
