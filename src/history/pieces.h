@@ -1,18 +1,18 @@
 /* A piece is one package's bytes as the history stores them: a key, which stands alone, or a difference from
  * another piece, its base.
  *
- * The pieces after a key are numbered from 1. Written in base CRN_FANOUT, a number less its lowest digit that
- * is not 0 is that of the base. So any piece is at most CRN_DEEPEST_PIECE differences from its key, and most
- * are close in time to their bases. A piece holds its base, which therefore outlives its own frame. */
+ * The pieces of a series are numbered from its key, which is 0. Every CRN_STRIDE-th is a *milestone*, whose
+ * base is the milestone before it, and the base of any other is the piece before it. Differences from one
+ * frame to the next are the smallest, and milestones keep every piece within 14 steps of its key. A piece
+ * holds its base, which therefore outlives its own frame. */
 #ifndef CRN_HISTORY_PIECES_H
 #define CRN_HISTORY_PIECES_H
 
 #include "package/image/compression.h"
 
 enum {
-    CRN_FANOUT = 8,
-    CRN_DEEPEST_PIECE = 2,
-    CRN_KEY_PERIOD = CRN_FANOUT * CRN_FANOUT
+    CRN_STRIDE = 8,
+    CRN_SERIES_LENGTH = CRN_STRIDE * CRN_STRIDE
 };
 
 typedef struct crn_piece {
@@ -21,11 +21,9 @@ typedef struct crn_piece {
     size_t size;
     size_t plain_size;
     uint8_t number;
-    uint8_t depth;
     uint8_t bytes[];
 } crn_piece;
 
-/* The last piece of one depth to be packed or unpacked, which the next is likely to need. */
 typedef struct crn_unpacked {
     const crn_piece *piece; /* may be NULL */
     crn_buffer bytes;
@@ -36,8 +34,9 @@ typedef struct crn_store {
     size_t bytes; /* of all that it holds, which the owner may add to */
     crn_compressor compressor;
     crn_decompressor decompressor;
-    crn_unpacked unpacked[CRN_DEEPEST_PIECE + 1];
-    crn_buffer packed;
+    /* The last of each sort to be packed or unpacked, which the next is likely to need. */
+    crn_unpacked milestone, step;
+    crn_buffer scratch;
 } crn_store;
 
 void crn_store_init(crn_store *store, const cairn_allocator *allocator);
