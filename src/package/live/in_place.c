@@ -28,14 +28,27 @@ bool crn_load_in_place(crn_load *load, uint32_t index, uint8_t *address, const c
     return true;
 }
 
+/* Most rows of a map are the same in both states, so whole blocks of them are passed over. */
+static void swap_rows(const crn_undo *undo) {
+    const size_t rows_in_block = 32;
+    const size_t stride = undo->element->size;
+    const size_t size = undo->count * stride;
+    for (size_t start = 0, end; start < size; start = end) {
+        end = size - start < rows_in_block * stride ? size : start + rows_in_block * stride;
+        if (memcmp(undo->address + start, undo->saved + start, end - start) == 0)
+            continue;
+        for (size_t at = start; at < end; at += stride)
+            if (memcmp(undo->address + at, undo->saved + at, stride) != 0)
+                crn_swap_values(undo->element, undo->address + at, undo->saved + at);
+    }
+}
+
 void crn_swap_state(const crn_decoder *decoder, bool to_old) {
     const size_t count = CRN_LENGTH(&decoder->undo, crn_undo);
     for (size_t i = 0; i < count; i++) {
         const crn_undo *undo = &CRN_ITEMS(&decoder->undo, crn_undo)[to_old ? count - 1 - i : i];
         if (undo->element) {
-            const size_t stride = undo->element->size;
-            for (size_t at = 0; at < undo->count * stride; at += stride)
-                crn_swap_values(undo->element, undo->address + at, undo->saved + at);
+            swap_rows(undo);
             continue;
         }
         if (undo->type) {
