@@ -6,7 +6,8 @@ static const crn_span no_base = {NULL, 0};
 
 void crn_store_init(crn_store *store, const cairn_allocator *allocator) {
     const crn_buffer empty = {.allocator = allocator};
-    *store = (crn_store){.allocator = allocator, .milestone = {NULL, empty}, .step = {NULL, empty}, .scratch = empty};
+    *store = (crn_store){
+        .allocator = allocator, .milestone = {NULL, empty}, .step = {NULL, empty}, .scratch = empty};
 }
 
 void crn_store_free(crn_store *store) {
@@ -102,7 +103,8 @@ static crn_piece *pack_piece(crn_store *store, crn_piece *base, crn_span plain, 
         if (base && !bring_to_hand(store, base, error))
             return NULL;
         crn_buffer_clear(&store->scratch);
-        if (!crn_compress_against(&store->compressor, bytes_at_hand(store, base), plain, &store->scratch, error))
+        if (!crn_compress_against(&store->compressor, bytes_at_hand(store, base), plain, &store->scratch,
+                                  error))
             return NULL;
         packed = crn_buffer_span(&store->scratch);
     }
@@ -111,10 +113,7 @@ static crn_piece *pack_piece(crn_store *store, crn_piece *base, crn_span plain, 
         (void)crn_fail_memory(error);
         return NULL;
     }
-    *piece = (crn_piece){.base = base,
-                         .holds = 1,
-                         .size = packed.size,
-                         .plain_size = plain.size};
+    *piece = (crn_piece){.base = base, .holds = 1, .size = packed.size, .plain_size = plain.size};
     memcpy(piece->bytes, packed.data, packed.size);
     if (base)
         base->holds++;

@@ -38,7 +38,8 @@ typedef struct crn_graph_survey {
 bool crn_survey_both(crn_graph_survey surveys[2], crn_document *const documents[2], crn_arena *arena);
 
 static inline const crn_chain_hop *crn_hops_of(const crn_graph_survey *survey, uint32_t object) {
-    return survey->hops.data ? CRN_ITEMS(&survey->hops, crn_chain_hop) + survey->objects[object].first_hop : NULL;
+    return survey->hops.data ? CRN_ITEMS(&survey->hops, crn_chain_hop) + survey->objects[object].first_hop
+                             : NULL;
 }
 
 /* Where an object's hop of that way leads, or CRN_NONE. */
