@@ -28,6 +28,7 @@ static bool copy_roots(cairn_history *history, cairn_root roots, cairn_error *er
     for (size_t i = 0; done && i < count; i++)
         done = copy_root(&history->arena, crn_root_at(&opened, i), &copies[i]);
     history->roots = cairn_roots(copies, count);
+    history->listing = (crn_listing){.history = history, .roots = history->roots};
     crn_buffer_free(&opened.list);
     return done || crn_fail_memory(error);
 }
@@ -74,6 +75,7 @@ void cairn_history_destroy(cairn_history *history) {
     if (!history)
         return;
     const cairn_allocator allocator = history->host.allocator;
+    crn_unlist_history(&history->listing);
     cairn_history_clear(history);
     crn_shelving_free(&history->shelving);
     crn_store_free(&history->store);
@@ -222,8 +224,9 @@ bool cairn_history_push(cairn_history *history, uint64_t frame, cairn_error *err
     error = crn_error_begin(error, &spare);
     crn_moment moment = {.frame = frame};
     history->moments.failed = false;
-    if (!capture_moment(history, &moment, error) ||
-        !(crn_reserve(&history->moments, sizeof moment) || crn_fail_memory(error))) {
+    if (!crn_reserve(&history->moments, sizeof moment) || !crn_list_history(history->context, &history->listing))
+        return crn_fail_memory(error);
+    if (!capture_moment(history, &moment, error)) {
         release_moment(history, &moment);
         return false;
     }

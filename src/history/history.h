@@ -4,8 +4,8 @@
 
 #include <cairn/history.h>
 
+#include "history/registry.h"
 #include "history/shelf.h"
-#include "reflect/types/closure.h"
 
 typedef struct crn_moment {
     uint64_t frame;
@@ -26,6 +26,7 @@ struct cairn_history {
     crn_buffer moments; /* crn_moment, by rising frame */
     size_t dropped;     /* from the start of `moments` */
     uint64_t current;
+    crn_listing listing;
 };
 
 static inline size_t crn_moment_count(const cairn_history *history) {

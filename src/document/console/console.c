@@ -1,8 +1,10 @@
-/* The debug command's entry point, which lends it the one thing that needs a package: the round trip. */
+/* The debug command's entry point, which lends it what needs a package or a history. */
+#include <cairn/history.h>
 #include <cairn/inspect.h>
+#include <inttypes.h>
 
 #include "base/error.h"
-#include "reflect/inspect/command.h"
+#include "document/console/last_change.h"
 
 /* A second set of roots, all pointers, for a copy of the graph. */
 static bool make_twins(crn_inspector *inspector, cairn_root *twins) {
@@ -49,10 +51,18 @@ static bool round_trip(crn_console *console) {
     return cairn_free(context, twins, equal ? inspector->error : NULL) && equal;
 }
 
+static bool tell_digest(crn_console *console) {
+    uint64_t digest;
+    if (!cairn_digest(console->inspector.context, console->roots, &digest, console->inspector.error))
+        return false;
+    crn_put_format(&console->inspector.out, "%016" PRIx64 "\n", digest);
+    return true;
+}
+
 bool cairn_command(cairn_context *context, cairn_root roots, const char *line, cairn_buffer *answer,
                    cairn_error *error) {
     cairn_error spare;
-    crn_console console = {.roots = roots, .round_trip = round_trip};
+    crn_console console = {.roots = roots, .round_trip = round_trip, .digest = tell_digest, .last_change = crn_tell_last_change};
     const bool done =
         crn_inspector_open(&console.inspector, context, roots, crn_error_begin(error, &spare)) &&
         crn_run_command(&console, crn_span_of(line ? line : ""));

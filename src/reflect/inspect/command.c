@@ -314,6 +314,15 @@ static bool run_round_trip(crn_console *console, crn_span argument) {
     return console->round_trip(console);
 }
 
+static bool run_digest(crn_console *console, crn_span argument) {
+    (void)argument;
+    return console->digest(console);
+}
+
+static bool run_when(crn_console *console, crn_span argument) {
+    return console->last_change(console, argument);
+}
+
 static bool run_help(crn_console *console, crn_span argument) {
     (void)argument;
     for (size_t i = 0; crn_verb_at(i); i++)
@@ -335,6 +344,8 @@ const crn_verb *crn_verb_at(size_t index) {
         {"refs", "PATH", "list what points at or into it", CRN_TAKES_PATH, run_refs},
         {"audit", "[TYPE]", "list the bytes that nothing describes", CRN_TAKES_TYPE, run_audit},
         {"roundtrip", "", "save, load and compare in memory", CRN_TAKES_NOTHING, run_round_trip},
+        {"digest", "", "show a hash of the state, to compare with a peer's", CRN_TAKES_NOTHING, run_digest},
+        {"when", "PATH", "show the frame in which a value last changed", CRN_TAKES_PATH, run_when},
         {"help", "", "show this", CRN_TAKES_NOTHING, run_help},
     };
     return index < CRN_COUNT(verbs) ? &verbs[index] : NULL;

@@ -7,8 +7,10 @@
 typedef struct crn_console {
     crn_inspector inspector;
     cairn_root roots;
-    /* Saving and loading belong to the layer above, which supplies this. */
+    /* Saving and loading belong to the layers above, which supply these. */
     bool (*round_trip)(struct crn_console *console);
+    bool (*digest)(struct crn_console *console);
+    bool (*last_change)(struct crn_console *console, crn_span path);
 } crn_console;
 
 typedef enum crn_argument {

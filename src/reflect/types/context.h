@@ -29,6 +29,7 @@ typedef enum crn_attachment_slot {
     CRN_ATTACHED_ENCODING,
     CRN_ATTACHED_BASELINES,
     CRN_ATTACHED_REMEDIES,
+    CRN_ATTACHED_HISTORIES,
     CRN_ATTACHED_WARNINGS, /* those that the development checks have given */
     CRN_ATTACHMENT_COUNT
 } crn_attachment_slot;
