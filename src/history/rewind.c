@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "history/history.h"
-#include "reflect/types/access.h"
+#include "package/live/restore.h"
 
 typedef struct later_serial {
     const void *address;
@@ -39,29 +39,31 @@ static void give_serials_back(crn_identities *identities, uint32_t last, const c
     identities->last_serial = last;
 }
 
-/* A load forgets the old state only when it is told that the game is done with it. */
-static void leave_to_the_game(void *user) {
-    (void)user;
+static bool load_frame_bytes(cairn_history *history, crn_span bytes, cairn_load_options options, cairn_error *error) {
+    crn_roots roots;
+    options.package = history->options.package;
+    const crn_restore_request request = {.roots = &roots, .bytes = bytes, .options = &options, .forgets_old_state = true};
+    const bool done = crn_roots_open(history->context, history->roots, CRN_NAMES_GIVEN, &roots, error) &&
+                      crn_restore(history->context, &request, error);
+    crn_buffer_free(&roots.list);
+    return done;
 }
 
 static bool load_moment(cairn_history *history, const crn_moment *moment, cairn_load_options options,
                         cairn_error *error) {
     crn_identities *identities = &history->context->identities;
     const uint32_t last_serial = identities->last_serial;
+    crn_blob *blob = crn_unpack_in_series(&history->store, moment->piece, error);
+    if (!blob)
+        return false;
     crn_buffer withdrawn = {.allocator = &history->host.allocator};
-    cairn_image image;
-    crn_image_init(&image, &history->host);
-    options.package = history->options.package;
-    if (!options.dispose && !options.free_old)
-        options.dispose = leave_to_the_game;
-    const bool done =
-        crn_put_moment(history, moment, &image, error) &&
-        (withdraw_serials(identities, moment->last_serial, &withdrawn) || crn_fail_memory(error)) &&
-        cairn_restore(history->context, &image, history->roots, &options, error);
+    const bool done = withdraw_serials(identities, moment->last_serial, &withdrawn)
+                          ? load_frame_bytes(history, (crn_span){crn_blob_bytes(blob), moment->piece->plain_size}, options, error)
+                          : crn_fail_memory(error);
     if (!done)
         give_serials_back(identities, last_serial, &withdrawn);
     crn_buffer_free(&withdrawn);
-    crn_image_clear(&image);
+    crn_blob_release(blob);
     return done;
 }
 

@@ -121,6 +121,18 @@ Test(history, a_serial_from_the_undone_future_does_not_stick_to_its_address) {
         cr_assert_str_eq(first[i], second[i]);
 }
 
+Test(history, the_old_state_is_forgotten_even_if_the_game_frees_it_later) {
+    char name[CAIRN_NAME_SIZE], reused[CAIRN_NAME_SIZE];
+    play_frames(0, 0);
+    const Army old = peer.army;
+    ASSERT_OK(cairn_history_restore(history, 0, NULL, &error));
+    ASSERT_OK(cairn_get_name(peer.context, CAIRN_TYPE_OF(Unit), peer.army.units[0], name, &error));
+    ASSERT_OK(cairn_get_name(peer.context, CAIRN_TYPE_OF(Unit), old.units[0], reused, &error));
+    cr_assert_str_neq(reused, name);
+    for (int i = 0; i < old.count; i++)
+        free(old.units[i]);
+}
+
 static bool refuse(void *user, cairn_error *refusal) {
     *(bool *)user = cairn_image_has(peer.packages, "cellar");
     return cairn_refuse(refusal, "not now");

@@ -48,7 +48,8 @@ bool crn_reserve_identities(crn_load *load) {
 static bool replaces_old_state(const crn_load *load) {
     const cairn_load_options *options = load->request->options;
     return options->mode == CAIRN_LOAD_REPLACE &&
-           (options->dispose || options->free_old || load->decoder.has_managed_roots);
+           (options->dispose || options->free_old || load->decoder.has_managed_roots ||
+            load->request->forgets_old_state);
 }
 
 static uint8_t *old_value_of(const crn_decoder *decoder, const crn_live_root *root) {

@@ -20,6 +20,7 @@ typedef struct crn_restore_request {
     void (*locate)(const struct crn_restore_request *request, cairn_error *error);
     const void *source;          /* for `locate` */
     cairn_missing_list *missing; /* if set, this is filled in and nothing is loaded */
+    bool forgets_old_state;      /* even if the game does not dispose of it here */
 } crn_restore_request;
 
 bool crn_restore(cairn_context *context, const crn_restore_request *request, cairn_error *error);
