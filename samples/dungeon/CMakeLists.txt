@@ -1,4 +1,5 @@
-add_executable(dungeon bot.c check.c digest.c generate.c journal.c main.c map.c mods.c rules.c save.c stb_ds.c)
+add_executable(dungeon bot.c check.c digest.c generate.c journal.c main.c map.c mods.c rules.c save.c stb_ds.c
+    undo.c)
 cairn_describe(dungeon HEADER game.h TYPE World Journal Zone Mod DECISIONS decisions.c OUTPUT types.c)
 cairn_strict(dungeon)
 target_compile_definitions(dungeon PRIVATE DUNGEON_DATA="${PROJECT_SOURCE_DIR}/data")

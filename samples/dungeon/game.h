@@ -136,6 +136,7 @@ typedef struct Game {
     cairn_context *cairn;
     cairn_bus *bus;
     cairn_storage *storage;
+    cairn_history *history;
     /* Tells the player of something that is no part of the game, such as a finished save. */
     void (*notify)(struct Game *game, bool is_problem, const char *text);
     void *display;               /* for `notify` */
@@ -186,7 +187,15 @@ bool is_worth_taking(const Creature *creature, const Item *item);
 bool walk(Game *game, Point direction);
 bool drink(Game *game);
 bool take_stairs(Game *game);
-bool end_turn(Game *game, cairn_error *error); /* fails if a new life was due and could not begin */
+/* Fails if a new life was due and could not begin, or the turn could not be remembered. */
+bool end_turn(Game *game, cairn_error *error);
+
+/* undo.c. The history starts anew with a new game and with each load. */
+bool open_history(Game *game, cairn_root roots, cairn_error *error);
+bool start_history(Game *game, cairn_error *error);
+bool remember_turn(Game *game, cairn_error *error);
+bool undo_turns(Game *game, uint64_t turns, cairn_error *error);
+bool redo_turn(Game *game, cairn_error *error);
 
 /* bot.c */
 void act_as_bot(Game *game);

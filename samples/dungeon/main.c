@@ -25,6 +25,7 @@ static const char help[] =
     "  --saves DIR      keep slots in DIR, whatever the settings say\n"
     "  --load SLOT      load DIR/SLOT.cairn\n"
     "  --bot TURNS      let the bot play; for autosave, a turn is one second\n"
+    "  --rewind TURNS   undo that many of them\n"
     "  --console CMD    run a debug command, such as 'get player.hp' or 'help'; may be repeated\n"
     "  --save SLOT      save to DIR/SLOT.cairn\n"
     "  --format FORMAT  write saves as text, binary or json\n"
@@ -38,7 +39,7 @@ static const char help[] =
 typedef struct Arguments {
     SaveSettings settings;
     cairn_format format;
-    uint64_t seed, turns;
+    uint64_t seed, turns, rewind;
     const char *load, *save;
     const char **commands;
     bool has_seed, has_steps, digest;
@@ -68,7 +69,7 @@ static int read_format(const char *text, Arguments *arguments) {
 }
 
 static int read_option(const char *option, const char *value, Arguments *arguments) {
-    const char *seed = NULL, *turns = NULL, *format = NULL, *command = NULL, *mod = NULL;
+    const char *seed = NULL, *turns = NULL, *rewind = NULL, *format = NULL, *command = NULL, *mod = NULL;
     const struct {
         const char *name;
         const char **value;
@@ -79,6 +80,7 @@ static int read_option(const char *option, const char *value, Arguments *argumen
                    {"--data", &arguments->settings.data},
                    {"--load", &arguments->load},
                    {"--bot", &turns},
+                   {"--rewind", &rewind},
                    {"--console", &command},
                    {"--save", &arguments->save},
                    {"--format", &format}};
@@ -90,13 +92,15 @@ static int read_option(const char *option, const char *value, Arguments *argumen
         return misuse(option, "needs a value");
     *options[i].value = value;
     arguments->has_seed |= seed != NULL;
-    arguments->has_steps |= turns || command || arguments->save;
+    arguments->has_steps |= turns || rewind || command || arguments->save;
     if (command)
         arrput(arguments->commands, command);
     if (mod)
         arrput(arguments->settings.mods, mod);
     if (seed || turns)
         return read_number(option, value, seed ? &arguments->seed : &arguments->turns);
+    if (rewind)
+        return read_number(option, value, &arguments->rewind);
     return format ? read_format(format, arguments) : GO_ON;
 }
 
@@ -140,6 +144,8 @@ static bool run_bot(Game *game, uint64_t turns, cairn_error *error) {
 static bool run_steps(Game *game, const Arguments *arguments, cairn_error *error) {
     if (!run_bot(game, arguments->turns, error))
         return false;
+    if (arguments->rewind && !undo_turns(game, arguments->rewind, error))
+        return false;
     for (ptrdiff_t i = 0; i < arrlen(arguments->commands); i++) {
         cairn_buffer answer = {0};
         if (!run_command(game, arguments->commands[i], &answer, error))
@@ -164,7 +170,7 @@ static bool start(Game *game, const Arguments *arguments, bool on_screen, cairn_
         return finish_requests(game);
     }
     game->world.random = on_screen && !arguments->has_seed ? (uint64_t)time(NULL) : arguments->seed;
-    return begin_life(game, error);
+    return begin_life(game, error) && start_history(game, error);
 }
 
 static int run(const Arguments *arguments, bool on_screen) {

@@ -238,7 +238,7 @@ static void act(Game *game, Creature *creature) {
     creature->at = best;
 }
 
-bool end_turn(Game *game, cairn_error *error) {
+static bool let_time_pass(Game *game, cairn_error *error) {
     Level *level = game->world.level;
     for (ptrdiff_t i = 0; i < arrlen(level->creatures); i++) {
         Creature *creature = level->creatures[i];
@@ -260,4 +260,8 @@ bool end_turn(Game *game, cairn_error *error) {
         add_wanderer(game, level);
     look_around(level, game->player->at);
     return true;
+}
+
+bool end_turn(Game *game, cairn_error *error) {
+    return let_time_pass(game, error) && remember_turn(game, error);
 }

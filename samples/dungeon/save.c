@@ -36,6 +36,14 @@ static void on_result(void *user, const cairn_message *message) {
     }
 }
 
+static void on_loaded(void *user, const cairn_message *message) {
+    Game *game = user;
+    cairn_error error;
+    (void)message;
+    if (!start_history(game, &error))
+        game->notify(game, true, error.message);
+}
+
 static void on_warning(void *user, const cairn_error *warning) {
     Game *game = user;
     char text[sizeof warning->message + 16];
@@ -133,6 +141,8 @@ bool open_game(Game *game, const SaveSettings *settings, cairn_error *error) {
            cairn_bus_join(game->bus, "world", WORLD_ROOT(game), on_world_message, game, error) &&
            cairn_bus_join(game->bus, "journal", JOURNAL_ROOT(game), NULL, NULL, error) &&
            cairn_bus_subscribe(game->bus, "storage:*", on_result, game, error) &&
+           cairn_bus_subscribe(game->bus, CAIRN_TOPIC_LOAD_COMPLETE, on_loaded, game, error) &&
+           open_history(game, ALL_ROOTS(game), error) &&
            mount_data(game, settings->data, error) && mount_mods(game, settings, error) &&
            start_storage(game, settings, error);
 }
@@ -140,6 +150,7 @@ bool open_game(Game *game, const SaveSettings *settings, cairn_error *error) {
 void close_game(Game *game) {
     if (game->storage)
         free_world(game);
+    cairn_history_destroy(game->history);
     cairn_storage_destroy(game->storage);
     cairn_bus_destroy(game->bus);
     cairn_context_destroy(game->cairn);

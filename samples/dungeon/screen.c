@@ -26,6 +26,12 @@ static void show_help(Display *display) {
     while (next_key(display, ESCAPE) == ERR);
 }
 
+static void travel_in_time(Game *game, bool is_undo) {
+    cairn_error error;
+    if (!(is_undo ? undo_turns(game, 1, &error) : redo_turn(game, &error)))
+        game->notify(game, true, error.message);
+}
+
 /* Returns whether the key took a turn. */
 static bool obey(Display *display, int key) {
     Game *game = display->game;
@@ -43,6 +49,10 @@ static bool obey(Display *display, int key) {
             return false;
         cairn_storage_mark_dirty(game->storage);
         return true;
+    case 'z':
+    case 'Z':
+        travel_in_time(game, key == 'z');
+        return false;
     case KEY_F(5):
         request_save(game, CAIRN_QUICKSAVE);
         return false;

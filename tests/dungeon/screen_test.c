@@ -57,6 +57,26 @@ static const char *picture(void) {
     return shell(0, TMUX "capture-pane -p -e -S 0 -E 21");
 }
 
+Test(screen, turns_are_undone_and_redone_until_a_new_move_is_made) {
+    static char earlier[1 << 16];
+    need_a_screen();
+    start("--seed 7");
+    press("z");
+    see("cannot go back before turn 0");
+    press("-N 20 a");
+    see("Turn 20");
+    (void)snprintf(earlier, sizeof earlier, "%s", picture());
+    press("-N 130 a");
+    see("Turn 150");
+    press("-N 131 z");
+    see("Turn 19");
+    press("Z");
+    see("Turn 20");
+    assert_prints(earlier, picture());
+    press(". Z");
+    see("there is no turn to redo");
+}
+
 Test(screen, a_game_that_is_saved_and_quit_comes_back_to_the_same_screen) {
     static char saved[1 << 16];
     need_a_screen();
