@@ -142,9 +142,8 @@ bool open_game(Game *game, const SaveSettings *settings, cairn_error *error) {
            cairn_bus_join(game->bus, "journal", JOURNAL_ROOT(game), NULL, NULL, error) &&
            cairn_bus_subscribe(game->bus, "storage:*", on_result, game, error) &&
            cairn_bus_subscribe(game->bus, CAIRN_TOPIC_LOAD_COMPLETE, on_loaded, game, error) &&
-           open_history(game, ALL_ROOTS(game), error) &&
-           mount_data(game, settings->data, error) && mount_mods(game, settings, error) &&
-           start_storage(game, settings, error);
+           open_history(game, ALL_ROOTS(game), error) && mount_data(game, settings->data, error) &&
+           mount_mods(game, settings, error) && start_storage(game, settings, error);
 }
 
 void close_game(Game *game) {

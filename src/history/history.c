@@ -224,7 +224,8 @@ bool cairn_history_push(cairn_history *history, uint64_t frame, cairn_error *err
     error = crn_error_begin(error, &spare);
     crn_moment moment = {.frame = frame};
     history->moments.failed = false;
-    if (!crn_reserve(&history->moments, sizeof moment) || !crn_list_history(history->context, &history->listing))
+    if (!crn_reserve(&history->moments, sizeof moment) ||
+        !crn_list_history(history->context, &history->listing))
         return crn_fail_memory(error);
     if (!capture_moment(history, &moment, error)) {
         release_moment(history, &moment);

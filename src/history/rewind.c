@@ -39,10 +39,12 @@ static void give_serials_back(crn_identities *identities, uint32_t last, const c
     identities->last_serial = last;
 }
 
-static bool load_frame_bytes(cairn_history *history, crn_span bytes, cairn_load_options options, cairn_error *error) {
+static bool load_frame_bytes(cairn_history *history, crn_span bytes, cairn_load_options options,
+                             cairn_error *error) {
     crn_roots roots;
     options.package = history->options.package;
-    const crn_restore_request request = {.roots = &roots, .bytes = bytes, .options = &options, .forgets_old_state = true};
+    const crn_restore_request request = {
+        .roots = &roots, .bytes = bytes, .options = &options, .forgets_old_state = true};
     const bool done = crn_roots_open(history->context, history->roots, CRN_NAMES_GIVEN, &roots, error) &&
                       crn_restore(history->context, &request, error);
     crn_buffer_free(&roots.list);
@@ -57,9 +59,11 @@ static bool load_moment(cairn_history *history, const crn_moment *moment, cairn_
     if (!blob)
         return false;
     crn_buffer withdrawn = {.allocator = &history->host.allocator};
-    const bool done = withdraw_serials(identities, moment->last_serial, &withdrawn)
-                          ? load_frame_bytes(history, (crn_span){crn_blob_bytes(blob), moment->piece->plain_size}, options, error)
-                          : crn_fail_memory(error);
+    const bool done =
+        withdraw_serials(identities, moment->last_serial, &withdrawn)
+            ? load_frame_bytes(history, (crn_span){crn_blob_bytes(blob), moment->piece->plain_size}, options,
+                               error)
+            : crn_fail_memory(error);
     if (!done)
         give_serials_back(identities, last_serial, &withdrawn);
     crn_buffer_free(&withdrawn);

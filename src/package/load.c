@@ -104,7 +104,14 @@ static bool restore_package(cairn_context *context, const cairn_image *image, co
     const uint32_t last = mount_as ? 0 : image->last_serial;
     /* A callback may replace the package in the image. */
     crn_blob *held = crn_blob_retain(section->owner);
-    const crn_restore_request request = {.roots = roots, .bytes = section->bytes, .options = options, .hand_written = image->info.hand_written, .mount_as = mount_as, .locate = locate_in_source, .source = image, .missing = purpose.missing};
+    const crn_restore_request request = {.roots = roots,
+                                         .bytes = section->bytes,
+                                         .options = options,
+                                         .hand_written = image->info.hand_written,
+                                         .mount_as = mount_as,
+                                         .locate = locate_in_source,
+                                         .source = image,
+                                         .missing = purpose.missing};
     const bool done = crn_restore(context, &request, error);
     if (done && !purpose.missing && last > context->identities.last_serial)
         context->identities.last_serial = last;

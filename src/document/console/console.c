@@ -62,7 +62,8 @@ static bool tell_digest(crn_console *console) {
 bool cairn_command(cairn_context *context, cairn_root roots, const char *line, cairn_buffer *answer,
                    cairn_error *error) {
     cairn_error spare;
-    crn_console console = {.roots = roots, .round_trip = round_trip, .digest = tell_digest, .last_change = crn_tell_last_change};
+    crn_console console = {
+        .roots = roots, .round_trip = round_trip, .digest = tell_digest, .last_change = crn_tell_last_change};
     const bool done =
         crn_inspector_open(&console.inspector, context, roots, crn_error_begin(error, &spare)) &&
         crn_run_command(&console, crn_span_of(line ? line : ""));

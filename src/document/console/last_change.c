@@ -64,7 +64,8 @@ static bool tell_change(change_search *search, const crn_cursor *cursor) {
     if (!find_first_alike(search, end, &first))
         return false;
     if (first == 0)
-        crn_put_format(out, "unchanged since frame %" PRIu64 ", the oldest held: ", crn_moment_at(history, 0)->frame);
+        crn_put_format(
+            out, "unchanged since frame %" PRIu64 ", the oldest held: ", crn_moment_at(history, 0)->frame);
     else if (first == end)
         crn_put_format(out, "changed after frame %" PRIu64 ": ", history->current);
     else

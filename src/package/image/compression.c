@@ -70,7 +70,7 @@ crn_blob *crn_decompress(const cairn_allocator *allocator, crn_span frame, size_
     return NULL;
 }
 
-/* The quickest level forgets what lies far back, so a large base needs the search for long matches. */
+/* A quick level forgets what lies far back, so a large base needs the search for long matches. */
 static size_t reach_over(ZSTD_CCtx *state, size_t distance) {
     const int quick_window_log = 19;
     const int largest_window_log = ZSTD_cParam_getBounds(ZSTD_c_windowLog).upperBound;
@@ -88,13 +88,14 @@ bool crn_compress_against(crn_compressor *compressor, crn_span base, crn_span un
                           cairn_error *error) {
     if (!compressor->state)
         compressor->state = ZSTD_createCCtx_advanced(memory_of(out->allocator));
+    const int level = 3; /* level 1 loses its place in the base too often, and is hardly quicker */
     ZSTD_CCtx *state = compressor->state;
     const size_t room = ZSTD_compressBound(unpacked.size);
     if (!state || !crn_reserve(out, room))
         return crn_fail_memory(error);
     size_t result = ZSTD_CCtx_reset(state, ZSTD_reset_session_and_parameters);
     if (!ZSTD_isError(result))
-        result = ZSTD_CCtx_setParameter(state, ZSTD_c_compressionLevel, 1);
+        result = ZSTD_CCtx_setParameter(state, ZSTD_c_compressionLevel, level);
     if (!ZSTD_isError(result) && base.size)
         result = reach_over(state, base.size + unpacked.size);
     if (!ZSTD_isError(result))
