@@ -118,9 +118,11 @@ static bool reads(const char *text) {
 
 Test(check, a_link_is_two_names) {
     assert_rule(LINK, BYTES("\x01\x09p:q"), BYTES("\x01\x09p q"), "package:object");
-    ASSERT_FAILS(reads("type Rat\n home: link\nend\nobject Rat_1\n home=\"no link\"\nend\n"), CAIRN_ERROR_SYNTAX, "package:object");
-    ASSERT_FAILS(cairn_image_set(parse("type Rat\n home: link\nend\nobject Rat_1\nend\n"), "Rat_1.home", "Stairs", NULL, &error), CAIRN_ERROR_SYNTAX,
-                 "package:object");
+    ASSERT_FAILS(reads("type Rat\n home: link\nend\nobject Rat_1\n home=\"no link\"\nend\n"),
+                 CAIRN_ERROR_SYNTAX, "package:object");
+    ASSERT_FAILS(cairn_image_set(parse("type Rat\n home: link\nend\nobject Rat_1\nend\n"), "Rat_1.home",
+                                 "Stairs", NULL, &error),
+                 CAIRN_ERROR_SYNTAX, "package:object");
 }
 
 Test(check, a_malformed_link_stays_text_in_a_graph) {

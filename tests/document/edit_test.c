@@ -91,7 +91,8 @@ Test(edit, a_wrong_path_or_value_names_the_cause_and_changes_nothing) {
 }
 
 #define RAT_THAT(values) \
-    "type Item\nend\ntype Rat\n name: string\n loot: list Item\n holding: weak Item\n eyeing: weak Item\nend\n" \
+    "type Item\nend\ntype Rat\n name: string\n loot: list Item\n holding: weak Item\n eyeing: weak " \
+    "Item\nend\n" \
     "object Rat_1\n loot=[{}]\n" values "\nend\n"
 
 Test(edit, check_allows_what_a_game_can_point_at) {
@@ -104,7 +105,8 @@ Test(edit, check_allows_what_a_game_can_point_at) {
 Test(edit, a_broken_file_can_be_repaired_a_value_at_a_time) {
     const cairn_image *broken = parse(RAT_THAT("holding=Rat_1.lot[0]\n eyeing=Rat_1.loot[9,9]"));
     ASSERT_FAILS(cairn_image_check(broken, NULL, &error), CAIRN_ERROR_POINTER, "did you mean \"loot\"");
-    ASSERT_OK(cairn_image_check(EDITED(broken, "Rat_1.holding", "null", "Rat_1.eyeing", "null"), NULL, &error));
+    ASSERT_OK(
+        cairn_image_check(EDITED(broken, "Rat_1.holding", "null", "Rat_1.eyeing", "null"), NULL, &error));
 }
 
 /* Each is a path, a value, and how `get` spells it. */
@@ -162,11 +164,14 @@ Test(edit, an_edited_chunk_converts_to_text_and_back_exactly) {
 }
 
 Test(edit, a_file_keeps_its_comments_and_layout) {
-    const char *text = "# Typed by hand.\ntype Rat\n\tgold: i32\nend\n\nobject Rat_1\n  gold = 7     # hard won\nend\n";
+    const char *text =
+        "# Typed by hand.\ntype Rat\n\tgold: i32\nend\n\nobject Rat_1\n  gold = 7     # hard won\nend\n";
     write_file(temp_path("rat"), text, strlen(text));
     ASSERT_OK(cairn_edit_file(context, temp_path("rat"), "Rat_1.gold", "4242", NULL, &error));
     char *after = read_file(temp_path("rat"), NULL);
-    ASSERT_TEXT(after, "# Typed by hand.\ntype Rat\n\tgold: i32\nend\n\nobject Rat_1\n  gold = 4242     # hard won\nend\n");
+    ASSERT_TEXT(
+        after,
+        "# Typed by hand.\ntype Rat\n\tgold: i32\nend\n\nobject Rat_1\n  gold = 4242     # hard won\nend\n");
     free(after);
 }
 
@@ -205,7 +210,8 @@ Test(edit, a_flat_property_that_is_always_written_stays_in_its_cell) {
     const cairn_image *level = parse("type Tile\n light: u8 (always)\n note: string\nend\n"
                                      "type Level\n tiles: grid Tile\nend\n"
                                      "object Level_1\n tiles:{ 2x1\n '.'={light=9}\n |..|\n }\nend\n");
-    const char *text = (const char *)written(EDITED(level, "Level_1.tiles[1,0].note", "here"), CAIRN_FORMAT_TEXT).data;
+    const char *text =
+        (const char *)written(EDITED(level, "Level_1.tiles[1,0].note", "here"), CAIRN_FORMAT_TEXT).data;
     cr_assert(strstr(text, "[1,0].note=\"here\"") && !strstr(text, "[1,0].light"), "%s", text);
     ASSERT_VALUE(parse(text), "Level_1.tiles[1,0].light", "9");
 }

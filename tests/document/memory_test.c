@@ -68,9 +68,12 @@ static bool operate(cairn_context *own, int operation, cairn_image *const images
 
 Test(memory, any_allocation_may_fail_without_a_leak) {
     const cairn_image *base = parse(LEVEL("u8", "moss", ROPE_AND_LAMP, "holding=Level_1.loot[1]"));
-    const cairn_image *ours = parse(LEVEL("u8", "moss", "{name=\"lamp\"}", "holding=Level_1.loot[0]\n resist[Fire]=1"));
-    const cairn_image *theirs = parse(LEVEL("u16", "ash", ROPE_AND_LAMP, "holding=Level_1.loot[1]\n resist[Cold]=1"));
-    const cairn_buffer files[3] = {written(base, CAIRN_FORMAT_BINARY), written(ours, CAIRN_FORMAT_BINARY), written(theirs, CAIRN_FORMAT_BINARY)};
+    const cairn_image *ours =
+        parse(LEVEL("u8", "moss", "{name=\"lamp\"}", "holding=Level_1.loot[0]\n resist[Fire]=1"));
+    const cairn_image *theirs =
+        parse(LEVEL("u16", "ash", ROPE_AND_LAMP, "holding=Level_1.loot[1]\n resist[Cold]=1"));
+    const cairn_buffer files[3] = {written(base, CAIRN_FORMAT_BINARY), written(ours, CAIRN_FORMAT_BINARY),
+                                   written(theirs, CAIRN_FORMAT_BINARY)};
     const cairn_buffer text = written(base, CAIRN_FORMAT_TEXT);
     counting_heap heap = {0};
     cairn_context *own =
@@ -98,7 +101,8 @@ Test(memory, any_allocation_may_fail_without_a_leak) {
 
 Test(memory, a_value_that_would_print_without_end_meets_the_limit) {
     cairn_context *own = cairn_context_create(&(cairn_context_options){.limits.memory_bytes = 1 << 20});
-    const char *text = "type Hero\n marks: array 1000000000 i32\nend\nroot player=Hero_1\nobject Hero_1\nend\n";
+    const char *text =
+        "type Hero\n marks: array 1000000000 i32\nend\nroot player=Hero_1\nobject Hero_1\nend\n";
     cairn_image *image = cairn_image_read_memory(own, text, strlen(text), NULL, &error);
     cairn_buffer value;
     ASSERT_FAILS(cairn_image_get(image, "player.marks", &value, NULL, &error), CAIRN_ERROR_LIMIT,

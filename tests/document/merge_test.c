@@ -9,7 +9,8 @@ DOCUMENT_SUITE(merge);
     "type Tile\n terrain: u8\n light: u8\nend\n" \
     "type Item\n name: string = \"item\"\n count: u8 = 1\nend\n" \
     "type Creature\n name: string\n hp: i32 = 10\n gold: i32\n pos: Point\n slots: list Item\n" \
-    " marks: array 1000000000 Point\n resist: map i32\n target: weak Creature\n holding: weak Item\n home: link\nend\n" \
+    " marks: array 1000000000 Point\n resist: map i32\n target: weak Creature\n holding: weak Item\n home: " \
+    "link\nend\n" \
     "type Level\n depth: i32\n tiles: grid Tile\n creatures: list ref Creature\n loot: list Item\nend\n"
 
 /* A level with a player and the creatures in `list`. `others` has the objects of those that are not the
@@ -33,9 +34,9 @@ static const char *conflicts(const cairn_image *base, const cairn_image *ours, c
 
 Test(merge, objects_that_both_sides_added_stay_distinct) {
     const cairn_image *grown = LEVEL("Creature_2, Creature_3", RAT(3));
-    const cairn_image *result =
-        merged(LEVEL("Creature_2", ""), EDITED(grown, "Creature_3.name", "rat"),
-               EDITED(grown, "Creature_3.name", "bat", "player.target", "Creature_3", "player.home", "main:Creature_3"));
+    const cairn_image *result = merged(LEVEL("Creature_2", ""), EDITED(grown, "Creature_3.name", "rat"),
+                                       EDITED(grown, "Creature_3.name", "bat", "player.target", "Creature_3",
+                                              "player.home", "main:Creature_3"));
     ASSERT_VALUE(result, "level.creatures", "[Creature_2, Creature_3, Creature_4]");
     ASSERT_VALUE(result, "Creature_3.name", "\"rat\"");
     ASSERT_VALUE(result, "player.target.name", "\"bat\"");
@@ -44,9 +45,11 @@ Test(merge, objects_that_both_sides_added_stay_distinct) {
 
 Test(merge, conflicts_are_listed_by_path_and_can_be_settled) {
     const cairn_image *base = LEVEL("", "");
-    const cairn_image *ours = EDITED(base, "player.gold", "1", "level.tiles[1,1].light", "1", "player.hp", "2");
+    const cairn_image *ours =
+        EDITED(base, "player.gold", "1", "level.tiles[1,1].light", "1", "player.hp", "2");
     const cairn_image *theirs = EDITED(base, "player.gold", "2", "level.tiles[1,1].light", "2");
-    ASSERT_TEXT(conflicts(base, ours, theirs),
+    ASSERT_TEXT(
+        conflicts(base, ours, theirs),
         "C level.tiles[1,1].light: ours has 1, theirs has 2\nC player.gold: ours has 1, theirs has 2\n");
     reporting.prefer = CAIRN_PREFER_THEIRS;
     ASSERT_TEXT(differences(theirs, merged(base, ours, theirs)), "~ player.hp: 10 -> 2\n");
@@ -55,9 +58,12 @@ Test(merge, conflicts_are_listed_by_path_and_can_be_settled) {
 Test(merge, a_removed_object_conflicts_with_a_change_or_a_new_reference) {
     const cairn_image *base = LEVEL("Creature_3", RAT(3));
     const cairn_image *ours = LEVEL("", "");
-    ASSERT_TEXT(differences(ours, merged(base, ours, EDITED(base, "player.hp", "3"))), "~ player.hp: 10 -> 3\n");
-    ASSERT_TEXT(conflicts(base, ours, EDITED(base, "Creature_3.hp", "3")), "C Creature_3: ours removed it, theirs changed it\n");
-    ASSERT_TEXT(conflicts(base, ours, EDITED(base, "player.target", "Creature_3")), "C Creature_3: ours removed it, theirs refers to it\n");
+    ASSERT_TEXT(differences(ours, merged(base, ours, EDITED(base, "player.hp", "3"))),
+                "~ player.hp: 10 -> 3\n");
+    ASSERT_TEXT(conflicts(base, ours, EDITED(base, "Creature_3.hp", "3")),
+                "C Creature_3: ours removed it, theirs changed it\n");
+    ASSERT_TEXT(conflicts(base, ours, EDITED(base, "player.target", "Creature_3")),
+                "C Creature_3: ours removed it, theirs refers to it\n");
 }
 
 Test(merge, two_reorderings_of_one_list_conflict) {
@@ -69,11 +75,13 @@ Test(merge, two_reorderings_of_one_list_conflict) {
 
 Test(merge, references_into_a_list_follow_their_elements) {
     const cairn_image *empty = LEVEL("Creature_3, Creature_4", RAT(3) RAT(4));
-    const cairn_image *base = EDITED(empty, "level.loot", "[{name=\"rope\"}, {name=\"lamp\"}, {name=\"key\"}]",
-                                     "player.holding", "Level_1.loot[1]");
+    const cairn_image *base =
+        EDITED(empty, "level.loot", "[{name=\"rope\"}, {name=\"lamp\"}, {name=\"key\"}]", "player.holding",
+               "Level_1.loot[1]");
     const cairn_image *ours = EDITED(empty, "level.loot", "[{name=\"lamp\"}, {name=\"key\"}, {name=\"gem\"}]",
                                      "player.holding", "Level_1.loot[0]");
-    const cairn_image *theirs = EDITED(base, "level.loot", "[{name=\"rope\"}, {name=\"lamp\"}, {name=\"key\"}, {name=\"map\"}, {}]",
+    const cairn_image *theirs =
+        EDITED(base, "level.loot", "[{name=\"rope\"}, {name=\"lamp\"}, {name=\"key\"}, {name=\"map\"}, {}]",
                "Creature_3.holding", "Level_1.loot[2]", "Creature_4.holding", "Level_1.loot[3]");
     const cairn_image *result = merged(base, ours, theirs);
     ASSERT_VALUE(result, "player.holding.name", "\"lamp\"");
@@ -89,31 +97,36 @@ Test(merge, a_result_that_points_at_a_removed_element_is_refused) {
 }
 
 Test(merge, a_change_to_an_archetype_and_one_to_its_heir_do_not_conflict) {
-    const cairn_image *base = LEVEL("Creature_3", "object Creature_3 from=Chief\nend\nobject Chief type=Creature\n hp=30\nend\n");
-    const cairn_image *result = merged(base, EDITED(base, "Chief.hp", "31", "Creature_3.pos.x", "1"), EDITED(base, "Creature_3.hp", "2"));
+    const cairn_image *base =
+        LEVEL("Creature_3", "object Creature_3 from=Chief\nend\nobject Chief type=Creature\n hp=30\nend\n");
+    const cairn_image *result = merged(base, EDITED(base, "Chief.hp", "31", "Creature_3.pos.x", "1"),
+                                       EDITED(base, "Creature_3.hp", "2"));
     ASSERT_VALUE(result, "Creature_3.hp", "2");
     ASSERT_VALUE(EDITED(result, "Chief.pos.y", "9"), "Creature_3.pos", "{x=1, y=9}");
 }
 
 Test(merge, each_side_may_add_types_properties_and_names) {
-    const cairn_image *base = parse("enum State\n Idle\nend\n"
-                                    "type Tile\n light: u8\n decal: key decals\nend\n"
-                                    "type Rat\n state: State\n seen: grid Tile\nend\n"
-                                    "object Rat_1\nend\n"
-                                    "object Rat_2\n seen:{ 2x1\n '.'={light=9}\n '~'={decal=moss}\n |.~|\n }\nend\n");
-    const cairn_image *ours = parse("enum State\n Idle Flee\nend\n"
-                                    "type Tile\n light: u8\n decal: key decals\nend\n"
-                                    "type Rat\n state: State\n seen: grid Tile\n mana: i32 = 2\nend\n"
-                                    "object Rat_1\n state=Flee\n mana=5\nend\n"
-                                    "object Rat_2\n seen:{ 2x1\n '.'={light=9}\n '~'={decal=moss}\n |.~|\n }\nend\n");
-    const cairn_image *theirs = parse("enum State\n Idle Sing\nend\n"
-                                      "type Tile\n light: u16\n decal: key decals\nend\n"
-                                      "type Rat\n state: State\n seen: grid Tile\nend\n"
-                                      "type Trap\n depth: i32 = 4\nend\n"
-                                      "root trap=Trap_9\n"
-                                      "object Rat_1\nend\n"
-                                      "object Rat_2\n state=Sing\n seen:{ 2x1\n '.'={light=300}\n '~'={decal=moss}\n |.~|\n }\nend\n"
-                                      "object Trap_9\nend\n");
+    const cairn_image *base =
+        parse("enum State\n Idle\nend\n"
+              "type Tile\n light: u8\n decal: key decals\nend\n"
+              "type Rat\n state: State\n seen: grid Tile\nend\n"
+              "object Rat_1\nend\n"
+              "object Rat_2\n seen:{ 2x1\n '.'={light=9}\n '~'={decal=moss}\n |.~|\n }\nend\n");
+    const cairn_image *ours =
+        parse("enum State\n Idle Flee\nend\n"
+              "type Tile\n light: u8\n decal: key decals\nend\n"
+              "type Rat\n state: State\n seen: grid Tile\n mana: i32 = 2\nend\n"
+              "object Rat_1\n state=Flee\n mana=5\nend\n"
+              "object Rat_2\n seen:{ 2x1\n '.'={light=9}\n '~'={decal=moss}\n |.~|\n }\nend\n");
+    const cairn_image *theirs =
+        parse("enum State\n Idle Sing\nend\n"
+              "type Tile\n light: u16\n decal: key decals\nend\n"
+              "type Rat\n state: State\n seen: grid Tile\nend\n"
+              "type Trap\n depth: i32 = 4\nend\n"
+              "root trap=Trap_9\n"
+              "object Rat_1\nend\n"
+              "object Rat_2\n state=Sing\n seen:{ 2x1\n '.'={light=300}\n '~'={decal=moss}\n |.~|\n }\nend\n"
+              "object Trap_9\nend\n");
     const cairn_image *result = merged(base, ours, theirs);
     ASSERT_VALUE(result, "Rat_1.state", "Flee");
     ASSERT_VALUE(result, "Rat_2.state", "Sing");
@@ -156,12 +169,13 @@ Test(merge, random_edits_of_different_values_give_what_making_them_all_gives) {
                                         "level.tiles[1,1].terrain",
                                         "level.tiles[0,1].light",
                                         "level.depth"};
-    const cairn_image *base = EDITED(LEVEL("Creature_3, Creature_4, Creature_5",
-                                           "object Creature_3 from=Chief\nend\n"
-                                           "object Creature_4 type=Creature from=monsters:Orc\nend\n"
-                                           "object Creature_5\nend\n"
-                                           "object Chief type=Creature\n slots=[{name=\"club\"}, {name=\"bone\"}]\nend\n"),
-                                     "level.loot", "[{name=\"rope\"}, {name=\"lamp\"}, {name=\"key\"}]");
+    const cairn_image *base =
+        EDITED(LEVEL("Creature_3, Creature_4, Creature_5",
+                     "object Creature_3 from=Chief\nend\n"
+                     "object Creature_4 type=Creature from=monsters:Orc\nend\n"
+                     "object Creature_5\nend\n"
+                     "object Chief type=Creature\n slots=[{name=\"club\"}, {name=\"bone\"}]\nend\n"),
+               "level.loot", "[{name=\"rope\"}, {name=\"lamp\"}, {name=\"key\"}]");
     uint64_t seed = 6;
     for (int round = 0; round < 60; round++) {
         cairn_image *sides[3] = {EDITED(base, NULL), EDITED(base, NULL), EDITED(base, NULL)};
