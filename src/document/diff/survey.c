@@ -31,14 +31,14 @@ static uint32_t root_type_of(const crn_package *package, uint32_t object) {
 }
 
 /* Marks what the elements of a sequence refer to, at any depth. */
-static void survey_elements(const surveyor *job, const crn_shape *shape, const crn_value *value) {
+static void gather_from_elements(const surveyor *job, const crn_shape *shape, const crn_value *value) {
     for (uint32_t i = 0; i < value->count; i++) {
         const crn_value *child = value->items[i].value;
         const crn_shape *child_shape =
             crn_child_shape(job->document->model.schema, shape, value->items[i].index);
         const uint32_t target = crn_target_of(job->document, child->leaf.ref);
         if (!crn_is_leaf(child_shape))
-            survey_elements(job, child_shape, child);
+            gather_from_elements(job, child_shape, child);
         if (target == CRN_NONE)
             continue;
         job->survey->objects[job->object].has_refs = true;
@@ -63,16 +63,16 @@ static void survey_pointer(const surveyor *job, const crn_type *type, const crn_
 }
 
 /* `position` counts the properties of the object and of its embedded structs that come before. */
-static void survey_struct(const surveyor *job, const crn_shape *shape, const crn_value *value,
-                          uint32_t position) {
+static void gather_from_struct(const surveyor *job, const crn_shape *shape, const crn_value *value,
+                               uint32_t position) {
     const uint32_t spacing = 7; /* so that the parts of neighbouring structs seldom share a byte */
     const crn_type *type = &job->document->model.schema->types[shape->detail];
     for (uint32_t i = 0; i < value->count; i++) {
         const crn_item *item = &value->items[i];
         const crn_field *field = &type->fields[item->index];
         if (field->shape->kind == CRN_STRUCT) {
-            survey_struct(job, field->shape, item->value,
-                          (position + item->index + 1) * spacing + type->field_count);
+            gather_from_struct(job, field->shape, item->value,
+                               (position + item->index + 1) * spacing + type->field_count);
             continue;
         }
         const uint64_t print = print_without_targets(item->value);
@@ -82,11 +82,11 @@ static void survey_struct(const surveyor *job, const crn_shape *shape, const crn
         if (crn_is_leaf(field->shape))
             survey_pointer(job, type, field, item->value->leaf.ref);
         else
-            survey_elements(job, field->shape, item->value);
+            gather_from_elements(job, field->shape, item->value);
     }
 }
 
-static void survey_object(const surveyor *job) {
+static void gather_from_object(const surveyor *job) {
     crn_document *document = job->document;
     crn_surveyed *object = &job->survey->objects[job->object];
     const crn_shape shape = crn_object_shape(document, job->object);
@@ -96,7 +96,7 @@ static void survey_object(const surveyor *job) {
                                     print_without_targets(value));
     object->ahead = object->behind = CRN_NONE;
     object->first_hop = (uint32_t)CRN_LENGTH(&job->survey->hops, crn_chain_hop);
-    survey_struct(job, &shape, value, 0);
+    gather_from_struct(job, &shape, value, 0);
     object->hop_count = (uint32_t)CRN_LENGTH(&job->survey->hops, crn_chain_hop) - object->first_hop;
 }
 
@@ -127,7 +127,7 @@ static bool survey_side(crn_graph_survey *survey, crn_document *document, crn_ar
     if (!search.objects || !search.queue)
         return crn_fail_memory(document->model.error);
     for (uint32_t i = 0; i < package->object_count && crn_model_ok(&document->model); i++)
-        survey_object(&(surveyor){survey, document, i});
+        gather_from_object(&(surveyor){survey, document, i});
     for (uint32_t i = 0; i < package->root_count; i++)
         mark_reachable(&search, NULL, package->roots[i].ref);
     for (uint32_t i = 0; i < search.count; i++)
