@@ -42,6 +42,9 @@ endif()
 
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
+if(EMSCRIPTEN AND PROJECT_IS_TOP_LEVEL)
+    include(cmake/Pages.cmake)
+endif()
 
 if(CAIRN_BUILD_FUZZERS)
     # Most comparisons are the sanitizers' own, and tracing them slows every input.

@@ -43,6 +43,16 @@ need_packages() {
         -o DPkg::Lock::Timeout=120 $missing >/dev/null
 }
 
+# Installs the tools of package-lock.json in node_modules, unless they are there.
+need_node_modules() {
+    # A Node from elsewhere has its own npm, and conflicts with Debian's.
+    command -v npm >/dev/null || need_packages npm
+    cmp -s package-lock.json node_modules/.installed && return 0
+    echo "Installing the pages' tools in node_modules" >&2
+    npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2 &&
+        cp package-lock.json node_modules/.installed
+}
+
 # Makes new build folders use Ninja where there is one. A folder that exists keeps its generator.
 prefer_ninja() {
     if command -v ninja >/dev/null; then
