@@ -18,7 +18,7 @@ option(CAIRN_INSTALL "Give Cairn install rules" ${PROJECT_IS_TOP_LEVEL})
 
 # A sanitizer's runtime is linked into programs only, so a sanitized build leaves the shared library out.
 set(shared_by_default OFF)
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize=")
+if(PROJECT_IS_TOP_LEVEL AND NOT EMSCRIPTEN AND NOT CMAKE_C_FLAGS MATCHES "-fsanitize=")
     set(shared_by_default ON)
 endif()
 option(CAIRN_BUILD_SHARED "Build the shared library beside the static one" ${shared_by_default})

@@ -11,6 +11,18 @@ function(cairn_required name header url sha256)
     if(CAIRN_${name}_INCLUDE_DIR)
         return()
     endif()
+    # The header is the same for every platform, so a cross build can have this machine's. It gets a copy, since
+    # the folder may also hold this machine's C library.
+    if(CMAKE_CROSSCOMPILING)
+        find_path(CAIRN_${name}_HOST_DIR ${header} PATHS /usr/include /usr/local/include /opt/homebrew/include
+            PATH_SUFFIXES ${lower} NO_CMAKE_FIND_ROOT_PATH)
+        if(CAIRN_${name}_HOST_DIR)
+            file(GLOB headers "${CAIRN_${name}_HOST_DIR}/${lower}*.h")
+            file(COPY ${headers} DESTINATION "${PROJECT_BINARY_DIR}/${lower}" FOLLOW_SYMLINK_CHAIN)
+            set(CAIRN_${name}_INCLUDE_DIR "${PROJECT_BINARY_DIR}/${lower}" PARENT_SCOPE)
+            return()
+        endif()
+    endif()
     message(STATUS "${header} was not found, so it is fetched; set CAIRN_${name}_INCLUDE_DIR to use your own")
     include(FetchContent)
     # Only the header is wanted: naming a folder that does not exist keeps the project's own build out.

@@ -11,7 +11,6 @@
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/random.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -34,8 +33,16 @@ void crn_prefer_large_pages(void *block, size_t size) {
 }
 
 bool crn_random_bytes(uint8_t *bytes, size_t size, cairn_error *error) {
+#if defined(__APPLE__) || defined(__ANDROID__) || defined(__FreeBSD__) || defined(__NetBSD__) || \
+    defined(__OpenBSD__)
+    /* iOS, Android before API 28 and NetBSD before 10 have no getentropy. */
+    (void)error;
+    arc4random_buf(bytes, size);
+    return true;
+#else
     return getentropy(bytes, size) == 0 ||
            crn_fail(error, CAIRN_ERROR_IO, "the system gives no random bytes");
+#endif
 }
 
 bool crn_user_data_folder(char *path, size_t room) {

@@ -135,12 +135,11 @@ bool crn_names_refresh(crn_names *names, uint64_t operation, cairn_error *error)
         return false;
     size_t count = 0;
     const void *rows = table->rows ? table->rows(&count) : NULL;
-    if (rows && table->leader)
-        count = crn_names_extent(table->leader);
-    if (!rows)
-        count = 0;
-    if (count >= CRN_NONE)
-        return crn_fail(error, CAIRN_ERROR_RANGE, "%s cannot have %zu rows", names->name, count);
+    const uint64_t wanted = rows && table->leader ? crn_names_extent(table->leader) : count;
+    if (rows && wanted >= CRN_NONE)
+        return crn_fail(error, CAIRN_ERROR_RANGE, "%s cannot have %llu rows", names->name,
+                        (unsigned long long)wanted);
+    count = rows ? (size_t)wanted : 0;
     /* Positions are the same for as long as the array is. */
     const bool is_listed =
         crn_table_is_nameless(table) && rows && rows == table->first_row && count == crn_names_count(names);
