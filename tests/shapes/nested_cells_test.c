@@ -59,3 +59,70 @@ Test(nested_cells, each_part_reaches_its_member_and_skipped_ones_are_left_alone)
     cr_assert(loaded.nooks[8][6].seen.unsaved == 5 && loaded.nooks[2][3].layers[1].unsaved == 5);
     cairn_context_destroy(cairn);
 }
+
+enum { BARE, FLASK, BLADE };
+enum { WATER, ACID };
+enum { NEW_ACID, NEW_WATER };
+
+CAIRN_ENUM_TYPE(Drink)
+    CAIRN_NAME(WATER)
+    CAIRN_NAME(ACID)
+CAIRN_END
+
+CAIRN_ENUM_TYPE(NewDrink, .name = "Drink")
+    CAIRN_NAME(NEW_ACID, .name = "ACID")
+    CAIRN_NAME(NEW_WATER, .name = "WATER")
+CAIRN_END
+
+typedef struct Memory {
+    int16_t kind;
+    uint8_t light, category;
+} Memory, NewMemory;
+
+typedef struct Atlas {
+    Memory cells[9][7];
+} Atlas, NewAtlas;
+
+CAIRN_TYPE(Memory)
+    CAIRN_ENUM(kind, Drink, .name = "drink", .tag = CAIRN_IS(category, BARE, FLASK))
+    CAIRN_PROP(kind, .tag = CAIRN_IS(category, BLADE))
+    CAIRN_PROP(light)
+    CAIRN_PROP(category)
+CAIRN_END
+
+CAIRN_TYPE(NewMemory, .name = "Memory")
+    CAIRN_ENUM(kind, NewDrink, .name = "drink", .tag = CAIRN_IS(category, BARE, FLASK))
+    CAIRN_PROP(kind, .tag = CAIRN_IS(category, BLADE))
+    CAIRN_PROP(light)
+    CAIRN_PROP(category)
+CAIRN_END
+
+CAIRN_TYPE(Atlas)
+    CAIRN_TILES(cells, CAIRN_OF_STRUCT(Memory))
+CAIRN_END
+
+CAIRN_TYPE(NewAtlas, .name = "Atlas")
+    CAIRN_TILES(cells, CAIRN_OF_STRUCT(NewMemory))
+CAIRN_END
+
+Test(nested_cells, arms_keep_their_meanings_in_cells_with_and_without_an_entry) {
+    Atlas saved;
+    for (size_t i = 0; i < 63; i++)
+        saved.cells[i / 7][i % 7] = (Memory){(int16_t)(i % 2), (uint8_t)i, (uint8_t)(i % 3)};
+    cairn_context *cairn = cairn_context_create(NULL);
+    ASSERT_OK(cairn_save_file(cairn, temp_path("save"), CAIRN_IN_PLACE(Atlas, saved), NULL, &error));
+    Atlas loaded;
+    memset(&loaded, 1, sizeof loaded);
+    ASSERT_OK(cairn_load_file(cairn, temp_path("save"), CAIRN_IN_PLACE(Atlas, loaded), NULL, &error));
+    cr_assert_arr_eq(&loaded, &saved, sizeof saved);
+
+    cairn_forget_types(cairn);
+    ASSERT_OK(cairn_load_file(cairn, temp_path("save"), CAIRN_IN_PLACE(NewAtlas, loaded), NULL, &error));
+    for (size_t i = 0; i < 63; i++) {
+        Memory expected = saved.cells[i / 7][i % 7];
+        if (expected.category != BLADE)
+            expected.kind = expected.kind == WATER ? NEW_WATER : NEW_ACID;
+        cr_assert_arr_eq(&loaded.cells[i / 7][i % 7], &expected, sizeof expected, "cell %zu", i);
+    }
+    cairn_context_destroy(cairn);
+}

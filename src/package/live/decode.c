@@ -186,6 +186,10 @@ static bool finish_arm(crn_decoder *decoder, const crn_member *member, const crn
     return crn_duplicate_value(decoder->allocations, member->node, to, source, frame);
 }
 
+bool crn_decode_absent_arm(crn_decoder *decoder, const crn_value_plan *plan, crn_frame *frame) {
+    return finish_arm(decoder, frame->member, plan, false, 0, frame);
+}
+
 bool crn_check_arms(crn_decoder *decoder) {
     for (size_t i = 0; i < CRN_LENGTH(&decoder->arms, crn_pending_arm); i++) {
         const crn_pending_arm *arm = &CRN_ITEMS(&decoder->arms, crn_pending_arm)[i];

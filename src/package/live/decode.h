@@ -126,6 +126,8 @@ bool crn_decode_struct(crn_decoder *decoder, const crn_struct_plan *plan, uint8_
 /* A value that the file omits. `plan` is NULL if the file does not have the property at all. */
 bool crn_decode_absent(crn_decoder *decoder, const crn_value_plan *plan, const crn_node *node, uint8_t *to,
                        const uint8_t *base, crn_frame *frame);
+/* The same for the frame's member, which is an arm. Its tag must have been loaded. */
+bool crn_decode_absent_arm(crn_decoder *decoder, const crn_value_plan *plan, crn_frame *frame);
 bool crn_decode_scalar(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, crn_frame *frame);
 /* Converts a value that has been read. An error has no path yet. */
 bool crn_store_scalar(crn_decoder *decoder, const crn_value_plan *plan, crn_scalar value, uint8_t *to,

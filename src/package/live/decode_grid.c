@@ -65,6 +65,19 @@ typedef struct filled_stretch {
     size_t count;
 } filled_stretch;
 
+/* Whether the arms of cells with no entry can wait until the columns have given them their tags. */
+static bool arms_can_wait(const grid_filler *fill, const crn_struct_plan *fields) {
+    for (uint32_t i = 0; fields->live->has_arms && i < fields->live->member_count; i++) {
+        const crn_member *member = &fields->live->members[i];
+        const uint32_t field = fields->field_of_member[i];
+        const crn_shape *saved = field == CRN_NONE ? NULL : fields->fields[field].value.shape;
+        if (member->is_arm && (!crn_is_tagged_number(member) || (saved && (saved->packed_size || saved->list_size)) ||
+                               !crn_is_zero(fill->blank + member->offset, member->node->size)))
+            return false;
+    }
+    return true;
+}
+
 static fill_method choose_fill_method(const grid_filler *fill) {
     const crn_decoder *decoder = fill->decoder;
     const crn_struct_plan *fields = fill->element->fields;
@@ -76,10 +89,10 @@ static fill_method choose_fill_method(const grid_filler *fill) {
         return FILL_BY_CELLS;
     if (!fields)
         return FILL_BY_COLUMNS;
-    if (fields->live->has_arms || fields->live->options.vacant ||
+    if (!arms_can_wait(fill, fields) || fields->live->options.vacant ||
         fill->frame.depth >= decoder->context->host.limits.depth)
         return FILL_BY_CELLS;
-    bool is_same = fields->file->flat && fill->cell_size == fill->view.stride;
+    bool is_same = fields->file->flat && !fields->live->has_arms && fill->cell_size == fill->view.stride;
     for (uint32_t i = 0; i < fields->file->field_count; i++) {
         const crn_field_plan *field = &fields->fields[i];
         if (!field->member && decoder->rejects_unknown)
@@ -130,6 +143,8 @@ static bool decode_part(grid_filler *fill, const filled_column *column, filled_s
     crn_frame inner = crn_struct_frame(&fill->frame, owner, fill->blank);
     inner.member = column->member;
     crn_frame *frame = column->member ? &inner : &fill->frame;
+    if (column->member && column->member->is_arm)
+        return crn_decode_absent_arm(fill->decoder, column->plan, frame);
     if (column->plan && crn_is_held(column->plan->shape, cell.bytes + column->cell_offset))
         return crn_decode_packed(fill->decoder, column->plan, &cell, column->cell_offset,
                                  owner + column->offset, base, frame);
@@ -249,6 +264,15 @@ static bool fill_column(grid_filler *fill, const filled_column *column, filled_s
     return true;
 }
 
+static bool fill_arm_column(grid_filler *fill, const filled_column *column, filled_stretch stretch) {
+    for (size_t i = 0; i < stretch.count; i++) {
+        const cairn_scope scope = {stretch.to + i * fill->view.stride, NULL};
+        if (crn_arm_is_active(column->member, &scope) && !decode_part(fill, column, stretch, i))
+            return false;
+    }
+    return true;
+}
+
 static void start_stretch(const grid_filler *fill, filled_stretch stretch) {
     const size_t stride = fill->view.stride;
     if (crn_is_inline(fill->view.node)) {
@@ -268,8 +292,8 @@ static bool fill_columns(grid_filler *fill, filled_stretch stretch) {
     if (!fields)
         return fill_column(fill, &(filled_column){.node = fill->element->node, .plan = fill->element},
                            stretch);
-    /* What owns memory goes last, since it may depend on a length among the other members. */
-    for (int owners = 0; owners < 2; owners++) {
+    /* Arms and what owns memory go last, since they may depend on a tag or a length among the others. */
+    for (int dependents = 0; dependents < 2; dependents++) {
         for (uint32_t i = 0; i < fields->live->member_count; i++) {
             const crn_member *member = &fields->live->members[i];
             filled_column column = {.node = member->node, .member = member, .offset = member->offset};
@@ -277,7 +301,9 @@ static bool fill_columns(grid_filler *fill, filled_stretch stretch) {
                 column.plan = &fields->fields[fields->field_of_member[i]].value;
                 column.cell_offset = fields->fields[fields->field_of_member[i]].cell_offset;
             }
-            if (((member->node->traits & CRN_OWNS) != 0) == owners && !fill_column(fill, &column, stretch))
+            if ((member->is_arm || member->node->traits & CRN_OWNS) != dependents)
+                continue;
+            if (!(member->is_arm ? fill_arm_column : fill_column)(fill, &column, stretch))
                 return false;
         }
     }

@@ -202,6 +202,10 @@ typedef struct loose_span {
 } loose_span;
 
 static void add_loose_span(loose_bytes *loose, size_t offset, size_t size) {
+    const loose_span *spans = CRN_ITEMS(&loose->spans, loose_span);
+    for (size_t i = 0; i < CRN_LENGTH(&loose->spans, loose_span); i++)
+        if (spans[i].offset == offset && spans[i].size == size)
+            return;
     crn_put(&loose->spans, &(loose_span){offset, size}, sizeof(loose_span));
 }
 
@@ -209,7 +213,10 @@ static void add_loose_node(loose_bytes *loose, const crn_node *node, size_t offs
 
 static void add_loose_member(loose_bytes *loose, const crn_member *member, size_t owner) {
     const cairn_extent *const extents[] = {member->node->width, member->node->capacity};
-    loose->decide &= !member->is_arm && !member->options.always;
+    const cairn_tag *tag = member->options.tag;
+    loose->decide &= (!member->is_arm || crn_is_tagged_number(member)) && !member->options.always;
+    if (tag)
+        add_loose_span(loose, owner + tag->offset, tag->number.size);
     add_loose_node(loose, member->node, owner + member->offset);
     for (size_t i = 0; i < CRN_COUNT(extents); i++)
         if (extents[i] && extents[i]->number.size)

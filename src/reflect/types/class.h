@@ -200,6 +200,13 @@ static inline crn_number crn_bitfield_of(const crn_node *node) {
     return node->form == CAIRN_I_FORM_INDEX ? node->index : node->number;
 }
 
+/* An arm that is a number or an index, and that its tag alone selects. */
+static inline bool crn_is_tagged_number(const crn_member *member) {
+    const crn_node *node = member->node;
+    return member->options.tag && !member->options.when &&
+           (node->number.size || node->form == CAIRN_I_FORM_INDEX);
+}
+
 /* Whether a sequence is saved by name against blank elements, and so has no defaults in a file. */
 static inline bool crn_is_named_from_blank(const crn_node *node) {
     return node->kind == CRN_MAP && node->form != CAIRN_I_FORM_ENUM_ARRAY;
