@@ -240,6 +240,8 @@ CAIRN_END_C
 
 /* For `.tag`: the member, which may be a bitfield, has one of these values. */
 #define CAIRN_IS(member, ...) CAIRN_I_IS(member, __VA_ARGS__)
+/* For `.tag`: it has any value that selects no other arm over the same bytes. */
+#define CAIRN_OTHERWISE(member) cairn_i_tag(cairn_b, CAIRN_I_PROBE(member), NULL, 0)
 
 /* ---- Properties ---- */
 

@@ -248,3 +248,27 @@ Test(development, a_rename_is_told_by_its_name_or_its_place) {
                      "rename. Write .was = \"health\"");
     assert_warned(2, "Knight.gold: the file lacks it and has the unknown property gold_count");
 }
+
+typedef struct Wand {
+    int sort, kind, charges, fuse;
+    union {
+        int range, turns;
+    } as;
+} Wand;
+
+CAIRN_TYPE(Wand)
+    CAIRN_PROP(sort)
+    CAIRN_PROP(kind, .name = "wood", .tag = CAIRN_IS(sort, 1))
+    CAIRN_PROP(kind, .tag = CAIRN_OTHERWISE(sort))
+    CAIRN_PROP(charges, .tag = CAIRN_IS(sort, 1))
+    CAIRN_PROP(charges, .name = "uses", .tag = CAIRN_IS(sort, 2))
+    CAIRN_PROP(fuse, .tag = CAIRN_IS(sort, 2))
+    CAIRN_PROP(as.range, .tag = CAIRN_IS(sort, 1))
+    CAIRN_PROP(as.turns, .tag = CAIRN_IS(sort, 2))
+CAIRN_END
+
+Test(development, an_integer_with_several_meanings_needs_one_for_the_other_tags) {
+    Wand wand = {0};
+    save_twice(CAIRN_IN_PLACE(Wand, wand));
+    assert_warned(1, "Wand.charges: its integer has 2 meanings, and is not saved when the tag selects none");
+}

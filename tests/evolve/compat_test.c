@@ -145,6 +145,22 @@ Test(compat, a_type_may_gain_a_baseline_and_not_lose_it) {
     cr_assert(JUDGE(WithBaseline, WithNumber, FAILS, .number = 5) && loaded.number != 5);
 }
 
+#define MEANINGS(Name, rest, ...) \
+    SHEET(Name, CAIRN_PROP(count) CAIRN_PROP(number, .name = "special", .tag = CAIRN_IS(count, __VA_ARGS__)) \
+                    CAIRN_PROP(number, .tag = rest))
+
+MEANINGS(WithListedRest, CAIRN_IS(count, 0, 2), 1)
+MEANINGS(WithAnyRest, CAIRN_OTHERWISE(count), 1)
+MEANINGS(WithLessRest, CAIRN_OTHERWISE(count), 1, 2)
+
+Test(compat, an_arm_may_become_the_rest_and_the_rest_may_not_shrink) {
+    cr_assert(JUDGE(WithListedRest, WithAnyRest, PASSES, .count = 2, .number = 7) && loaded.number == 7);
+    cr_assert(JUDGE(WithAnyRest, WithAnyRest, PASSES, .count = 9, .number = 7) && loaded.number == 7);
+    cr_assert_not(JUDGE(WithAnyRest, WithListedRest, FAILS, .count = 9, .number = 7));
+    cr_assert_not(JUDGE(WithAnyRest, WithLessRest, FAILS, .count = 2, .number = 7));
+    cr_assert_not(JUDGE(WithListedRest, WithLessRest, FAILS, .count = 2, .number = 7));
+}
+
 static bool judge_with_rules(const cairn_content_rule *rules, size_t count, outcome expected) {
     cairn_context *build = new_build(NULL);
     for (size_t i = 0; i < count; i++)

@@ -60,9 +60,19 @@ Test(nested_cells, each_part_reaches_its_member_and_skipped_ones_are_left_alone)
     cairn_context_destroy(cairn);
 }
 
-enum { BARE, FLASK, BLADE };
-enum { WATER, ACID };
-enum { NEW_ACID, NEW_WATER };
+enum {
+    BARE,
+    FLASK,
+    BLADE
+};
+enum {
+    WATER,
+    ACID
+};
+enum {
+    NEW_ACID,
+    NEW_WATER
+};
 
 CAIRN_ENUM_TYPE(Drink)
     CAIRN_NAME(WATER)

@@ -287,3 +287,70 @@ Test(unions, arms_need_a_tag_that_is_saved) {
     ASSERT_FAILS(cairn_register(context, CAIRN_TYPE_OF(TagNotSaved), &error), CAIRN_ERROR_DESCRIPTION,
                  "its tag must be a property too");
 }
+
+typedef struct Ware {
+    int16_t extra, model;
+    uint8_t sort;
+} Ware, Unrivalled, Confused;
+
+CAIRN_ENUM_TYPE(Sort)
+    CAIRN_NAME(COIN)
+    CAIRN_NAME(GEM)
+CAIRN_END
+
+CAIRN_TYPE(Ware)
+    CAIRN_PROP(extra, .tag = CAIRN_OTHERWISE(sort))
+    CAIRN_ENUM(extra, Sort, .name = "holds", .tag = CAIRN_IS(sort, CHEST))
+    CAIRN_PROP(model, .name = "mint", .tag = CAIRN_IS(sort, COIN))
+    CAIRN_PROP(model, .name = "cut", .tag = CAIRN_IS(sort, GEM, NOTE))
+    CAIRN_PROP(model, .tag = CAIRN_OTHERWISE(sort))
+    CAIRN_PROP(sort)
+CAIRN_END
+
+typedef struct Stall {
+    Ware wares[7], floor[1][7];
+} Stall;
+
+CAIRN_TYPE(Stall)
+    CAIRN_ARRAY(wares, CAIRN_OF_STRUCT(Ware))
+    CAIRN_TILES(floor, CAIRN_OF_STRUCT(Ware))
+CAIRN_END
+
+static void build_stall(void *object) {
+    Stall *stall = object;
+    for (uint8_t sort = 0; sort < 7; sort++)
+        stall->wares[sort] = stall->floor[0][sort] = (Ware){GEM, (int16_t)(10 * sort), sort};
+}
+
+static void check_stall(void *object) {
+    const Stall *stall = object;
+    for (int sort = 0; sort < 7; sort++) {
+        cr_assert(stall->wares[sort].extra == GEM && stall->wares[sort].model == 10 * sort, "%d", sort);
+        cr_assert(stall->floor[0][sort].extra == GEM && stall->floor[0][sort].model == 10 * sort, "%d", sort);
+    }
+}
+
+Test(unions, otherwise_takes_the_values_that_no_arm_over_its_own_bytes_has) {
+    EXERCISE(Stall, build_stall, check_stall, "wares[4].model", "40", "7");
+    EXERCISE(Stall, build_stall, check_stall, "wares[1].extra", "2", "7");
+}
+
+CAIRN_TYPE(Unrivalled)
+    CAIRN_PROP(extra, .tag = CAIRN_OTHERWISE(sort))
+    CAIRN_PROP(model, .tag = CAIRN_IS(sort, COIN))
+    CAIRN_PROP(sort)
+CAIRN_END
+
+CAIRN_TYPE(Confused)
+    CAIRN_PROP(extra, .tag = CAIRN_OTHERWISE(sort))
+    CAIRN_PROP(extra, .name = "other", .tag = CAIRN_IS(model, 1))
+    CAIRN_PROP(model)
+    CAIRN_PROP(sort)
+CAIRN_END
+
+Test(unions, otherwise_needs_rivals_with_the_same_tag) {
+    ASSERT_FAILS(cairn_register(context, CAIRN_TYPE_OF(Unrivalled), &error), CAIRN_ERROR_DESCRIPTION,
+                 "needs another arm over the same bytes");
+    ASSERT_FAILS(cairn_register(context, CAIRN_TYPE_OF(Confused), &error), CAIRN_ERROR_DESCRIPTION,
+                 "needs a CAIRN_IS of that tag");
+}

@@ -77,25 +77,48 @@ static bool read_tag_value(const crn_enum *names, crn_span text, crn_scalar *val
     return is_number || name != CRN_NONE;
 }
 
-/* Whether a value of the old tag loads as one of the new tag's `values`. */
-static bool selects_arm(const type_pair *pair, uint32_t old_tag, crn_span value, uint32_t new_tag,
-                        const char *values) {
-    const crn_conversion load = {
-        .saved_names = crn_names_of(pair->job->old, pair->old->fields[old_tag].shape),
-        .target = {.kind = CRN_I64,
-                   .bits = 64,
-                   .names = crn_names_of(pair->job->new, pair->new->fields[new_tag].shape)}};
+/* Whether a value of a tag chooses `arm`. `names` are the tag's, or NULL. */
+static bool chooses_arm(const crn_enum *names, uint64_t value, const crn_field *arm) {
+    const char *exceptions = crn_fact(&arm->facts, 0, CRN_FACT_TAG_EXCEPTIONS);
+    const char *listed = exceptions ? exceptions : crn_fact(&arm->facts, 0, CRN_FACT_TAG_VALUES);
+    crn_scalar wanted;
+    for (crn_span word; crn_next_word(&listed, &word);)
+        if (read_tag_value(names, word, &wanted) && wanted.word == value)
+            return !exceptions;
+    return exceptions != NULL;
+}
+
+typedef struct arm_pair {
+    const crn_field *old;
+    const crn_field *new;
+    crn_conversion tag;
+} arm_pair;
+
+/* Whether a value of the old tag chose the arm, and loads as one that does not. */
+static bool loses_arm(const arm_pair *arms, crn_span value) {
     cairn_error ignored;
     crn_scalar loaded;
     /* A value that does not load at all is reported for the tag. */
-    if (!read_tag_value(load.saved_names, value, &loaded) ||
-        !crn_convert_scalar(&load, &loaded, crn_error_clear(&ignored)))
-        return true;
-    crn_scalar wanted;
-    for (crn_span word; crn_next_word(&values, &word);)
-        if (read_tag_value(load.target.names, word, &wanted) && wanted.word == loaded.word)
-            return true;
-    return false;
+    return read_tag_value(arms->tag.saved_names, value, &loaded) &&
+           chooses_arm(arms->tag.saved_names, loaded.word, arms->old) &&
+           crn_convert_scalar(&arms->tag, &loaded, crn_error_clear(&ignored)) &&
+           !chooses_arm(arms->tag.target.names, loaded.word, arms->new);
+}
+
+/* A value at which the arm is lost, or else an empty span. */
+static crn_span find_lost_value(const arm_pair *arms) {
+    const char *values = crn_fact(&arms->old->facts, 0, CRN_FACT_TAG_VALUES);
+    const crn_enum *names = values ? NULL : arms->tag.saved_names;
+    for (uint32_t i = 0; names && i < names->count; i++)
+        if (loses_arm(arms, crn_span_of(names->names[i].name)))
+            return crn_span_of(names->names[i].name);
+    const char *suspects = values ? values : crn_fact(&arms->new->facts, 0, CRN_FACT_TAG_EXCEPTIONS);
+    if (!suspects)
+        return crn_span_of("any other value");
+    for (crn_span value; crn_next_word(&suspects, &value);)
+        if (loses_arm(arms, value))
+            return value;
+    return crn_span_of("");
 }
 
 static void compare_arms(const type_pair *pair, const char *path, const crn_field *old,
@@ -120,11 +143,15 @@ static void compare_arms(const type_pair *pair, const char *path, const crn_fiel
                         pair->old->fields[old_tag].name);
         return;
     }
-    const char *values = crn_fact(&old->facts, 0, CRN_FACT_TAG_VALUES);
-    for (crn_span value; crn_next_word(&values, &value);)
-        if (!selects_arm(pair, old_tag, value, new_tag, crn_fact(&new->facts, 0, CRN_FACT_TAG_VALUES)))
-            crn_task_report(task, loss, path, "is no longer in use when %s is %.*s",
-                            pair->new->fields[new_tag].name, CRN_SHOW(value));
+    const crn_conversion tag = {
+        .saved_names = crn_names_of(pair->job->old, pair->old->fields[old_tag].shape),
+        .target = {.kind = CRN_I64,
+                   .bits = 64,
+                   .names = crn_names_of(pair->job->new, pair->new->fields[new_tag].shape)}};
+    const crn_span lost = find_lost_value(&(arm_pair){old, new, tag});
+    if (lost.size)
+        crn_task_report(task, loss, path, "is no longer in use when %s is %.*s",
+                        pair->new->fields[new_tag].name, CRN_SHOW(lost));
 }
 
 /* The property that stands for all those whose length is that of `field`. */

@@ -71,8 +71,9 @@ static bool arms_can_wait(const grid_filler *fill, const crn_struct_plan *fields
         const crn_member *member = &fields->live->members[i];
         const uint32_t field = fields->field_of_member[i];
         const crn_shape *saved = field == CRN_NONE ? NULL : fields->fields[field].value.shape;
-        if (member->is_arm && (!crn_is_tagged_number(member) || (saved && (saved->packed_size || saved->list_size)) ||
-                               !crn_is_zero(fill->blank + member->offset, member->node->size)))
+        if (member->is_arm &&
+            (!crn_is_tagged_number(member) || (saved && (saved->packed_size || saved->list_size)) ||
+             !crn_is_zero(fill->blank + member->offset, member->node->size)))
             return false;
     }
     return true;

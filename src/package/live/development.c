@@ -9,6 +9,7 @@
 #include "package/live/checks.h"
 #include "reflect/memory/made.h"
 #include "reflect/types/audit.h"
+#include "reflect/types/dependence.h"
 #include "reflect/types/names.h"
 
 typedef enum suspicion {
@@ -16,7 +17,8 @@ typedef enum suspicion {
     SUSPECT_SEVERAL,
     SUSPECT_NOT_ON_HEAP,
     SUSPECT_SHARED,
-    SUSPECT_RENAME
+    SUSPECT_RENAME,
+    SUSPECT_NO_OTHERWISE
 } suspicion;
 
 typedef struct given_warnings {
@@ -123,6 +125,30 @@ static crn_skip find_key_member(const crn_class *type, const crn_names *table) {
     return found;
 }
 
+static bool is_meaning_of(const crn_member *meaning, const crn_member *first) {
+    return crn_is_tagged_number(meaning) && !meaning->is_nested && !meaning->options.tag->is_otherwise &&
+           !crn_is_float(meaning->node->kind) && meaning->offset == first->offset &&
+           meaning->node->size == first->node->size;
+}
+
+/* An integer that has several meanings is no union: C lets the game use it whatever the tag is. */
+static void check_meanings(cairn_context *context, const crn_class *type, const crn_member *first) {
+    size_t meanings = 0;
+    for (const crn_member *other = type->members; other != type->members + type->member_count; other++) {
+        if (!crn_share_bits(first, other))
+            continue;
+        if (other < first || !is_meaning_of(other, first))
+            return;
+        meanings++;
+    }
+    if (meanings > 1)
+        warn_of_property(
+            context, first, SUSPECT_NO_OTHERWISE,
+            "its integer has %zu meanings, and is not saved when the tag selects none of them. Give "
+            "it one more, with .tag = CAIRN_OTHERWISE(tag)",
+            meanings);
+}
+
 static void check_members(cairn_context *context, const crn_closure *closure) {
     const cairn_allocator *allocator = &context->host.allocator;
     for (uint32_t t = 0; t < closure->schema.type_count; t++) {
@@ -132,6 +158,8 @@ static void check_members(cairn_context *context, const crn_closure *closure) {
         if (!is_new_topic(context, type, table != NULL) ||
             (table && !crn_names_refresh(table, context->operation, crn_error_clear(&ignored))))
             continue;
+        for (uint32_t m = 0; type->has_arms && m < type->member_count; m++)
+            check_meanings(context, type, &type->members[m]);
         /* A row's key is saved, though it is no property. */
         const crn_skip key = table ? find_key_member(type, table) : (crn_skip){0};
         crn_class with_key = *type;

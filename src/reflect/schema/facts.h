@@ -21,6 +21,7 @@
 #define CRN_FACT_LENGTH "length"      /* of a list: the property that is, or that shares, its length */
 #define CRN_FACT_TAG "tag"            /* of an arm: the property that chooses it */
 #define CRN_FACT_TAG_VALUES "is"      /* and the names or numbers that do, with spaces between */
+#define CRN_FACT_TAG_EXCEPTIONS "not" /* or else the only ones that do not */
 #define CRN_FACT_OLDEST_VERSION \
     "oldest"                       /* of a type: the first that its migrations lead on from, if not 0 \
                                     */

@@ -48,6 +48,8 @@ bool crn_arm_is_active(const crn_member *member, const cairn_scope *scope) {
         const uint64_t word = crn_load_number(tag->number, (const uint8_t *)scope->owner + tag->offset);
         matches |= ((word ^ (uint64_t)tag->values[i]) & crn_number_mask(tag->number)) == 0;
     }
+    if (tag && tag->is_otherwise)
+        matches = !matches;
     return matches && (!member->options.when || crn_call_when(member, scope));
 }
 

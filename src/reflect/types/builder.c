@@ -312,6 +312,7 @@ void cairn_i_bits(cairn_builder *builder, cairn_i_form form, void (*names)(cairn
 
 const cairn_tag *cairn_i_tag(cairn_builder *builder, cairn_i_form form, const int64_t *values, size_t count) {
     cairn_tag tag = {.count = count, .values = keep_bytes(builder, values, count * sizeof *values)};
+    tag.is_otherwise = count == 0;
     tag.number = locate_number(builder, form, &tag.offset);
     return keep_bytes(builder, &tag, sizeof tag);
 }

@@ -40,6 +40,7 @@ struct cairn_tag {
     crn_number number;
     size_t count;
     int64_t *values;
+    bool is_otherwise; /* the values are those of the arm's rivals, and any other selects it */
 };
 
 /* An enum, a set of flags, a symbol list or a table. The values of the last two are addresses. */

@@ -27,6 +27,14 @@ bool crn_depends_on(const crn_member *member, const crn_member *basis) {
     return false;
 }
 
+bool crn_share_bits(const crn_member *a, const crn_member *b) {
+    const crn_number first = crn_bitfield_of(a->node);
+    const crn_number second = crn_bitfield_of(b->node);
+    if (first.bits && second.bits)
+        return a->offset == b->offset && first.shift == second.shift;
+    return a->offset < b->offset + b->node->size && b->offset < a->offset + a->node->size;
+}
+
 bool crn_has_dependents(const crn_class *type) {
     for (uint32_t i = 0; i < type->member_count; i++) {
         const crn_member *member = &type->members[i];

@@ -10,6 +10,9 @@ const crn_member *crn_property_of_number(const crn_class *type, size_t offset, c
 /* Whether `basis` is the tag of `member`, or a length of something in it. */
 bool crn_depends_on(const crn_member *member, const crn_member *basis);
 
+/* Whether two properties of one struct have a bit in common. */
+bool crn_share_bits(const crn_member *a, const crn_member *b);
+
 bool crn_has_dependents(const crn_class *type);
 
 #endif

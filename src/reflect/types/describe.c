@@ -136,6 +136,34 @@ static bool complete_node(cairn_context *context, crn_member *member, crn_node *
     return true;
 }
 
+/* Gives an arm with CAIRN_OTHERWISE the values that select its rivals. */
+static bool complete_otherwise(cairn_context *context, crn_member *arm, cairn_error *error) {
+    const crn_class *type = arm->owner;
+    cairn_tag *tag = CRN_NEW(&context->arena, cairn_tag, 1);
+    if (!tag)
+        return crn_fail_memory(error);
+    *tag = *arm->options.tag;
+    for (const crn_member *rival = type->members; rival != end_of_members(type); rival++) {
+        const cairn_tag *own = rival->options.tag;
+        if (rival == arm || !rival->is_arm || !crn_share_bits(arm, rival))
+            continue;
+        if (rival->options.when || own->is_otherwise || own->offset != tag->offset ||
+            own->number.shift != tag->number.shift)
+            return invalid(
+                arm, "with CAIRN_OTHERWISE, each other arm needs a CAIRN_IS of that tag, and no `.when`",
+                error);
+        int64_t *values = CRN_NEW(&context->arena, int64_t, tag->count + own->count);
+        if (!values)
+            return crn_fail_memory(error);
+        memcpy(values, tag->values, tag->count * sizeof *values);
+        memcpy(values + tag->count, own->values, own->count * sizeof *values);
+        tag->values = values;
+        tag->count += own->count;
+    }
+    arm->options.tag = tag;
+    return tag->count || invalid(arm, "CAIRN_OTHERWISE needs another arm over the same bytes", error);
+}
+
 static bool complete_members(cairn_context *context, crn_class *type, cairn_error *error) {
     if (!add_fallbacks(context, type))
         return crn_fail_memory(error);
@@ -161,6 +189,9 @@ static bool complete_members(cairn_context *context, crn_class *type, cairn_erro
             if (!complete_node(context, member, node, error))
                 return false;
         } while ((node = node->element));
+        if (member->options.tag && member->options.tag->is_otherwise &&
+            !complete_otherwise(context, member, error))
+            return false;
         type->has_arms |= member->is_arm;
     }
     type->has_dependents = crn_has_dependents(type);
@@ -265,10 +296,6 @@ static bool make_blank_element(cairn_context *context, crn_node *node) {
     return (node->blank = blank) != NULL;
 }
 
-static bool overlap(const crn_member *a, const crn_member *b) {
-    return a->offset < b->offset + b->node->size && b->offset < a->offset + a->node->size;
-}
-
 static bool is_described(const crn_class *type, const cairn_tag *tag) {
     const uint64_t bits = crn_load_native(type->mask + tag->offset, tag->number.size) >> tag->number.shift;
     return (~bits & crn_number_mask(tag->number)) == 0;
@@ -279,7 +306,7 @@ static bool check_arms(const crn_class *type, const crn_member *member, cairn_er
     if (member->options.tag && !is_described(type, member->options.tag))
         return invalid(member, "its tag must be a property too", error);
     for (const crn_member *other = type->members; other != member && !member->node->is_fallback; other++) {
-        if (!overlap(member, other) || (member->is_arm && other->is_arm) ||
+        if (!crn_share_bits(member, other) || (member->is_arm && other->is_arm) ||
             (crn_bitfield_of(member->node).size && crn_bitfield_of(other->node).size))
             continue;
         invalid(member, "it shares its bytes with", error);

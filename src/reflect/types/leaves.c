@@ -226,7 +226,7 @@ static bool guard_arm(const flattener *job, const crn_member *member, const uint
                       crn_guard *guard) {
     const cairn_tag *tag = member->options.tag;
     const crn_node *node = member->node;
-    if (tag && tag->count == 1 && !member->options.when) {
+    if (tag && tag->count == 1 && !tag->is_otherwise && !member->options.when) {
         guard->tag = window_of(job->type, tag->offset, tag->number);
         guard->wanted = (uint64_t)tag->values[0] << guard->tag.shift & guard->tag.bits;
     }

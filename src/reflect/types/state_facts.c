@@ -54,9 +54,9 @@ static bool state_tag(crn_arena *arena, crn_facts *facts, const crn_member *arm)
         else
             crn_put_signed(&values, tag->values[i]);
     }
+    const char *fact = tag->is_otherwise ? CRN_FACT_TAG_EXCEPTIONS : CRN_FACT_TAG_VALUES;
     const bool stated = crn_facts_set(arena, facts, 0, CRN_FACT_TAG, chooser->options.name) &&
-                        crn_facts_set(arena, facts, 0, CRN_FACT_TAG_VALUES, crn_buffer_text(&values)) &&
-                        !values.failed;
+                        crn_facts_set(arena, facts, 0, fact, crn_buffer_text(&values)) && !values.failed;
     crn_buffer_free(&values);
     return stated;
 }
