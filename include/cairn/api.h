@@ -11,6 +11,10 @@
 /* The revision of that format that this build writes. It reads every revision up to this one. */
 #define CAIRN_FORMAT_REVISION 2
 
+#if defined(_MSC_VER) && _MSC_VER < 1939 && !defined(__clang__) && !defined(__cplusplus)
+#error "Cairn needs __typeof__, which MSVC has from Visual Studio 2022 17.9"
+#endif
+
 #if defined(_WIN32) && defined(CAIRN_BUILDING_SHARED)
 #define CAIRN_API __declspec(dllexport)
 #elif defined(__GNUC__) && !defined(_WIN32)

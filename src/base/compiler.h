@@ -36,19 +36,31 @@
 CRN_INLINE unsigned crn_lowest_bit(uint64_t word) {
 #if defined(__GNUC__)
     return (unsigned)__builtin_ctzll(word);
-#else
+#elif defined(_WIN64)
     unsigned long position;
     _BitScanForward64(&position, word);
     return position;
+#else
+    unsigned long position;
+    if (_BitScanForward(&position, (uint32_t)word))
+        return position;
+    _BitScanForward(&position, (uint32_t)(word >> 32));
+    return 32 + position;
 #endif
 }
 
 CRN_INLINE unsigned crn_highest_bit(uint64_t word) {
 #if defined(__GNUC__)
     return 63U ^ (unsigned)__builtin_clzll(word);
-#else
+#elif defined(_WIN64)
     unsigned long position;
     _BitScanReverse64(&position, word);
+    return position;
+#else
+    unsigned long position;
+    if (_BitScanReverse(&position, (uint32_t)(word >> 32)))
+        return 32 + position;
+    _BitScanReverse(&position, (uint32_t)word);
     return position;
 #endif
 }

@@ -225,17 +225,17 @@ static int windows_list(void *user, const char *path, void (*found)(void *state,
     if (problem)
         return problem;
     WIN32_FIND_DATAW entry;
-    HANDLE search = FindFirstFileW(pattern.text, &entry);
-    if (search == INVALID_HANDLE_VALUE)
+    HANDLE finder = FindFirstFileW(pattern.text, &entry);
+    if (finder == INVALID_HANDLE_VALUE)
         return GetLastError() == ERROR_FILE_NOT_FOUND ? 0 : last_problem(); /* an empty drive has no "." */
     do {
         char name[3 * MAX_PATH + 1];
         if (WideCharToMultiByte(CP_UTF8, 0, entry.cFileName, -1, name, sizeof name, NULL, NULL) &&
             strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
             found(state, name);
-    } while (FindNextFileW(search, &entry));
+    } while (FindNextFileW(finder, &entry));
     problem = GetLastError() == ERROR_NO_MORE_FILES ? 0 : last_problem();
-    FindClose(search);
+    FindClose(finder);
     return problem;
 }
 

@@ -1,7 +1,6 @@
 #include "base/hash.h"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
+#include "base/xxh3.h"
 
 _Static_assert(XXH_VERSION_NUMBER >= 800, "XXH3's output is stable from xxHash 0.8.0");
 _Static_assert(sizeof(XXH3_state_t) + 63 <= sizeof(crn_hasher), "a hasher must hold an aligned state");

@@ -7,9 +7,10 @@
 uint64_t crn_hash(crn_span bytes);
 uint64_t crn_hash_seeded(crn_span bytes, uint64_t seed);
 
-/* Not on Windows, where gcc does not align the stack for it. Nor when the library is one translation unit,
- * which has room for only one copy of xxHash. */
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(_WIN32) && !defined(CRN_SINGLE_UNIT)
+/* Only on Linux: on Windows gcc does not align the stack for it, and elsewhere not every toolchain can ask
+ * what the processor has. Nor when the library is one translation unit, which has room for one copy of
+ * xxHash. */
+#if defined(__x86_64__) && defined(__GNUC__) && defined(__linux__) && !defined(CRN_SINGLE_UNIT)
 #define CRN_HASH_HAS_AVX2 1
 uint64_t crn_hash_with_avx2(crn_span bytes);
 #else

@@ -12,11 +12,10 @@
 #pragma GCC target("avx2")
 #endif
 
-#define XXH_INLINE_ALL
 #ifndef XXH_VECTOR
 #define XXH_VECTOR 2 /* XXH_AVX2 */
 #endif
-#include <xxhash.h>
+#include "base/xxh3.h"
 
 uint64_t crn_hash_with_avx2(crn_span bytes) {
     return XXH3_64bits(bytes.data, bytes.size);

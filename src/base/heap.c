@@ -1,6 +1,4 @@
-#ifndef _DEFAULT_SOURCE
-#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for sbrk */
-#endif
+#include "base/features.h"
 
 #include "base/heap.h"
 

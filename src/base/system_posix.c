@@ -1,6 +1,5 @@
-#ifndef _DEFAULT_SOURCE
-#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier): for madvise */
-#endif
+#include "base/features.h"
+
 #include "base/system.h"
 
 #ifndef _WIN32
@@ -33,8 +32,7 @@ void crn_prefer_large_pages(void *block, size_t size) {
 }
 
 bool crn_random_bytes(uint8_t *bytes, size_t size, cairn_error *error) {
-#if defined(__APPLE__) || defined(__ANDROID__) || defined(__FreeBSD__) || defined(__NetBSD__) || \
-    defined(__OpenBSD__)
+#if defined(__APPLE__) || defined(__ANDROID__) || defined(CRN_BSD)
     /* iOS, Android before API 28 and NetBSD before 10 have no getentropy. */
     (void)error;
     arc4random_buf(bytes, size);

@@ -1,6 +1,4 @@
-#ifdef _WIN32
-#define _CRT_RAND_S /* declares rand_s, if it comes before every header */
-#endif
+#include "base/features.h"
 
 #include "base/system.h"
 

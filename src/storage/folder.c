@@ -206,8 +206,8 @@ static bool take_lock(crn_folder *folder, cairn_error *error) {
     const crn_settings *settings = folder->settings;
     /* A pause of a millisecond takes many on Windows, so the clock sets a limit too. */
     const time_t start = time(NULL);
-    for (int pauses = 0;
-         pauses < LOCK_PATIENCE_SECONDS * 1000 && difftime(time(NULL), start) <= LOCK_PATIENCE_SECONDS;
+    for (int pauses = 0; pauses < LOCK_PATIENCE_SECONDS * 1000 &&
+                         difftime(time(NULL), start) <= (double)LOCK_PATIENCE_SECONDS;
          pauses++) {
         const crn_lock_result result = crn_folder_try_lock(&folder->lock, settings->save_path);
         folder->is_locked = result == CRN_LOCK_TAKEN;

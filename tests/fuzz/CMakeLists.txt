@@ -19,6 +19,9 @@ endif()
 
 # A fuzzer's inputs have wrong checksums, so the replay has its own copy of the files that check them.
 file(GLOB_RECURSE sources "${PROJECT_SOURCE_DIR}/src/*.c")
+if(CAIRN_TEST_TWO_FILES)
+    get_target_property(sources cairn SOURCES)
+endif()
 set(checking "")
 foreach(source IN LISTS sources)
     file(STRINGS "${source}" checks REGEX crn_hash_matches)

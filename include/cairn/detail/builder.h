@@ -122,10 +122,12 @@ CAIRN_END_C
 
 #if defined(__clang__)
 #define CAIRN_I_QUIET _Pragma("GCC diagnostic push") \
+    _Pragma("GCC diagnostic ignored \"-Wdeclaration-after-statement\"") \
     _Pragma("GCC diagnostic error \"-Wincompatible-pointer-types\"")
 #define CAIRN_I_LOUD _Pragma("GCC diagnostic pop")
 #elif defined(__GNUC__) && !defined(__cplusplus)
 #define CAIRN_I_QUIET _Pragma("GCC diagnostic push") \
+    _Pragma("GCC diagnostic ignored \"-Wdeclaration-after-statement\"") \
     _Pragma("GCC diagnostic error \"-Wincompatible-pointer-types\"") \
     _Pragma("GCC diagnostic ignored \"-Wbool-operation\"") \
     _Pragma("GCC diagnostic ignored \"-Wbool-compare\"") \
@@ -239,9 +241,10 @@ CAIRN_END_C
 #define CAIRN_I_LEAF_6(it, x, inner)
 #define CAIRN_I_NEST_6(it, x, tuple) _Static_assert(0, "elements nest at most six deep");
 
-/* What each element checks and adds. `x` is never evaluated. A plain char is signed in files everywhere. */
+/* What each element checks and adds. `x` is never evaluated. A plain char is signed in files everywhere. These
+ * lists select on a CAIRN_I_ONE_CHAR. */
 #define CAIRN_I_INTEGERS \
-    bool *: CAIRN_I_FORM_BOOL, char *: CAIRN_I_FORM_SIGNED, signed char *: CAIRN_I_FORM_SIGNED, \
+    bool *: CAIRN_I_FORM_BOOL, char *: CAIRN_I_FORM_SIGNED, \
     short *: CAIRN_I_FORM_SIGNED, int *: CAIRN_I_FORM_SIGNED, long *: CAIRN_I_FORM_LONG, \
     long long *: CAIRN_I_FORM_SIGNED, unsigned char *: CAIRN_I_FORM_UNSIGNED, \
     unsigned short *: CAIRN_I_FORM_UNSIGNED, unsigned *: CAIRN_I_FORM_UNSIGNED, \
@@ -252,16 +255,16 @@ CAIRN_END_C
 
 /* Where these have no form, mistakes.h has said why. */
 #define CAIRN_I_VALUE_FORM(x) \
-    _Generic(&(x), CAIRN_I_NUMBERS, char **: CAIRN_I_FORM_STRING, const char **: CAIRN_I_FORM_STRING, \
+    _Generic(CAIRN_I_ONE_CHAR(&(x)), CAIRN_I_NUMBERS, char **: CAIRN_I_FORM_STRING, const char **: CAIRN_I_FORM_STRING, \
              char (*)[]: CAIRN_I_FORM_TEXT, default: CAIRN_I_FORM_NONE)
-#define CAIRN_I_INTEGER_FORM(x) _Generic(&(x), CAIRN_I_INTEGERS, default: CAIRN_I_FORM_NONE)
+#define CAIRN_I_INTEGER_FORM(x) _Generic(CAIRN_I_ONE_CHAR(&(x)), CAIRN_I_INTEGERS, default: CAIRN_I_FORM_NONE)
 #define CAIRN_I_POINTER_FORM(x, T, role) _Generic(&(x), T **: role, const T **: role, void **: role, default: CAIRN_I_FORM_NONE)
 
 #define CAIRN_I_VALUE(x, unused) \
     CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_VALUE_FORM(x))
 #define CAIRN_I_ENUM(x, function) \
     { CAIRN_I_NEED(function) CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_INTEGER_FORM(x), .names = function) }
-#define CAIRN_I_IF_BYTES(x, yes) _Generic(&(x), char (*)[]: yes, signed char (*)[]: yes, unsigned char (*)[]: yes)
+#define CAIRN_I_IF_BYTES(x, yes) _Generic(CAIRN_I_ONE_CHAR_ARRAY(&(x)), char (*)[]: yes, unsigned char (*)[]: yes)
 #define CAIRN_I_BYTES(x, unused) CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_IF_BYTES(x, CAIRN_I_FORM_BYTES))
 #define CAIRN_I_BITSET(x, function) \
     { CAIRN_I_NEED(function) CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_IF_BYTES(x, CAIRN_I_FORM_BITSET), .names = function) }
@@ -273,7 +276,7 @@ CAIRN_END_C
       CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_POINTER_FORM(x, T, role), .type = cairn_type_of_##T) }
 #define CAIRN_I_INNER(x, unused) \
     CAIRN_I_ADD(.size = sizeof(x), .count = sizeof(*(x)), \
-                .form = CAIRN_I_IF_POINTER(x, _Generic((__typeof__((void)0, *(x)) *)0, CAIRN_I_NUMBERS) \
+                .form = CAIRN_I_IF_POINTER(x, _Generic(CAIRN_I_ONE_CHAR((__typeof__((void)0, *(x)) *)0), CAIRN_I_NUMBERS) \
                                               ? CAIRN_I_FORM_INNER : CAIRN_I_FORM_NONE))
 #define CAIRN_I_KEY(x, table) \
     CAIRN_I_ADD(.size = sizeof(x), .names = cairn_names_of_##table, \

@@ -90,6 +90,10 @@ template <size_t sort> struct cairn_i_in_place_root {
 
 /* ---- Members ---- */
 
+/* Before 17.14, MSVC refuses a selection that has both char and signed char. These make the second the first. */
+#define CAIRN_I_ONE_CHAR(pointer) _Generic(pointer, signed char *: (char *)0, default: pointer)
+#define CAIRN_I_ONE_CHAR_ARRAY(pointer) _Generic(pointer, signed char (*)[]: (char (*)[1])0, default: pointer)
+
 #define CAIRN_I_IS_ARRAY(x) \
     _Generic((const volatile __typeof__(x) *)0, const volatile __typeof__((void)0, (x)) *: 0, default: 1)
 #define CAIRN_I_IS_POINTER(x) (CAIRN_I_HAS_ELEMENTS(x) && !CAIRN_I_IS_ARRAY(x))
@@ -102,7 +106,8 @@ template <size_t sort> struct cairn_i_in_place_root {
 #define CAIRN_I_IS_BITFIELD(x) _Generic((x), unsigned: _Generic(1 ? (x) : (x), int: 1, default: 0), default: 0)
 #else
 #define CAIRN_I_IS_BITFIELD(x) \
-    (CAIRN_I_IS_WHOLE(x) && _Generic((x), bool: 0, char: 0, signed char: 0, unsigned char: 0, short: 0, unsigned short: 0, \
+    (CAIRN_I_IS_WHOLE(x) && _Generic((x), signed char: 0, default: 1) && \
+                            _Generic((x), bool: 0, char: 0, unsigned char: 0, short: 0, unsigned short: 0, \
                                      int: 0, unsigned: 0, long: 0, unsigned long: 0, long long: 0, unsigned long long: 0, default: 1))
 #endif
 #define CAIRN_I_CHECK_NO_BITFIELD(member, instead) \
@@ -142,7 +147,7 @@ template <size_t sort> struct cairn_i_in_place_root {
 #define CAIRN_I_CHECK_OF_CAIRN_I_BYTES , CAIRN_I_CHECK_BYTES
 #define CAIRN_I_CHECK_OF_CAIRN_I_BITSET , CAIRN_I_CHECK_BYTES
 #define CAIRN_I_CHECK_BYTES(it, x, unused) \
-    CAIRN_I_EXPECT(it, x, _Generic(&(x), char (*)[]: 1, signed char (*)[]: 1, unsigned char (*)[]: 1, default: 0), \
+    CAIRN_I_EXPECT(it, x, _Generic(CAIRN_I_ONE_CHAR_ARRAY(&(x)), char (*)[]: 1, unsigned char (*)[]: 1, default: 0), \
                    "CAIRN_BYTES and CAIRN_BITSET take an array of bytes")
 #define CAIRN_I_CHECK_OF_CAIRN_I_STRUCT , CAIRN_I_CHECK_STRUCT
 #define CAIRN_I_CHECK_STRUCT(it, x, T) \

@@ -92,7 +92,7 @@ CAIRN_END_C
     { CAIRN_I_NEED(function) cairn_i_indexed_by(cairn_b, function, what, first); }
 #define CAIRN_I_ARRAY_OR_POINTER(x) \
     CAIRN_I_ADD(.size = sizeof(x), .form = _Generic(&(x), __typeof__(&(x)[0]) *: CAIRN_I_FORM_LIST, default: CAIRN_I_FORM_ARRAY))
-#define CAIRN_I_INTEGER(x) CAIRN_I_ADD(.size = sizeof(x), .form = _Generic(&(x), CAIRN_I_INTEGERS))
+#define CAIRN_I_INTEGER(x) CAIRN_I_ADD(.size = sizeof(x), .form = _Generic(CAIRN_I_ONE_CHAR(&(x)), CAIRN_I_INTEGERS))
 
 #define CAIRN_I_INDEX(x, function, first) CAIRN_I_INDEXED_BY(function, CAIRN_I_INDEXES_VALUE, first) CAIRN_I_INTEGER(x)
 #define CAIRN_I_BY_NAME(x, function) CAIRN_I_INDEXED_BY(function, CAIRN_I_INDEXES_ELEMENTS, 0)

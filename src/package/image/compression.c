@@ -6,9 +6,12 @@
 
 #include <inttypes.h>
 
-#define ZSTD_STATIC_LINKING_ONLY /* for the host's allocator; shared builds export these functions too */
 #include <zstd.h>
 #include <zstd_errors.h>
+
+/* Only a zstd that is linked statically may be given an allocator. The build says so with zstd's own macro.
+ */
+#ifdef ZSTD_STATIC_LINKING_ONLY
 
 static void *allocate_for_zstd(void *allocator, size_t size) {
     return crn_allocate(allocator, size);
@@ -22,6 +25,28 @@ static ZSTD_customMem memory_of(const cairn_allocator *allocator) {
     return (ZSTD_customMem){allocate_for_zstd, release_for_zstd, (void *)allocator};
 }
 
+static ZSTD_CCtx *create_compressor(const cairn_allocator *allocator) {
+    return ZSTD_createCCtx_advanced(memory_of(allocator));
+}
+
+static ZSTD_DCtx *create_decompressor(const cairn_allocator *allocator) {
+    return ZSTD_createDCtx_advanced(memory_of(allocator));
+}
+
+#else
+
+static ZSTD_CCtx *create_compressor(const cairn_allocator *allocator) {
+    (void)allocator;
+    return ZSTD_createCCtx();
+}
+
+static ZSTD_DCtx *create_decompressor(const cairn_allocator *allocator) {
+    (void)allocator;
+    return ZSTD_createDCtx();
+}
+
+#endif
+
 static bool fail_with(size_t result, cairn_code code, const char *action, cairn_error *error) {
     if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
         return crn_fail_memory(error);
@@ -34,7 +59,7 @@ bool crn_compress(crn_compressor *compressor, int32_t level, crn_span unpacked, 
         return crn_fail(error, CAIRN_ERROR_ARGUMENT, "the compression level is %" PRId32 ", not from 0 to %d",
                         level, ZSTD_maxCLevel());
     if (!compressor->state)
-        compressor->state = ZSTD_createCCtx_advanced(memory_of(out->allocator));
+        compressor->state = create_compressor(out->allocator);
     const size_t room = ZSTD_compressBound(unpacked.size);
     if (!compressor->state || !crn_reserve(out, room))
         return crn_fail_memory(error);
@@ -58,7 +83,7 @@ crn_blob *crn_decompress(const cairn_allocator *allocator, crn_span frame, size_
         crn_error_set(error, CAIRN_ERROR_DAMAGED, "the compressed bytes do not have the size stated");
         return NULL;
     }
-    ZSTD_DCtx *state = ZSTD_createDCtx_advanced(memory_of(allocator));
+    ZSTD_DCtx *state = create_decompressor(allocator);
     crn_blob *blob = state ? crn_blob_create(allocator, size) : NULL;
     const size_t made =
         blob ? ZSTD_decompressDCtx(state, crn_blob_bytes(blob), size, frame.data, frame.size) : 0;
@@ -87,7 +112,7 @@ static size_t reach_over(ZSTD_CCtx *state, size_t distance) {
 bool crn_compress_against(crn_compressor *compressor, crn_span base, crn_span unpacked, crn_buffer *out,
                           cairn_error *error) {
     if (!compressor->state)
-        compressor->state = ZSTD_createCCtx_advanced(memory_of(out->allocator));
+        compressor->state = create_compressor(out->allocator);
     const int level = 3; /* level 1 loses its place in the base too often, and is hardly quicker */
     ZSTD_CCtx *state = compressor->state;
     const size_t room = ZSTD_compressBound(unpacked.size);
@@ -111,7 +136,7 @@ bool crn_compress_against(crn_compressor *compressor, crn_span base, crn_span un
 bool crn_decompress_against(crn_decompressor *decompressor, const cairn_allocator *allocator, crn_span base,
                             crn_span frame, uint8_t *unpacked, size_t size, cairn_error *error) {
     if (!decompressor->state)
-        decompressor->state = ZSTD_createDCtx_advanced(memory_of(allocator));
+        decompressor->state = create_decompressor(allocator);
     if (!decompressor->state)
         return crn_fail_memory(error);
     size_t result = ZSTD_DCtx_refPrefix(decompressor->state, base.data, base.size);
