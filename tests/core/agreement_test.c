@@ -65,6 +65,11 @@ typedef struct Sample {
     int8_t small_state;
     uint32_t calm;
     uint8_t immune[1];
+    uint8_t frail[1];
+    int32_t wounds[3];
+    int32_t wound_count;
+    int32_t *omens;
+    size_t omen_count;
     int32_t resist[4]; /* one more than Harm names */
     Corner corners[2];
     uint8_t tiles[2][3];
@@ -91,6 +96,9 @@ typedef Sample LaterSample;
     CAIRN_FLAGS(small_state, Condition) \
     CAIRN_FLAGS(calm, Condition) \
     CAIRN_BITSET(immune, Harm) \
+    CAIRN_BITSET(frail, Harm) \
+    CAIRN_LIST(wounds, wound_count, CAIRN_OF_VALUE) \
+    CAIRN_LIST(omens, omen_count, CAIRN_OF_VALUE) \
     CAIRN_ENUM_ARRAY(resist, Harm, CAIRN_OF_VALUE) \
     CAIRN_ARRAY(corners, CAIRN_OF_STRUCT(Corner)) \
     CAIRN_TILES(tiles, CAIRN_OF_VALUE) \
@@ -301,6 +309,12 @@ Test(agreement, paths_start_and_cross_references_alike) {
     for (size_t i = 0; i < sizeof ages / sizeof *ages; i++)
         expect_in_both(ages[i], "6");
     expect_in_both("caves:Tom.age", REFUSED);
+}
+
+Test(agreement, only_a_list_behind_a_pointer_is_null_and_not_empty) {
+    expect_in_both("hero.frail", "[]");
+    expect_in_both("hero.wounds", "[]");
+    expect_in_both("hero.omens", "null");
 }
 
 Test(agreement, whole_values_are_spelled_alike) {

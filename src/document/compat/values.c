@@ -108,11 +108,6 @@ static crn_scalar awkward_value(crn_kind kind) {
     }
 }
 
-static bool has_form(const crn_shape *shape, const char *form) {
-    const char *stated = crn_shape_fact(shape, CRN_FACT_FORM);
-    return stated && strcmp(stated, form) == 0;
-}
-
 static void judge_key(shape_judge *judge, const crn_shape *old, const crn_shape *new) {
     if (old->kind == CRN_KEY && strcmp(old->table, new->table) == 0)
         return;
@@ -126,7 +121,7 @@ static void judge_scalar(shape_judge *judge, const crn_shape *old, const crn_sha
     const crn_destination before = crn_stated_destination(judge->job->old, old);
     crn_conversion conversion = {.saved_names = before.names,
                                  .target = crn_stated_destination(judge->job->new, new)};
-    if (crn_is_integer(old->kind) && !before.names && has_form(new, CRN_FORM_OF_INDEX)) {
+    if (crn_is_integer(old->kind) && !before.names && crn_shape_has_form(new, CRN_FORM_OF_INDEX)) {
         pronounce(judge, CRN_UNJUDGED,
                   "old numbers are taken as positions, so %s must keep its order for them", new->table);
         return;
@@ -252,10 +247,10 @@ static void judge_extent(shape_judge *judge, const crn_shape *old, const crn_sha
 crn_judgement crn_judge_shape(crn_comparison *job, const crn_shape *old, const crn_shape *new,
                               crn_liability liability) {
     shape_judge judge = {job, liability, {CRN_SAFE, ""}};
-    for (; crn_sequence_converts(old->kind, new->kind) && !has_form(new, CRN_FORM_OF_BITS);
+    for (; crn_sequence_converts(old->kind, new->kind) && !crn_shape_has_form(new, CRN_FORM_OF_BITS);
          old = old->element, new = new->element)
         judge_extent(&judge, old, new);
-    if (new->kind == CRN_MAP && has_form(new, CRN_FORM_OF_BITS))
+    if (new->kind == CRN_MAP && crn_shape_has_form(new, CRN_FORM_OF_BITS))
         judge_bits(&judge, old, new);
     else if (old->kind == CRN_STRUCT && new->kind == CRN_STRUCT)
         crn_meet_pair(job, (crn_met_pair){old->detail, new->detail, false, liability});

@@ -146,7 +146,7 @@ static void print_value(tree_printer *job, const crn_shape *shape, const crn_val
     else if (crn_is_leaf(shape))
         print_leaf(job, shape, value);
     else if ((shape->kind == CRN_LIST || shape->kind == CRN_GRID) && value->form == CRN_FORM_DIRECT)
-        crn_put_text(job->out, "null");
+        crn_put_text(job->out, crn_shape_has_form(shape, CRN_FORM_OF_EMBEDDED) ? "[]" : "null");
     else if (value->cells && job->brief)
         crn_put_format(job->out, "(%" PRIu32 " x %" PRIu32 " cells)", value->cells->width,
                        value->cells->height);

@@ -32,9 +32,10 @@
     "rows" /* of a map: "all" if, without a baseline, it lists even those that are blank \
             */
 
-#define CRN_FACT_FORM "form" /* of a key: "index" if the game holds a position; of a map: "bits" */
-#define CRN_FORM_OF_INDEX "index"
-#define CRN_FORM_OF_BITS "bits"
+#define CRN_FACT_FORM "form"
+#define CRN_FORM_OF_INDEX "index"       /* a key of which the game holds the position */
+#define CRN_FORM_OF_BITS "bits"         /* a map that is a bitset */
+#define CRN_FORM_OF_EMBEDDED "embedded" /* a list that is behind no pointer, for which null means empty */
 /* Of a property: a build that only carried it has dropped what went stale. */
 #define CRN_FACT_PRUNED "pruned"
 /* Of an arm: a placeholder may have been what chose it. */

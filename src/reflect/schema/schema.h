@@ -83,6 +83,11 @@ static inline bool crn_has_game_baseline(const crn_shape *shape) {
     return (shape->kind == CRN_MAP || shape->kind == CRN_LIST) && crn_shape_fact(shape, CRN_FACT_BASELINE);
 }
 
+static inline bool crn_shape_has_form(const crn_shape *shape, const char *form) {
+    const char *stated = crn_shape_fact(shape, CRN_FACT_FORM);
+    return stated && strcmp(stated, form) == 0;
+}
+
 static inline bool crn_shape_number(const crn_shape *shape, const char *name, uint64_t *number) {
     return crn_fact_number(&shape->facts, shape->depth, name, number);
 }

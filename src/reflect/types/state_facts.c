@@ -26,6 +26,12 @@ static bool has_constant_length(const crn_node *node) {
     return length && length->constant && !length->number.size && !length->computed && !length->named;
 }
 
+static bool is_embedded_list(const crn_node *node) {
+    return node->kind == CRN_LIST &&
+           (crn_is_inline(node) || node->container || node->form == CAIRN_I_FORM_BITSET ||
+            node->form == CAIRN_I_FORM_ADAPTER || node->form == CAIRN_I_FORM_TRAILING);
+}
+
 static bool state_limits(crn_arena *arena, crn_facts *facts, uint32_t depth, const crn_node *node) {
     if (has_constant_length(node) &&
         !crn_facts_set_number(arena, facts, depth, CRN_FACT_USUAL_LENGTH, node->width->constant))
@@ -124,7 +130,9 @@ static bool state_node_facts(crn_arena *arena, crn_facts *facts, uint32_t depth,
     case CAIRN_I_FORM_BYTES:
         return crn_facts_set_number(arena, facts, depth, CRN_FACT_CAPACITY, node->size);
     default:
-        return state_limits(arena, facts, depth, node);
+        return state_limits(arena, facts, depth, node) &&
+               (!is_embedded_list(node) ||
+                crn_facts_set(arena, facts, depth, CRN_FACT_FORM, CRN_FORM_OF_EMBEDDED));
     }
 }
 
