@@ -61,8 +61,9 @@ typedef struct cairn_container_access {
     void *(*stage)(size_t length, void **elements, cairn_error *error);
     cairn_insertion (*insert)(void *container, void *staged, cairn_error *error);
     void (*discard)(void *staged);
-    size_t most;       /* elements; 0 for no limit */
-    bool is_unordered; /* saved in the order of its elements' values */
+    size_t most;          /* elements; 0 for no limit */
+    bool is_unordered;    /* saved in the order of its elements' values */
+    bool has_unique_keys; /* `insert` refuses a repeated key, so a save refuses to write one */
     uintptr_t reserved[4];
 } cairn_container_access;
 

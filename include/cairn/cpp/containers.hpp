@@ -225,8 +225,17 @@ template <class C, class Staged> struct staging_calls {
         return CAIRN_INSERTION_FAILED;
     }
     static constexpr cairn_container_access callbacks() {
-        return {length, nullptr, nullptr,         list, reset,
-                stage,  insert,  dispose<holder>, 0,    has<hasher_member, C>,
+        return {length,
+                nullptr,
+                nullptr,
+                list,
+                reset,
+                stage,
+                insert,
+                dispose<holder>,
+                0,
+                has<hasher_member, C>,
+                has<unique_keys_member, C>,
                 {}};
     }
 };

@@ -46,7 +46,7 @@ crn_outcome crn_encode_sequence(crn_encoder *encoder, const crn_node *node, cons
                                 const uint8_t *base, crn_frame *frame);
 bool crn_encode_grid(crn_encoder *encoder, const crn_view *view, crn_frame *up);
 
-/* encode_keys.c: for a map of stb_ds that has been written. */
+/* encode_keys.c: for a map of stb_ds, or a container, that has been written. */
 bool crn_check_map_keys(crn_encoder *encoder, const crn_view *view, crn_frame *up);
 
 /* encode_names.c */

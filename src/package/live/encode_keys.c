@@ -1,5 +1,5 @@
 /* A load refuses a map in which two keys are the same. They may differ in memory and not in the file: in
- * their padding, after a text's terminator, or in a filtered property. */
+ * their padding, after a text's terminator, or in a member that is skipped or filtered. */
 #include "base/error.h"
 #include "base/hash.h"
 #include "package/live/encode.h"
@@ -21,11 +21,21 @@ static bool is_key_as_it_lies(const crn_node *node) {
            crn_is_reference(node->kind);
 }
 
+static bool add_encoding_to_print(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
+                                  crn_frame *frame, uint64_t *print) {
+    const size_t start = encoder->out->size;
+    if (crn_encode_value(encoder, node, value, node->blank, frame) == CRN_FAILED)
+        return false;
+    if (!encoder->out->failed)
+        *print = crn_hash_seeded((crn_span){encoder->out->data + start, encoder->out->size - start}, *print);
+    crn_take_back(encoder, start);
+    return true;
+}
+
 /* Mixes one member of a key into a print of what the file has for it. */
 static bool add_to_key_print(crn_encoder *encoder, const crn_node *map, crn_frame *entry, uint64_t *print) {
     const crn_node *node = entry->member->node;
     const uint8_t *value = (const uint8_t *)entry->scope.owner + entry->member->offset;
-    const size_t start = encoder->out->size;
     if (map->form == CAIRN_I_FORM_STB_STRING_MAP) {
         const char *text = (const char *)crn_load_pointer(value);
         *print = crn_hash(crn_span_of(text ? text : ""));
@@ -37,14 +47,21 @@ static bool add_to_key_print(crn_encoder *encoder, const crn_node *map, crn_fram
     } else if (gets_new_address(node, value)) {
         *print = crn_hash_seeded((crn_span){(const uint8_t *)&value, sizeof value}, *print);
     } else {
-        if (crn_encode_value(encoder, node, value, node->blank, entry) == CRN_FAILED)
-            return false;
-        if (!encoder->out->failed)
-            *print =
-                crn_hash_seeded((crn_span){encoder->out->data + start, encoder->out->size - start}, *print);
-        crn_take_back(encoder, start);
+        return add_encoding_to_print(encoder, node, value, entry, print);
     }
     return true;
+}
+
+static bool print_container_key(crn_encoder *encoder, const crn_view *view, crn_frame *element,
+                                uint64_t *print) {
+    const crn_node *node = view->node->element;
+    const uint8_t *value = crn_view_at(view, element->index);
+    *print = 0;
+    if (!crn_is_keyed_list(view->node))
+        return add_encoding_to_print(encoder, node, value, element, print);
+    crn_frame entry = crn_struct_frame(element, value, node->blank);
+    entry.member = node->target->members;
+    return add_encoding_to_print(encoder, entry.member->node, value + entry.member->offset, &entry, print);
 }
 
 static bool print_map_key(crn_encoder *encoder, const crn_view *view, crn_frame *element, uint64_t *print) {
@@ -87,16 +104,24 @@ static bool count_collisions(crn_encoder *encoder, const crn_view *view, crn_map
     return true;
 }
 
+/* A container has compared its keys itself, and a number, a text or a pointer is saved whole. */
+static bool may_repeat_a_key(const crn_node *node) {
+    if (!node->container)
+        return !node->is_fallback;
+    const crn_node *key = crn_is_keyed_list(node) ? node->element->target->members->node : node->element;
+    return node->container->has_unique_keys && (key->kind == CRN_STRUCT || key->element);
+}
+
 bool crn_check_map_keys(crn_encoder *encoder, const crn_view *view, crn_frame *up) {
     /* Keys that are gone are all null in this attempt. */
-    if (!view->count || encoder->review->has_new_omissions)
+    if (view->count == 0 || !may_repeat_a_key(view->node) || encoder->review->has_new_omissions)
         return true;
     crn_map seen = {.allocator = encoder->out->allocator};
     bool done = crn_map_reserve(&seen, view->count) || crn_fail_memory(encoder->error);
     for (crn_frame frame = crn_sequence_frame(up, view->node, 0); done && frame.index < view->count;
          frame.index++) {
         uint64_t print;
-        done = print_map_key(encoder, view, &frame, &print);
+        done = (view->node->container ? print_container_key : print_map_key)(encoder, view, &frame, &print);
         const size_t earlier = done ? crn_map_get(&seen, print) : CRN_ABSENT;
         if (earlier != CRN_ABSENT) {
             crn_error_set(encoder->error, CAIRN_ERROR_RANGE,
@@ -105,7 +130,7 @@ bool crn_check_map_keys(crn_encoder *encoder, const crn_view *view, crn_frame *u
         }
         done = done && crn_map_put(&seen, print, frame.index);
     }
-    done = done && count_collisions(encoder, view, &seen);
+    done = done && (view->node->container || count_collisions(encoder, view, &seen));
     crn_map_free(&seen);
     return done;
 }

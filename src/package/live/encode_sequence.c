@@ -62,7 +62,7 @@ static crn_outcome encode_list(crn_encoder *encoder, const crn_view *view, const
         if (crn_encode_value(encoder, element, crn_view_at(view, frame.index), blank, &frame) == CRN_FAILED)
             return CRN_FAILED;
     }
-    if (crn_is_stb_map(node) && !node->is_fallback && encoder->review &&
+    if ((crn_is_stb_map(node) || node->container) && encoder->review &&
         !crn_check_map_keys(encoder, view, up))
         return CRN_FAILED;
     return (comparable && !view->count) || (view->is_null && base->is_null) ? CRN_SAME : CRN_CHANGED;
