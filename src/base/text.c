@@ -67,6 +67,16 @@ int crn_hex_digit(uint8_t byte) {
     return (byte | 0x20) >= 'a' && (byte | 0x20) <= 'f' ? (byte | 0x20) - 'a' + 10 : -1;
 }
 
+void crn_put_printable(crn_buffer *out, crn_span text) {
+    for (size_t at = 0; at < text.size;) {
+        const size_t length = crn_printable_length((crn_span){text.data + at, text.size - at});
+        char escape[4];
+        crn_spell_byte(escape, text.data[at]);
+        crn_put(out, length ? (const void *)(text.data + at) : escape, length ? length : sizeof escape);
+        at += length ? length : 1;
+    }
+}
+
 size_t crn_unquote(crn_buffer *out, crn_span text) {
     for (size_t at = 1; at < text.size; at++) {
         const uint8_t *here = text.data + at;

@@ -20,6 +20,9 @@ const char *crn_wide_encoding(crn_span file);
 /* Writes a double-quoted string with the escapes \" \\ \n \r \t and \xNN. */
 void crn_put_quoted(crn_buffer *out, crn_span text);
 
+/* Writes what is not printable as \xNN. */
+void crn_put_printable(crn_buffer *out, crn_span text);
+
 /* Undoes crn_put_quoted for the string that starts `text`. Returns the bytes consumed, or 0 if it is not
  * closed or has a bad escape. */
 size_t crn_unquote(crn_buffer *out, crn_span text);

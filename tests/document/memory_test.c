@@ -3,7 +3,7 @@
 DOCUMENT_SUITE(memory);
 
 enum {
-    OPERATION_COUNT = 11
+    OPERATION_COUNT = 13
 };
 
 /* A level with a little of everything. */
@@ -19,6 +19,35 @@ enum {
     "object Rat_3 from=Chief\n slots[1].count=3\n home=caves:Stairs\nend\n" \
     "object Chief type=Rat\n slots=[{name=\"club\"}, {name=\"bone\"}]\nend\n"
 #define ROPE_AND_LAMP "{name=\"rope\"}, {name=\"lamp\"}"
+
+static void ignore_usage(void *user, const cairn_usage *usage) {
+    (void)user, (void)usage;
+}
+
+static void add_node(void *user, const cairn_node *node) {
+    *(size_t *)user += strlen(node->path) + strlen(node->value);
+}
+
+/* A query that fails is run again, and must then give what it gives when nothing fails. */
+static bool run_each_query(const cairn_image *image) {
+    static const char *const subjects[] = {
+        "Rat_3.home", "Rat_3", "Rat_3.slots[1].count", "level.tiles", "main", "main", "Chief", "club", NULL};
+    static size_t expected[CAIRN_QUERY_GRIDS + 1];
+    cairn_listing *listing = cairn_listing_create(image, &error);
+    bool done = listing != NULL;
+    for (int kind = 0; listing && kind <= CAIRN_QUERY_GRIDS; kind++) {
+        size_t sum = 0;
+        const cairn_query query = {(cairn_query_kind)kind, subjects[kind], add_node, &sum};
+        if (done && !(done = cairn_listing_query(listing, &query, NULL, &error)))
+            sum = 0;
+        if (!done)
+            cr_assert(cairn_listing_query(listing, &query, NULL, NULL));
+        expected[kind] = expected[kind] ? expected[kind] : sum;
+        cr_assert(sum && sum == expected[kind], "query %d", kind);
+    }
+    cairn_listing_destroy(listing);
+    return done;
+}
 
 static bool operate(cairn_context *own, int operation, cairn_image *const images[3], cairn_buffer text,
                     cairn_buffer binary) {
@@ -57,6 +86,12 @@ static bool operate(cairn_context *own, int operation, cairn_image *const images
         break;
     case 9:
         done = cairn_image_graph(images[0], &out.pixels, NULL, &error);
+        break;
+    case 10:
+        done = cairn_image_usage(images[0], ignore_usage, NULL, &error);
+        break;
+    case 11:
+        done = run_each_query(images[0]);
         break;
     default:
         done = cairn_image_draw(images[0], "level.tiles", &out, NULL, &error);

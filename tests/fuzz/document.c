@@ -29,6 +29,27 @@ static void convert(cairn_context *cairn, const cairn_image *image, size_t choic
     cairn_buffer_free(&saved);
 }
 
+static void check_node(void *user, const cairn_node *node) {
+    const char *const texts[] = {node->path,   node->package,  node->name,      node->type,   node->value,
+                                 node->target, node->baseline, node->archetype, node->preview};
+    (void)user;
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        check_printable(texts[i]);
+    for (size_t i = 0; i < node->choice_count; i++)
+        check_printable(node->choices[i]);
+}
+
+static void browse(const cairn_image *image, const char *path) {
+    cairn_listing *listing = cairn_listing_create(image, &error);
+    for (int kind = 0; listing && kind <= CAIRN_QUERY_GRIDS; kind++) {
+        const bool takes_package = kind == CAIRN_QUERY_ROOTS || kind == CAIRN_QUERY_OBJECTS;
+        const cairn_query query = {(cairn_query_kind)kind, takes_package ? NULL : path, check_node,
+                                   .most = 20};
+        check_outcome(cairn_listing_query(listing, &query, NULL, &error), &error);
+    }
+    cairn_listing_destroy(listing);
+}
+
 static void show(const cairn_image *image, const char *path) {
     cairn_buffer text;
     check_text(cairn_image_get(image, path, &text, NULL, &error), &text, &error);
@@ -58,6 +79,7 @@ static void work_on_one(cairn_context *cairn, input file, const char *path, cons
     }
     if (image) {
         show(image, path);
+        browse(image, path);
         check_outcome(cairn_image_set(image, path, value, NULL, &error), &error);
         convert(cairn, image, file.size);
     }

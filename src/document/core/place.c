@@ -52,13 +52,25 @@ bool crn_fail_inherited(const crn_place *place) {
                     "the value is not in the file: it comes from a table of the game's");
 }
 
-static bool hop(crn_place *place, uint32_t index, crn_span name) {
+bool crn_place_hop(crn_place *place, crn_item child) {
     crn_model *model = &place->document->model;
-    const crn_hop step = {place->shape, place->value, index, crn_model_text(model, name)};
+    const crn_hop step = {place->shape, place->value, child.index, crn_model_text(model, child.name)};
     crn_put(&place->hops, &step, sizeof step);
-    place->value = crn_child_at(model, step.shape, step.parent, (crn_item){index, name, NULL});
-    place->shape = crn_child_shape(model->schema, step.shape, index);
+    place->value = child.value ? child.value : crn_child_at(model, step.shape, step.parent, child);
+    place->shape = crn_child_shape(model->schema, step.shape, child.index);
     return place->hops.failed ? crn_fail_memory(model->error) : crn_model_ok(model);
+}
+
+static bool hop(crn_place *place, uint32_t index, crn_span name) {
+    return crn_place_hop(place, (crn_item){index, name, NULL});
+}
+
+void crn_place_retreat(crn_place *place, size_t hop_count) {
+    if (hop_count >= crn_hop_count(place))
+        return;
+    place->shape = CRN_ITEMS(&place->hops, crn_hop)[hop_count].shape;
+    place->value = CRN_ITEMS(&place->hops, crn_hop)[hop_count].parent;
+    place->hops.size = hop_count * sizeof(crn_hop);
 }
 
 static bool wrong_step(const crn_place *place, const char *advice) {
@@ -152,9 +164,11 @@ bool crn_place_descend(crn_place *place, crn_span path) {
     return true;
 }
 
-static bool enter_object(crn_place *place, uint32_t object) {
+bool crn_place_visit(crn_place *place, uint32_t object) {
     crn_model_reset(&place->document->model);
-    crn_place_start(place, object, crn_effective(place->document, object));
+    crn_place_start(place, object,
+                    place->desk ? crn_desk_value(place->desk, place->document, object)
+                                : crn_effective(place->document, object));
     return crn_model_ok(&place->document->model);
 }
 
@@ -167,7 +181,7 @@ static bool follow_ref(crn_place *place, crn_ref ref) {
     if (target == CRN_NONE)
         return crn_fail(error_of(place), CAIRN_ERROR_NOT_FOUND, "%s",
                         ref.kind == CRN_REF_NULL ? "it is null" : "it points at no object");
-    if (!enter_object(place, target) || !crn_place_descend(place, ref.text))
+    if (!crn_place_visit(place, target) || !crn_place_descend(place, ref.text))
         return false;
     return ref.text.data || place->object_shape.detail != place->document->value_type ||
            hop(place, CRN_CONTENT_FIELD, CRN_NO_NAME);
@@ -190,13 +204,16 @@ static bool step_into_table(crn_place *place, const crn_step *step) {
     return lacks(place, "the table", "key", &nearest);
 }
 
-/* The type of a CAIRN_GLOBAL, whose one property may be left out of a path. A map has its default entry
- * beside. */
-static bool is_at_wrapper(const crn_place *place) {
-    const crn_type *type = &place->document->package->schema->types[place->object_shape.detail];
+/* A map has its default entry beside. */
+bool crn_is_wrapper(const crn_document *document, uint32_t object) {
+    const crn_type *type = &document->package->schema->types[document->package->objects[object].type];
     const bool has_fallback = type->field_count == 2 && strcmp(type->fields[1].name, "value_default") == 0;
-    return !place->hops.size && (type->field_count == 1 || has_fallback) &&
-           strcmp(type->fields[0].name, "value") == 0;
+    return (type->field_count == 1 || has_fallback) && strcmp(type->fields[0].name, "value") == 0;
+}
+
+bool crn_place_unwrap(crn_place *place) {
+    return place->hops.size || !crn_is_wrapper(place->document, place->object) ||
+           hop(place, CRN_CONTENT_FIELD, CRN_NO_NAME);
 }
 
 bool crn_place_enter(crn_place *place) {
@@ -217,7 +234,7 @@ static bool take_far_step(crn_place *place, const crn_step *step) {
     const crn_document *document = place->document;
     const crn_type *type = &document->package->schema->types[place->object_shape.detail];
     const bool names_field = step->kind == CRN_STEP_NAME && crn_type_find_field(type, step->name) != CRN_NONE;
-    if (is_at_wrapper(place) && !names_field && !hop(place, CRN_CONTENT_FIELD, CRN_NO_NAME))
+    if (!names_field && !crn_place_unwrap(place))
         return false;
     if (!crn_place_enter(place))
         return false;
@@ -254,17 +271,24 @@ static bool lacks_start(crn_place *place, const char *package_name, crn_nearest 
                     CRN_SHOW(nearest->wanted), meant);
 }
 
+const crn_root *crn_find_root(const crn_package *package, crn_span name) {
+    for (uint32_t i = 0; i < package->root_count; i++)
+        if (crn_span_equal(package->roots[i].name, name))
+            return &package->roots[i];
+    return NULL;
+}
+
 static bool find_start(crn_place *place, crn_span name, const char *package_name) {
     const crn_package *package = place->document->package;
-    start_search search = {{.wanted = name}, {.wanted = name}};
-    for (uint32_t i = 0; i < package->root_count; i++) {
-        if (crn_span_equal(package->roots[i].name, name))
-            return follow_ref(place, package->roots[i].ref);
-        offer_start(&search, package->roots[i].name, i);
-    }
+    const crn_root *root = crn_find_root(package, name);
+    if (root)
+        return follow_ref(place, root->ref);
     const uint32_t object = crn_package_find(package, name);
     if (object != CRN_NONE)
-        return enter_object(place, object);
+        return crn_place_visit(place, object);
+    start_search search = {{.wanted = name}, {.wanted = name}};
+    for (uint32_t i = 0; i < package->root_count; i++)
+        offer_start(&search, package->roots[i].name, i);
     for (uint32_t i = 0; package->extras && i < package->object_count; i++)
         if (package->extras[i].name.data)
             offer_start(&search, package->extras[i].name, package->root_count + i);
@@ -272,12 +296,25 @@ static bool find_start(crn_place *place, crn_span name, const char *package_name
         return lacks_start(place, package_name, &search.nearest);
     if (search.match.index < package->root_count)
         return follow_ref(place, package->roots[search.match.index].ref);
-    return enter_object(place, search.match.index - package->root_count);
+    return crn_place_visit(place, search.match.index - package->root_count);
+}
+
+void crn_location_init(crn_location *location, const crn_task *task, const cairn_image *image) {
+    *location = (crn_location){.desk = {.task = task, .image = image}};
+    crn_place_init(&location->place, NULL, &task->host->allocator);
+    location->place.desk = &location->desk;
+}
+
+bool crn_location_open(crn_location *location, const crn_section *section) {
+    location->section = section;
+    location->place.document = crn_desk_open(&location->desk, section);
+    return location->place.document != NULL;
 }
 
 /* `start` is `name` or `package:name`. */
-static bool start_location(crn_location *location, const crn_task *task, const cairn_image *image,
-                           crn_span start) {
+static bool start_location(crn_location *location, crn_span start) {
+    const crn_task *task = location->desk.task;
+    const cairn_image *image = location->desk.image;
     const uint8_t *colon = start.size ? memchr(start.data, ':', start.size) : NULL;
     const size_t skipped = colon ? (size_t)(colon - start.data) + 1 : 0;
     char package[2 * CAIRN_NAME_SIZE];
@@ -285,30 +322,24 @@ static bool start_location(crn_location *location, const crn_task *task, const c
     const crn_section *section = crn_image_need(image, colon ? package : task->options.package, task->error);
     if (!section)
         return false;
-    /* A link's text may lie in the schema of the package that is about to be closed. */
+    /* A link's text may lie in a tree that is about to be dropped. */
     char name[4 * CAIRN_NAME_SIZE];
     crn_copy_printable(name, sizeof name, (crn_span){start.data + skipped, start.size - skipped});
-    if (section != location->section) {
-        crn_document_close(&location->document);
-        location->section = section;
-        if (!crn_task_open(task, &location->document, image, section))
-            return false;
-    }
+    if (!crn_location_open(location, section))
+        return false;
     (void)snprintf(package, sizeof package, "the package %s", section->name);
     return find_start(&location->place, crn_span_of(name), package);
 }
 
-bool crn_locate(crn_location *location, const crn_task *task, const cairn_image *image, const char *path,
-                crn_span *rest) {
+bool crn_location_follow(crn_location *location, const char *path, crn_span *rest) {
+    const crn_task *task = location->desk.task;
     crn_place *place = &location->place;
-    *location = (crn_location){0};
-    crn_place_init(place, &location->document, &task->host->allocator);
     crn_span left = crn_trimmed(crn_span_of(path));
     const crn_span start = crn_path_take_start(&left);
     if (!start.size)
         return crn_fail(task->error, CAIRN_ERROR_SYNTAX,
                         "a path starts with the name of a root or an object");
-    bool found = start_location(location, task, image, start);
+    bool found = start_location(location, start);
     size_t reached = start.size;
     crn_buffer key = {.allocator = &task->host->allocator};
     while (found && left.size && !(rest && place->shape->kind == CRN_GRID)) {
@@ -316,22 +347,26 @@ bool crn_locate(crn_location *location, const crn_task *task, const cairn_image 
         reached = (size_t)(left.data - start.data);
         found = crn_path_take_step(&left, &step, &key, task->error);
         if (found && place->shape->kind == CRN_LINK && place->value->form == CRN_FORM_DIRECT)
-            found = place->value->leaf.text.size
-                        ? start_location(location, task, image, place->value->leaf.text)
-                        : crn_fail(task->error, CAIRN_ERROR_NOT_FOUND, "it is null");
+            found = place->value->leaf.text.size ? start_location(location, place->value->leaf.text)
+                                                 : crn_fail(task->error, CAIRN_ERROR_NOT_FOUND, "it is null");
         found = found && take_far_step(place, &step);
     }
     crn_buffer_free(&key);
-    if (found && is_at_wrapper(place))
-        found = hop(place, CRN_CONTENT_FIELD, CRN_NO_NAME);
+    found = found && crn_place_unwrap(place);
     if (rest)
         *rest = left;
     if (!found && !task->error->path[0])
         crn_error_prepend_path(task->error, "%.*s", (int)(reached < 1000 ? reached : 1000),
                                (const char *)start.data);
     if (!found)
-        crn_error_in_file(task->error, image->file);
+        crn_error_in_file(task->error, location->desk.image->file);
     return found;
+}
+
+bool crn_locate(crn_location *location, const crn_task *task, const cairn_image *image, const char *path,
+                crn_span *rest) {
+    crn_location_init(location, task, image);
+    return crn_location_follow(location, path, rest);
 }
 
 void crn_blame_path(const crn_task *task, const cairn_image *image, const char *path) {
@@ -344,5 +379,5 @@ void crn_blame_path(const crn_task *task, const cairn_image *image, const char *
 
 void crn_location_free(crn_location *location) {
     crn_place_free(&location->place);
-    crn_document_close(&location->document);
+    crn_desk_clear(&location->desk);
 }

@@ -53,7 +53,7 @@ static crn_package with_import(crn_document *document, const crn_shape *shape, c
 }
 
 static const crn_value *parse(crn_value_change *job, const cairn_image *image, const char *typed) {
-    crn_document *document = &job->location.document;
+    crn_document *document = job->location.place.document;
     const crn_shape *shape = job->location.place.shape;
     cairn_error *error = job->task->error;
     crn_put_typed_value(&job->value, job->task, image, &job->location, typed);
@@ -136,7 +136,7 @@ static bool is_no_worse(const crn_value_change *job, crn_span bytes) {
 
 static void apply_change(crn_value_change *job, cairn_image *image, const char *text) {
     const crn_place *place = &job->location.place;
-    crn_document *document = &job->location.document;
+    crn_document *document = job->location.place.document;
     const crn_hop *hops = CRN_ITEMS(&place->hops, crn_hop);
     if (!place->hops.size) {
         crn_error_set(job->task->error, CAIRN_ERROR_ARGUMENT,

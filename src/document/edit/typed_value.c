@@ -16,7 +16,7 @@ static bool put_path_target(crn_buffer *out, const crn_task *task, const cairn_i
                        target.section == location->section;
     const bool fits = found && (location->place.shape->kind != CRN_DYNAMIC || !target.place.hops.size);
     if (fits) {
-        crn_put_object_name(out, target.document.package, target.place.object);
+        crn_put_object_name(out, target.place.document->package, target.place.object);
         crn_put_hops(out, &target.place);
     }
     if (error.code == CAIRN_ERROR_MEMORY)

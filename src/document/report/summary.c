@@ -1,95 +1,30 @@
 /* What a file holds, and where its bytes go. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "document/core/print.h"
-#include "document/core/task.h"
+#include "document/report/usage.h"
 #include "package/tree/baseline.h"
 #include "package/tree/dynamic.h"
 
-/* A type's objects, or the records that write one property. */
-typedef struct tally {
-    const char *name;
-    uint64_t count;
-    uint64_t bytes;
-    struct tally *fields;
-    uint32_t field_count;
-} tally;
+typedef struct usage_table {
+    crn_buffer *out;
+    uint64_t whole;
+} usage_table;
 
-static int compare_tallies(const void *first, const void *second) {
-    const tally *a = first;
-    const tally *b = second;
-    return a->bytes != b->bytes ? (a->bytes < b->bytes ? 1 : -1) : strcmp(a->name, b->name);
-}
-
-static tally *start_tallies(crn_model *model) {
-    tally *types = crn_model_array(model, model->schema->type_count, sizeof *types);
-    for (uint32_t i = 0; types && i < model->schema->type_count; i++) {
-        const crn_type *type = &model->schema->types[i];
-        tally *fields = crn_model_array(model, type->field_count, sizeof *fields);
-        if (!fields)
-            return NULL;
-        types[i] = (tally){type->name, 0, 0, fields, type->field_count};
-        for (uint32_t field = 0; field < type->field_count; field++)
-            fields[field].name = type->fields[field].name;
-    }
-    return types;
-}
-
-static void count_records(crn_document *document, tally *types) {
-    const crn_package *package = document->package;
-    crn_skipper skipper = {.schema = package->schema, .depth_left = package->host->limits.depth};
-    crn_name_table names = package->stored_names;
-    crn_skip_with_names(&skipper, &names);
-    crn_reader reader = crn_reader_of(package->stored_records);
-    for (uint32_t i = 0; i < package->object_count && crn_model_ok(&document->model); i++) {
-        const crn_type *type = &package->schema->types[package->objects[i].type];
-        tally *total = &types[package->objects[i].type];
-        crn_record_bytes(document, i); /* reports any damage */
-        total->count++;
-        total->bytes += crn_left(&reader);
-        const uint8_t *mask = crn_take_mask(&reader, type->field_count);
-        for (uint32_t field = 0; mask && field < type->field_count; field++) {
-            const size_t before = crn_left(&reader);
-            if (crn_mask_has(mask, field) && crn_skip_value(&skipper, &reader, type->fields[field].shape)) {
-                total->fields[field].count++;
-                total->fields[field].bytes += before - crn_left(&reader);
-            }
-        }
-        total->bytes -= crn_left(&reader);
-    }
-}
-
-static void put_tally(crn_buffer *out, const char *indent, const tally *line, size_t whole) {
-    const uint64_t tenths = (line->bytes * 1000 + whole / 2) / whole;
-    crn_put_format(out, "  %10" PRIu64 " %3" PRIu64 ".%" PRIu64 "%% %9" PRIu64 "  %s%s\n", line->bytes,
-                   tenths / 10, tenths % 10, line->count, indent, line->name);
-}
-
-static void put_sizes(crn_buffer *out, crn_document *document, size_t whole) {
-    const crn_package *package = document->package;
-    const uint32_t count = package->schema->type_count;
-    tally *types = start_tallies(&document->model);
-    if (!types)
-        return;
-    count_records(document, types);
-    qsort(types, count, sizeof *types, compare_tallies);
-    crn_put_text(out, "       bytes  share     count\n");
-    for (tally *type = types; type != types + count && type->count; type++) {
-        put_tally(out, "", type, whole);
-        qsort(type->fields, type->field_count, sizeof *types, compare_tallies);
-        for (uint32_t i = 0; i < type->field_count && type->fields[i].count; i++)
-            put_tally(out, "  .", &type->fields[i], whole);
-    }
-    put_tally(out, "", &(tally){.name = "(types)", .count = count, .bytes = package->schema_bytes.size},
-              whole);
-    put_tally(out, "",
-              &(tally){.name = "(packageinfo)",
-                       .count = package->object_count,
-                       .bytes = whole - package->schema_bytes.size - package->stored_records.size},
-              whole);
+static void put_usage(void *user, const cairn_usage *line) {
+    const usage_table *table = user;
+    const uint64_t tenths = (line->bytes * 1000 + table->whole / 2) / table->whole;
+    const char *label = line->kind == CAIRN_USAGE_SCHEMA     ? "(types)"
+                        : line->kind == CAIRN_USAGE_INDEX    ? "(packageinfo)"
+                        : line->kind == CAIRN_USAGE_PROPERTY ? "  ."
+                                                             : "";
+    if (line->kind == CAIRN_USAGE_PACKAGE)
+        crn_put_text(table->out, "       bytes  share     count\n");
+    else
+        crn_put_format(table->out, "  %10" PRIu64 " %3" PRIu64 ".%" PRIu64 "%% %9" PRIu64 "  %s%s\n",
+                       line->bytes, tenths / 10, tenths % 10, line->count, label, line->name);
 }
 
 static void put_roots(crn_buffer *out, crn_document *document) {
@@ -136,7 +71,7 @@ static void put_package(crn_buffer *out, const crn_task *task, const cairn_image
             crn_put_format(out, "\npackage %s: %" PRIu32 " object%s, %zu bytes in binary\n", section->name,
                            count, count == 1 ? "" : "s", section->bytes.size);
             put_roots(out, &document);
-            put_sizes(out, &document, section->bytes.size);
+            crn_tell_usage(&document, section, put_usage, &(usage_table){out, section->bytes.size});
         } else {
             put_metadata(out, &document);
         }

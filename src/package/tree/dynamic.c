@@ -53,13 +53,19 @@ const crn_value *crn_entries_by_key(crn_model *model, const crn_document *docume
     return map && crn_model_ok(model) ? map : &crn_zero;
 }
 
-void crn_put_entry_step(crn_buffer *out, const crn_value *entry, uint32_t index) {
+bool crn_is_key_a_step(const crn_value *entry) {
     const crn_dynamic *key = &crn_entry_part(entry, CRN_KEY_FIELD)->leaf;
     const uint64_t largest_in_a_path = 999999999999999999U;
+    return key->kind == CRN_DYNAMIC_STRING ||
+           (key->kind == CRN_DYNAMIC_INTEGER && key->word <= largest_in_a_path);
+}
+
+void crn_put_entry_step(crn_buffer *out, const crn_value *entry, uint32_t index) {
+    const crn_dynamic *key = &crn_entry_part(entry, CRN_KEY_FIELD)->leaf;
     if (key->kind == CRN_DYNAMIC_STRING)
         crn_put_step(
             out, &(crn_step){crn_is_identifier(key->text) ? CRN_STEP_NAME : CRN_STEP_KEY, key->text, 0, 0});
-    else if (key->kind == CRN_DYNAMIC_INTEGER && key->word <= largest_in_a_path)
+    else if (crn_is_key_a_step(entry))
         crn_put_step(out, &(crn_step){CRN_STEP_INDEX, CRN_NO_NAME, key->word, 0});
     else
         crn_put_format(out, ".entries[%" PRIu32 "].value", index);

@@ -42,6 +42,9 @@ static inline const crn_value *crn_entry_part(const crn_value *entry, uint32_t f
 const crn_value *crn_entries_by_key(crn_model *model, const crn_document *document, const crn_value *entries);
 extern const crn_shape crn_keyed_shape;
 
+/* Whether a path can go by an entry's key. */
+bool crn_is_key_a_step(const crn_value *entry);
+
 /* The step to an entry's value: `.coins`, `["two words"]`, `[3]`, or else `.entries[7].value`. */
 void crn_put_entry_step(crn_buffer *out, const crn_value *entry, uint32_t index);
 
