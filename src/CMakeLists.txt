@@ -8,24 +8,22 @@ if(NOT CAIRN_WITH_TEXT)
     list(APPEND sources package/text/left_out.c)
 endif()
 
-# Code that runs once for a type or a file, or only when asked for, is optimised for size.
-set(cold_code
-    "base/(error|file|files_.*|heap|host|system_.*|thread)\\.c"
-    "reflect/schema/(facts|schema)\\.c"
-    "reflect/types/(audit|builder|builtin|closure|describe|edges|leaves|root_pair|roots|state_facts)\\.c"
-    "reflect/walk/(filter|route|search|subtypes)\\.c"
-    "reflect/memory/lifecycle\\.c"
-    "reflect/types/omissions|reflect/memory/clones|package/readable|package/live/review|package/live/encode_keys"
-    "reflect/inspect/"
-    "package/image/(compression|encryption|schema_codec)\\.c"
-    "package/text/(edit|index|problems|parse_types|print_types|types)\\.c"
-    "package/(json|tree|evolve)/"
-    "package/live/(clone|development|mount|prototype|encode_anchors|stale.*|restore_roots|.*remed.*|missing_error|survey)\\.c"
-    "document/"
-    "storage/")
-list(JOIN cold_code "|" cold_code)
+# These files hold the loops that run for each object, value or byte. All others are optimised for size.
+set(hot_code
+    "base/(address_set|buffer|hash|hash_avx2|map|memory|number|printable|sort|wire)"
+    "reflect/types/(access|identity)"
+    "reflect/walk/(regions|visit|walk)"
+    "reflect/memory/(baseline|made|make|release)"
+    "package/image/(name_table|package|planes|values|writer)"
+    "package/text/(parse_chunk|parse_printed|print_chunk|print_value|scan)"
+    "package/live/(capture|census|columns|numbering|remember|restore)"
+    "package/live/(encode|decode)_(grid|leaves|smart)"
+    "package/live/(decode|decode_elements|encode_names|encode_struct)"
+    "history/digest.*")
 set(cold_sources ${sources})
-list(FILTER cold_sources INCLUDE REGEX "^(${cold_code})")
+foreach(pattern IN LISTS hot_code)
+    list(FILTER cold_sources EXCLUDE REGEX "^${pattern}\\.c$")
+endforeach()
 if(NOT MSVC)
     set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release,RelWithDebInfo>:-Os>")
 endif()

@@ -42,6 +42,10 @@ void crn_error_set(cairn_error *error, cairn_code code, const char *format, ...)
     compose_message(error);
 }
 
+void crn_error_no_memory(cairn_error *error) {
+    crn_error_set(error, CAIRN_ERROR_MEMORY, "out of memory");
+}
+
 void crn_error_too_deep(cairn_error *error, uint32_t limit) {
     crn_error_set(error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep", limit);
 }

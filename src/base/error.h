@@ -19,7 +19,8 @@ static inline cairn_error *crn_error_begin(cairn_error *given, cairn_error *spar
     return crn_error_clear(given ? given : spare);
 }
 
-void crn_error_set(cairn_error *error, cairn_code code, const char *format, ...) CAIRN_I_PRINTF(3, 4);
+CRN_COLD void crn_error_set(cairn_error *error, cairn_code code, const char *format, ...) CAIRN_I_PRINTF(3, 4);
+CRN_COLD void crn_error_no_memory(cairn_error *error);
 
 static inline bool crn_false(void) {
     return false;
@@ -27,10 +28,10 @@ static inline bool crn_false(void) {
 
 /* Both are false, so that `return crn_fail(...)` ends a function. */
 #define crn_fail(...) (crn_error_set(__VA_ARGS__), crn_false())
-#define crn_fail_memory(error) crn_fail(error, CAIRN_ERROR_MEMORY, "out of memory")
+#define crn_fail_memory(error) (crn_error_no_memory(error), crn_false())
 
 /* For a value that passes `limits.depth`. */
-void crn_error_too_deep(cairn_error *error, uint32_t limit);
+CRN_COLD void crn_error_too_deep(cairn_error *error, uint32_t limit);
 
 static inline bool crn_fail_depth(cairn_error *error, uint32_t limit) {
     crn_error_too_deep(error, limit);
@@ -39,11 +40,11 @@ static inline bool crn_fail_depth(cairn_error *error, uint32_t limit) {
 
 /* Each adds a place to an error, unless it already has one of that sort. */
 void crn_error_in_file(cairn_error *error, const char *file);
-void crn_error_at_line(cairn_error *error, uint32_t line, uint32_t column);
-void crn_error_at_offset(cairn_error *error, uint64_t offset);
+CRN_COLD void crn_error_at_line(cairn_error *error, uint32_t line, uint32_t column);
+CRN_COLD void crn_error_at_offset(cairn_error *error, uint64_t offset);
 
 /* Puts text before the path, so that callers can build it on their way out. A long path loses its middle. */
-void crn_error_prepend_path(cairn_error *error, const char *format, ...) CAIRN_I_PRINTF(2, 3);
-void crn_error_append_reason(cairn_error *error, const char *format, ...) CAIRN_I_PRINTF(2, 3);
+CRN_COLD void crn_error_prepend_path(cairn_error *error, const char *format, ...) CAIRN_I_PRINTF(2, 3);
+CRN_COLD void crn_error_append_reason(cairn_error *error, const char *format, ...) CAIRN_I_PRINTF(2, 3);
 
 #endif
