@@ -201,7 +201,7 @@ CAIRN_END_C
 /* A `cairn_type`, a `cairn_link` and a `cairn_value`. */
 #define CAIRN_OF_TYPE_REF CAIRN_I_LEAF(CAIRN_I_EXACT, cairn_type, CAIRN_I_FORM_TYPE)
 #define CAIRN_OF_LINK CAIRN_I_LEAF(CAIRN_I_EXACT, cairn_link, CAIRN_I_FORM_LINK)
-#define CAIRN_OF_DYNAMIC CAIRN_I_LEAF(CAIRN_I_EXACT, cairn_value, CAIRN_I_FORM_DYNAMIC)
+#define CAIRN_OF_DYNAMIC CAIRN_I_LEAF(CAIRN_I_DYNAMIC, cairn_value, CAIRN_I_FORM_DYNAMIC)
 /* `codec` is a `const cairn_codec *` that outlives the context. */
 #define CAIRN_OF_CODEC(codec) CAIRN_I_LEAF(CAIRN_I_CODEC, codec)
 

@@ -40,12 +40,12 @@ static bool digest_key(crn_digester *job, const crn_node *node, const uint8_t *v
 
 static bool digest_dynamic(crn_digester *job, const uint8_t *value) {
     cairn_value held;
-    cairn_type type;
     memcpy(&held, value, sizeof held);
     if (held.kind > CAIRN_VALUE_OBJECT)
         return crn_fail(job->reader.error, CAIRN_ERROR_RANGE, "%d is not a kind of value", (int)held.kind);
-    const uint8_t *target = crn_value_target(&held, &type);
+    const uint8_t *target = crn_value_target(&held);
     if (target) {
+        const cairn_type type = crn_type_of_target(job->reader.context, &held);
         crn_digest_word(job, CAIRN_VALUE_OBJECT);
         return crn_digest_target(job, target, crn_find_class(job->reader.context, type), 0, true);
     }

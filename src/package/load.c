@@ -229,6 +229,8 @@ static bool mount(cairn_context *context, const char *package, load_origin from,
                                        .report = given->report,
                                        .user = given->user,
                                        .types = given->types};
+    CRN_INSTALL(context, crn_bind_mount);
+    CRN_INSTALL(context, crn_commit_mount);
     context->operation++;
     const crn_roots none = {.closure = crn_closure_of(context, NULL, true, error)};
     cairn_image image;

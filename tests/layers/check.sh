@@ -21,7 +21,7 @@ list_includes() {
 }
 
 failed=0
-if (cd "$root" && grep -rnE '^ *# *include *[<"](\.\./)*(src|base|reflect|package|history|document|storage|lua)/' \
+if (cd "$root" && grep -rnE '^ *# *include *[<"](\.\./)*(src|base|reflect|package|features|history|document|storage|lua)/' \
     include tools samples); then
     echo "The public headers, the tools and the samples may include no internal header."
     failed=1

@@ -89,6 +89,14 @@ CAIRN_API void *cairn_i_type(cairn_builder *builder, const char *name, size_t si
 CAIRN_API void cairn_i_type_options(cairn_builder *builder, const void *options);
 CAIRN_API void cairn_i_property(cairn_builder *builder, const char *name, size_t offset, size_t alignment,
                                 const cairn_property_options *options);
+/* A form that is more than a scalar or a struct needs one of these first. A game links what it uses. */
+CAIRN_API void cairn_i_use_sequences(cairn_builder *builder);
+CAIRN_API void cairn_i_use_named_elements(cairn_builder *builder);
+CAIRN_API void cairn_i_use_stb(cairn_builder *builder);
+CAIRN_API void cairn_i_use_pointers(cairn_builder *builder);
+CAIRN_API void cairn_i_use_dynamic_values(cairn_builder *builder);
+CAIRN_API void cairn_i_add_node(cairn_builder *builder, const cairn_i_node *node);
+/* Uses all of those, and adds the node. */
 CAIRN_API void cairn_i_add(cairn_builder *builder, const cairn_i_node *node);
 /* `form` is that of a member that was just decremented in the zeroed instance, which shows where it is. */
 CAIRN_API void cairn_i_bits(cairn_builder *builder, cairn_i_form form, void (*names)(cairn_builder *builder));
@@ -142,7 +150,8 @@ CAIRN_END_C
 
 #define CAIRN_I_NEED(function) extern void function(cairn_builder *);
 #define CAIRN_I_OPTIONS(type, ...) (CAIRN_I_CHECK_OPTIONS(__VA_ARGS__) &(const type){.reserved = {0}, __VA_ARGS__})
-#define CAIRN_I_ADD(...) cairn_i_add(cairn_b, &(const cairn_i_node){__VA_ARGS__});
+#define CAIRN_I_USE(feature) cairn_i_use_##feature(cairn_b);
+#define CAIRN_I_ADD(...) cairn_i_add_node(cairn_b, &(const cairn_i_node){__VA_ARGS__});
 #define CAIRN_I_ALIGNMENT(x) _Alignof(__typeof__(x))
 #define CAIRN_I_END } CAIRN_I_LOUD
 
@@ -267,14 +276,17 @@ CAIRN_END_C
 #define CAIRN_I_IF_BYTES(x, yes) _Generic(CAIRN_I_ONE_CHAR_ARRAY(&(x)), char (*)[]: yes, unsigned char (*)[]: yes)
 #define CAIRN_I_BYTES(x, unused) CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_IF_BYTES(x, CAIRN_I_FORM_BYTES))
 #define CAIRN_I_BITSET(x, function) \
+    CAIRN_I_USE(named_elements) \
     { CAIRN_I_NEED(function) CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_IF_BYTES(x, CAIRN_I_FORM_BITSET), .names = function) }
 #define CAIRN_I_STRUCT(x, T) \
     { CAIRN_I_NEED(cairn_type_of_##T) \
       CAIRN_I_ADD(.size = sizeof(x), .form = _Generic(&(x), T *: CAIRN_I_FORM_STRUCT), .type = cairn_type_of_##T) }
 #define CAIRN_I_POINTER(x, T, role) \
+    CAIRN_I_USE(pointers) \
     { CAIRN_I_NEED(cairn_type_of_##T) \
       CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_POINTER_FORM(x, T, role), .type = cairn_type_of_##T) }
 #define CAIRN_I_INNER(x, unused) \
+    CAIRN_I_USE(pointers) \
     CAIRN_I_ADD(.size = sizeof(x), .count = sizeof(*(x)), \
                 .form = CAIRN_I_IF_POINTER(x, _Generic(CAIRN_I_ONE_CHAR((__typeof__((void)0, *(x)) *)0), CAIRN_I_NUMBERS) \
                                               ? CAIRN_I_FORM_INNER : CAIRN_I_FORM_NONE))
@@ -285,23 +297,31 @@ CAIRN_END_C
     CAIRN_I_ADD(.size = sizeof(x), .names = cairn_names_of_##symbols, \
                 .form = _Generic(&(x), cairn_pointer_of_##symbols *: CAIRN_I_FORM_KEY))
 #define CAIRN_I_EXACT(x, C, which) CAIRN_I_ADD(.size = sizeof(x), .form = _Generic(&(x), C *: which))
+#define CAIRN_I_DYNAMIC(x, C, which) CAIRN_I_USE(dynamic_values) CAIRN_I_EXACT(x, C, which)
 #define CAIRN_I_CODEC(x, which) CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_FORM_CODEC, .codec = which)
-#define CAIRN_I_ARRAY(x, which) CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_IF_ARRAY(x, which))
+#define CAIRN_I_ARRAY(x, which) \
+    CAIRN_I_USE(sequences) CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_IF_ARRAY(x, which))
 #define CAIRN_I_ENUM_ARRAY(x, function) \
+    CAIRN_I_USE(named_elements) \
     { CAIRN_I_NEED(function) CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_IF_ARRAY(x, CAIRN_I_FORM_ENUM_ARRAY), .names = function) }
 #define CAIRN_I_TILES(x, unused) \
+    CAIRN_I_USE(sequences) \
     CAIRN_I_ADD(.size = sizeof(x), .count = sizeof((x)[0]) / sizeof((x)[0][0]), \
                 .form = CAIRN_I_IF_ARRAY(x, CAIRN_I_IF_ARRAY((x)[0], CAIRN_I_FORM_TILES)))
 #define CAIRN_I_LIST(x, length) \
+    CAIRN_I_USE(sequences) \
     CAIRN_I_ADD(.size = sizeof(x), .width = length, \
                 .form = _Generic(&(x), __typeof__(&(x)[0]) *: CAIRN_I_FORM_LIST, default: CAIRN_I_FORM_COUNTED))
 #define CAIRN_I_GRID(x, across, down) \
+    CAIRN_I_USE(sequences) \
     CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_IF_POINTER(x, CAIRN_I_FORM_GRID), .width = across, .height = down)
 #define CAIRN_I_ROWS(x, rows, across, down) \
     _Static_assert((rows) != CAIRN_GRID_FLAT, "a flat grid is CAIRN_OF_GRID"); \
+    CAIRN_I_USE(sequences) \
     CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_IF_POINTER(x, CAIRN_I_IF_POINTER((x)[0], CAIRN_I_FORM_GRID)), \
                 .layout = rows, .width = across, .height = down)
 #define CAIRN_I_STB(x, which, key_size) \
+    CAIRN_I_USE(stb) \
     CAIRN_I_ADD(.size = sizeof(x), .form = CAIRN_I_IF_POINTER(x, which), .count = key_size, \
                 .stb = &(const cairn_i_stb){stbds_arrgrowf, stbds_arrfreef, stbds_hmput_key, stbds_shmode_func, \
                                             stbds_hmfree_func, stbds_hash_bytes, stbds_hash_string})
@@ -356,15 +376,16 @@ CAIRN_END_C
     _Static_assert(_Generic(cairn_self->member->key, char *: 1, const char *: 1, default: 0), "its key must be a string"); \
     CAIRN_I_MAP(CAIRN_I_FORM_STB_STRING_MAP, member, CAIRN_OF_VALUE, __VA_ARGS__)
 #define CAIRN_I_ADAPTER(member, which, C, element, ...) \
-    CAIRN_I_OPEN_MEMBER(member, __VA_ARGS__) \
+    CAIRN_I_USE(sequences) CAIRN_I_OPEN_MEMBER(member, __VA_ARGS__) \
     CAIRN_I_ADD(.size = sizeof(cairn_self->member), .form = CAIRN_I_FORM_ADAPTER, .adapter = which) \
     CAIRN_I_LEVEL_1((*(__typeof__(C) *)0), element)
 #define CAIRN_I_TRAILING(member, length, element, ...) \
+    CAIRN_I_USE(sequences) \
     CAIRN_I_OPEN_PROPERTY(#member, offsetof(cairn_owner, member), CAIRN_I_ALIGNMENT(cairn_self->member[0]), __VA_ARGS__) \
     CAIRN_I_ADD(.form = CAIRN_I_IF_ARRAY(cairn_self->member, CAIRN_I_FORM_TRAILING), .width = length) \
     CAIRN_I_LEVELS("each element of `" #member "`", cairn_self->member[0], element)
 #define CAIRN_I_TRAILING_BYTES(text, length, ...) \
-    CAIRN_I_OPEN_PROPERTY(#text, sizeof(cairn_owner), 1, __VA_ARGS__) \
+    CAIRN_I_USE(sequences) CAIRN_I_OPEN_PROPERTY(#text, sizeof(cairn_owner), 1, __VA_ARGS__) \
     CAIRN_I_ADD(.form = CAIRN_I_FORM_TRAILING, .width = length) \
     CAIRN_I_ADD(.form = CAIRN_I_FORM_UNSIGNED, .size = 1)
 #define CAIRN_I_BASE(member, B, ...) \

@@ -156,6 +156,7 @@ template <size_t sort> struct cairn_i_in_place_root {
 #define CAIRN_I_CHECK_POINTER(it, x, T, role) \
     CAIRN_I_CHECK_TYPE_IS_GIVEN(it, T) CAIRN_I_EXPECT(it, x, CAIRN_I_POINTER_FORM(x, T, role), "this takes a pointer to " #T)
 #define CAIRN_I_CHECK_OF_CAIRN_I_EXACT , CAIRN_I_CHECK_EXACT
+#define CAIRN_I_CHECK_OF_CAIRN_I_DYNAMIC , CAIRN_I_CHECK_EXACT
 #define CAIRN_I_CHECK_EXACT(it, x, C, unused) CAIRN_I_EXPECT(it, x, _Generic(&(x), C *: 1, default: 0), "this takes a " #C)
 #define CAIRN_I_CHECK_OF_CAIRN_I_INNER , CAIRN_I_CHECK_INNER
 #define CAIRN_I_CHECK_INNER(it, x, unused) \

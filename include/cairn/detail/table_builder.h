@@ -11,6 +11,8 @@ typedef enum cairn_i_indexed {
     CAIRN_I_INDEXES_BITS
 } cairn_i_indexed;
 
+CAIRN_API void cairn_i_use_generated_tables(cairn_builder *builder);
+CAIRN_API void cairn_i_use_nameless_tables(cairn_builder *builder);
 CAIRN_API void cairn_i_table_options(cairn_builder *builder, const cairn_table_options *options);
 /* A table whose keys are those of `leader`, or its positions if that is NULL. */
 CAIRN_API void cairn_i_rows(cairn_builder *builder, const void *(*rows)(size_t *count), size_t row_size,
@@ -82,7 +84,7 @@ CAIRN_END_C
         return CAIRN_I_FIRST_ROW(T, rows); \
     } \
     CAIRN_I_OPEN_TABLE(name, T) \
-        cairn_i_rows(cairn_b, cairn_rows_of_##name, sizeof(T), leader); \
+        CAIRN_I_USE(nameless_tables) cairn_i_rows(cairn_b, cairn_rows_of_##name, sizeof(T), leader); \
     CAIRN_I_END
 #define CAIRN_I_PARALLEL_TABLE(name, T, rows, leader) CAIRN_I_KEYLESS_TABLE(name, T, rows, 0, cairn_names_of_##leader)
 #define CAIRN_I_NAMELESS_TABLE(name, T, rows, count) CAIRN_I_KEYLESS_TABLE(name, T, rows, count, NULL)
@@ -95,18 +97,22 @@ CAIRN_END_C
 #define CAIRN_I_INTEGER(x) CAIRN_I_ADD(.size = sizeof(x), .form = _Generic(CAIRN_I_ONE_CHAR(&(x)), CAIRN_I_INTEGERS))
 
 #define CAIRN_I_INDEX(x, function, first) CAIRN_I_INDEXED_BY(function, CAIRN_I_INDEXES_VALUE, first) CAIRN_I_INTEGER(x)
-#define CAIRN_I_BY_NAME(x, function) CAIRN_I_INDEXED_BY(function, CAIRN_I_INDEXES_ELEMENTS, 0)
+#define CAIRN_I_BY_NAME(x, function) \
+    CAIRN_I_USE(named_elements) CAIRN_I_INDEXED_BY(function, CAIRN_I_INDEXES_ELEMENTS, 0)
 #define CAIRN_I_ARRAY_BY(x, function) CAIRN_I_BY_NAME(x, function) CAIRN_I_ARRAY_OR_POINTER(x)
 #define CAIRN_I_BITSET_BY(x, function, first) \
+    CAIRN_I_USE(named_elements) \
     CAIRN_I_INDEXED_BY(function, CAIRN_I_INDEXES_BITS, first) CAIRN_I_ARRAY_OR_POINTER(x) CAIRN_I_INTEGER((x)[0])
-#define CAIRN_I_EXISTING(x, unused) cairn_i_existing(cairn_b);
+#define CAIRN_I_EXISTING(x, unused) \
+    CAIRN_I_USE(named_elements) cairn_i_existing(cairn_b);
 #define CAIRN_I_OF_EXISTING_LIST(length, element) CAIRN_OF_EXISTING(CAIRN_OF_LIST(length, element))
 
 #define CAIRN_I_TABLE_STATE(text, table, T, ...) \
-    CAIRN_I_OPEN_PROPERTY(#text, 0, 1, __VA_ARGS__) \
+    CAIRN_I_USE(named_elements) CAIRN_I_OPEN_PROPERTY(#text, 0, 1, __VA_ARGS__) \
     CAIRN_I_ADD(.form = _Generic((const T *)0, cairn_pointer_of_##table: CAIRN_I_FORM_TABLE_STATE), .names = cairn_names_of_##table) \
     CAIRN_I_STRUCT((*(T *)0), T)
-#define CAIRN_I_GENERATES(table, generate, undo, ...) cairn_i_generates(cairn_b, cairn_names_of_##table, generate, undo);
+#define CAIRN_I_GENERATES(table, generate, undo, ...) \
+    CAIRN_I_USE(generated_tables) cairn_i_generates(cairn_b, cairn_names_of_##table, generate, undo);
 
 /* clang-format on */
 /* NOLINTEND(bugprone-macro-parentheses,bugprone-sizeof-expression) */

@@ -349,7 +349,7 @@ static void list_known_pointers(chain_finder *finder) {
     }
 }
 
-static bool find_chains(crn_chains *chains, cairn_error *error) {
+bool crn_find_chains(crn_chains *chains, cairn_error *error) {
     const crn_schema *schema = chains->package->schema;
     const crn_map empty = {.allocator = chains->arena.allocator};
     chain_finder finder = {.chains = chains, .error = error, .fields = empty, .signs = empty};
@@ -368,7 +368,7 @@ static bool find_chains(crn_chains *chains, cairn_error *error) {
     return error->code == CAIRN_OK;
 }
 
-crn_chains *crn_chains_create(const crn_package *package, const crn_plan *plan, cairn_error *error) {
+crn_chains *crn_chains_create(const cairn_context *context, const crn_package *package, const crn_plan *plan, cairn_error *error) {
     const cairn_allocator *allocator = &package->host->allocator;
     crn_chains *chains = crn_allocate(allocator, sizeof *chains);
     if (!chains)
@@ -379,7 +379,7 @@ crn_chains *crn_chains_create(const crn_package *package, const crn_plan *plan, 
                            .links = {.allocator = allocator},
                            .by_site = {.allocator = allocator},
                            .arena = {.allocator = allocator}};
-    if (find_chains(chains, error))
+    if (!CRN_IS_INSTALLED(context, crn_find_chains) || CRN_FEATURE(context, crn_find_chains)(chains, error))
         return chains;
     crn_chains_destroy(chains);
     return NULL;

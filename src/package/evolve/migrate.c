@@ -80,7 +80,7 @@ static void rewrite_object(crn_migrator *job, uint32_t index, crn_writer *writer
         crn_error_in_object(job->error, package, index);
 }
 
-static crn_blob *attempt_migration(crn_migrator *job, crn_span *bytes) {
+static crn_blob *attempt_migration(const cairn_context *context, crn_migrator *job, crn_span *bytes) {
     const crn_package *package = job->old.package;
     crn_writer writer;
     crn_writer_init(&writer, &package->host->allocator);
@@ -95,7 +95,7 @@ static crn_blob *attempt_migration(crn_migrator *job, crn_span *bytes) {
         rewrite_object(job, i, &writer);
     crn_copy_roots(&job->old, &writer);
     crn_blob *migrated = crn_finish_reshaped(&job->model, &writer, bytes);
-    return migrated && job->has_moved ? crn_redirect_moved(job, migrated, bytes) : migrated;
+    return migrated && job->has_moved ? CRN_FEATURE(context, crn_redirect_moved)(job, migrated, bytes) : migrated;
 }
 
 static bool choose_classes(crn_migrator *job) {
@@ -134,7 +134,7 @@ static void report_migrations(const crn_migrator *job, const cairn_load_options 
     }
 }
 
-crn_blob *crn_migrate(const crn_package *package, const crn_plan *plan, const cairn_load_options *options,
+crn_blob *crn_migrate(const cairn_context *context, const crn_package *package, const crn_plan *plan, const cairn_load_options *options,
                       crn_span *bytes, cairn_error *error) {
     const crn_host *host = package->host;
     crn_migrator job = {.plan = plan, .error = error, .schema = crn_schema_empty(&host->allocator)};
@@ -143,7 +143,7 @@ crn_blob *crn_migrate(const crn_package *package, const crn_plan *plan, const ca
     if (crn_document_view(&job.old, package, error) &&
         crn_schema_decode(&job.schema, package->schema_bytes, host->limits.depth, error) &&
         choose_classes(&job))
-        while (!(blob = attempt_migration(&job, bytes)) && job.reshaped)
+        while (!(blob = attempt_migration(context, &job, bytes)) && job.reshaped)
             crn_error_clear(error);
     if (blob && options && options->report)
         report_migrations(&job, options);

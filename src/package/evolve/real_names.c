@@ -58,9 +58,8 @@ static bool memory_holds(const crn_node *node, const uint8_t *address, uint64_t 
     if (node->kind != CRN_DYNAMIC)
         return (uintptr_t)crn_pointer_target(node, address) == value;
     cairn_value held;
-    cairn_type type;
     memcpy(&held, address, sizeof held);
-    return value ? (uintptr_t)crn_value_target(&held, &type) == value : held.kind == CAIRN_VALUE_NULL;
+    return value ? (uintptr_t)crn_value_target(&held) == value : held.kind == CAIRN_VALUE_NULL;
 }
 
 static crn_dynamic leaf_as_loaded(crn_writeback *job, crn_source *source, const crn_value_plan *plan,

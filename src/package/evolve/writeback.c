@@ -36,7 +36,7 @@ static bool open_source(crn_writeback *job, crn_source *source) {
             return false;
         if ((again = source->plan->has_older_version && !source->migrated)) {
             if (!(source->migrated =
-                      crn_migrate(source->document.package, source->plan, NULL, &bytes, job->error)))
+                      crn_migrate(job->context, source->document.package, source->plan, NULL, &bytes, job->error)))
                 return false;
             crn_plan_release(source->plan);
             source->plan = NULL;
@@ -164,7 +164,8 @@ static bool find_sources(crn_writeback *job, const char *package) {
 static void add_draft(crn_writeback *job, package_output *out, record_draft record,
                       const crn_value *difference) {
     const crn_shape shape = crn_struct_shape(record.object.type);
-    difference = crn_with_new_links(job, record.object, difference);
+    if (job->new_links.size)
+    difference = CRN_FEATURE(job->context, crn_with_new_links)(job, record.object, difference);
     if (!crn_model_ok(&job->model) || job->is_rehearsal)
         return;
     record.start = out->records.size;
@@ -247,7 +248,7 @@ static crn_ref relinked_root(crn_writeback *job, crn_root root) {
                               : crn_find_link(source->chains, index, NULL,
                                               crn_package_index(package, package->roots[index].ref.target));
         if (link)
-            return crn_relink(job, source, link, root.ref);
+            return CRN_FEATURE(job->context, crn_relink)(job, source, link, root.ref);
     }
     return root.ref;
 }
@@ -271,7 +272,8 @@ static void join_chains(crn_writeback *job, package_output *out, crn_source *sou
     job->is_rehearsal = false;
     for (uint32_t i = 0; i < job->captured.package->root_count; i++)
         relinked_root(job, job->captured.package->roots[i]);
-    crn_join_headless(job, source);
+    if (source->chains->list.size)
+    CRN_FEATURE(job->context, crn_join_headless)(job, source);
 }
 
 static void add_kept_roots(crn_writeback *job, package_output *out) {

@@ -36,7 +36,7 @@ typedef struct joined_node {
 bool crn_open_chains(crn_writeback *job, crn_source *source) {
     if (!source->kept.has_lost_references)
         return true;
-    source->chains = crn_chains_create(source->document.package, source->plan, job->error);
+    source->chains = crn_chains_create(job->context, source->document.package, source->plan, job->error);
     if (source->chains)
         source->joins = CRN_NEW(&job->arena, crn_join, CRN_LENGTH(&source->chains->list, crn_chain));
     return source->chains && (source->joins || crn_fail_memory(job->error));

@@ -95,7 +95,7 @@ static bool is_gone(crn_writeback *job, const crn_found *owner, crn_span path) {
             at += member->offset;
         } else if ((step.kind == CRN_STEP_INDEX || step.kind == CRN_STEP_CELL) && node->element &&
                    node->form != CAIRN_I_FORM_BITSET &&
-                   crn_view_of(job->context, node, at, scope, &view, &ignored)) {
+                   CRN_FEATURE(job->context, crn_view_of)(job->context, node, at, scope, &view, &ignored)) {
             gone = step.kind == CRN_STEP_CELL ? step.x >= view.width || step.y >= view.height
                                               : step.x >= view.count;
             at = gone ? at : crn_view_at(&view, (size_t)(step.y * view.width + step.x));

@@ -391,7 +391,7 @@ static const crn_value *write_back_grid(crn_writeback *job, crn_source *source, 
 static const crn_value *write_back_link(crn_writeback *job, crn_source *source, const crn_site *at,
                                         const crn_chain_link *link) {
     const crn_ref now = (at->difference ? at->difference : at->baseline)->leaf.ref;
-    const crn_ref wanted = crn_relink(job, source, link, now);
+    const crn_ref wanted = CRN_FEATURE(job->context, crn_relink)(job, source, link, now);
     const bool is_same = wanted.kind == now.kind && wanted.target == now.target;
     return is_same ? at->difference : crn_leaf_new(&job->model, (crn_dynamic){.ref = wanted});
 }
@@ -452,7 +452,7 @@ static const crn_value *write_back_value(crn_writeback *job, crn_source *source,
         node->form == CAIRN_I_FORM_TRAILING || node->exists || crn_is_named_from_blank(node);
     if ((!plan->element && !node->holds_bits) || (plan->shape->kind == CRN_MAP) != is_map ||
         (job->from_zero && has_no_defaults) ||
-        !crn_view_of(job->context, node, at->address, at->scope, &view, job->error) ||
+        !CRN_FEATURE(job->context, crn_view_of)(job->context, node, at->address, at->scope, &view, job->error) ||
         (is_map ? view.is_null : !view.count && !may_have_lost_entries(source, at)))
         return at->difference;
     crn_site sequence = *at;

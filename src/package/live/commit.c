@@ -96,7 +96,7 @@ static bool free_old_state(const crn_load *load) {
 
 static bool plan_old_parts(crn_decoder *decoder) {
     crn_swap_state(decoder, true);
-    const bool planned = crn_plan_old_parts(decoder);
+    const bool planned = CRN_FEATURE(decoder->context, crn_plan_old_parts)(decoder);
     crn_swap_state(decoder, false);
     return planned;
 }
@@ -107,11 +107,11 @@ static void destroy_old_parts(crn_load *load) {
     /* The game may have changed the old state. The load can no longer fail, and part of a plan is sound. */
     if (load->request->options->dispose) {
         crn_buffer_clear(&decoder->resets);
-        (void)crn_plan_old_parts(decoder);
+        (void)CRN_FEATURE(decoder->context, crn_plan_old_parts)(decoder);
         crn_error_clear(decoder->error);
     }
     crn_run_cleanups(&decoder->resets);
-    crn_destroy_parts(decoder);
+    CRN_FEATURE(decoder->context, crn_destroy_parts)(decoder);
     crn_swap_state(decoder, false);
 }
 
@@ -165,7 +165,7 @@ bool crn_commit(crn_load *load) {
         return crn_fail_memory(decoder->error);
     if (request->anonymous && !reserve_clone_notes(load))
         return crn_fail_memory(decoder->error);
-    if ((request->mount_as && !crn_commit_mount(load)) || (options->free_old && !free_old_state(load)))
+    if ((request->mount_as && !CRN_FEATURE(decoder->context, crn_commit_mount)(load)) || (options->free_old && !free_old_state(load)))
         return false;
     if (options->dispose && !options->free_old) {
         crn_swap_state(decoder, true);

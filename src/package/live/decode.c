@@ -59,11 +59,11 @@ bool crn_decoder_skip(crn_decoder *decoder, const crn_shape *shape, const crn_fr
 bool crn_decode_value(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, const uint8_t *base,
                       crn_frame *frame) {
     if (plan->node->holds_bits)
-        return crn_decode_named_bits(decoder, plan, to, base, frame);
+        return CRN_FEATURE(decoder->context, crn_decode_named_bits)(decoder, plan, to, base, frame);
     if (plan->fields)
         return crn_decode_struct(decoder, plan->fields, to, base, frame, true, NULL);
     if (plan->element)
-        return crn_decode_sequence(decoder, plan, to, base, frame);
+        return CRN_FEATURE(decoder->context, crn_decode_sequence)(decoder, plan, to, base, frame);
     if (crn_is_reference(plan->shape->kind) && crn_is_reference(plan->node->kind))
         return crn_decode_reference(decoder, plan->node, to, frame);
     return crn_decode_scalar(decoder, plan, to, frame);
@@ -99,7 +99,7 @@ bool crn_decode_absent(crn_decoder *decoder, const crn_value_plan *plan, const c
             return crn_fail_in_frame(decoder->context, frame, decoder->error);
         }
     }
-    if (node->traits & CRN_HOLDS_EXISTING && !crn_reset_existing(decoder, node, to, frame))
+    if (node->traits & CRN_HOLDS_EXISTING && !CRN_FEATURE(decoder->context, crn_reset_existing)(decoder, node, to, frame))
         return false;
     return crn_duplicate_value(decoder->allocations, node, to, base, frame);
 }
@@ -231,7 +231,7 @@ static bool decode_field(crn_decoder *decoder, const crn_field_plan *field, cons
     }
     if (!cell)
         return crn_decode_value(decoder, &field->value, to, base, frame);
-    return crn_decode_packed(decoder, &field->value, cell, field->cell_offset, to, base, frame);
+    return CRN_FEATURE(decoder->context, crn_decode_packed)(decoder, &field->value, cell, field->cell_offset, to, base, frame);
 }
 
 static bool is_in_cell(const crn_field_plan *field, const crn_cell *cell) {

@@ -244,7 +244,7 @@ static crn_outcome encode_pointer(crn_encoder *encoder, const crn_node *node, co
         return crn_encode_failed(encoder, frame);
     }
     if (target && ref.kind == CRN_REF_NULL && encoder->review &&
-        !crn_review_lost_pointer(encoder->review, encoder->walk, value, frame))
+        !CRN_FEATURE(encoder->context, crn_review_lost_pointer)(encoder->review, encoder->walk, value, frame))
         return crn_encode_failed(encoder, frame);
     crn_encode_ref(encoder, ref, node->target);
     if (ref.kind == CRN_REF_NULL)
@@ -253,8 +253,7 @@ static crn_outcome encode_pointer(crn_encoder *encoder, const crn_node *node, co
 }
 
 static bool read_dynamic(crn_encoder *encoder, const cairn_value *value, crn_dynamic *dynamic) {
-    cairn_type type;
-    const uint8_t *target = crn_value_target(value, &type);
+    const uint8_t *target = crn_value_target(value);
     *dynamic = (crn_dynamic){.kind = value->kind <= CAIRN_VALUE_BYTES ? (crn_dynamic_kind)value->kind
                                                                       : CRN_DYNAMIC_NULL};
     if (value->kind == CAIRN_VALUE_BOOL)
@@ -268,7 +267,8 @@ static bool read_dynamic(crn_encoder *encoder, const cairn_value *value, crn_dyn
     if (!target || !encoder->walk)
         return value->kind <= CAIRN_VALUE_OBJECT ||
                crn_fail(encoder->error, CAIRN_ERROR_RANGE, "%d is not a kind of value", (int)value->kind);
-    if (!crn_refer(encoder, target, crn_find_class(encoder->context, type), 0, true, &dynamic->ref))
+    const crn_class *type = crn_find_class(encoder->context, crn_type_of_target(encoder->context, value));
+    if (!crn_refer(encoder, target, type, 0, true, &dynamic->ref))
         return false;
     dynamic->kind = dynamic->ref.kind == CRN_REF_NULL ? CRN_DYNAMIC_NULL : CRN_DYNAMIC_REF;
     return !dynamic->ref.text.data ||
@@ -309,7 +309,7 @@ static crn_outcome encode_bitset(const crn_encoder *encoder, const crn_node *nod
 crn_outcome crn_encode_value(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
                              const uint8_t *base, crn_frame *frame) {
     if (node->pointer)
-        return crn_encode_smart_pointer(encoder, node, value, base, frame);
+        return CRN_FEATURE(encoder->context, crn_encode_smart_pointer)(encoder, node, value, base, frame);
     if (node->text)
         return encode_managed_text(encoder, node, value, base);
     if (crn_is_reference(node->kind))
@@ -326,7 +326,7 @@ crn_outcome crn_encode_value(crn_encoder *encoder, const crn_node *node, const u
         return encode_dynamic(encoder, value, base, frame);
     if (node->form == CAIRN_I_FORM_BITSET)
         return encode_bitset(encoder, node, value, base);
-    return crn_encode_sequence(encoder, node, value, base, frame);
+    return CRN_FEATURE(encoder->context, crn_encode_sequence)(encoder, node, value, base, frame);
 }
 
 static bool record_defaults_once(cairn_context *context, crn_closure *closure, cairn_error *error) {

@@ -63,7 +63,7 @@ static crn_outcome encode_list(crn_encoder *encoder, const crn_view *view, const
             return CRN_FAILED;
     }
     if ((crn_is_stb_map(node) || node->container) && encoder->review &&
-        !crn_check_map_keys(encoder, view, up))
+        !CRN_FEATURE(encoder->context, crn_check_map_keys)(encoder, view, up))
         return CRN_FAILED;
     return (comparable && !view->count) || (view->is_null && base->is_null) ? CRN_SAME : CRN_CHANGED;
 }
@@ -130,12 +130,12 @@ crn_outcome crn_encode_sequence(crn_encoder *encoder, const crn_node *node, cons
     if (encoder->review && !crn_review_sequence(encoder->review, &view, frame))
         return crn_encode_failed(encoder, frame);
     if (node->exists)
-        return crn_encode_existing(encoder, &view, value, frame);
+        return CRN_FEATURE(encoder->context, crn_encode_existing)(encoder, &view, value, frame);
     switch (node->kind) {
     case CRN_ARRAY:
         return encode_entries(encoder, &view, &inherited, frame);
     case CRN_MAP:
-        return crn_encode_named(encoder, &view, base, frame);
+        return CRN_FEATURE(encoder->context, crn_encode_named)(encoder, &view, base, frame);
     case CRN_GRID:
         return encode_chunk(encoder, &view, &inherited, frame);
     default:

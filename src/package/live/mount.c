@@ -52,7 +52,7 @@ static uint8_t *take_snapshot(crn_load *load, crn_slot slot, size_t size) {
         return NULL;
     crn_copy_described(self, copy, slot.address);
     return crn_duplicate_struct(allocations, slot.type, copy, slot.address, NULL) &&
-                   crn_insert_staged(allocations)
+                   CRN_FEATURE(allocations->context, crn_insert_staged)(allocations)
                ? copy
                : NULL;
 }

@@ -27,7 +27,7 @@ static bool settle_prototype(crn_decoder *decoder, const crn_value_plan *plan, c
             return crn_fail(decoder->error, CAIRN_ERROR_RANGE, "its lengths do not settle");
         learned->has_new = false;
         decoder->poisons.size = poisons;
-        made = read_prototype(decoder, plan, record, block) && crn_settle_lengths(decoder, false);
+        made = read_prototype(decoder, plan, record, block) && crn_lengths_agree(decoder, false);
     }
     learned->has_new = had_new;
     return made;

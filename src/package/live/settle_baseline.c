@@ -61,10 +61,9 @@ static uint64_t settle_pointer(const settler *job, const crn_node *node, uint8_t
 
 static uint64_t settle_dynamic(uint8_t *value) {
     cairn_value held;
-    cairn_type type;
     uint64_t word = 0;
     memcpy(&held, value, sizeof held);
-    if (crn_value_target(&held, &type))
+    if (crn_value_target(&held))
         memset(value, 0, sizeof held);
     else if (held.kind == CAIRN_VALUE_STRING || held.kind == CAIRN_VALUE_BYTES)
         word = digest_with_name((crn_span){(const uint8_t *)held.as.text.data, held.as.text.size}, 0);

@@ -128,7 +128,7 @@ bool crn_bypass_unknown(crn_decoder *decoder, const crn_member *member, uint32_t
         decoder->reads_defaults)
         return true;
     if (!decoder->chains)
-        decoder->chains = crn_chains_create(package, decoder->plan, decoder->error);
+        decoder->chains = crn_chains_create(decoder->context, package, decoder->plan, decoder->error);
     if (!decoder->chains)
         return false;
     const crn_chain_link *link =

@@ -15,6 +15,14 @@
 
 /* As crn_check_lengths for the decoder's present allocations, once those that may give way have done so. */
 bool crn_settle_lengths(crn_decoder *decoder, bool computed);
+
+/* The same, for a game that may have no lengths. */
+static inline bool crn_lengths_agree(crn_decoder *decoder, bool computed) {
+    if (!decoder->allocations->expectations.size)
+        return !decoder->allocations->learned->has_new;
+    return CRN_FEATURE(decoder->context, crn_settle_lengths)(decoder, computed);
+}
+
 /* Notes for the report the lists that this attempt has cut short. */
 bool crn_report_cut_lists(crn_decoder *decoder);
 

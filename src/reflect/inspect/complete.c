@@ -57,7 +57,7 @@ static bool offer_steps(const completion *line, crn_span path) {
         return false;
     for (size_t i = 0; i < view.count && i < most_elements; i++)
         offer_step(line, crn_element_step(cursor.node, i, view.width));
-    if (crn_is_class(&cursor, cairn_type_of_cairn_table)) {
+    if (crn_is_builtin(&cursor, CRN_BUILTIN_TABLE)) {
         const cairn_table *table = (const cairn_table *)(const void *)cursor.value;
         for (size_t i = 0; i < table->count; i++) {
             const cairn_value *key = &table->entries[i].key;

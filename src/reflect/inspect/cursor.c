@@ -202,9 +202,9 @@ static bool names_a_member(const crn_cursor *cursor, const crn_step *step) {
 
 /* Whether the step that comes next is meant for the one thing that a struct holds. */
 static bool is_passed_through(const crn_cursor *cursor, const crn_step *next) {
-    if (crn_is_class(cursor, cairn_type_of_cairn_value))
+    if (crn_is_builtin(cursor, CRN_BUILTIN_VALUE))
         return is_wrapper(cursor);
-    return (is_wrapper(cursor) || crn_is_class(cursor, cairn_type_of_cairn_list)) &&
+    return (is_wrapper(cursor) || crn_is_builtin(cursor, CRN_BUILTIN_LIST)) &&
            !names_a_member(cursor, next);
 }
 
@@ -230,10 +230,10 @@ static bool follow_link(crn_inspector *inspector, crn_cursor *cursor) {
 static bool enter_target(crn_inspector *inspector, crn_cursor *cursor, const crn_step *next) {
     for (uint32_t hops = 0; hops < inspector->context->host.limits.depth; hops++) {
         cairn_value dynamic = {0};
-        cairn_type type = NULL;
         if (cursor->node->form == CAIRN_I_FORM_DYNAMIC)
             memcpy(&dynamic, cursor->value, sizeof dynamic);
-        const void *target = crn_value_target(&dynamic, &type);
+        const void *target = crn_value_target(&dynamic);
+        const cairn_type type = target ? crn_type_of_target(inspector->context, &dynamic) : NULL;
         bool moved;
         if (target)
             moved = follow_dynamic(inspector, cursor, target, type);
@@ -312,7 +312,7 @@ static bool step_to_flag(crn_inspector *inspector, crn_cursor *cursor, const crn
 }
 
 static bool take_step(crn_inspector *inspector, crn_cursor *cursor, const crn_step *step, bool enters) {
-    if (enters && crn_is_class(cursor, cairn_type_of_cairn_table))
+    if (enters && crn_is_builtin(cursor, CRN_BUILTIN_TABLE))
         return step_to_entry(inspector, cursor, step);
     if (cursor->node->form == CAIRN_I_FORM_STRUCT)
         return step->kind == CRN_STEP_NAME

@@ -58,8 +58,8 @@ static inline bool crn_has_elements(const crn_node *node) {
     return node->element && node->form != CAIRN_I_FORM_BITSET;
 }
 
-static inline bool crn_is_class(const crn_cursor *cursor, cairn_type type) {
-    return cursor->node->form == CAIRN_I_FORM_STRUCT && cursor->node->target->function == type;
+static inline bool crn_is_builtin(const crn_cursor *cursor, crn_builtin builtin) {
+    return cursor->node->form == CAIRN_I_FORM_STRUCT && cursor->node->target->builtin == builtin;
 }
 
 /* value_print.c. Each appends to `out`. */

@@ -143,12 +143,12 @@ static bool parse_dynamic_target(crn_inspector *inspector, crn_span path, cairn_
         return false;
     /* Entering a dynamic list leads to its items. */
     const crn_frame *frame = target.frame;
-    if (frame && !frame->up && frame->member->owner->function == cairn_type_of_cairn_list)
+    if (frame && !frame->up && frame->member->owner->builtin == CRN_BUILTIN_LIST)
         *value = cairn_list_value((void *)crn_writable(frame->scope.owner));
     else if (frame || !target.node->target->function)
         return crn_fail(inspector->error, CAIRN_ERROR_TYPE,
                         "a dynamic value can refer only to a whole object");
-    else if (crn_is_class(&target, cairn_type_of_cairn_table))
+    else if (crn_is_builtin(&target, CRN_BUILTIN_TABLE))
         *value = cairn_table_value((cairn_table *)(void *)target.value);
     else
         *value = cairn_object_value(target.node->target->function, target.value);

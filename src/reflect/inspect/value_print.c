@@ -106,7 +106,7 @@ static bool print_live_entries(crn_inspector *inspector, crn_buffer *out, const 
 
 /* A dynamic list or table that has no name is spelled out, the first time that one value reaches it. */
 static bool is_spelled_out(const crn_inspector *inspector, const crn_class *type, const void *object) {
-    if (!type || (type->function != cairn_type_of_cairn_list && type->function != cairn_type_of_cairn_table))
+    if (!type || (type->builtin != CRN_BUILTIN_LIST && type->builtin != CRN_BUILTIN_TABLE))
         return false;
     const crn_note *note = crn_note_find(&inspector->context->identities, object, type);
     return !(note && note->name) && !crn_datum_at(inspector->context, object) &&
@@ -120,7 +120,7 @@ static bool print_live_container(crn_inspector *inspector, crn_buffer *out, cons
         return crn_fail_memory(inspector->error);
     const crn_node *node = type->members[0].node;
     inspector->expansion_depth++;
-    const bool printed = type->function == cairn_type_of_cairn_list
+    const bool printed = type->builtin == CRN_BUILTIN_LIST
                              ? print_live_items(inspector, out, node, object)
                              : print_live_entries(inspector, out, node, object);
     inspector->expansion_depth--;
@@ -138,9 +138,8 @@ static bool print_live_dynamic(crn_inspector *inspector, crn_buffer *out, const 
         crn_put_text(out, value->kind == CAIRN_VALUE_BYTES ? "b" : "");
         crn_put_quoted(out, (crn_span){(const uint8_t *)value->as.text.data, value->as.text.size});
     } else {
-        cairn_type function;
-        const uint8_t *target = crn_value_target(value, &function);
-        const crn_class *type = target ? crn_find_class(inspector->context, function) : NULL;
+        const uint8_t *target = crn_value_target(value);
+        const crn_class *type = target ? crn_find_class(inspector->context, crn_type_of_target(inspector->context, value)) : NULL;
         if (is_spelled_out(inspector, type, target))
             return print_live_container(inspector, out, type, target);
         const size_t start = out->size;

@@ -90,7 +90,7 @@ bool crn_make_absent_sequence(crn_allocation_log *allocations, const crn_node *n
     return made;
 }
 
-static bool duplicate_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
+bool crn_duplicate_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
                                const uint8_t *from, crn_frame *up) {
     crn_view source;
     crn_view copy;
@@ -129,7 +129,7 @@ static bool duplicate_smart_pointer(crn_allocation_log *allocations, const crn_n
     }
     if (node->pointer->target(to))
         return true;
-    uint8_t *copy = crn_make_owned_object(allocations, node, to, original.type,
+    uint8_t *copy = CRN_FEATURE(allocations->context, crn_make_owned_object)(allocations, node, to, original.type,
                                           (size_t)(original.target - original.object));
     if (!copy)
         return false;
@@ -155,7 +155,7 @@ bool crn_duplicate_value(crn_allocation_log *allocations, const crn_node *node, 
     case CAIRN_I_FORM_SMART_POINTER:
         return duplicate_smart_pointer(allocations, node, to, from, frame);
     default:
-        return duplicate_sequence(allocations, node, to, from, frame);
+        return CRN_FEATURE(allocations->context, crn_duplicate_sequence)(allocations, node, to, from, frame);
     }
 }
 

@@ -54,7 +54,7 @@ static CRN_NOINLINE bool construct(crn_allocation_log *allocations, const crn_cl
 
 uint8_t *crn_make_object(crn_allocation_log *allocations, const crn_class *type, size_t trailing_count) {
     if (type->self.lifetime)
-        return crn_make_managed_object(allocations, type);
+        return CRN_FEATURE(allocations->context, crn_make_managed_object)(allocations, type);
     uint64_t size = type->size;
     if (type->trailing && trailing_count)
         size += (uint64_t)trailing_count * type->trailing->node->element->size;

@@ -101,10 +101,10 @@ bool crn_make_elements(crn_allocation_log *allocations, const crn_node *node, ui
     if (node->form == CAIRN_I_FORM_ADAPTER)
         return make_adapted(allocations, view, to);
     if (node->container)
-        return crn_make_contained(allocations, view, to, frame);
+        return CRN_FEATURE(allocations->context, crn_make_contained)(allocations, view, to, frame);
     if (node->is_fallback)
         return make_fallback(allocations, view, to);
-    if (!(node->stb                         ? crn_make_stb(allocations, view)
+    if (!(node->stb                         ? CRN_FEATURE(allocations->context, crn_make_stb)(allocations, view)
           : node->layout == CAIRN_GRID_FLAT ? make_list(allocations, view, frame)
                                             : make_rows(allocations, view)))
         return false;
@@ -119,7 +119,7 @@ bool crn_make_null_sequence(crn_allocation_log *allocations, const crn_node *nod
         return true;
     if (node->container) {
         view = (crn_view){.node = node};
-        return crn_make_contained(allocations, &view, to, frame);
+        return CRN_FEATURE(allocations->context, crn_make_contained)(allocations, &view, to, frame);
     }
     if (node->form < CAIRN_I_FORM_LIST || node->form == CAIRN_I_FORM_TRAILING ||
         node->form == CAIRN_I_FORM_ADAPTER)

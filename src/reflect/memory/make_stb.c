@@ -108,11 +108,18 @@ static bool index_map(crn_allocation_log *allocations, pending_map *map) {
     return true;
 }
 
-bool crn_index_maps(crn_allocation_log *allocations) {
+bool crn_index_stb_maps(crn_allocation_log *allocations) {
     for (size_t i = 0; i < CRN_LENGTH(&allocations->maps, pending_map); i++)
         if (!index_map(allocations, &CRN_ITEMS(&allocations->maps, pending_map)[i]))
             return false;
-    return crn_insert_staged(allocations);
+    return true;
+}
+
+bool crn_index_maps(crn_allocation_log *allocations) {
+    const cairn_context *context = allocations->context;
+    if (allocations->maps.size && !CRN_FEATURE(context, crn_index_stb_maps)(allocations))
+        return false;
+    return !allocations->staged.size || CRN_FEATURE(context, crn_insert_staged)(allocations);
 }
 
 bool crn_is_new_map(const crn_allocation_log *allocations, const crn_node *fallback, const uint8_t *entries) {

@@ -104,7 +104,7 @@ static bool view_container(const cairn_context *context, crn_view *view, const u
                            const cairn_scope *scope, cairn_error *error) {
     const crn_node *node = view->node;
     crn_contents contents;
-    if (!crn_contents_of(context, node, value, &contents, error))
+    if (!CRN_FEATURE(context, crn_contents_of)(context, node, value, &contents, error))
         return false;
     view->first = contents.first;
     view->handle = contents.handle;
@@ -216,19 +216,21 @@ bool crn_is_zero(const uint8_t *bytes, size_t size) {
     return size == 0 || (bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0);
 }
 
-const void *crn_value_target(const cairn_value *value, cairn_type *type) {
+const void *crn_value_target(const cairn_value *value) {
     switch (value->kind) {
     case CAIRN_VALUE_LIST:
-        *type = cairn_type_of_cairn_list;
         return value->as.list;
     case CAIRN_VALUE_TABLE:
-        *type = cairn_type_of_cairn_table;
         return value->as.table;
     case CAIRN_VALUE_OBJECT:
-        *type = value->as.object.type;
         return value->as.object.address;
     default:
-        *type = NULL;
         return NULL;
     }
+}
+
+cairn_type crn_type_of_target(const cairn_context *context, const cairn_value *value) {
+    if (value->kind == CAIRN_VALUE_LIST)
+        return CRN_FEATURE(context, cairn_type_of_cairn_list);
+    return value->kind == CAIRN_VALUE_TABLE ? CRN_FEATURE(context, cairn_type_of_cairn_table) : value->as.object.type;
 }

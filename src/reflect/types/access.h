@@ -215,6 +215,8 @@ void crn_swap_values(const crn_node *node, uint8_t *first, uint8_t *second);
 bool crn_is_zero(const uint8_t *bytes, size_t size);
 
 /* The object that a dynamic value refers to, with its type, or NULL. */
-const void *crn_value_target(const cairn_value *value, cairn_type *type);
+const void *crn_value_target(const cairn_value *value);
+/* For a dynamic value that has a target. */
+cairn_type crn_type_of_target(const cairn_context *context, const cairn_value *value);
 
 #endif

@@ -271,7 +271,7 @@ static crn_node *add_node(cairn_builder *builder, const cairn_i_node *given, crn
     return node;
 }
 
-void cairn_i_add(cairn_builder *builder, const cairn_i_node *node) {
+void cairn_i_add_node(cairn_builder *builder, const cairn_i_node *node) {
     const bool is_number = node->form <= CAIRN_I_FORM_FLOAT;
     crn_node *added = add_node(builder, node, (crn_number){.size = (uint8_t)(is_number ? node->size : 0)});
     if (added && added->holds_bits && node->form == CAIRN_I_FORM_BITSET) {
@@ -401,7 +401,7 @@ void cairn_i_retire(cairn_builder *builder, const char *names) {
     crn_buffer_free(&all);
 }
 
-void cairn_i_migration(cairn_builder *builder, uint32_t version,
+void crn_builder_add_migration(cairn_builder *builder, uint32_t version,
                        bool (*migrate)(cairn_migration *migration, cairn_error *error)) {
     const crn_migration_step step = {version, migrate, CRN_TAKES_USER(builder, migrate),
                                      builder->context->host.user};

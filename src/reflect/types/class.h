@@ -141,6 +141,14 @@ typedef struct crn_migration_step {
     void *user;
 } crn_migration_step;
 
+/* The classes behind dynamic values. */
+typedef enum crn_builtin {
+    CRN_NOT_BUILTIN,
+    CRN_BUILTIN_VALUE,
+    CRN_BUILTIN_LIST,
+    CRN_BUILTIN_TABLE
+} crn_builtin;
+
 struct crn_class {
     size_t size;
     uint32_t member_count;
@@ -168,6 +176,7 @@ struct crn_class {
     void *user;
     size_t alignment;
     crn_node self;
+    crn_builtin builtin;
     bool is_choice;
     crn_class *enclosing; /* of a class with no function, while that is being described */
     crn_buffer cleanups;  /* crn_cleanup, for its defaults and its blanks */

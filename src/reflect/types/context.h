@@ -3,6 +3,7 @@
 #define CRN_TYPES_CONTEXT_H
 
 #include "base/host.h"
+#include "reflect/types/features.h"
 #include "reflect/types/identity.h"
 
 /* Memory that operations borrow and give back, so that the next finds it allocated and warm. */
@@ -38,6 +39,7 @@ struct cairn_context {
     crn_host host;              /* first: see crn_context_host */
     uint64_t operation;         /* goes up with each call that may look at a table */
     const cairn_checks *checks; /* NULL unless the game has asked for them */
+    crn_features features;
 
     crn_arena arena;       /* descriptions, and the names and snapshots of mounted objects */
     crn_buffer classes;    /* crn_class *, by id */

@@ -174,7 +174,7 @@ static bool complete_members(cairn_context *context, crn_class *type, cairn_erro
                             .size = type->size,
                             .target = type,
                             .lifetime = type->self.lifetime};
-    if (type->is_choice && !crn_name_alternatives(&context->arena, type))
+    if (type->is_choice && !CRN_FEATURE(context, crn_name_alternatives)(&context->arena, type))
         return crn_fail_memory(error);
     type->notable = CRN_NEW(&context->arena, const crn_member *, type->member_count);
     if (!type->notable)
@@ -238,10 +238,12 @@ static const crn_node *innermost(const crn_node *node) {
 static bool complete_class(cairn_context *context, crn_class *type, cairn_error *error) {
     if (type->height)
         return true;
-    for (const crn_member *member = type->members; member != end_of_members(type); member++)
-        if (crn_fault_of_managed(member))
-            return invalid(member, crn_fault_of_managed(member), error);
-    uint8_t *defaults = type->self.lifetime ? crn_construct_defaults(context, type, error)
+    for (const crn_member *member = type->members; CRN_IS_INSTALLED(context, crn_fault_of_managed) && member != end_of_members(type); member++) {
+        const char *fault = CRN_FEATURE(context, crn_fault_of_managed)(member);
+        if (fault)
+            return invalid(member, fault, error);
+    }
+    uint8_t *defaults = type->self.lifetime ? CRN_FEATURE(context, crn_construct_defaults)(context, type, error)
                                             : crn_arena_array(&context->arena, 1, type->size);
     uint8_t *mask = crn_arena_array(&context->arena, 1, type->size);
     if (!defaults || !mask)
@@ -342,7 +344,7 @@ static bool link_class(cairn_context *context, crn_class *type, cairn_error *err
         for (crn_node *node = member->node; node; node = node->element) {
             if (!make_blank_element(context, node))
                 return crn_fail_memory(error);
-            if (node->lifetime && node != member->node && !crn_construct_blank(context, node, error))
+            if (node->lifetime && node != member->node && !CRN_FEATURE(context, crn_construct_blank)(context, node, error))
                 return false;
             if (node->form == CAIRN_I_FORM_STRUCT && node->target->trailing)
                 return invalid(member, "a type with trailing storage cannot be embedded", error);
@@ -360,7 +362,7 @@ static bool link_class(cairn_context *context, crn_class *type, cairn_error *err
                 error, CAIRN_ERROR_DESCRIPTION,
                 "%s has a migration that would never run: its `.version` must be above every step's",
                 type->options.name);
-    if (type->self.lifetime && !crn_check_subclasses(type, error))
+    if (type->self.lifetime && !CRN_FEATURE(context, crn_check_subclasses)(type, error))
         return false;
     if (type->subtypes.size && !type->real_type)
         return crn_fail(error, CAIRN_ERROR_DESCRIPTION, "%s has subtypes, so it needs a `.real_type`",

@@ -25,12 +25,13 @@ static bool visit_dynamic(crn_visitor *visitor, const crn_node *node, const uint
                           const crn_frame *frame) {
     cairn_value dynamic;
     memcpy(&dynamic, value, sizeof dynamic);
-    cairn_type type;
-    const uint8_t *target = crn_value_target(&dynamic, &type);
+    const uint8_t *target = crn_value_target(&dynamic);
     if (!target)
         return !visitor->owner || visitor->owner(visitor, node, value, frame);
-    return !visitor->pointer || !(visitor->interest & CRN_FOLLOWS) ||
-           visitor->pointer(visitor, node, target, crn_find_class(visitor->context, type), frame);
+    if (!visitor->pointer || !(visitor->interest & CRN_FOLLOWS))
+        return true;
+    const crn_class *type = crn_find_class(visitor->context, crn_type_of_target(visitor->context, &dynamic));
+    return visitor->pointer(visitor, node, target, type, frame);
 }
 
 /* Moves the frame on, to the end or to an element that needs a visit. */
@@ -63,7 +64,7 @@ static bool visit_sequence(crn_visitor *visitor, const crn_node *node, const uin
         return true;
     if (CRN_UNLIKELY(visitor->avoids_callbacks) && crn_is_computed(node))
         return visitor->avoided = true;
-    if (!crn_view_of(visitor->context, node, value, &up->scope, &view, visitor->error) ||
+    if (!CRN_FEATURE(visitor->context, crn_view_of)(visitor->context, node, value, &up->scope, &view, visitor->error) ||
         (node->layout != CAIRN_GRID_FLAT && !crn_check_rows(&view, visitor->error)))
         return crn_fail_in_frame(visitor->context, up, visitor->error);
     if (visitor->sequence && !view.is_null && (!crn_is_inline(node) || node->exists) &&

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "reflect/types/describe.h"
+#include "features/features.h"
 
 /* `game::Grid<int>` is Grid_int. */
 static const char *class_name_of(const cairn_builder *builder, const char *spelled) {
@@ -42,6 +42,7 @@ static bool check_class_layout(const cairn_builder *builder, const cairn_class_l
 static void give_lifetime(cairn_builder *builder, const cairn_class_layout *layout) {
     if (builder->error->code != CAIRN_OK)
         return;
+    crn_use_classes(builder);
     builder->type->self.lifetime = layout->lifetime;
     builder->type->is_choice = layout->is_choice;
     if (layout->has_hidden_pointer)
@@ -144,9 +145,10 @@ void cairn_add_value(cairn_builder *builder, const cairn_value_layout *layout) {
         cairn_i_bits(builder, form, layout->names);
         return;
     }
+    crn_use_classes(builder);
     if (layout->names && form == CAIRN_I_FORM_ARRAY)
         cairn_i_indexed_by(builder, layout->names, CAIRN_I_INDEXES_ELEMENTS, 0);
-    cairn_i_add(builder, &(cairn_i_node){.form = form,
+    cairn_i_add_node(builder, &(cairn_i_node){.form = form,
                                          .size = layout->size,
                                          .count = layout->count,
                                          .type = layout->type,

@@ -1,0 +1,115 @@
+#include "features/features.h"
+
+#include "package/evolve/migration_trails.h"
+#include "package/evolve/writeback_chains.h"
+#include "package/live/decode_elements.h"
+#include "package/live/decode_named.h"
+#include "package/live/encode_named.h"
+#include "package/live/generation.h"
+#include "package/live/managed_roots.h"
+#include "package/live/nameless_tables.h"
+#include "package/live/smart_pointers.h"
+#include "package/live/stale.h"
+#include "reflect/memory/allocate.h"
+#include "reflect/memory/make_managed.h"
+#include "reflect/types/choices.h"
+#include "reflect/types/containers.h"
+#include "reflect/types/managed.h"
+
+void cairn_i_use_sequences(cairn_builder *builder) {
+    cairn_context *context = builder->context;
+    CRN_INSTALL(context, crn_view_of);
+    CRN_INSTALL(context, crn_duplicate_sequence);
+    CRN_INSTALL(context, crn_encode_sequence);
+    CRN_INSTALL(context, crn_decode_sequence);
+    CRN_INSTALL(context, crn_decode_packed);
+    CRN_INSTALL(context, crn_settle_lengths);
+    CRN_INSTALL(context, crn_report_cut_lists);
+}
+
+void cairn_i_use_named_elements(cairn_builder *builder) {
+    cairn_context *context = builder->context;
+    CRN_INSTALL(context, crn_encode_named);
+    CRN_INSTALL(context, crn_decode_named);
+    CRN_INSTALL(context, crn_decode_named_bits);
+    CRN_INSTALL(context, crn_encode_existing);
+    CRN_INSTALL(context, crn_decode_existing);
+    CRN_INSTALL(context, crn_reset_existing);
+    cairn_i_use_sequences(builder);
+}
+
+void cairn_i_use_generated_tables(cairn_builder *builder) {
+    cairn_context *context = builder->context;
+    CRN_INSTALL(context, crn_begin_generation);
+    CRN_INSTALL(context, crn_generate);
+    CRN_INSTALL(context, crn_undo_generation);
+    CRN_INSTALL(context, crn_end_generation);
+}
+
+void cairn_i_use_nameless_tables(cairn_builder *builder) {
+    cairn_context *context = builder->context;
+    CRN_INSTALL(context, crn_state_table_lengths);
+    CRN_INSTALL(context, crn_note_table_lengths);
+}
+
+void cairn_i_use_stb(cairn_builder *builder) {
+    cairn_context *context = builder->context;
+    CRN_INSTALL(context, crn_make_stb);
+    CRN_INSTALL(context, crn_index_stb_maps);
+    CRN_INSTALL(context, crn_check_map_keys);
+    cairn_i_use_sequences(builder);
+}
+
+void cairn_i_use_pointers(cairn_builder *builder) {
+    cairn_context *context = builder->context;
+    CRN_INSTALL(context, crn_set_element_pointers);
+    CRN_INSTALL(context, crn_review_lost_pointer);
+    CRN_INSTALL(context, crn_find_chains);
+    CRN_INSTALL(context, crn_relink);
+    CRN_INSTALL(context, crn_join_headless);
+    CRN_INSTALL(context, crn_with_new_links);
+}
+
+void cairn_i_use_dynamic_values(cairn_builder *builder) {
+    cairn_context *context = builder->context;
+    CRN_INSTALL(context, cairn_type_of_cairn_list);
+    CRN_INSTALL(context, cairn_type_of_cairn_table);
+    cairn_i_use_sequences(builder);
+    cairn_i_use_pointers(builder);
+}
+
+void crn_use_classes(cairn_builder *builder) {
+    cairn_context *context = builder->context;
+    CRN_INSTALL(context, crn_fault_of_managed);
+    CRN_INSTALL(context, crn_check_subclasses);
+    CRN_INSTALL(context, crn_name_alternatives);
+    CRN_INSTALL(context, crn_construct_defaults);
+    CRN_INSTALL(context, crn_construct_blank);
+    CRN_INSTALL(context, crn_contents_of);
+    CRN_INSTALL(context, crn_make_managed_object);
+    CRN_INSTALL(context, crn_make_owned_object);
+    CRN_INSTALL(context, crn_make_contained);
+    CRN_INSTALL(context, crn_insert_staged);
+    CRN_INSTALL(context, crn_encode_smart_pointer);
+    CRN_INSTALL(context, crn_decode_smart_pointer);
+    CRN_INSTALL(context, crn_join_watchers);
+    CRN_INSTALL(context, crn_set_parts_aside);
+    CRN_INSTALL(context, crn_plan_old_parts);
+    CRN_INSTALL(context, crn_destroy_parts);
+    CRN_INSTALL(context, crn_check_map_keys);
+    cairn_i_use_named_elements(builder);
+    cairn_i_use_pointers(builder);
+}
+
+void cairn_i_add(cairn_builder *builder, const cairn_i_node *node) {
+    cairn_i_use_named_elements(builder);
+    cairn_i_use_stb(builder);
+    cairn_i_use_dynamic_values(builder);
+    cairn_i_add_node(builder, node);
+}
+
+void cairn_i_migration(cairn_builder *builder, uint32_t version,
+                       bool (*migrate)(cairn_migration *migration, cairn_error *error)) {
+    CRN_INSTALL(builder->context, crn_redirect_moved);
+    crn_builder_add_migration(builder, version, migrate);
+}
