@@ -19,7 +19,8 @@ static inline cairn_error *crn_error_begin(cairn_error *given, cairn_error *spar
     return crn_error_clear(given ? given : spare);
 }
 
-CRN_COLD void crn_error_set(cairn_error *error, cairn_code code, const char *format, ...) CAIRN_I_PRINTF(3, 4);
+CRN_COLD void crn_error_set(cairn_error *error, cairn_code code, const char *format, ...)
+    CAIRN_I_PRINTF(3, 4);
 CRN_COLD void crn_error_no_memory(cairn_error *error);
 
 static inline bool crn_false(void) {

@@ -8,7 +8,8 @@ void cairn_type_of_cairn_value(cairn_builder *cairn_b) {
     cairn_b->type->builtin = CRN_BUILTIN_VALUE;
     cairn_i_property(cairn_b, "value", 0, _Alignof(cairn_value), &(const cairn_property_options){0});
     cairn_i_use_dynamic_values(cairn_b);
-    cairn_i_add_node(cairn_b, &(const cairn_i_node){.form = CAIRN_I_FORM_DYNAMIC, .size = sizeof(cairn_value)});
+    cairn_i_add_node(cairn_b,
+                     &(const cairn_i_node){.form = CAIRN_I_FORM_DYNAMIC, .size = sizeof(cairn_value)});
 }
 
 CAIRN_TYPE(cairn_list)

@@ -149,13 +149,13 @@ void cairn_add_value(cairn_builder *builder, const cairn_value_layout *layout) {
     if (layout->names && form == CAIRN_I_FORM_ARRAY)
         cairn_i_indexed_by(builder, layout->names, CAIRN_I_INDEXES_ELEMENTS, 0);
     cairn_i_add_node(builder, &(cairn_i_node){.form = form,
-                                         .size = layout->size,
-                                         .count = layout->count,
-                                         .type = layout->type,
-                                         .names = layout->names,
-                                         .width = layout->width,
-                                         .height = layout->height,
-                                         .codec = layout->codec});
+                                              .size = layout->size,
+                                              .count = layout->count,
+                                              .type = layout->type,
+                                              .names = layout->names,
+                                              .width = layout->width,
+                                              .height = layout->height,
+                                              .codec = layout->codec});
     if (builder->error->code == CAIRN_OK)
         give_callbacks(builder->last_node, layout);
 }

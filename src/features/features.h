@@ -4,7 +4,8 @@
 
 #include "reflect/types/describe.h"
 
-/* All that <cairn/extend.h> can describe. Its forms are chosen at run time, so a linker cannot tell them apart. */
+/* All that <cairn/extend.h> can describe. Its forms are chosen at run time, so a linker cannot tell them
+ * apart. */
 void crn_use_classes(cairn_builder *builder);
 
 #endif

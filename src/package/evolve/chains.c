@@ -368,7 +368,8 @@ bool crn_find_chains(crn_chains *chains, cairn_error *error) {
     return error->code == CAIRN_OK;
 }
 
-crn_chains *crn_chains_create(const cairn_context *context, const crn_package *package, const crn_plan *plan, cairn_error *error) {
+crn_chains *crn_chains_create(const cairn_context *context, const crn_package *package, const crn_plan *plan,
+                              cairn_error *error) {
     const cairn_allocator *allocator = &package->host->allocator;
     crn_chains *chains = crn_allocate(allocator, sizeof *chains);
     if (!chains)

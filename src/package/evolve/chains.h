@@ -69,7 +69,8 @@ typedef struct crn_chains {
 } crn_chains;
 
 /* The package and the plan must outlast the result, which is NULL after a failure. */
-crn_chains *crn_chains_create(const cairn_context *context, const crn_package *package, const crn_plan *plan, cairn_error *error);
+crn_chains *crn_chains_create(const cairn_context *context, const crn_package *package, const crn_plan *plan,
+                              cairn_error *error);
 /* Of that, the search. A game with no pointers in its structs has no lists. */
 bool crn_find_chains(crn_chains *chains, cairn_error *error);
 void crn_chains_destroy(crn_chains *chains);

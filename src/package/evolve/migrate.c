@@ -95,7 +95,8 @@ static crn_blob *attempt_migration(const cairn_context *context, crn_migrator *j
         rewrite_object(job, i, &writer);
     crn_copy_roots(&job->old, &writer);
     crn_blob *migrated = crn_finish_reshaped(&job->model, &writer, bytes);
-    return migrated && job->has_moved ? CRN_FEATURE(context, crn_redirect_moved)(job, migrated, bytes) : migrated;
+    return migrated && job->has_moved ? CRN_FEATURE(context, crn_redirect_moved)(job, migrated, bytes)
+                                      : migrated;
 }
 
 static bool choose_classes(crn_migrator *job) {
@@ -134,8 +135,8 @@ static void report_migrations(const crn_migrator *job, const cairn_load_options 
     }
 }
 
-crn_blob *crn_migrate(const cairn_context *context, const crn_package *package, const crn_plan *plan, const cairn_load_options *options,
-                      crn_span *bytes, cairn_error *error) {
+crn_blob *crn_migrate(const cairn_context *context, const crn_package *package, const crn_plan *plan,
+                      const cairn_load_options *options, crn_span *bytes, cairn_error *error) {
     const crn_host *host = package->host;
     crn_migrator job = {.plan = plan, .error = error, .schema = crn_schema_empty(&host->allocator)};
     job.model = crn_model_of(host, &job.schema, error);

@@ -15,8 +15,8 @@
 
 /* The package, which must have no local archetypes, with the game's version of each type. Objects keep their
  * order. `options` is for its report, and may be NULL. The caller releases the blob. */
-crn_blob *crn_migrate(const cairn_context *context, const crn_package *package, const crn_plan *plan, const cairn_load_options *options,
-                      crn_span *bytes, cairn_error *error);
+crn_blob *crn_migrate(const cairn_context *context, const crn_package *package, const crn_plan *plan,
+                      const cairn_load_options *options, crn_span *bytes, cairn_error *error);
 
 /* By its name or a former one; NULL if there is none. `type` may be NULL. */
 const crn_member *crn_member_called(const crn_class *type, crn_span name);

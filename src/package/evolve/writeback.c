@@ -35,8 +35,8 @@ static bool open_source(crn_writeback *job, crn_source *source) {
                   crn_plan_acquire(job->context, source->document.package->schema, job->closure, job->error)))
             return false;
         if ((again = source->plan->has_older_version && !source->migrated)) {
-            if (!(source->migrated =
-                      crn_migrate(job->context, source->document.package, source->plan, NULL, &bytes, job->error)))
+            if (!(source->migrated = crn_migrate(job->context, source->document.package, source->plan, NULL,
+                                                 &bytes, job->error)))
                 return false;
             crn_plan_release(source->plan);
             source->plan = NULL;
@@ -165,7 +165,7 @@ static void add_draft(crn_writeback *job, package_output *out, record_draft reco
                       const crn_value *difference) {
     const crn_shape shape = crn_struct_shape(record.object.type);
     if (job->new_links.size)
-    difference = CRN_FEATURE(job->context, crn_with_new_links)(job, record.object, difference);
+        difference = CRN_FEATURE(job->context, crn_with_new_links)(job, record.object, difference);
     if (!crn_model_ok(&job->model) || job->is_rehearsal)
         return;
     record.start = out->records.size;
@@ -273,7 +273,7 @@ static void join_chains(crn_writeback *job, package_output *out, crn_source *sou
     for (uint32_t i = 0; i < job->captured.package->root_count; i++)
         relinked_root(job, job->captured.package->roots[i]);
     if (source->chains->list.size)
-    CRN_FEATURE(job->context, crn_join_headless)(job, source);
+        CRN_FEATURE(job->context, crn_join_headless)(job, source);
 }
 
 static void add_kept_roots(crn_writeback *job, package_output *out) {

@@ -452,7 +452,8 @@ static const crn_value *write_back_value(crn_writeback *job, crn_source *source,
         node->form == CAIRN_I_FORM_TRAILING || node->exists || crn_is_named_from_blank(node);
     if ((!plan->element && !node->holds_bits) || (plan->shape->kind == CRN_MAP) != is_map ||
         (job->from_zero && has_no_defaults) ||
-        !CRN_FEATURE(job->context, crn_view_of)(job->context, node, at->address, at->scope, &view, job->error) ||
+        !CRN_FEATURE(job->context, crn_view_of)(job->context, node, at->address, at->scope, &view,
+                                                job->error) ||
         (is_map ? view.is_null : !view.count && !may_have_lost_entries(source, at)))
         return at->difference;
     crn_site sequence = *at;

@@ -67,7 +67,8 @@ static void restate_all_stamps(const cairn_context *context, crn_closure *closur
 
 bool crn_state_baselines(cairn_context *context, crn_closure *closure, cairn_error *error) {
     const crn_remedies *remedies = crn_remedies_of(context);
-    if (CRN_IS_INSTALLED(context, crn_state_table_lengths) && !CRN_FEATURE(context, crn_state_table_lengths)(context, closure))
+    if (CRN_IS_INSTALLED(context, crn_state_table_lengths) &&
+        !CRN_FEATURE(context, crn_state_table_lengths)(context, closure))
         return crn_fail_memory(error);
     if (remedies && !remedies->state(remedies, closure))
         return crn_fail_memory(error);

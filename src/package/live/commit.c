@@ -165,7 +165,8 @@ bool crn_commit(crn_load *load) {
         return crn_fail_memory(decoder->error);
     if (request->anonymous && !reserve_clone_notes(load))
         return crn_fail_memory(decoder->error);
-    if ((request->mount_as && !CRN_FEATURE(decoder->context, crn_commit_mount)(load)) || (options->free_old && !free_old_state(load)))
+    if ((request->mount_as && !CRN_FEATURE(decoder->context, crn_commit_mount)(load)) ||
+        (options->free_old && !free_old_state(load)))
         return false;
     if (options->dispose && !options->free_old) {
         crn_swap_state(decoder, true);

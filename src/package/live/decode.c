@@ -99,7 +99,8 @@ bool crn_decode_absent(crn_decoder *decoder, const crn_value_plan *plan, const c
             return crn_fail_in_frame(decoder->context, frame, decoder->error);
         }
     }
-    if (node->traits & CRN_HOLDS_EXISTING && !CRN_FEATURE(decoder->context, crn_reset_existing)(decoder, node, to, frame))
+    if (node->traits & CRN_HOLDS_EXISTING &&
+        !CRN_FEATURE(decoder->context, crn_reset_existing)(decoder, node, to, frame))
         return false;
     return crn_duplicate_value(decoder->allocations, node, to, base, frame);
 }
@@ -231,7 +232,8 @@ static bool decode_field(crn_decoder *decoder, const crn_field_plan *field, cons
     }
     if (!cell)
         return crn_decode_value(decoder, &field->value, to, base, frame);
-    return CRN_FEATURE(decoder->context, crn_decode_packed)(decoder, &field->value, cell, field->cell_offset, to, base, frame);
+    return CRN_FEATURE(decoder->context, crn_decode_packed)(decoder, &field->value, cell, field->cell_offset,
+                                                            to, base, frame);
 }
 
 static bool is_in_cell(const crn_field_plan *field, const crn_cell *cell) {

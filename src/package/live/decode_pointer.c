@@ -71,7 +71,7 @@ static void store_target(const crn_node *node, uint8_t *to, uint8_t *target, con
     if (target)
         value = (cairn_value){type->builtin == CRN_BUILTIN_LIST    ? CAIRN_VALUE_LIST
                               : type->builtin == CRN_BUILTIN_TABLE ? CAIRN_VALUE_TABLE
-                                                                            : CAIRN_VALUE_OBJECT,
+                                                                   : CAIRN_VALUE_OBJECT,
                               {.object = {target, type->function}}};
     memcpy(to, &value, sizeof value);
 }
@@ -168,7 +168,8 @@ static bool set_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref,
 bool crn_decode_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to,
                         crn_frame *frame) {
     if (node->pointer)
-        return CRN_FEATURE(decoder->context, crn_decode_smart_pointer)(decoder, node, ref, to, frame) || crn_bad_value(decoder, NULL, frame);
+        return CRN_FEATURE(decoder->context, crn_decode_smart_pointer)(decoder, node, ref, to, frame) ||
+               crn_bad_value(decoder, NULL, frame);
     const uint32_t index = ref.kind == CRN_REF_LOCAL && !ref.text.data
                                ? crn_package_index(decoder->package, ref.target)
                                : CRN_NONE;
@@ -213,7 +214,8 @@ static bool apply_fixup(crn_decoder *decoder, crn_fixup *fixup, bool avoid_callb
 }
 
 bool crn_apply_fixups(crn_decoder *decoder, bool interior, bool avoid_callbacks) {
-    if (interior && decoder->element_pointers.size && !CRN_FEATURE(decoder->context, crn_set_element_pointers)(decoder, avoid_callbacks))
+    if (interior && decoder->element_pointers.size &&
+        !CRN_FEATURE(decoder->context, crn_set_element_pointers)(decoder, avoid_callbacks))
         return false;
     for (size_t i = 0; i < CRN_LENGTH(&decoder->fixups, crn_fixup); i++) {
         crn_fixup *fixup = &CRN_ITEMS(&decoder->fixups, crn_fixup)[i];

@@ -222,8 +222,9 @@ bool crn_decode_sequence(crn_decoder *decoder, const crn_value_plan *plan, uint8
     if (node->exists)
         return CRN_FEATURE(decoder->context, crn_decode_existing)(decoder, plan, to, frame);
     if (kind == CRN_MAP)
-        return node->kind == CRN_MAP ? CRN_FEATURE(decoder->context, crn_decode_named)(decoder, plan, to, base, frame)
-                                     : crn_mismatched(decoder, plan, frame);
+        return node->kind == CRN_MAP
+                   ? CRN_FEATURE(decoder->context, crn_decode_named)(decoder, plan, to, base, frame)
+                   : crn_mismatched(decoder, plan, frame);
 
     if (kind == CRN_GRID && crn_is_refitted(decoder->allocations, node, frame))
         return crn_decoder_skip(decoder, plan->shape, frame) && drop_cells(decoder, node, to, frame);

@@ -220,7 +220,8 @@ static bool check_lengths(crn_decoder *decoder, bool computed) {
 /* The end of an attempt that is made only so that the game can generate its tables. */
 static bool stop_to_generate(crn_load *load) {
     load->decoder.object = CRN_NONE;
-    load->repeats = CRN_FEATURE(load->decoder.context, crn_generate)(&load->generation, load->root_values, load->decoder.error);
+    load->repeats = CRN_FEATURE(load->decoder.context, crn_generate)(&load->generation, load->root_values,
+                                                                     load->decoder.error);
     return false;
 }
 
@@ -236,9 +237,11 @@ static bool tell_adaptations(crn_load *load) {
                          member->options.name))
             return crn_fail_memory(load->decoder.error);
     }
-    if (CRN_IS_INSTALLED(context, crn_report_cut_lists) && !CRN_FEATURE(context, crn_report_cut_lists)(&load->decoder))
+    if (CRN_IS_INSTALLED(context, crn_report_cut_lists) &&
+        !CRN_FEATURE(context, crn_report_cut_lists)(&load->decoder))
         return false;
-    if (CRN_IS_INSTALLED(context, crn_note_table_lengths) && !CRN_FEATURE(context, crn_note_table_lengths)(context, load->package.schema, adaptations))
+    if (CRN_IS_INSTALLED(context, crn_note_table_lengths) &&
+        !CRN_FEATURE(context, crn_note_table_lengths)(context, load->package.schema, adaptations))
         return crn_fail_memory(load->decoder.error);
     crn_tell_adaptations(adaptations);
     return true;
@@ -248,10 +251,11 @@ static bool tell_adaptations(crn_load *load) {
  * possible, since they may look at any part of the new state. */
 static bool connect_objects(crn_load *load) {
     crn_decoder *decoder = &load->decoder;
-    if (load->learned.has_new || (decoder->watchers.size && !CRN_FEATURE(decoder->context, crn_join_watchers)(decoder)))
+    if (load->learned.has_new ||
+        (decoder->watchers.size && !CRN_FEATURE(decoder->context, crn_join_watchers)(decoder)))
         return false;
-    if (!crn_apply_fixups(decoder, false, true) ||
-        !check_lengths(decoder, false) || !crn_apply_fixups(decoder, true, true) || load->error_count)
+    if (!crn_apply_fixups(decoder, false, true) || !check_lengths(decoder, false) ||
+        !crn_apply_fixups(decoder, true, true) || load->error_count)
         return false;
     crn_store_roots(load);
     if (load->generation.is_pending)
@@ -270,7 +274,8 @@ static bool connect_objects(crn_load *load) {
 static bool run_load(crn_load *load) {
     crn_decoder *decoder = &load->decoder;
     const bool done = prepare(load) &&
-                      (load->request->mount_as ? CRN_FEATURE(decoder->context, crn_bind_mount)(load) : crn_bind_roots(load)) &&
+                      (load->request->mount_as ? CRN_FEATURE(decoder->context, crn_bind_mount)(load)
+                                               : crn_bind_roots(load)) &&
                       check_budget(load) && read_records(load) && connect_objects(load) &&
                       tell_adaptations(load) && crn_commit(load);
     if (!done && decoder->error->code != CAIRN_OK) {
@@ -331,7 +336,7 @@ static bool transact(cairn_context *context, crn_load *load, const crn_plan *pla
         crn_clear_waiting_pointers(decoder);
         crn_allocations_close(&decoder->lasting, false);
         if (decoder->has_managed_roots)
-        CRN_FEATURE(context, crn_destroy_parts)(decoder);
+            CRN_FEATURE(context, crn_destroy_parts)(decoder);
         crn_swap_state(decoder, true);
     }
     crn_allocations_close(&decoder->passing, false);
@@ -373,9 +378,10 @@ static bool attempt_until_settled(cairn_context *context, crn_load *load, const 
                                           .decided = {.allocator = allocator},
                                           .grown = {.allocator = allocator},
                                           .grown_list = {.allocator = allocator}};
-    const bool may_generate = CRN_IS_INSTALLED(context, crn_generate) && !request->anonymous && !request->mount_as;
-    bool may_attempt =
-        !may_generate || CRN_FEATURE(context, crn_begin_generation)(&load->generation, context, request->roots, error);
+    const bool may_generate =
+        CRN_IS_INSTALLED(context, crn_generate) && !request->anonymous && !request->mount_as;
+    bool may_attempt = !may_generate || CRN_FEATURE(context, crn_begin_generation)(&load->generation, context,
+                                                                                   request->roots, error);
     bool done = false;
     while (may_attempt) {
         done = transact(context, load, plan, error);
@@ -428,9 +434,10 @@ static crn_plan *open_and_plan(cairn_context *context, crn_load *load, crn_blob 
     crn_plan *plan = crn_plan_acquire(context, load->package.schema, closure, error);
     if (!plan || !plan->has_older_version)
         return plan;
-    crn_blob *migrated = crn_spell_package(&load->package, error)
-                             ? crn_migrate(context, &load->package, plan, load->request->options, &load->bytes, error)
-                             : NULL;
+    crn_blob *migrated =
+        crn_spell_package(&load->package, error)
+            ? crn_migrate(context, &load->package, plan, load->request->options, &load->bytes, error)
+            : NULL;
     crn_plan_release(plan);
     return reopen_package(context, load, migrated, rewritten, error)
                ? crn_plan_acquire(context, load->package.schema, closure, error)

@@ -163,7 +163,8 @@ static bool give_defaults(crn_load *load, size_t index) {
     decoder->lasting.object = CRN_NONE;
     crn_put(&load->defaulted, &(crn_slot){object, type}, sizeof(crn_slot));
     decoder->in_place = root->in_place;
-    if (type->self.traits & CRN_HOLDS_EXISTING && !CRN_FEATURE(decoder->context, crn_reset_existing)(decoder, &type->self, object, NULL))
+    if (type->self.traits & CRN_HOLDS_EXISTING &&
+        !CRN_FEATURE(decoder->context, crn_reset_existing)(decoder, &type->self, object, NULL))
         return false;
     return (!load->defaulted.failed || crn_fail_memory(decoder->error)) &&
            crn_duplicate_struct(&decoder->lasting, type, object, type->defaults, NULL);

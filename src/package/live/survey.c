@@ -115,7 +115,8 @@ static crn_ref follow_past_unknown(content_survey *survey, const crn_node *node,
     if (target == CRN_NONE || survey->plan->objects[package->objects[target].type])
         return ref;
     if (!survey->chains)
-        survey->chains = crn_chains_create(survey->context, survey->document.package, survey->plan, survey->model->error);
+        survey->chains =
+            crn_chains_create(survey->context, survey->document.package, survey->plan, survey->model->error);
     const crn_chain_link *link =
         survey->chains ? crn_find_link(survey->chains, owner, node->member, target) : NULL;
     return link ? crn_next_known(survey->chains, link) : ref;

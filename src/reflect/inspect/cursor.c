@@ -204,8 +204,7 @@ static bool names_a_member(const crn_cursor *cursor, const crn_step *step) {
 static bool is_passed_through(const crn_cursor *cursor, const crn_step *next) {
     if (crn_is_builtin(cursor, CRN_BUILTIN_VALUE))
         return is_wrapper(cursor);
-    return (is_wrapper(cursor) || crn_is_builtin(cursor, CRN_BUILTIN_LIST)) &&
-           !names_a_member(cursor, next);
+    return (is_wrapper(cursor) || crn_is_builtin(cursor, CRN_BUILTIN_LIST)) && !names_a_member(cursor, next);
 }
 
 static bool follow_dynamic(crn_inspector *inspector, crn_cursor *cursor, const void *target,

@@ -120,9 +120,8 @@ static bool print_live_container(crn_inspector *inspector, crn_buffer *out, cons
         return crn_fail_memory(inspector->error);
     const crn_node *node = type->members[0].node;
     inspector->expansion_depth++;
-    const bool printed = type->builtin == CRN_BUILTIN_LIST
-                             ? print_live_items(inspector, out, node, object)
-                             : print_live_entries(inspector, out, node, object);
+    const bool printed = type->builtin == CRN_BUILTIN_LIST ? print_live_items(inspector, out, node, object)
+                                                           : print_live_entries(inspector, out, node, object);
     inspector->expansion_depth--;
     return printed;
 }
@@ -139,7 +138,8 @@ static bool print_live_dynamic(crn_inspector *inspector, crn_buffer *out, const 
         crn_put_quoted(out, (crn_span){(const uint8_t *)value->as.text.data, value->as.text.size});
     } else {
         const uint8_t *target = crn_value_target(value);
-        const crn_class *type = target ? crn_find_class(inspector->context, crn_type_of_target(inspector->context, value)) : NULL;
+        const crn_class *type =
+            target ? crn_find_class(inspector->context, crn_type_of_target(inspector->context, value)) : NULL;
         if (is_spelled_out(inspector, type, target))
             return print_live_container(inspector, out, type, target);
         const size_t start = out->size;

@@ -64,7 +64,8 @@ bool crn_apply_capacity(crn_allocation_log *allocations, const crn_node *node, c
 bool crn_note_growth(crn_allocation_log *allocations, const crn_node *node);
 
 /* crn_duplicate_value for an array, a list or a grid. */
-bool crn_duplicate_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to, const uint8_t *from, crn_frame *up);
+bool crn_duplicate_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
+                            const uint8_t *from, crn_frame *up);
 /* Of crn_index_maps, the part for stb_ds. */
 bool crn_index_stb_maps(crn_allocation_log *allocations);
 

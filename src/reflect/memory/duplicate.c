@@ -91,7 +91,7 @@ bool crn_make_absent_sequence(crn_allocation_log *allocations, const crn_node *n
 }
 
 bool crn_duplicate_sequence(crn_allocation_log *allocations, const crn_node *node, uint8_t *to,
-                               const uint8_t *from, crn_frame *up) {
+                            const uint8_t *from, crn_frame *up) {
     crn_view source;
     crn_view copy;
     if (node->exists || crn_is_passed_over(node, up) || (node->is_fallback && !crn_load_pointer(to)))
@@ -129,8 +129,8 @@ static bool duplicate_smart_pointer(crn_allocation_log *allocations, const crn_n
     }
     if (node->pointer->target(to))
         return true;
-    uint8_t *copy = CRN_FEATURE(allocations->context, crn_make_owned_object)(allocations, node, to, original.type,
-                                          (size_t)(original.target - original.object));
+    uint8_t *copy = CRN_FEATURE(allocations->context, crn_make_owned_object)(
+        allocations, node, to, original.type, (size_t)(original.target - original.object));
     if (!copy)
         return false;
     crn_start_object(original.type, copy, original.object);

@@ -104,7 +104,7 @@ bool crn_make_elements(crn_allocation_log *allocations, const crn_node *node, ui
         return CRN_FEATURE(allocations->context, crn_make_contained)(allocations, view, to, frame);
     if (node->is_fallback)
         return make_fallback(allocations, view, to);
-    if (!(node->stb                         ? CRN_FEATURE(allocations->context, crn_make_stb)(allocations, view)
+    if (!(node->stb ? CRN_FEATURE(allocations->context, crn_make_stb)(allocations, view)
           : node->layout == CAIRN_GRID_FLAT ? make_list(allocations, view, frame)
                                             : make_rows(allocations, view)))
         return false;

@@ -232,5 +232,6 @@ const void *crn_value_target(const cairn_value *value) {
 cairn_type crn_type_of_target(const cairn_context *context, const cairn_value *value) {
     if (value->kind == CAIRN_VALUE_LIST)
         return CRN_FEATURE(context, cairn_type_of_cairn_list);
-    return value->kind == CAIRN_VALUE_TABLE ? CRN_FEATURE(context, cairn_type_of_cairn_table) : value->as.object.type;
+    return value->kind == CAIRN_VALUE_TABLE ? CRN_FEATURE(context, cairn_type_of_cairn_table)
+                                            : value->as.object.type;
 }

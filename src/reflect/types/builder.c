@@ -402,7 +402,7 @@ void cairn_i_retire(cairn_builder *builder, const char *names) {
 }
 
 void crn_builder_add_migration(cairn_builder *builder, uint32_t version,
-                       bool (*migrate)(cairn_migration *migration, cairn_error *error)) {
+                               bool (*migrate)(cairn_migration *migration, cairn_error *error)) {
     const crn_migration_step step = {version, migrate, CRN_TAKES_USER(builder, migrate),
                                      builder->context->host.user};
     append(builder, &builder->type->migrations, &step, sizeof step);

@@ -36,7 +36,8 @@ static void gather_classes(cairn_context *context, crn_closure *closure, bool wi
                     if (node->form != CAIRN_I_FORM_DYNAMIC)
                         continue;
                     include(closure, crn_find_class(context, CRN_FEATURE(context, cairn_type_of_cairn_list)));
-                    include(closure, crn_find_class(context, CRN_FEATURE(context, cairn_type_of_cairn_table)));
+                    include(closure,
+                            crn_find_class(context, CRN_FEATURE(context, cairn_type_of_cairn_table)));
                 }
             }
             for (size_t i = 0; i < CRN_LENGTH(&type->subtypes, crn_class *); i++)
@@ -238,8 +239,9 @@ static crn_class *closure_key_at(const crn_roots *roots, size_t index) {
 
 static crn_closure *new_closure(cairn_context *context, const crn_roots *roots, size_t key_size,
                                 cairn_error *error) {
-    if (CRN_IS_INSTALLED(context, cairn_type_of_cairn_list) && (!crn_describe(context, CRN_FEATURE(context, cairn_type_of_cairn_list), error) ||
-        !crn_describe(context, CRN_FEATURE(context, cairn_type_of_cairn_table), error)))
+    if (CRN_IS_INSTALLED(context, cairn_type_of_cairn_list) &&
+        (!crn_describe(context, CRN_FEATURE(context, cairn_type_of_cairn_list), error) ||
+         !crn_describe(context, CRN_FEATURE(context, cairn_type_of_cairn_table), error)))
         return NULL;
     const crn_buffer empty = {.allocator = &context->host.allocator};
     context->closures.failed = false;

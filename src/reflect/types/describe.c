@@ -238,13 +238,15 @@ static const crn_node *innermost(const crn_node *node) {
 static bool complete_class(cairn_context *context, crn_class *type, cairn_error *error) {
     if (type->height)
         return true;
-    for (const crn_member *member = type->members; CRN_IS_INSTALLED(context, crn_fault_of_managed) && member != end_of_members(type); member++) {
+    for (const crn_member *member = type->members;
+         CRN_IS_INSTALLED(context, crn_fault_of_managed) && member != end_of_members(type); member++) {
         const char *fault = CRN_FEATURE(context, crn_fault_of_managed)(member);
         if (fault)
             return invalid(member, fault, error);
     }
-    uint8_t *defaults = type->self.lifetime ? CRN_FEATURE(context, crn_construct_defaults)(context, type, error)
-                                            : crn_arena_array(&context->arena, 1, type->size);
+    uint8_t *defaults = type->self.lifetime
+                            ? CRN_FEATURE(context, crn_construct_defaults)(context, type, error)
+                            : crn_arena_array(&context->arena, 1, type->size);
     uint8_t *mask = crn_arena_array(&context->arena, 1, type->size);
     if (!defaults || !mask)
         return crn_fail_memory(error);
@@ -344,7 +346,8 @@ static bool link_class(cairn_context *context, crn_class *type, cairn_error *err
         for (crn_node *node = member->node; node; node = node->element) {
             if (!make_blank_element(context, node))
                 return crn_fail_memory(error);
-            if (node->lifetime && node != member->node && !CRN_FEATURE(context, crn_construct_blank)(context, node, error))
+            if (node->lifetime && node != member->node &&
+                !CRN_FEATURE(context, crn_construct_blank)(context, node, error))
                 return false;
             if (node->form == CAIRN_I_FORM_STRUCT && node->target->trailing)
                 return invalid(member, "a type with trailing storage cannot be embedded", error);

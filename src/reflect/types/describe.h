@@ -36,7 +36,8 @@ crn_names *crn_builder_names(const cairn_builder *builder, void (*function)(cair
 bool crn_builder_takes_user(const cairn_builder *builder, cairn_i_function callback);
 #define CRN_TAKES_USER(builder, callback) crn_builder_takes_user(builder, (cairn_i_function)(callback))
 
-void crn_builder_add_migration(cairn_builder *builder, uint32_t version, bool (*migrate)(cairn_migration *migration, cairn_error *error));
+void crn_builder_add_migration(cairn_builder *builder, uint32_t version,
+                               bool (*migrate)(cairn_migration *migration, cairn_error *error));
 
 /* The property that was added last. */
 crn_member *crn_builder_member(const cairn_builder *builder);

@@ -1,8 +1,8 @@
 /* Code that only some games need.
  *
- * The rest of the library calls these functions through the context, and not by name. The description macro or
- * the public call that makes one needed installs it there, so a game's linker drops those that it cannot need.
- * src/features says which installs what. */
+ * The rest of the library calls these functions through the context, and not by name. The description macro
+ * or the public call that makes one needed installs it there, so a game's linker drops those that it cannot
+ * need. src/features says which installs what. */
 #ifndef CRN_TYPES_FEATURES_H
 #define CRN_TYPES_FEATURES_H
 
@@ -27,10 +27,11 @@ typedef struct crn_features {
     /* Dynamic values. */
     cairn_i_function cairn_type_of_cairn_list, cairn_type_of_cairn_table;
     /* Classes with lifetimes, and managed values. */
-    cairn_i_function crn_fault_of_managed, crn_check_subclasses, crn_name_alternatives, crn_construct_defaults,
-        crn_construct_blank, crn_contents_of, crn_make_managed_object, crn_make_owned_object, crn_make_contained,
-        crn_insert_staged, crn_encode_smart_pointer, crn_decode_smart_pointer, crn_join_watchers,
-        crn_set_parts_aside, crn_plan_old_parts, crn_destroy_parts;
+    cairn_i_function crn_fault_of_managed, crn_check_subclasses, crn_name_alternatives,
+        crn_construct_defaults, crn_construct_blank, crn_contents_of, crn_make_managed_object,
+        crn_make_owned_object, crn_make_contained, crn_insert_staged, crn_encode_smart_pointer,
+        crn_decode_smart_pointer, crn_join_watchers, crn_set_parts_aside, crn_plan_old_parts,
+        crn_destroy_parts;
     /* Migrations. */
     cairn_i_function crn_redirect_moved;
     /* Data files. */

@@ -91,7 +91,8 @@ static uint8_t *resolve_element(crn_resolution *goal, const crn_node *node, uint
                                 const crn_step *step, crn_frame *up, crn_buffer *scratch) {
     goal->postponed = goal->avoid_callbacks && crn_is_computed(node);
     crn_view view;
-    if (goal->postponed || !CRN_FEATURE(goal->context, crn_view_of)(goal->context, node, value, &up->scope, &view, goal->error))
+    if (goal->postponed ||
+        !CRN_FEATURE(goal->context, crn_view_of)(goal->context, node, value, &up->scope, &view, goal->error))
         return NULL;
     crn_frame frame = crn_sequence_frame(up, node, view.width);
     const bool spare_is_safe =

@@ -64,7 +64,8 @@ static bool visit_sequence(crn_visitor *visitor, const crn_node *node, const uin
         return true;
     if (CRN_UNLIKELY(visitor->avoids_callbacks) && crn_is_computed(node))
         return visitor->avoided = true;
-    if (!CRN_FEATURE(visitor->context, crn_view_of)(visitor->context, node, value, &up->scope, &view, visitor->error) ||
+    if (!CRN_FEATURE(visitor->context, crn_view_of)(visitor->context, node, value, &up->scope, &view,
+                                                    visitor->error) ||
         (node->layout != CAIRN_GRID_FLAT && !crn_check_rows(&view, visitor->error)))
         return crn_fail_in_frame(visitor->context, up, visitor->error);
     if (visitor->sequence && !view.is_null && (!crn_is_inline(node) || node->exists) &&
