@@ -1,5 +1,14 @@
 /* The descriptions behind dynamic values. */
+#include "reflect/types/context.h"
 #include "reflect/types/describe.h"
+
+void cairn_i_use_dynamic_values(cairn_builder *builder) {
+    cairn_context *context = builder->context;
+    CRN_INSTALL(context, cairn_type_of_cairn_list);
+    CRN_INSTALL(context, cairn_type_of_cairn_table);
+    cairn_i_use_sequences(builder);
+    cairn_i_use_pointers(builder);
+}
 
 /* Its one property is the whole struct. */
 void cairn_type_of_cairn_value(cairn_builder *cairn_b) {

@@ -70,14 +70,6 @@ void cairn_i_use_pointers(cairn_builder *builder) {
     CRN_INSTALL(context, crn_with_new_links);
 }
 
-void cairn_i_use_dynamic_values(cairn_builder *builder) {
-    cairn_context *context = builder->context;
-    CRN_INSTALL(context, cairn_type_of_cairn_list);
-    CRN_INSTALL(context, cairn_type_of_cairn_table);
-    cairn_i_use_sequences(builder);
-    cairn_i_use_pointers(builder);
-}
-
 void crn_use_classes(cairn_builder *builder) {
     cairn_context *context = builder->context;
     CRN_INSTALL(context, crn_fault_of_managed);
@@ -99,13 +91,6 @@ void crn_use_classes(cairn_builder *builder) {
     CRN_INSTALL(context, crn_check_map_keys);
     cairn_i_use_named_elements(builder);
     cairn_i_use_pointers(builder);
-}
-
-void cairn_i_add(cairn_builder *builder, const cairn_i_node *node) {
-    cairn_i_use_named_elements(builder);
-    cairn_i_use_stb(builder);
-    cairn_i_use_dynamic_values(builder);
-    cairn_i_add_node(builder, node);
 }
 
 void cairn_i_migration(cairn_builder *builder, uint32_t version,
