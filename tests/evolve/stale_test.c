@@ -117,6 +117,50 @@ Test(stale, an_unknown_list_is_rearranged_with_the_one_beside_it) {
     cr_assert(mage->count == 2 && mage->cooldowns[0] == 5 && mage->cooldowns[1] == 4);
 }
 
+typedef struct {
+    int id, curse;
+} Ring, CursedRing;
+typedef struct {
+    Ring fixed[3], *rings;
+    int count;
+} Hand, HandOfArray, HandOfGrid, ModHand;
+
+CAIRN_TYPE(Ring)
+    CAIRN_PROP(id)
+CAIRN_END
+CAIRN_TYPE(CursedRing, .name = "Ring")
+    CAIRN_PROP(id)
+    CAIRN_PROP(curse)
+CAIRN_END
+CAIRN_TYPE(HandOfArray, .name = "Hand")
+    CAIRN_ARRAY(fixed, CAIRN_OF_STRUCT(CursedRing), .name = "rings")
+CAIRN_END
+CAIRN_TYPE(HandOfGrid, .name = "Hand")
+    CAIRN_FIELD(rings, CAIRN_OF_GRID(CAIRN_CONSTANT(3), CAIRN_CONSTANT(1), CAIRN_OF_STRUCT(CursedRing)))
+CAIRN_END
+CAIRN_TYPE(Hand)
+    CAIRN_LIST(rings, count, CAIRN_OF_STRUCT(Ring))
+CAIRN_END
+CAIRN_TYPE(ModHand, .name = "Hand")
+    CAIRN_LIST(rings, count, CAIRN_OF_STRUCT(CursedRing))
+CAIRN_END
+
+Test(stale, unknown_values_follow_the_elements_of_what_has_just_become_a_list) {
+    Hand hand = {.fixed = {{1, 10}, {2, 20}, {3, 30}}};
+    hand.rings = hand.fixed;
+    const cairn_root old_roots[] = {CAIRN_IN_PLACE(HandOfArray, hand), CAIRN_IN_PLACE(HandOfGrid, hand)};
+    const cairn_buffer old_saves[] = {save_as(CAIRN_FORMAT_BINARY, new_build(NULL), old_roots[0]),
+                                      save_as(CAIRN_FORMAT_BINARY, new_build(NULL), old_roots[1])};
+    for (size_t i = 0; i < 2; i++) {
+        cairn_context *plain = new_build(NULL);
+        ASSERT_OK(load_saved(plain, old_saves[i], CAIRN_IN_PLACE(Hand, hand), NULL));
+        hand.rings[0] = hand.rings[--hand.count];
+        const cairn_buffer saved = save_as(CAIRN_FORMAT_BINARY, plain, CAIRN_IN_PLACE(Hand, hand));
+        ASSERT_OK(load_saved(new_build(NULL), saved, CAIRN_IN_PLACE(ModHand, hand), NULL));
+        cr_assert(hand.count == 2 && hand.rings[0].curse == 30 && hand.rings[1].curse == 20);
+    }
+}
+
 Test(stale, a_layer_of_a_grid_that_has_been_resized_starts_blank) {
     mage = &(Mage){.width = 2, .height = 1, .floor = (int[]){1, 2}, .light = (int[]){3, 4}};
     HAND_OVER(ModMage, Mage);

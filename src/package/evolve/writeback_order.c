@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "package/tree/baseline.h"
+#include "package/tree/cells.h"
 #include "package/tree/sealed.h"
 #include "reflect/types/names.h"
 
@@ -105,9 +106,29 @@ const crn_field_plan *crn_key_of_entries(const crn_value_plan *map) {
     return NULL;
 }
 
+/* A patch may have made a list of what the file has as an array or a grid. */
+static bool has_every_element(const crn_shape *shape, const crn_value *kept) {
+    if (!kept || kept->form == CRN_FORM_INHERITED)
+        return false;
+    return shape->kind == CRN_ARRAY || shape->kind == CRN_GRID || crn_is_whole_list(shape, kept);
+}
+
+static uint32_t count_to_pair(const crn_shape *shape, const crn_value *value) {
+    return shape->kind == CRN_GRID ? crn_cell_count(value) : crn_element_count(shape, value);
+}
+
+static const crn_value *element_to_hash(const known_hasher *hasher, crn_element_reader *elements, uint32_t index) {
+    const crn_shape *shape = elements->shape;
+    if (!hasher->kept)
+        return crn_apply(hasher->model, shape->element, crn_fresh(hasher->model, shape->element),
+                         crn_listed_element(elements, index));
+    return shape->kind == CRN_GRID ? crn_cell_at(hasher->model, shape, elements->value, index)
+                                   : crn_full_element(elements, index);
+}
+
 static uint64_t *hash_elements(crn_writeback *job, known_hasher hasher, const crn_value_plan *plan,
                                const crn_shape *shape, const crn_value *list) {
-    const uint32_t count = crn_element_count(shape, list);
+    const uint32_t count = count_to_pair(shape, list);
     const crn_field_plan *key = crn_key_of_entries(plan);
     hasher.is_of_keys = key != NULL;
     uint64_t *sums = crn_model_array(&job->model, count, sizeof *sums);
@@ -115,10 +136,7 @@ static uint64_t *hash_elements(crn_writeback *job, known_hasher hasher, const cr
     crn_element_reader elements = crn_read_elements(hasher.model, shape, list);
     const crn_mark mark = crn_model_mark(hasher.model);
     for (uint32_t i = 0; sums && i < count && crn_model_ok(hasher.model); i++) {
-        const crn_value *element =
-            hasher.kept ? crn_full_element(&elements, i)
-                        : crn_apply(hasher.model, shape->element, crn_fresh(hasher.model, shape->element),
-                                    crn_listed_element(&elements, i));
+        const crn_value *element = element_to_hash(&hasher, &elements, i);
         hasher.sum = 0;
         if (key)
             mix_field(&hasher, plan->element->fields, key, shape->element, element);
@@ -175,13 +193,13 @@ static bool has_moved_more_than_blanks(crn_writeback *job, const crn_value_plan 
 const uint32_t *crn_find_old_places(crn_writeback *job, crn_source *source, const crn_value_plan *plan,
                                     const crn_value *kept, const crn_shape *shape,
                                     const crn_value *difference) {
-    if (!plan->element || !crn_is_whole_list(plan->shape, kept) || !crn_is_whole_list(shape, difference) ||
+    if (!plan->element || !has_every_element(plan->shape, kept) || !crn_is_whole_list(shape, difference) ||
         job->from_zero)
         return NULL;
     const hashed_list old = {
         hash_elements(job, (known_hasher){.model = &source->document.model, .kept = source, .job = job}, plan,
                       plan->shape, kept),
-        crn_element_count(plan->shape, kept)};
+        count_to_pair(plan->shape, kept)};
     const hashed_list now = {
         hash_elements(job, (known_hasher){.model = &job->model}, plan, shape, difference),
         crn_element_count(shape, difference)};
