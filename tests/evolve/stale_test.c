@@ -1,4 +1,5 @@
 /* Values that disagree with their tag, length or key after a patch, or after play without a mod. */
+#include <cairn/migrate.h>
 #include <stb_ds.h>
 #include <stdio.h>
 
@@ -159,6 +160,52 @@ Test(stale, unknown_values_follow_the_elements_of_what_has_just_become_a_list) {
         ASSERT_OK(load_saved(new_build(NULL), saved, CAIRN_IN_PLACE(ModHand, hand), NULL));
         cr_assert(hand.count == 2 && hand.rings[0].curse == 30 && hand.rings[1].curse == 20);
     }
+}
+
+typedef struct {
+    CursedRing worn, left;
+    int luck, *boosted;
+} ModWearer, Wearer, LaterModWearer;
+
+static bool move_to_left(cairn_migration *wearer, cairn_error *refusal) {
+    (void)refusal;
+    cairn_migration_move(wearer, "worn", "left");
+    return true;
+}
+
+typedef CursedRing HeavyRing;
+CAIRN_TYPE(HeavyRing, .name = "Ring", .defaults = &(const Ring){.curse = 5})
+    CAIRN_PROP(id)
+    CAIRN_PROP(curse)
+CAIRN_END
+CAIRN_TYPE(ModWearer, .name = "Wearer")
+    CAIRN_STRUCT(worn, HeavyRing)
+    CAIRN_PROP(luck)
+    CAIRN_INNER(boosted)
+CAIRN_END
+CAIRN_TYPE(Wearer, .version = 1)
+    CAIRN_STRUCT(left, Ring)
+    CAIRN_RETIRED("luck")
+    CAIRN_MIGRATION(0, move_to_left)
+CAIRN_END
+CAIRN_TYPE(LaterModWearer, .name = "Wearer", .version = 1)
+    CAIRN_STRUCT(left, HeavyRing)
+    CAIRN_INNER(boosted)
+CAIRN_END
+
+Test(stale, a_patch_that_comes_while_a_mod_is_off_may_move_and_retire_what_the_mod_uses) {
+    Wearer old = {.worn = {1, 9}, .boosted = &old.luck};
+    Wearer born = {.left = {.id = 2}};
+    cairn_context *plain = new_build(NULL);
+    cairn_buffer saved = save_as(CAIRN_FORMAT_TEXT, new_build(NULL), CAIRN_IN_PLACE(ModWearer, old));
+    ASSERT_OK(load_saved(plain, saved, CAIRN_IN_PLACE(Wearer, old), NULL));
+    saved = save_as(CAIRN_FORMAT_TEXT, plain,
+                    CAIRN_ROOTS(CAIRN_IN_PLACE(Wearer, old), CAIRN_IN_PLACE(Wearer, born)));
+    ASSERT_OK(load_saved(
+        new_build(NULL), saved,
+        CAIRN_ROOTS(CAIRN_IN_PLACE(LaterModWearer, old), CAIRN_IN_PLACE(LaterModWearer, born)), NULL));
+    cr_assert(old.left.curse == 9 && !old.boosted);
+    cr_assert(born.left.id == 2 && born.left.curse == 5);
 }
 
 Test(stale, a_layer_of_a_grid_that_has_been_resized_starts_blank) {

@@ -134,7 +134,11 @@ static bool start_and_load(life *it, int release, bool has_mod) {
     const bool lacks_content = missing.without_remedy != 0;
     cairn_missing_list_free(&missing);
     cairn_image_destroy(image);
-    const bool may_fail = !is_compatible && risk == PATCH_MAY_NOT_LOAD;
+    /* `compat` only notes what narrows in a type with a new migration, and those of this game mend nothing.
+     */
+    const bool migrates =
+        it->releases[release].migration_count > it->releases[it->release_of_save].migration_count;
+    const bool may_fail = (!is_compatible || migrates) && risk == PATCH_MAY_NOT_LOAD;
     expect(it, is_listed || may_fail, "what is missing cannot be listed");
     if (load_world(it->save, &error)) {
         expect(it, !lacks_content, "a load did not miss what was listed as missing");

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "package/evolve/standing.h"
 #include "package/tree/reshape.h"
 #include "reflect/walk/resolve.h"
 
@@ -108,10 +109,19 @@ static bool is_gone(crn_writeback *job, const crn_found *owner, crn_span path) {
     return gone;
 }
 
+static bool leads_to_retired(crn_writeback *job, const crn_source *source, uint32_t index, crn_span path) {
+    crn_standing standing = CRN_STANDING_KNOWN;
+    if (!crn_standing_of_path(source->plan, source->document.package->objects[index].type, path, &standing))
+        return crn_fail_memory(job->error);
+    return standing == CRN_STANDING_RETIRED;
+}
+
 crn_ref crn_write_back_ref(crn_writeback *job, crn_source *source, crn_ref ref) {
     const crn_ref null = {CRN_REF_NULL, 0, {NULL, 0}};
     const uint32_t index = crn_package_index(source->document.package, ref.target);
     if (index == CRN_NONE || job->from_zero || !crn_model_ok(&job->model))
+        return null;
+    if (ref.text.data && leads_to_retired(job, source, index, ref.text))
         return null;
     if (!source->serials[index] && !source->kept.was_made[index])
         adopt(job, source, index);

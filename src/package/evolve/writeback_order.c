@@ -117,7 +117,8 @@ static uint32_t count_to_pair(const crn_shape *shape, const crn_value *value) {
     return shape->kind == CRN_GRID ? crn_cell_count(value) : crn_element_count(shape, value);
 }
 
-static const crn_value *element_to_hash(const known_hasher *hasher, crn_element_reader *elements, uint32_t index) {
+static const crn_value *element_to_hash(const known_hasher *hasher, crn_element_reader *elements,
+                                        uint32_t index) {
     const crn_shape *shape = elements->shape;
     if (!hasher->kept)
         return crn_apply(hasher->model, shape->element, crn_fresh(hasher->model, shape->element),

@@ -51,6 +51,11 @@ static bool has_missing_selector(const crn_writeback *job, crn_source *source, c
     return false;
 }
 
+/* A migration records no default for a property that it adds. */
+static bool lacks_recorded_default(const crn_field *field, const crn_value *recorded) {
+    return (field->flags & CRN_FIELD_MIGRATED) == CRN_FIELD_MIGRATED && recorded == &crn_zero;
+}
+
 static const crn_value *write_back_struct(crn_writeback *job, crn_source *source, const crn_struct_plan *plan,
                                           crn_site at) {
     const crn_class *live = plan->live;
@@ -69,7 +74,7 @@ static const crn_value *write_back_struct(crn_writeback *job, crn_source *source
         const crn_value *kept = field->retired ? NULL : crn_kept_field(source, kept_type, at.kept, i);
         if (kept && !member && !vacant)
             crn_carry_unknown_field(job, source, plan, &at, field->field, kept, result);
-        if (!kept || !member)
+        if (!kept || !member || (job->from_zero && lacks_recorded_default(field->field, kept)))
             continue;
         const uint32_t place = (uint32_t)(member - live->members);
         if (!(picks_by_placeholder || crn_may_gain(job, type->fields[place].shape)) ||
