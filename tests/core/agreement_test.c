@@ -436,3 +436,42 @@ Test(agreement, a_migration_writes_through_the_same_steps_but_only_in_the_exact_
     cr_assert_eq(loaded.health, 12);
     free_migrated(later, &loaded);
 }
+
+Test(agreement, a_search_for_a_name_that_runs_out_of_memory_says_so) {
+    counting_heap heap = {0};
+    const cairn_allocator allocator = counting_allocator(&heap);
+    cairn_context *starved = cairn_context_create(&(cairn_context_options){.allocator = allocator});
+    ASSERT_OK(cairn_set_name(starved, CAIRN_TYPE_OF(Familiar), hero.spare, "Tom", &error));
+    cairn_buffer value;
+    ASSERT_OK(cairn_get(starved, ROOTS, "Tom.age", &value, &error));
+    cairn_buffer_free(&value);
+    bool has_failed = true;
+    for (size_t nth = 1; has_failed; nth++) {
+        heap.fail_at = heap.calls + nth;
+        const bool found = cairn_get(starved, ROOTS, "Tom.age", &value, &error);
+        has_failed = heap.calls >= heap.fail_at;
+        cr_assert(found ? error.code == CAIRN_OK && strcmp((char *)value.data, "6") == 0
+                        : error.code == CAIRN_ERROR_MEMORY,
+                  "%zu: %s", nth, error.message);
+        cairn_buffer_free(&value);
+    }
+    cairn_context_destroy(starved);
+}
+
+typedef struct Confused {
+    int harm;
+} Confused;
+
+CAIRN_ENUM_TYPE(TwiceNamed)
+    CAIRN_NAME(FIRE)
+    CAIRN_NAME(COLD, .was = "FIRE")
+CAIRN_END
+
+CAIRN_TYPE(Confused)
+    CAIRN_ENUM(harm, TwiceNamed)
+CAIRN_END
+
+Test(agreement, a_name_cannot_stand_for_two_values) {
+    ASSERT_FAILS(cairn_register(context, CAIRN_TYPE_OF(Confused), &error), CAIRN_ERROR_DESCRIPTION,
+                 "\"FIRE\" twice");
+}

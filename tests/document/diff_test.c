@@ -42,6 +42,15 @@ Test(diff, a_removal_from_a_list_is_one_line) {
         "- Nest_1.rats[1]: Rat_3\n- Rat_3: {hp=4}\n");
 }
 
+#define MARKS(list) parse("type Rat\n marks: list i32\nend\nobject Rat_1\n marks=" list "\nend\n")
+
+Test(diff, elements_that_repeat_or_have_no_equal_do_not_lead_a_list_astray) {
+    ASSERT_TEXT(differences(MARKS("[7, 0, 1, 2, 0, 3, 8]"), MARKS("[0, 1, 2, 0, 3]")),
+                "- Rat_1.marks[0]: 7\n- Rat_1.marks[6]: 8\n");
+    ASSERT_TEXT(differences(MARKS("[7, 1, 2, 3]"), MARKS("[1, 2, 3, 9, 9]")),
+                "- Rat_1.marks[0]: 7\n+ Rat_1.marks[3]: 9\n+ Rat_1.marks[4]: 9\n");
+}
+
 Test(diff, other_types_are_compared_by_name) {
     ASSERT_TEXT(
         differences(
@@ -82,6 +91,16 @@ Test(diff, compat_fails_on_changes_that_lose_data) {
     ASSERT_REPORTED("B Rat.gold: changes from i32 to i16");
     ASSERT_REPORTED("B Rat.depth: is gone");
     ASSERT_REPORTED("B State.Hunt: is gone");
+}
+
+#define TWICE_USED(hp) \
+    parse("type Rat\n hp: " hp \
+          "\nend\ntype Nest\n king: Rat\n queen: Rat\n young: list Rat\nend\nobject Nest_1\nend\n")
+
+Test(diff, compat_counts_a_change_once_however_often_its_type_is_used) {
+    ASSERT_FAILS(cairn_image_compatible(TWICE_USED("i32"), TWICE_USED("i8"), &reporting, &error),
+                 CAIRN_ERROR_CONFLICT, "1 change");
+    cr_assert_null(strstr(strstr(report, "Rat.hp") + 1, "Rat.hp"), "%s", report);
 }
 
 Test(diff, compat_passes_renames_widenings_and_retirements) {

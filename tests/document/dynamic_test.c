@@ -46,6 +46,28 @@ Test(dynamic, both_ends_of_a_ring_merge) {
     ASSERT_TEXT(differences(ring_of(1000, 2, 3), result), "");
 }
 
+/* Two tables that are keys. After another save they get other serials. */
+static cairn_image *keyed_by_tables(bool after_another_save) {
+    cairn_table keys[2] = {{0}, {0}};
+    cairn_entry entries[] = {{cairn_table_value(&keys[0]), cairn_integer_value(1)},
+                             {cairn_table_value(&keys[1]), cairn_integer_value(2)}};
+    cairn_table table = {.entries = entries, .count = 2, .capacity = 2};
+    cairn_value data = cairn_table_value(&table);
+    cairn_context *own = cairn_context_create(NULL);
+    cairn_image *image = keep(cairn_image_create(context, &error));
+    cairn_list earlier = {0};
+    cairn_value other = cairn_list_value(&earlier);
+    if (after_another_save)
+        ASSERT_OK(cairn_capture(own, image, CAIRN_IN_PLACE(cairn_value, other), NULL, &error));
+    ASSERT_OK(cairn_capture(own, image, CAIRN_IN_PLACE(cairn_value, data), NULL, &error));
+    cairn_context_destroy(own);
+    return image;
+}
+
+Test(dynamic, tables_that_are_keys_pair_by_their_order_and_not_by_serial) {
+    ASSERT_TEXT(differences(keyed_by_tables(false), keyed_by_tables(true)), "");
+}
+
 #ifdef CAIRN_WITH_JANSSON
 
 Test(dynamic, paths_treat_json_naturally) {
@@ -61,12 +83,34 @@ Test(dynamic, paths_treat_json_naturally) {
                  "did you mean \"upgrades\"");
 }
 
+typedef struct Purse {
+    int gold;
+} Purse;
+
+CAIRN_TYPE(Purse)
+    CAIRN_PROP(gold)
+CAIRN_END
+
 Test(dynamic, plain_json_stays_plain_when_it_is_edited) {
     cairn_buffer edited;
     ASSERT_OK(cairn_edit_memory(context, "{\"a\": [1]}", 10, "data.a[0]", "2", &edited, NULL, &error));
     cr_assert_null(strstr((const char *)edited.data, "cairn"));
     ASSERT_VALUE(parse((const char *)edited.data), "data", "{a=[2]}");
     cairn_buffer_free(&edited);
+}
+
+Test(dynamic, a_load_of_plain_json_that_has_been_edited_never_gives_the_old_value) {
+    cairn_image *image = parse("{\"gold\": 1}");
+    cairn_value data = {0};
+    ASSERT_OK(cairn_image_set(image, "data.gold", "2", NULL, &error));
+    ASSERT_OK(cairn_restore(context, image, CAIRN_IN_PLACE(cairn_value, data), NULL, &error));
+    cr_assert_eq(cairn_table_get(data.as.table, cairn_string_value("gold"))->as.integer, 2);
+    ASSERT_OK(cairn_free(context, CAIRN_IN_PLACE(cairn_value, data), &error));
+
+    Purse purse = {0};
+    const bool loads =
+        cairn_restore(context, image, CAIRN_NAMED_IN_PLACE("data", Purse, purse), NULL, &error);
+    cr_assert_eq(purse.gold, loads ? 2 : 0);
 }
 
 Test(dynamic, tables_pair_by_path_and_entries_by_key) {

@@ -63,6 +63,21 @@ Test(salvage, a_flipped_byte_in_binary_costs_one_block) {
     ASSERT_REPORTED(".next: referred to Creature_");
 }
 
+Test(salvage, a_damaged_section_of_a_later_version_is_lost_and_not_passed_on) {
+    const cairn_image *image = parse("section extra kind=9 \"of a later version\"\n"
+                                     "package main\ntype Rat\n hp: i32\nend\nobject Rat_1\n hp=4\nend\n");
+    const cairn_buffer bytes = written(image, CAIRN_FORMAT_BINARY);
+    uint8_t *content = bytes.data;
+    while (memcmp(content, "later", 5) != 0)
+        content++;
+    *content = 'w';
+    const cairn_image *salvaged =
+        keep(cairn_image_salvage(context, bytes.data, bytes.size, NULL, &reporting, &error));
+    ASSERT_REPORTED("L extra: the whole section");
+    ASSERT_VALUE(salvaged, "Rat_1.hp", "4");
+    cr_assert_null(strstr((const char *)written(salvaged, CAIRN_FORMAT_TEXT).data, "extra"));
+}
+
 Test(salvage, a_cut_costs_only_what_follows_it) {
     for (cairn_format format = CAIRN_FORMAT_TEXT; format <= CAIRN_FORMAT_BINARY; format++) {
         const cairn_buffer bytes = written(crowd(), format);

@@ -175,6 +175,13 @@ Test(hand_written, each_slip_is_named_once_with_its_place) {
     }
 }
 
+Test(hand_written, what_lies_past_a_short_file_does_not_make_it_another_encoding) {
+    for (size_t size = 1; size < 4; size++) {
+        cr_assert_null(cairn_image_read_memory(cairn, "a\0b\0c\0d\0", size, NULL, &error));
+        cr_assert_null(strstr(error.message, "UTF-16"), "%s", error.message);
+    }
+}
+
 Test(hand_written, other_encodings_are_named) {
     ASSERT_FAILS(cairn_image_read_memory(cairn, "\xFF\xFE#\0\n\0", 6, NULL, &error), CAIRN_ERROR_SYNTAX,
                  "UTF-16");
