@@ -5,7 +5,7 @@ TestSuite(decisions, .timeout = TEST_TIMEOUT);
 
 Test(decisions, each_unknown_is_listed_with_its_place_and_nothing_is_written) {
     put("game.h", "#include <time.h>\n"
-                  "struct item { struct item *next; };\n"
+                  "struct item { struct item *next; int *uses; };\n"
                   "typedef struct Game {\n"
                   "    struct item *pack;\n"
                   "    char name[8];\n"
@@ -15,7 +15,7 @@ Test(decisions, each_unknown_is_listed_with_its_place_and_nothing_is_written) {
                   "    struct { int x; } at; int at_x;\n"
                   "    int count, steps[];\n"
                   "} Game;\n");
-    const char *said = expect(1, "7 decisions to make, about 8 members", DESCRIBE);
+    const char *said = expect(1, "7 decisions to make, about 9 members", DESCRIBE);
     assert_has(said, "game.h:4: Game.pack: `struct item *`: what does it point at?");
     assert_has(said, "game.h:5: Game.name: `char[]`: is it text?");
     assert_has(said, "game.h:6: Game.as.weight: when does the union hold this?");
@@ -24,7 +24,8 @@ Test(decisions, each_unknown_is_listed_with_its_place_and_nothing_is_written) {
     assert_has(said, "game.h:8: Game.when");
     assert_has(said, "game.h:9: Game.at.x: another member has the name");
     assert_has(said, "CAIRN_TRAILING(steps, CAIRN_MEMBER(count), CAIRN_OF_VALUE)");
-    assert_has(said, "lead to them.\n\ngame.h:2: item.next");
+    assert_has(said, "point at?\ngame.h:2: item.next");
+    assert_has(said, "lead to them.\n\ngame.h:2: item.uses");
     expect(1, "", "test -e types.c");
 }
 
@@ -48,6 +49,23 @@ Test(decisions, the_proposed_lines_work_as_they_are_pasted) {
            "grep -e 'OF_KEY(races)' -e 'MEMBER(score_count), CAIRN_OF_VALUE' asked "
            ">>decisions.c; " DESCRIBE_DECIDED);
     assert_has(generated(), "CAIRN_KEY(race, races)");
+}
+
+Test(decisions, grids_and_exceptions_are_among_the_proposals) {
+    put("game.h", "#define boolean char\n"
+                  "enum { WIDTH = 3, HEIGHT = 2 };\n"
+                  "struct imp { boolean seen[4]; };\n"
+                  "typedef struct Game { char ink[3], name[8]; short **scent; struct imp *foe; } Game;\n");
+    const char *said = expect(1, "", DESCRIBE " 2>&1 | tee asked; exit 1");
+    assert_lacks(said, "CAIRN_TABLE");
+    assert_has(said, "for all of its kind:\n    CAIRN_EVERY(boolean[], CAIRN_OF_ARRAY(CAIRN_OF_VALUE))");
+    expect(
+        0, "",
+        "grep -e 'EVERY(char.*text' -e '(ink.*small numbers' -e 'EVERY.*rows lie in one block' -e 'WEAK(foe' "
+        "-e 'EVERY(boolean.*small' asked >decisions.c; " DESCRIBE_DECIDED);
+    assert_has(generated(), "CAIRN_ARRAY(ink, CAIRN_OF_VALUE)\n    CAIRN_PROP(name)\n"
+                            "    CAIRN_FIELD(scent, CAIRN_OF_ROWS(CAIRN_GRID_ROWS_IN_BLOCK, ");
+    assert_has(generated(), "CAIRN_WEAK(foe, imp)");
 }
 
 Test(decisions, a_rule_for_owned_strings_leaves_constant_ones_open) {
@@ -124,6 +142,16 @@ Test(decisions, a_new_arm_is_a_new_decision) {
     put("game.h", "typedef struct Game { int sort; union { int coins; float weight; }; } Game;\n");
     put("decisions.c", "CAIRN_TYPE(Game) CAIRN_PROP(coins, .tag = CAIRN_IS(sort, 1)) CAIRN_REST CAIRN_END\n");
     assert_lacks(expect(1, "Game.weight: when", DESCRIBE_DECIDED), "Game.coins");
+}
+
+Test(decisions, skipping_a_union_answers_for_the_arms_that_have_no_line) {
+    put("game.h",
+        "typedef struct Game { int sort; union { int coins; float weight; void *any; } as; } Game;\n");
+    put("decisions.c",
+        "CAIRN_TYPE(Game) CAIRN_PROP(as.coins, .tag = CAIRN_IS(sort, 1)) CAIRN_REST CAIRN_END\n");
+    expect(0, "",
+           DESCRIBE_DECIDED " 2>&1 | grep 'has no line' >more; cat more >>decisions.c; " DESCRIBE_DECIDED);
+    assert_has(generated(), "CAIRN_PROP(as.coins, .tag = CAIRN_IS(sort, 1))\n    CAIRN_SKIP(as)");
 }
 
 Test(decisions, a_wrong_one_is_an_error_at_its_line) {

@@ -4,7 +4,8 @@
 
 typedef enum Reach {
     FITS_ALL,
-    FITS_ONE /* it names another member */
+    FITS_SOME, /* members of one type often differ in this */
+    FITS_ONE   /* it names another member */
 } Reach;
 
 typedef struct Choice {
@@ -25,21 +26,30 @@ static void offer_choice(Offer *offer, Reach reach, const char *element, const c
     arrput(offer->choices, ((Choice){.element = element, .options = "", .meaning = meaning, .reach = reach}));
 }
 
+typedef bool Fits(Job *job, CXCursor field);
+
 /* Words in capitals are for the user to replace, where the headers have nothing that fits. */
-static const char *first_member(const Type *owner, bool (*fits)(CXCursor field), const char *otherwise) {
+static const char *first_member(Job *job, const Type *owner, Fits *fits, const char *otherwise) {
     CXCursor *fields = owner ? fields_of(owner->cursor) : NULL;
     EACH (CXCursor, field, fields) {
-        if (*name_of(*field) && fits(*field))
+        if (*name_of(*field) && fits(job, *field))
             return name_of(*field);
     }
     return otherwise;
 }
 
-static bool could_be_key(CXCursor field) {
+/* Whether the `char` in a declaration goes by that name, and not by one such as `boolean`. */
+static bool looks_like_text(Job *job, CXCursor declaration) {
+    const char *name =
+        name_for_char(&job->catalog, clang_getCursorType(declaration), text_before_name(declaration));
+    return name && equal(name, "char");
+}
+
+static bool could_be_key(Job *job, CXCursor field) {
     const CXType type = clang_getCursorType(field);
-    if (is_array(type))
-        return is_plain_char(element_of(type));
-    return kind_of(type) == CXType_Pointer && is_plain_char(target_of(type));
+    if (!looks_like_text(job, field))
+        return false;
+    return is_plain_char(is_array(type) ? element_of(type) : target_of(type));
 }
 
 static bool could_be_count(CXCursor field) {
@@ -49,7 +59,8 @@ static bool could_be_count(CXCursor field) {
     return counts && is_integer(clang_getCursorType(field));
 }
 
-static bool could_be_tag(CXCursor field) {
+static bool could_be_tag(Job *job, CXCursor field) {
+    (void)job;
     return kind_of(clang_getCursorType(field)) == CXType_Enum;
 }
 
@@ -70,7 +81,7 @@ static const char *count_for(const Subject *subject) {
 
 static void offer_tables(Job *job, Offer *offer, const Type *entry) {
     const char *c_name = entry->meaning ? entry->meaning : entry->name;
-    const char *key = first_member(entry, could_be_key, NULL);
+    const char *key = first_member(job, entry, could_be_key, NULL);
     const char *table = "TABLE";
     const char *count = "COUNT";
     EACH (CXCursor, variable, job->catalog.addressable) {
@@ -122,6 +133,40 @@ static void offer_lists(Job *job, Offer *offer, const Subject *subject, CXType i
                  "several, with a length");
 }
 
+static bool is_number(CXType type) {
+    return is_integer(type) || kind_of(type) == CXType_Float || kind_of(type) == CXType_Double;
+}
+
+/* For a `T **`, where a T needs no decision of its own. */
+static void offer_rows(Job *job, Offer *offer, const Subject *subject, CXType cell) {
+    static const char *const layouts[][2] = {
+        {"CAIRN_GRID_ROWS", "a grid with a block for each row"},
+        {"CAIRN_GRID_ROWS_IN_BLOCK", "a grid whose rows lie in one block"},
+        {"CAIRN_GRID_SINGLE_BLOCK", "a grid in one block with its row pointers"}};
+    const Element element = element_for(job, cell, subject->cursor);
+    for (size_t i = 0; element.verdict == VERDICT_DESCRIBED && i < sizeof layouts / sizeof *layouts; i++)
+        offer_choice(offer, FITS_ALL,
+                     format("CAIRN_OF_ROWS(%s, CAIRN_CONSTANT(WIDTH), CAIRN_CONSTANT(HEIGHT), %s)",
+                            layouts[i][0], element.text),
+                     layouts[i][1]);
+}
+
+static void offer_numbers(Job *job, Offer *offer, const Subject *subject, CXType number) {
+    const char *side = subject->owner ? "CAIRN_MEMBER" : "CAIRN_CONSTANT";
+    offer_lists(job, offer, subject, number);
+    offer_choice(offer, FITS_ONE, format("CAIRN_OF_GRID(%s(WIDTH), %s(HEIGHT), CAIRN_OF_VALUE)", side, side),
+                 "a grid");
+    offer_choice(offer, FITS_ALL, "CAIRN_OF_INNER", "one number inside something that is saved");
+}
+
+static void offer_strings(Offer *offer, CXType letter) {
+    const Choice owned = {"CAIRN_OF_VALUE", "", "a string on the heap", FITS_SOME, NULL};
+    const Choice borrowed = {"CAIRN_OF_VALUE", ", .strings = CAIRN_STRINGS_BORROWED",
+                             "a literal, or text that is never freed", FITS_SOME, NULL};
+    arrput(offer->choices, is_read_only(letter) ? borrowed : owned);
+    arrput(offer->choices, is_read_only(letter) ? owned : borrowed);
+}
+
 static Offer offer_for_pointer(Job *job, const Subject *subject, CXType pointer) {
     const CXType target = target_of(pointer);
     Type *declared = type_of(&job->catalog, target);
@@ -129,19 +174,15 @@ static Offer offer_for_pointer(Job *job, const Subject *subject, CXType pointer)
     if (is_function(target)) {
         offer.question = "which functions may it hold?";
         offer_symbols(&offer, subject, pointer, "any that is declared with its signature");
-    } else if (is_plain_char(target)) {
+    } else if (is_plain_char(target) && looks_like_text(job, subject->cursor)) {
         offer.question = "is it a string, and who owns it?";
-        const Choice owned = {"CAIRN_OF_VALUE", "", "a string on the heap", FITS_ALL, NULL};
-        const Choice borrowed = {"CAIRN_OF_VALUE", ", .strings = CAIRN_STRINGS_BORROWED",
-                                 "a literal, or text that is never freed", FITS_ALL, NULL};
-        arrput(offer.choices, is_read_only(target) ? borrowed : owned);
-        arrput(offer.choices, is_read_only(target) ? owned : borrowed);
-        offer_lists(job, &offer, subject, target);
+        offer_strings(&offer, target);
+        offer_numbers(job, &offer, subject, target);
     } else if (declared && !is_enum(declared) && declared->name && is_complete(declared) &&
                !is_from_system(declared->cursor)) {
         offer.ahead = declared;
         offer_choice(&offer, FITS_ALL, format("CAIRN_OF_REF(%s)", declared->name), "one, which is saved too");
-        offer_choice(&offer, FITS_ALL, format("CAIRN_OF_WEAK(%s)", declared->name),
+        offer_choice(&offer, FITS_SOME, format("CAIRN_OF_WEAK(%s)", declared->name),
                      "one that something else saves, or that may be dead");
         offer_tables(job, &offer, declared);
         offer_symbols(&offer, subject, pointer, "a global of its type, in the headers or a --scan");
@@ -149,10 +190,14 @@ static Offer offer_for_pointer(Job *job, const Subject *subject, CXType pointer)
     } else if (kind_of(target) == CXType_Void) {
         offer_choice(&offer, FITS_ONE, "CAIRN_OF_REF(TYPE)",
                      "an object; with a .tag for each, one of several");
+    } else if (is_number(target)) {
+        offer_numbers(job, &offer, subject, target);
+        if (is_plain_char(target))
+            offer_strings(&offer, target);
     } else {
         offer_lists(job, &offer, subject, target);
-        if (is_integer(target) || kind_of(target) == CXType_Float || kind_of(target) == CXType_Double)
-            offer_choice(&offer, FITS_ALL, "CAIRN_OF_INNER", "one number inside something that is saved");
+        if (kind_of(target) == CXType_Pointer)
+            offer_rows(job, &offer, subject, target_of(target));
     }
     return offer;
 }
@@ -166,8 +211,11 @@ static Offer offer_for(Job *job, const Subject *subject, CXType type) {
         offer = offer_for_pointer(job, subject, type);
     } else if (is_array(type) && is_plain_char(element_of(type))) {
         offer.question = "is it text?";
-        offer_choice(&offer, FITS_ALL, "CAIRN_OF_VALUE", "text, up to its terminator");
-        offer_choice(&offer, FITS_ALL, "CAIRN_OF_ARRAY(CAIRN_OF_VALUE)", "small numbers");
+        const Choice text = {"CAIRN_OF_VALUE", "", "text, up to its terminator", FITS_SOME, NULL};
+        const Choice numbers = {"CAIRN_OF_ARRAY(CAIRN_OF_VALUE)", "", "small numbers", FITS_SOME, NULL};
+        const bool is_likely_text = looks_like_text(job, subject->cursor);
+        arrput(offer.choices, is_likely_text ? text : numbers);
+        arrput(offer.choices, is_likely_text ? numbers : text);
         offer_choice(&offer, FITS_ALL, "CAIRN_OF_BYTES", "bytes, all of which count");
     } else {
         if (declared)
@@ -178,12 +226,14 @@ static Offer offer_for(Job *job, const Subject *subject, CXType type) {
     return offer;
 }
 
-/* Adds the subject to the question with that key. Returns the question if it is new, and otherwise NULL. */
+/* Adds the subject to the question with that key. Returns the question if it is new, and otherwise NULL.
+ * One that lies behind an open decision joins an earlier question too, since one rule will answer for both.
+ */
 static Question *ask(Job *job, const Subject *subject, const char *key, const char *text) {
     const char *name = subject->owner ? format("%s.%s", subject->owner->name, subject->path) : subject->path;
     const char *place = format("%s: %s: %s", place_of(subject->cursor), name, text);
     EACH (Question, question, job->questions) {
-        if (equal(question->key, key) && question->is_ahead == job->looks_ahead) {
+        if (equal(question->key, key)) {
             arrput(question->places, place);
             return NULL;
         }
@@ -252,9 +302,9 @@ void ask_about_element(Job *job, const Subject *subject, const Element *element)
         const char *rule = format("CAIRN_EVERY(%s, %s%s)", spelling, choice->element, choice->options);
         const char *line =
             line_for_one(subject, in_arrays(choice->element, element->arrays), choice->options);
-        if (can_be_named && choice->reach == FITS_ALL)
+        if (can_be_named && choice->reach != FITS_ONE)
             arrput(question->for_all, explained(choice->needs, rule, choice->meaning));
-        if (!can_be_named || choice->reach == FITS_ONE || choice == offer.choices)
+        if (!can_be_named || choice->reach != FITS_ALL || choice == offer.choices)
             arrput(question->for_one, explained(choice->needs, line, choice->meaning));
     }
     if (can_be_named)
@@ -264,8 +314,8 @@ void ask_about_element(Job *job, const Subject *subject, const Element *element)
                explained(NULL, in_block(subject, skip_for(subject->cursor, subject->path)), "not saved"));
 }
 
-static const char *condition_for(const Subject *arm) {
-    const char *tag = first_member(arm->owner, could_be_tag, "TAG");
+static const char *condition_for(Job *job, const Subject *arm) {
+    const char *tag = first_member(job, arm->owner, could_be_tag, "TAG");
     return is_union(arm->owner) ? ".when = FUNCTION" : format(".tag = CAIRN_IS(%s, VALUE)", tag);
 }
 
@@ -288,13 +338,13 @@ void ask_about_arm(Job *job, const Subject *arm, CXCursor of_union, const char *
     if (element.mentioned)
         arrput(job->ahead, element.mentioned);
     element.text = element.text ? element.text : "ELEMENT";
-    element.options = format("%s, %s", element.options ? element.options : "", condition_for(arm));
+    element.options = format("%s, %s", element.options ? element.options : "", condition_for(job, arm));
     arrput(question->for_one, in_block(arm, property_for_field(job, arm->cursor, arm->path, &element)));
     if (!question->for_all)
         arrput(question->for_all,
                explained(NULL,
                          in_block(arm, skip_for(*whole ? of_union : arm->cursor, *whole ? whole : arm->path)),
-                         "or leave it unsaved"));
+                         *whole ? "leaves unsaved each arm that has no line" : "or leave it unsaved"));
 }
 
 void ask_about_unlisted(Job *job, const Subject *subject) {

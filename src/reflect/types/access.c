@@ -44,12 +44,12 @@ bool crn_fail_too_deep(const cairn_context *context, cairn_error *error) {
 bool crn_arm_is_active(const crn_member *member, const cairn_scope *scope) {
     const cairn_tag *tag = member->options.tag;
     bool matches = !tag;
-    for (size_t i = 0; tag && i < tag->count; i++) {
+    if (tag) {
         const uint64_t word = crn_load_number(tag->number, (const uint8_t *)scope->owner + tag->offset);
-        matches |= ((word ^ (uint64_t)tag->values[i]) & crn_number_mask(tag->number)) == 0;
+        for (size_t i = 0; i < tag->count; i++)
+            matches |= ((word ^ (uint64_t)tag->values[i]) & crn_number_mask(tag->number)) == 0;
+        matches ^= tag->is_otherwise;
     }
-    if (tag && tag->is_otherwise)
-        matches = !matches;
     return matches && (!member->options.when || crn_call_when(member, scope));
 }
 
