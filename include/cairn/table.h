@@ -64,6 +64,8 @@ CAIRN_END_C
 #define CAIRN_CUSTOM_TABLE(name, T, next, ...) CAIRN_I_CUSTOM_TABLE(name, T, next, __VA_ARGS__, )
 /* An array with an element for each row of the table `leader`, whose keys it shares. */
 #define CAIRN_PARALLEL_TABLE(name, T, rows, leader) CAIRN_I_PARALLEL_TABLE(name, T, rows, leader)
+/* An array that the enum E indexes. The enum's names are its keys, and their former names its former keys. */
+#define CAIRN_ENUM_TABLE(name, T, rows, count, E) CAIRN_I_ENUM_TABLE(name, T, rows, count, E)
 /* An array whose rows have nothing to go by but their positions. */
 #define CAIRN_NAMELESS_TABLE(name, T, rows, count) CAIRN_I_NAMELESS_TABLE(name, T, rows, count)
 

@@ -138,6 +138,24 @@ Test(decisions, tables_and_what_they_index_are_decisions) {
     play("2 2 5 7");
 }
 
+Test(decisions, a_table_that_an_enum_indexes_has_that_enum_listed) {
+    put("game.h", "enum glow { TORCH, FLARE, GLOWS };\n"
+                  "extern struct light { int radius; } lights[GLOWS];\n"
+                  "typedef struct Game { const struct light *lamp; } Game;\n");
+    expect(0, "", DESCRIBE " 2>&1 | grep ENUM_TABLE >decisions.c; " DESCRIBE_DECIDED);
+    put("main.c", "#include \"game.h\"\n#include <cairn/cairn.h>\n"
+                  "struct light lights[GLOWS];\n"
+                  "CAIRN_DECLARE(Game);\n"
+                  "int main(void) {\n"
+                  "    cairn_context *cairn = cairn_context_create(NULL);\n"
+                  "    Game game = {&lights[FLARE]};\n"
+                  "    cairn_save_file(cairn, \"save\", CAIRN_IN_PLACE(Game, game), NULL, NULL);\n"
+                  "    cairn_context_destroy(cairn);\n"
+                  "}\n");
+    play("");
+    expect(0, "FLARE", "grep lamp save");
+}
+
 Test(decisions, a_new_arm_is_a_new_decision) {
     put("game.h", "typedef struct Game { int sort; union { int coins; float weight; }; } Game;\n");
     put("decisions.c", "CAIRN_TYPE(Game) CAIRN_PROP(coins, .tag = CAIRN_IS(sort, 1)) CAIRN_REST CAIRN_END\n");

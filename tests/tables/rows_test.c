@@ -241,3 +241,66 @@ Test(rows, linked_composite_sparse_and_parallel_tables_take_a_line_each) {
     cr_assert(boat.in_array == &tools[0] && boat.in_ring == &tools[1] && boat.worst == &wear[0]);
     cr_assert(wear[0].uses == 2 && wear[1].uses == 3 && wear[2].uses == 0 && wear[3].uses == 1);
 }
+
+enum {
+    WORM,
+    FLY,
+    SPOON,
+    BAITS
+};
+enum {
+    NEW_SPOON,
+    NEW_GRUB,
+    UNLISTED,
+    NEW_LARVA,
+    NEW_FLY,
+    NEW_BAITS
+};
+
+static Wear old_baits[BAITS];
+static Wear new_baits[NEW_BAITS];
+static bool baits_are_patched;
+
+/* The same enum, as either release has it. Neither names the row at position 2. */
+CAIRN_ENUM_TYPE(Lure)
+    if (baits_are_patched) {
+        CAIRN_NAME(NEW_SPOON, .name = "SPOON")
+        CAIRN_NAME(NEW_GRUB, .name = "GRUB")
+        CAIRN_NAME(NEW_LARVA, .name = "LARVA", .was = "MAGGOT WORM")
+        CAIRN_NAME(NEW_FLY, .name = "FLY")
+        CAIRN_NAME(NEW_BAITS, .name = "BAITS")
+    } else {
+        CAIRN_NAME(WORM)
+        CAIRN_NAME(FLY)
+        CAIRN_NAME(BAITS)
+    }
+CAIRN_END
+
+CAIRN_ENUM_TABLE(baits, Wear, baits_are_patched ? &new_baits[0] : &old_baits[0],
+                 baits_are_patched ? COUNT(new_baits) : COUNT(old_baits), Lure)
+
+typedef struct Rod {
+    Wear *bait;
+} Rod;
+
+CAIRN_TYPE(Rod)
+    CAIRN_KEY(bait, baits)
+    CAIRN_TABLE_STATE(baits, baits, Wear)
+CAIRN_END
+
+Test(rows, an_enum_gives_its_table_keys_and_former_keys) {
+    FOR_EACH_FORMAT {
+        baits_are_patched = false;
+        memcpy(old_baits, (Wear[]){{1}, {2}, {3}}, sizeof old_baits);
+        Rod rod = {&old_baits[WORM]};
+        save(CAIRN_IN_PLACE(Rod, rod));
+        cr_assert(file_says("WORM") && !file_says("BAITS"));
+
+        baits_are_patched = true;
+        restart();
+        memset(new_baits, 7, sizeof new_baits);
+        ASSERT_OK(load(CAIRN_IN_PLACE(Rod, rod), NULL));
+        cr_assert(rod.bait == &new_baits[NEW_LARVA]);
+        cr_assert_arr_eq(new_baits, ((Wear[]){{0}, {0}, {3}, {1}, {2}}), sizeof new_baits);
+    }
+}

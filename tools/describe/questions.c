@@ -79,6 +79,20 @@ static const char *count_for(const Subject *subject) {
     return format("CAIRN_MEMBER(%s)", arrlen(counts) == 1 ? counts[0] : "COUNT");
 }
 
+/* The enum of the constant that is an array's whole length, as in `rows[ROW_COUNT]`, or NULL. */
+static const char *enum_that_sizes(Job *job, const char *array) {
+    CXCursor *parts = children_of(find_ordinary(&job->catalog, array));
+    EACH (CXCursor, part, parts) {
+        const CXCursor constant = clang_getCursorReferenced(*part);
+        if (constant.kind != CXCursor_EnumConstantDecl)
+            continue;
+        const Type *type =
+            type_of(&job->catalog, clang_getCursorType(clang_getCursorSemanticParent(constant)));
+        return type ? type->name : NULL;
+    }
+    return NULL;
+}
+
 static void offer_tables(Job *job, Offer *offer, const Type *entry) {
     const char *c_name = entry->meaning ? entry->meaning : entry->name;
     const char *key = first_member(job, entry, could_be_key, NULL);
@@ -93,7 +107,14 @@ static void offer_tables(Job *job, Offer *offer, const Type *entry) {
             count = format("sizeof %s / sizeof *%s", table, table);
         break;
     }
-    if (!key && equal(table, "TABLE"))
+    const char *indexer = equal(table, "TABLE") ? NULL : enum_that_sizes(job, table);
+    if (indexer) {
+        offer_choice(offer, FITS_ALL, format("CAIRN_OF_KEY(%s)", table),
+                     "a row of a table, by its enum's name");
+        arrlast(offer->choices).needs =
+            format("CAIRN_ENUM_TABLE(%s, %s, %s, %s, %s)", table, c_name, table, count, indexer);
+    }
+    if (!key && (indexer || equal(table, "TABLE")))
         return;
     offer_choice(offer, FITS_ALL, format("CAIRN_OF_KEY(%s)", table),
                  key ? "a row of a table" : "a row of a table, by its position");

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "reflect/types/names.h"
 
 const char *cairn_i_format_key(char *scratch, const char *format, ...) {
@@ -55,12 +56,12 @@ static bool list_keyless_rows(crn_names *names, const uint8_t *rows, size_t coun
     const crn_names *leader = names->table.leader;
     for (size_t position = 0; position < count; position++) {
         char digits[24];
-        const char *key = digits;
-        if (leader) {
-            const crn_enum_name *shared = crn_names_at_position(leader, position);
-            key = shared ? shared->name : NULL;
-        } else {
+        const crn_enum_name *shared = leader ? crn_names_at_position(leader, position) : NULL;
+        const char *key = shared ? shared->name : NULL;
+        /* A value that an enum does not name survives as a number, and so does its row. */
+        if (!key && !(leader && crn_is_table(leader))) {
             (void)snprintf(digits, sizeof digits, "%zu", position);
+            key = digits;
         }
         if (!list_row(names, rows + position * names->table.row_size, key))
             return false;
@@ -68,10 +69,10 @@ static bool list_keyless_rows(crn_names *names, const uint8_t *rows, size_t coun
     return true;
 }
 
-static bool add_former_key(crn_names *names, const char *key, size_t place) {
-    if (crn_names_by_name(names, crn_span_of(key)))
+static bool add_former_key(crn_names *names, crn_span key, size_t place) {
+    if (crn_names_by_name(names, key))
         return true;
-    const crn_former_key former = {crn_arena_text(&names->table.keys, crn_span_of(key)), place};
+    const crn_former_key former = {crn_arena_text(&names->table.keys, key), place};
     crn_put(&names->table.former, &former, sizeof former);
     return former.key && !names->table.former.failed &&
            crn_dictionary_put(&names->by_name, crn_span_of(former.key), place);
@@ -83,7 +84,7 @@ static bool add_keys_from_rows(crn_names *names) {
         const void *row = crn_names_row(names, place);
         const char *key = former_key(row, 0);
         for (size_t taken = 1; key; key = former_key(row, taken++))
-            if (*key && !add_former_key(names, key, place))
+            if (*key && !add_former_key(names, crn_span_of(key), place))
                 return false;
     }
     return true;
@@ -96,9 +97,25 @@ static bool add_renamed_keys(crn_names *names) {
         known = names->by_name.count;
         for (const cairn_rename *pair = renamed; pair->was; pair++) {
             const size_t place = crn_dictionary_get(&names->by_name, crn_span_of(pair->now));
-            if (place != CRN_ABSENT && !add_former_key(names, pair->was, place))
+            if (place != CRN_ABSENT && !add_former_key(names, crn_span_of(pair->was), place))
                 return false;
         }
+    }
+    return true;
+}
+
+/* Every row of such a table is in use, so its place is its value. */
+static bool add_keys_from_enum(crn_names *names, const crn_names *leader) {
+    for (size_t i = 0; i < crn_names_count(leader); i++) {
+        const crn_enum_name *item = crn_names_at(leader, i);
+        if (item->value >= crn_names_count(names))
+            continue;
+        if (!add_former_key(names, crn_span_of(item->name), (size_t)item->value))
+            return false;
+        crn_span former;
+        for (const char *list = item->was; crn_next_word(&list, &former);)
+            if (!add_former_key(names, former, (size_t)item->value))
+                return false;
     }
     return true;
 }
@@ -107,9 +124,11 @@ static bool add_leaders_keys(crn_names *names) {
     const crn_names *leader = names->table.leader;
     if (!leader || !crn_names_count(names))
         return true;
+    if (!crn_is_table(leader))
+        return add_keys_from_enum(names, leader);
     const crn_former_key *former = CRN_ITEMS(&leader->table.former, crn_former_key);
     for (size_t i = 0; i < CRN_LENGTH(&leader->table.former, crn_former_key); i++)
-        if (!add_former_key(names, former[i].key, former[i].place))
+        if (!add_former_key(names, crn_span_of(former[i].key), former[i].place))
             return false;
     return true;
 }
@@ -135,7 +154,8 @@ bool crn_names_refresh(crn_names *names, uint64_t operation, cairn_error *error)
         return false;
     size_t count = 0;
     const void *rows = table->rows ? table->rows(&count) : NULL;
-    const uint64_t wanted = rows && table->leader ? crn_names_extent(table->leader) : count;
+    const bool is_parallel = table->leader && crn_is_table(table->leader);
+    const uint64_t wanted = rows && is_parallel ? crn_names_extent(table->leader) : count;
     if (rows && wanted >= CRN_NONE)
         return crn_fail(error, CAIRN_ERROR_RANGE, "%s cannot have %llu rows", names->name,
                         (unsigned long long)wanted);

@@ -14,7 +14,7 @@ typedef struct crn_table {
     const char *(*key)(const void *row, char *scratch);
     const void *(*rows)(size_t *count);
     size_t row_size;
-    struct crn_names *leader; /* whose keys a parallel table has */
+    struct crn_names *leader; /* the table or enum whose keys it has */
     cairn_table_options options;
     bool is_generated; /* by some type */
     bool is_pending;   /* a load has yet to generate it, so its keys cannot be looked up */

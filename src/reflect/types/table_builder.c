@@ -41,8 +41,9 @@ void cairn_i_rows(cairn_builder *builder, const void *(*rows)(size_t *count), si
     names->table.row_size = row_size;
     crn_names *found = crn_builder_names(builder, leader);
     for (const crn_names *each = found; each; each = each->table.leader) {
-        if (each == names || !crn_is_table(each)) {
-            crn_error_set(builder->error, CAIRN_ERROR_DESCRIPTION, "%s must run parallel to another table",
+        if (each == names || (!crn_is_table(each) && each->kind != CAIRN_I_ENUM_NAMES)) {
+            crn_error_set(builder->error, CAIRN_ERROR_DESCRIPTION,
+                          "%s must run parallel to another table, or to an enum that is not flags",
                           names->name);
             return;
         }
