@@ -6,6 +6,9 @@ prefer_ninja
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(core_count)}
 export CTEST_PARALLEL_LEVEL=$CMAKE_BUILD_PARALLEL_LEVEL
 
+# What cairn_strict gives, for the stages that call a compiler themselves.
+strict=(-Wall -Wextra -Wconversion -Wshadow -Wpedantic -Werror)
+
 fail() {
     echo "$*" >&2
     exit 1
@@ -46,4 +49,20 @@ run_sanitized_tests() {
 copy_required_headers() {
     mkdir -p "$1"
     cp -p /usr/include/xxhash.h /usr/include/stb/stb_ds.h /usr/include/stb/stb_image_write.h "$1"
+}
+
+# After start_wine, `$wine PROGRAM` runs a Windows program. A stage that calls it calls stop_wine when it exits.
+wine="setarch -R wine"
+start_wine() {
+    need_packages wine wine64
+    export WINEPREFIX=$PWD/build/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8
+    mkdir -p "$WINEPREFIX"
+    # Started apart from the tests, or Wine's services would hold their output open.
+    wineserver --persistent >/dev/null 2>&1
+    setarch -R wineboot --init >/dev/null 2>&1
+}
+
+stop_wine() {
+    wineserver --kill || true
+    wineserver --wait
 }

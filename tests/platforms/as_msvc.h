@@ -33,6 +33,7 @@
 #undef __MINGW32__
 #undef __SIZEOF_INT128__
 #undef __clang__
+#undef __forceinline /* MinGW's macro hides the keyword */
 #define _MSC_VER 1939
 #define __INTRIN_H /* or clang would now add its own to MinGW's */
 

@@ -1,0 +1,40 @@
+# Compiled for macOS, FreeBSD and NetBSD with zig, and the branches for MSVC run under Wine
+need_packages clang gcc-mingw-w64-x86-64-win32
+work=$(mktemp -d)
+start_wine
+trap 'stop_wine; rm -rf "$work"' EXIT
+scripts/amalgamate "$work"
+cp tests/platforms/two_files/game.c "$work"
+
+# Debian has no zig, which brings the headers of those systems and clang 20.
+zig=$PWD/build/zig/bin/zig
+if [[ ! -x $zig ]]; then
+    command -v micromamba >/dev/null || fail "This stage needs micromamba to install zig, or zig 0.15 as $zig."
+    quietly micromamba create --yes --prefix "$PWD/build/zig" --channel conda-forge zig=0.15
+fi
+export ZIG_GLOBAL_CACHE_DIR=$PWD/build/zig-cache ZIG_LOCAL_CACHE_DIR=$PWD/build/zig-cache
+mkdir "$work/headers"
+cp /usr/include/xxhash.h "$work/headers"
+
+for target in aarch64-macos x86_64-macos x86_64-freebsd x86_64-netbsd; do
+    compile=("$zig" cc -target "$target" -std=c11 "${strict[@]}" -O0 -g0 -fno-sanitize=all -pthread)
+    "${compile[@]}" "$work/game.c" "$work/cairn.c" -o "$work/game"
+    # All that depends on the system is in base/. This is that folder file by file, with CMake's definitions.
+    "${compile[@]}" -D_POSIX_C_SOURCE=200809L -D_DARWIN_C_SOURCE -D_FILE_OFFSET_BITS=64 -Iinclude -Isrc \
+        -isystem "$work/headers" src/base/*.c -shared -Wl,-z,defs -o "$work/base"
+    echo "Compiled and linked for $target."
+done
+
+msvc=(clang --target=x86_64-w64-mingw32 -fms-extensions -std=c11 -include tests/platforms/as_msvc.h)
+descriptions=(-Iinclude -Itests -I/usr/include/stb -DSOURCE_DIR="\"$PWD\"")
+# Before 17.14, MSVC's _Generic takes char and signed char for one type.
+"${msvc[@]}" "${descriptions[@]}" -Dsigned= -fsyntax-only tests/shapes/every_shape.c tests/lifetime/describe.c
+for file in compat/release_1 compat/release_1_game; do
+    "${msvc[@]}" "${descriptions[@]}" -c "tests/$file.c" -o "$work/${file#*/}.o"
+done
+for width in 64 32; do
+    "${msvc[@]}" "${strict[@]}" -DAS_${width}_BIT -c "$work/cairn.c" -o "$work/cairn.o"
+    x86_64-w64-mingw32-gcc -I/usr/include/stb tests/support/stb_ds.c "$work"/*.o -o "$work/release_1.exe"
+    (cd "$work" && $wine release_1.exe)
+    echo "The $width-bit branches for MSVC read release 1's files."
+done
