@@ -355,8 +355,8 @@ CAIRN_END_C
     cairn_i_tag(cairn_b, CAIRN_I_PROBE(member), (const int64_t[]){__VA_ARGS__}, \
                 sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
 #define CAIRN_I_BITS(function, member, ...) \
-    _Static_assert(CAIRN_I_COULD_BE_BITS(cairn_self->member), \
-                   CAIRN_I_SAY "CAIRN_BITS takes a bitfield, and `" #member "` is no integer. Write CAIRN_PROP for a number or text"); \
+    { _Static_assert(CAIRN_I_COULD_BE_BITS(cairn_self->member), \
+                     CAIRN_I_SAY "CAIRN_BITS takes a bitfield, and `" #member "` is no integer. Write CAIRN_PROP for a number or text"); } \
     CAIRN_I_OPEN_PROPERTY(#member, 0, 1, __VA_ARGS__) cairn_i_bits(cairn_b, CAIRN_I_PROBE(member), function);
 #define CAIRN_I_ENUM_BITS(member, E, ...) \
     { CAIRN_I_NEED(cairn_names_of_##E) CAIRN_I_BITS(cairn_names_of_##E, member, __VA_ARGS__) }
@@ -373,7 +373,7 @@ CAIRN_END_C
         cairn_i_end_entry(cairn_b); \
     }
 #define CAIRN_I_STRING_MAP(member, ...) \
-    _Static_assert(_Generic(cairn_self->member->key, char *: 1, const char *: 1, default: 0), "its key must be a string"); \
+    { _Static_assert(_Generic(cairn_self->member->key, char *: 1, const char *: 1, default: 0), "its key must be a string"); } \
     CAIRN_I_MAP(CAIRN_I_FORM_STB_STRING_MAP, member, CAIRN_OF_VALUE, __VA_ARGS__)
 #define CAIRN_I_ADAPTER(member, which, C, element, ...) \
     CAIRN_I_USE(sequences) CAIRN_I_OPEN_MEMBER(member, __VA_ARGS__) \
@@ -389,7 +389,7 @@ CAIRN_END_C
     CAIRN_I_ADD(.form = CAIRN_I_FORM_TRAILING, .width = length) \
     CAIRN_I_ADD(.form = CAIRN_I_FORM_UNSIGNED, .size = 1)
 #define CAIRN_I_BASE(member, B, ...) \
-    _Static_assert(offsetof(cairn_owner, member) == 0, "a base must be the first member"); \
+    { _Static_assert(offsetof(cairn_owner, member) == 0, "a base must be the first member"); } \
     CAIRN_I_FIELD(member, CAIRN_OF_STRUCT(B), __VA_ARGS__) cairn_i_base(cairn_b);
 #define CAIRN_I_SUBTYPE(T) { CAIRN_I_NEED(cairn_type_of_##T) cairn_i_subtype(cairn_b, cairn_type_of_##T); }
 

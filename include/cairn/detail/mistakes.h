@@ -110,8 +110,9 @@ template <size_t sort> struct cairn_i_in_place_root {
                             _Generic((x), bool: 0, char: 0, unsigned char: 0, short: 0, unsigned short: 0, \
                                      int: 0, unsigned: 0, long: 0, unsigned long: 0, long long: 0, unsigned long long: 0, default: 1))
 #endif
+/* An assertion that starts a property has braces, since a declaration may not follow a game's `case`. */
 #define CAIRN_I_CHECK_NO_BITFIELD(member, instead) \
-    _Static_assert(!CAIRN_I_IS_BITFIELD(cairn_self->member), CAIRN_I_SAY "`" #member "` is a bitfield. Write " instead);
+    { _Static_assert(!CAIRN_I_IS_BITFIELD(cairn_self->member), CAIRN_I_SAY "`" #member "` is a bitfield. Write " instead); }
 
 /* `it` names a member or its elements. The advice goes by what that really is. */
 #define CAIRN_I_EXPECT(it, x, fits, needs) { \
