@@ -14,6 +14,11 @@ function(cairn_test_target name)
         $<TARGET_NAME_IF_EXISTS:cairn_jansson>)
 endfunction()
 
+if(EMSCRIPTEN)
+    # Or Node would take the programs for ES modules, as the project's own package.json says.
+    file(WRITE "${PROJECT_BINARY_DIR}/package.json" "{\"type\": \"commonjs\"}\n")
+endif()
+
 # Builds the plain tests alone.
 add_custom_target(plain_tests)
 

@@ -22,9 +22,10 @@ test_on s390x -O0
 # Optimised, since only then does x87 keep more precision than a double has.
 test_on i686 -O1
 test_on musl -Og -DCAIRN_TEST_TWO_FILES=ON
-# With the 64 kB of stack that Emscripten gives from version 3.1.27, and a check on every frame.
-test_on wasm -O1 -DCAIRN_TEST_TWO_FILES=ON -DCMAKE_EXE_LINKER_FLAGS="-O1 -sTOTAL_STACK=65536 -sSTACK_OVERFLOW_CHECK=2 \
-    -sNODERAWFS -sEXIT_RUNTIME -sALLOW_MEMORY_GROWTH -sWASM_BIGINT"
+# With the 64 kB of stack that newer versions of Emscripten give, and a check on every frame.
+test_on wasm -O0 -DCAIRN_TEST_TWO_FILES=ON -DCMAKE_CXX_FLAGS=-fexceptions \
+    -DCMAKE_EXE_LINKER_FLAGS="-sTOTAL_STACK=65536 -sSTACK_OVERFLOW_CHECK=2 -sNODERAWFS -sEXIT_RUNTIME \
+        -sALLOW_MEMORY_GROWTH -sWASM_BIGINT"
 
 quietly cmake --preset default
 quietly cmake --build --preset default --target exchange

@@ -47,7 +47,12 @@ void crn_error_no_memory(cairn_error *error) {
 }
 
 void crn_error_too_deep(cairn_error *error, uint32_t limit) {
-    crn_error_set(error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep", limit);
+#ifdef __EMSCRIPTEN__
+    const char *const advice = "; unless the game sets that limit, it follows the size of the stack";
+#else
+    const char *const advice = "";
+#endif
+    crn_error_set(error, CAIRN_ERROR_LIMIT, "values are nested more than %" PRIu32 " deep%s", limit, advice);
 }
 
 CAIRN_I_PRINTF(2, 3) bool cairn_refuse(cairn_error *error, const char *format, ...) {

@@ -13,6 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/compiler.h"
 #include "base/system.h"
 
 /* macOS refuses a single transfer of 2 GiB. */
@@ -211,7 +212,7 @@ static int copy_content(const char *from, cairn_file *copy) {
     int problem = unix_open(NULL, from, CAIRN_OPEN_READ, &source);
     if (problem)
         return problem;
-    uint8_t piece[16384];
+    uint8_t piece[4096];
     size_t size = 0;
     do {
         problem = unix_read(NULL, source, piece, sizeof piece, &size);
@@ -222,8 +223,9 @@ static int copy_content(const char *from, cairn_file *copy) {
     return problem ? problem : crn_sync_problem(unix_sync(NULL, copy));
 }
 
-/* A rename cannot leave its file system, so a copy beside `to` is renamed. */
-static int replace_on_another_device(const char *from, const char *to) {
+/* A rename cannot leave its file system, so a copy beside `to` is renamed. Its buffers stay out of the
+ * frame of an ordinary rename. */
+static CRN_NOINLINE int replace_on_another_device(const char *from, const char *to) {
     char temporary[LINK_PATH_ROOM + sizeof ".XXXXXX"];
     (void)snprintf(temporary, sizeof temporary, "%s.XXXXXX", to);
     const int descriptor = mkstemp(temporary);

@@ -2,6 +2,23 @@
 
 #include "base/memory.h"
 
+#ifdef __EMSCRIPTEN__
+#include <emscripten/stack.h>
+#endif
+
+/* Emscripten's stack is 64 kB unless the game asks for more, and overflows in silence. So there the limit is
+ * what fits. */
+static uint32_t default_depth(void) {
+    const uint32_t usual = 256;
+#ifdef __EMSCRIPTEN__
+    const size_t kilobytes_for_calls = 32; /* and one more for each level */
+    const size_t kilobytes = (emscripten_stack_get_base() - emscripten_stack_get_end()) / 1024;
+    if (kilobytes && kilobytes < kilobytes_for_calls + usual)
+        return kilobytes > kilobytes_for_calls ? (uint32_t)(kilobytes - kilobytes_for_calls) : 1;
+#endif
+    return usual;
+}
+
 /* The system's optional calls understand only the system's handles and paths. */
 static cairn_files files_to_use(const cairn_files *given) {
     const cairn_files *system = cairn_system_files();
@@ -23,7 +40,7 @@ crn_host crn_host_of(const cairn_context_options *options) {
         .files = files_to_use(given.files),
         .limits = {.input_bytes = given.limits.input_bytes ? given.limits.input_bytes : CRN_DEFAULT_LIMIT,
                    .memory_bytes = given.limits.memory_bytes ? given.limits.memory_bytes : CRN_DEFAULT_LIMIT,
-                   .depth = given.limits.depth ? given.limits.depth : 256,
+                   .depth = given.limits.depth ? given.limits.depth : default_depth(),
                    .errors = given.limits.errors ? given.limits.errors : 20},
         .warn = given.warn,
         .user = given.user,

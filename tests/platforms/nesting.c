@@ -15,12 +15,15 @@ CAIRN_TYPE(Crate)
     CAIRN_LIST(inside, count, CAIRN_OF_STRUCT(Crate))
 CAIRN_END
 
-enum {
-    /* A crate and its list are a level each, of 256. */
-    MOST_CRATES = 128
-};
+/* A crate and its list are a level each, of the 256 that are allowed, or of 32 with that stack. */
+#ifdef __EMSCRIPTEN__
+#include <emscripten/stack.h>
+#define MOST_CRATES (emscripten_stack_get_base() - emscripten_stack_get_end() == 65536 ? 16 : 128)
+#else
+#define MOST_CRATES 128
+#endif
 
-static Crate crates[MOST_CRATES + 1];
+static Crate crates[128 + 1];
 
 static Crate *pack(int count) {
     for (int i = 0; i < count; i++)
@@ -35,7 +38,8 @@ static void check_and_free(cairn_context *cairn, Crate *original, Crate *copy) {
 
 static cairn_image *image_of(cairn_context *cairn, Crate *crate, cairn_format format) {
     cairn_buffer saved;
-    CHECK(cairn_save_memory(cairn, &saved, CAIRN_ROOT(Crate, crate), &(cairn_save_options){.format = format}, &error));
+    CHECK(cairn_save_memory(cairn, &saved, CAIRN_ROOT(Crate, crate), &(cairn_save_options){.format = format},
+                            &error));
     Crate *loaded = NULL;
     CHECK(cairn_load_memory(cairn, saved.data, saved.size, CAIRN_ROOT(Crate, loaded), NULL, &error));
     check_and_free(cairn, crate, loaded);
@@ -68,6 +72,26 @@ static void the_deepest_value_can_be_cloned_and_digested(cairn_context *cairn) {
     CHECK(cairn_digest(cairn, CAIRN_ROOT(Crate, crate), &digest, &error));
 }
 
+/* Storage's calls have the longest chains: making a backup loads the slot that it keeps. */
+static void the_deepest_value_can_be_kept_in_slots(cairn_context *cairn, cairn_format format) {
+    Crate *const original = pack(MOST_CRATES);
+    Crate *crate = original;
+    const cairn_storage_options options = {
+        .roots = CAIRN_ROOT(Crate, crate), .save_path = "nesting.saves", .format = format};
+    cairn_storage *storage = cairn_storage_create(cairn, &options, &error);
+    CHECK(storage);
+    (void)cairn_storage_delete(storage, "moved", NULL);
+    for (int i = 0; i < 3; i++) {
+        crate->weight++;
+        CHECK(cairn_storage_save(storage, "deep", &error));
+    }
+    CHECK(cairn_storage_rename(storage, "deep", "moved", &error));
+    crate = NULL;
+    CHECK(cairn_storage_load(storage, "moved", &error));
+    cairn_storage_destroy(storage);
+    check_and_free(cairn, original, crate);
+}
+
 static void a_deeper_value_is_refused(cairn_context *cairn) {
     Crate *crate = pack(MOST_CRATES + 1);
     cairn_buffer saved;
@@ -81,6 +105,8 @@ int main(void) {
     the_deepest_value_can_be_saved_loaded_and_merged(cairn, CAIRN_FORMAT_BINARY);
     the_deepest_value_can_be_saved_loaded_and_merged(cairn, CAIRN_FORMAT_TEXT);
     the_deepest_value_can_be_cloned_and_digested(cairn);
+    the_deepest_value_can_be_kept_in_slots(cairn, CAIRN_FORMAT_BINARY);
+    the_deepest_value_can_be_kept_in_slots(cairn, CAIRN_FORMAT_TEXT);
     a_deeper_value_is_refused(cairn);
     cairn_context_destroy(cairn);
     return 0;

@@ -20,6 +20,9 @@ bool is_terminal(FILE *stream) {
 #ifdef _WIN32
     DWORD mode;
     return GetConsoleMode((HANDLE)_get_osfhandle(_fileno(stream)), &mode);
+#elif defined(__EMSCRIPTEN__)
+    (void)stream;
+    return false; /* its isatty says yes of a pipe too */
 #else
     return isatty(fileno(stream));
 #endif

@@ -64,7 +64,8 @@ crn_dynamic crn_leaf_as_dynamic(crn_migrator *job, const crn_shape *shape, const
     return leaf;
 }
 
-static bool run_step(cairn_migration *migration, uint32_t version) {
+/* Out of line, so that its error is not in the frame that recurses. */
+static CRN_NOINLINE bool run_step(cairn_migration *migration, uint32_t version) {
     const crn_class *live = migration->live;
     cairn_error *error = migration->job->error;
     const crn_migration_step *step = NULL;

@@ -195,8 +195,10 @@ static bool drop_cells(crn_decoder *decoder, const crn_node *node, uint8_t *to, 
     return made || failed_at_element(decoder, frame);
 }
 
-/* A file holds two alternatives after a merge, or when a build that lacked one has chosen another. */
-static bool pass_over_alternative(crn_decoder *decoder, const crn_value_plan *plan, const crn_frame *frame) {
+/* A file holds two alternatives after a merge, or when a build that lacked one has chosen another. Its
+ * warning stays out of the frame that recurses. */
+static CRN_NOINLINE bool pass_over_alternative(crn_decoder *decoder, const crn_value_plan *plan,
+                                               const crn_frame *frame) {
     crn_reader ahead = decoder->reader;
     const uint64_t head = crn_take_varint(&ahead);
     if (head != CRN_LIST_NULL && head != CRN_LIST_FIRST_COUNT && !decoder->reads_defaults) {

@@ -47,7 +47,8 @@ int main(void) {
     }
     cairn_context_destroy(cairn);
     const size_t size = 2 * sizeof *shop.prices;
-    const bool same = arrlen(loaded.prices) == 2 && XXH3_64bits(loaded.prices, size) == XXH3_64bits(shop.prices, size);
+    const bool same =
+        arrlen(loaded.prices) == 2 && XXH3_64bits(loaded.prices, size) == XXH3_64bits(shop.prices, size);
     arrfree(shop.prices);
     arrfree(loaded.prices);
     return same && blocks_made >= 2 ? 0 : 1;
