@@ -25,6 +25,8 @@ typedef struct Entry {
 typedef enum Field {
     EVERY_ENGINE,
     ONLY_CAIRN,
+    WITHOUT_JSON,
+    ONLY_BINARY,
     BINARY_AND_HAND
 } Field;
 
@@ -58,6 +60,8 @@ static bool is(const char *text, const char *word) {
 static bool is_in_field(const Engine *engine, Field field) {
     if (field == ONLY_CAIRN)
         return strncmp(engine->name, "Cairn", strlen("Cairn")) == 0;
+    if (field == WITHOUT_JSON || field == ONLY_BINARY)
+        return !strstr(engine->name, "JSON") && (field == WITHOUT_JSON || !strstr(engine->name, "text"));
     return field == EVERY_ENGINE || is(engine->name, HAND_WRITTEN) || is(engine->name, CAIRN_BINARY);
 }
 
@@ -156,6 +160,8 @@ static void print_usage(FILE *out) {
     (void)fputs("\nOptions:\n"
                 "  --tenfold     also run each workload at ten times its size, and compare the growth\n"
                 "  --quick       only Cairn's binary and the hand-written code\n"
+                "  --binary      only the binary encodings\n"
+                "  --no-json     all but JSON, which takes most of a full run\n"
                 "  --only-cairn  only Cairn, as for a profile\n"
                 "  --csv         print CSV, and not Markdown\n",
                 out);
@@ -190,6 +196,10 @@ static bool read_argument(Command *command, const char *argument) {
         command->tenfold = true;
     else if (is(argument, "--quick"))
         command->field = BINARY_AND_HAND;
+    else if (is(argument, "--binary"))
+        command->field = ONLY_BINARY;
+    else if (is(argument, "--no-json"))
+        command->field = WITHOUT_JSON;
     else if (is(argument, "--only-cairn"))
         command->field = ONLY_CAIRN;
     else if (is(argument, "--csv"))
