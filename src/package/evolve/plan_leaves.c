@@ -13,7 +13,8 @@ static bool is_saved_as_it_is(const crn_leaf *leaf, const crn_value_plan *value)
     case CRN_LEAF_ARRAY:
         return shape->detail == leaf->parts->count;
     case CRN_LEAF_REF_LIST:
-        return shape->element->kind == CRN_REF;
+    case CRN_LEAF_POINTER_VECTOR:
+        return shape->element->kind == leaf->node->element->kind;
     default:
         return leaf->kind < CRN_LEAF_INERT;
     }

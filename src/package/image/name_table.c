@@ -77,25 +77,26 @@ typedef struct known_name {
 
 crn_name_draft crn_name_draft_empty(const cairn_allocator *allocator) {
     const crn_buffer empty = {.allocator = allocator};
-    return (crn_name_draft){empty, empty, {.allocator = allocator}, {.allocator = allocator}, empty};
+    return (crn_name_draft){empty, empty, {.allocator = allocator}, {.allocator = allocator}, empty, 0};
 }
 
 void crn_name_draft_free(crn_name_draft *draft) {
     const cairn_allocator *allocator = draft->known.allocator;
+    const uint32_t era = draft->era + 1;
     crn_buffer_free(&draft->known);
     crn_buffer_free(&draft->listed);
     crn_dictionary_free(&draft->by_text);
     crn_arena_free(&draft->texts);
     crn_buffer_free(&draft->scratch);
     *draft = crn_name_draft_empty(allocator);
+    draft->era = era;
 }
 
 static known_name *listed_name(const crn_name_draft *draft, size_t position) {
     return &CRN_ITEMS(&draft->known, known_name)[CRN_ITEMS(&draft->listed, uint32_t)[position]];
 }
 
-/* CRN_ABSENT if out of memory. */
-static size_t find_or_add_name(crn_name_draft *draft, crn_span name) {
+size_t crn_name_draft_learn(crn_name_draft *draft, crn_span name) {
     const size_t found = crn_dictionary_get(&draft->by_text, name);
     if (found != CRN_ABSENT)
         return found;
@@ -107,21 +108,22 @@ static size_t find_or_add_name(crn_name_draft *draft, crn_span name) {
     return is_added ? added : CRN_ABSENT;
 }
 
-uint32_t crn_name_draft_index(crn_name_draft *draft, crn_span name, size_t position) {
-    if (!name.data)
-        return 0;
-    const size_t found = find_or_add_name(draft, name);
-    if (found == CRN_ABSENT) {
+uint32_t crn_name_draft_use(crn_name_draft *draft, size_t place, size_t position) {
+    if (place == CRN_ABSENT) {
         draft->listed.failed = true;
         return 0;
     }
-    known_name *known = &CRN_ITEMS(&draft->known, known_name)[found];
+    known_name *known = &CRN_ITEMS(&draft->known, known_name)[place];
     if (!known->index) {
-        crn_put(&draft->listed, &(uint32_t){(uint32_t)found}, sizeof(uint32_t));
+        crn_put(&draft->listed, &(uint32_t){(uint32_t)place}, sizeof(uint32_t));
         known->index = crn_name_draft_count(draft);
         known->first_use = position;
     }
     return known->index;
+}
+
+uint32_t crn_name_draft_index(crn_name_draft *draft, crn_span name, size_t position) {
+    return name.data ? crn_name_draft_use(draft, crn_name_draft_learn(draft, name), position) : 0;
 }
 
 void crn_name_draft_cut(crn_name_draft *draft, size_t size) {

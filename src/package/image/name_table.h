@@ -42,6 +42,7 @@ typedef struct crn_name_draft {
     crn_dictionary by_text;
     crn_arena texts;
     crn_buffer scratch;
+    uint32_t era; /* goes up each time that `known` is emptied */
 } crn_name_draft;
 
 crn_name_draft crn_name_draft_empty(const cairn_allocator *allocator);
@@ -56,6 +57,9 @@ static inline uint32_t crn_name_draft_count(const crn_name_draft *draft) {
 
 /* The index of a name, which may be null, that the records use at `position`. */
 uint32_t crn_name_draft_index(crn_name_draft *draft, crn_span name, size_t position);
+/* The same in two steps. The first gives a place in `known`, or CRN_ABSENT if out of memory. */
+size_t crn_name_draft_learn(crn_name_draft *draft, crn_span name);
+uint32_t crn_name_draft_use(crn_name_draft *draft, size_t place, size_t position);
 /* For when the records are cut back to `size`: drops the names that only the rest used. */
 void crn_name_draft_cut(crn_name_draft *draft, size_t size);
 /* Their count, and each as a string. */

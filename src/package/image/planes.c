@@ -192,28 +192,43 @@ uint8_t crn_plane_at(crn_plane *plane, uint32_t cell) {
     return plane->value;
 }
 
-static bool expand_plane(crn_plane plane, uint8_t *first, size_t cell_size) {
-    for (size_t i = 0; plane.bytes && i < plane.count; i++)
-        first[i * cell_size] = plane.bytes[i];
+/* Gives each cell's byte its difference from the one before, so that a run of any length is one store. */
+static bool mark_changes(crn_plane plane, uint8_t *first, size_t cell_size) {
+    uint8_t last = 0;
+    for (size_t i = 0; plane.bytes && i < plane.count; last = plane.bytes[i++])
+        first[i * cell_size] = plane.bytes[i] ^ last;
     while (!plane.bytes && plane.end < plane.count) {
         const size_t start = plane.end;
         take_plane_run(&plane);
-        if (!plane.value)
-            continue;
-        if (cell_size == 1)
-            memset(first + start, plane.value, plane.end - start);
-        else
-            for (size_t i = start; i < plane.end; i++)
-                first[i * cell_size] = plane.value;
+        first[start * cell_size] = plane.value ^ plane.earlier;
     }
     return !plane.runs.failed;
+}
+
+/* Turns such differences into values, in `size` neighbouring planes at once. */
+CRN_INLINE void carry_changes(uint8_t *at, uint32_t count, size_t cell_size, size_t size) {
+    uint64_t value = 0;
+    CRN_UNROLLED
+    for (uint32_t i = 0; i < count; i++, at += cell_size) {
+        uint64_t change = 0;
+        memcpy(&change, at, size);
+        value ^= change;
+        memcpy(at, &value, size);
+    }
 }
 
 bool crn_expand_planes(crn_span planes, uint32_t count, size_t cell_size, uint8_t *cells) {
     crn_reader reader = crn_reader_of(planes);
     for (size_t offset = 0; offset < cell_size; offset++)
-        if (!expand_plane(crn_take_plane(&reader, count), cells + offset, cell_size))
+        if (!mark_changes(crn_take_plane(&reader, count), cells + offset, cell_size))
             return false;
+    size_t done = 0;
+    for (; cell_size - done >= sizeof(uint64_t); done += sizeof(uint64_t))
+        carry_changes(cells + done, count, cell_size, sizeof(uint64_t));
+    for (; cell_size - done >= sizeof(uint32_t); done += sizeof(uint32_t))
+        carry_changes(cells + done, count, cell_size, sizeof(uint32_t));
+    for (; done < cell_size; done++)
+        carry_changes(cells + done, count, cell_size, 1);
     return !crn_left(&reader);
 }
 

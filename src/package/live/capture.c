@@ -138,10 +138,12 @@ static crn_blob *add_unknown_data(crn_encoder *encoder, const cairn_save_options
 typedef struct kept_writer {
     crn_attachment attachment;
     crn_writer writer;
+    crn_known_keys known;
 } kept_writer;
 
 static void destroy_writer(crn_attachment *attachment, cairn_context *context) {
     crn_writer_free(&((kept_writer *)attachment)->writer);
+    crn_release(&context->host.allocator, ((kept_writer *)attachment)->known.keys);
     crn_release(&context->host.allocator, attachment);
 }
 
@@ -152,6 +154,7 @@ static kept_writer *borrow_writer(cairn_context *context, cairn_error *error) {
         return kept;
     if ((kept = crn_allocate(&context->host.allocator, sizeof *kept))) {
         kept->attachment.destroy = destroy_writer;
+        kept->known = (crn_known_keys){0};
         crn_writer_init(&kept->writer, &context->host.allocator);
     } else {
         (void)crn_fail_memory(error);
@@ -160,10 +163,11 @@ static kept_writer *borrow_writer(cairn_context *context, cairn_error *error) {
 }
 
 /* NULL after a failure, or if the review has found something to omit. */
-static crn_blob *attempt_capture(crn_review *review, crn_writer *writer, const crn_roots *roots,
+static crn_blob *attempt_capture(crn_review *review, kept_writer *kept, const crn_roots *roots,
                                  const cairn_save_options *options, bool anonymous, crn_span *bytes) {
     cairn_context *context = review->context;
     cairn_error *error = review->error;
+    crn_writer *writer = &kept->writer;
     crn_writer_reset(writer);
     crn_walk walk;
     crn_walk_init(&walk, context, roots, !anonymous, error);
@@ -175,7 +179,9 @@ static crn_blob *attempt_capture(crn_review *review, crn_writer *writer, const c
                            .writer = writer,
                            .walk = &walk,
                            .review = review,
+                           .memo.known = kept->known,
                            .path = {.allocator = &context->host.allocator}};
+    crn_clear_memo(&encoder);
     crn_blob *blob = NULL;
     if (crn_review_prepare_walk(review, &walk) && crn_walk_run(&walk) &&
         identify_objects(&walk, options, writer) && write_objects_and_roots(&encoder, roots) &&
@@ -186,7 +192,7 @@ static crn_blob *attempt_capture(crn_review *review, crn_writer *writer, const c
         context->checks->after_save(&encoder);
     if (blob && !anonymous)
         blob = add_unknown_data(&encoder, options, blob, bytes);
-    crn_clear_memo(&encoder);
+    kept->known = encoder.memo.known;
     crn_buffer_free(&encoder.path);
     crn_walk_free(&walk);
     return blob;
@@ -202,7 +208,7 @@ crn_blob *crn_capture(cairn_context *context, const crn_roots *roots, const cair
     crn_review_open(&review, context, error);
     crn_blob *blob;
     do
-        blob = attempt_capture(&review, &kept->writer, roots, options, anonymous, bytes);
+        blob = attempt_capture(&review, kept, roots, options, anonymous, bytes);
     while (!blob && crn_review_again(&review));
     crn_review_close(&review);
     if (context->attachments[CRN_ATTACHED_WRITER])

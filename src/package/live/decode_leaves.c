@@ -3,7 +3,9 @@
 #include "package/live/decode_leaves.h"
 
 #include "package/live/decode_elements.h"
+#include "package/live/smart_pointers.h"
 #include "reflect/memory/allocate.h"
+#include "reflect/memory/make_managed.h"
 #include "reflect/types/names.h"
 
 enum {
@@ -173,14 +175,29 @@ CRN_INLINE bool is_near_the_end(const crn_decoder *decoder, const uint8_t *at) {
     return CRN_UNLIKELY(decoder->reader.end - at < LONGEST_TAKEN);
 }
 
+/* A load that collects its errors goes on after one, which only the general code can do. */
+static const uint8_t *take_smart_pointer(crn_decoder *decoder, const uint8_t *at, const crn_node *node,
+                                         uint8_t *to, const crn_frame *frame) {
+    uint64_t head;
+    at = take_short_varint(at, &head);
+    const uint32_t index = index_of_head(decoder, head);
+    if (index == CRN_NONE || !decoder->slots[index].type || decoder->collect)
+        return NULL;
+    node->pointer->reset(to);
+    return crn_point_at_object(decoder, node, index, to) || crn_bad_value(decoder, NULL, frame) ? at : NULL;
+}
+
 bool crn_decode_reference(crn_decoder *decoder, const crn_node *node, uint8_t *to, crn_frame *frame) {
-    const bool is_usual = node->target && !node->pointer && !decoder->reads_defaults &&
-                          !is_near_the_end(decoder, decoder->reader.at);
-    const uint8_t *end = is_usual ? take_target(decoder, decoder->reader.at, node, to) : NULL;
+    const uint8_t *at = decoder->reader.at;
+    const uint8_t *end = NULL;
+    if (node->target && !decoder->reads_defaults && !is_near_the_end(decoder, at))
+        end = node->pointer ? take_smart_pointer(decoder, at, node, to, frame) : take_target(decoder, at, node, to);
     if (end) {
         decoder->reader.at = end;
         return true;
     }
+    if (decoder->error->code != CAIRN_OK)
+        return false;
     const crn_ref ref = crn_decoder_take_ref(decoder);
     return decoder->error->code == CAIRN_OK && crn_decode_pointer(decoder, node, ref, to, frame);
 }
@@ -304,6 +321,38 @@ static const uint8_t *take_ref_list(crn_decoder *decoder, const uint8_t *at, con
     return at;
 }
 
+/* As with a list, each element is handed over by itself. */
+static const uint8_t *take_pointer_vector(crn_decoder *decoder, const uint8_t *at, const crn_node *node,
+                                          uint8_t *to, crn_frame *up) {
+    uint64_t head;
+    at = take_short_varint(at, &head);
+    const uint64_t count = head - CRN_LIST_FIRST_COUNT;
+    if (count > (size_t)(decoder->reader.end - at) || count > INT32_MAX || decoder->collect)
+        return NULL;
+    crn_view view = {.node = node, .count = (size_t)count, .stride = node->element->size};
+    if (!crn_make_contained(&decoder->lasting, &view, to, up))
+        return (void)crn_fail_in_frame(decoder->context, up, decoder->error), NULL;
+    decoder->reader.at = at;
+    for (crn_frame frame = crn_sequence_frame(up, node, 0); frame.index < view.count; frame.index++)
+        if (!crn_decode_reference(decoder, node->element, view.first + frame.index * view.stride, &frame))
+            return NULL;
+    return decoder->reader.at;
+}
+
+static CRN_NOINLINE const uint8_t *take_managed_member(crn_decoder *decoder, const uint8_t *at,
+                                                       const crn_leaf *leaf, crn_frame *frame) {
+    uint8_t *to = crn_writable(frame->scope.owner) + leaf->offset;
+    if (leaf->kind == CRN_LEAF_SMART_POINTER)
+        return take_smart_pointer(decoder, at, leaf->node, to, frame);
+    if (leaf->kind == CRN_LEAF_POINTER_VECTOR)
+        return take_pointer_vector(decoder, at, leaf->node, to, frame);
+    crn_span text = {NULL, 0};
+    at = decoder->collect ? NULL : take_plain_string(decoder, at, &text);
+    if (!at || crn_assign_text(&decoder->lasting, leaf->node, to, text))
+        return at;
+    return crn_bad_value(decoder, NULL, frame) ? at : NULL;
+}
+
 CRN_INLINE const uint8_t *take_owner_leaf(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf,
                                           crn_frame *frame) {
     if (leaf->kind == CRN_LEAF_OTHER || is_near_the_end(decoder, at))
@@ -311,6 +360,8 @@ CRN_INLINE const uint8_t *take_owner_leaf(crn_decoder *decoder, const uint8_t *a
     frame->member = leaf->node->member;
     if (leaf->kind == CRN_LEAF_REF_LIST)
         return take_ref_list(decoder, at, leaf->node, frame);
+    if (leaf->kind != CRN_LEAF_STRING)
+        return take_managed_member(decoder, at, leaf, frame);
     crn_span text = {NULL, 0};
     at = crn_is_map_key(frame) ? NULL : take_plain_string(decoder, at, &text);
     return at && make_owned_string(decoder, leaf, text, crn_writable(frame->scope.owner)) ? at : NULL;
@@ -339,6 +390,15 @@ uint64_t crn_decode_leaves(crn_decoder *decoder, const crn_leaf_group *group, ui
     return chosen;
 }
 
+/* Whether a managed value is empty, like its baseline, as a constructor mostly leaves it. */
+static CRN_NOINLINE bool are_both_empty(const crn_leaf *leaf, const uint8_t *to, const uint8_t *base) {
+    const crn_node *node = leaf->node;
+    if (leaf->kind == CRN_LEAF_MANAGED_TEXT)
+        return !crn_managed_text(node, base).size && !crn_managed_text(node, to).size;
+    return leaf->kind == CRN_LEAF_POINTER_VECTOR && !node->container->length(base) &&
+           !node->container->length(to);
+}
+
 CRN_INLINE bool inherit_leaf(crn_decoder *decoder, const crn_leaf *leaf, crn_frame *frame) {
     const crn_node *node = leaf->node;
     uint8_t *to = crn_writable(frame->scope.owner);
@@ -352,7 +412,12 @@ CRN_INLINE bool inherit_leaf(crn_decoder *decoder, const crn_leaf *leaf, crn_fra
     if (leaf->kind == CRN_LEAF_REF_LIST && !crn_load_pointer(base + offset) &&
         !crn_load_number(node->width->number, base + node->width->offset))
         return true;
-    return crn_decode_absent(decoder, NULL, node, to + offset, base + offset, frame);
+    if (leaf->kind == CRN_LEAF_SMART_POINTER && node->kind == CRN_WEAK) {
+        node->pointer->reset(to + offset);
+        return true;
+    }
+    return (node->is_managed && are_both_empty(leaf, to + offset, base + offset)) ||
+           crn_decode_absent(decoder, NULL, node, to + offset, base + offset, frame);
 }
 
 bool crn_inherit_owned(crn_decoder *decoder, const crn_struct_plan *plan, const uint8_t *mask,

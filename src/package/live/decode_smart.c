@@ -60,6 +60,14 @@ static bool point_at_object(crn_decoder *decoder, const crn_node *node, uint32_t
                                          : own_first(decoder, node, index, to, offset);
 }
 
+bool crn_point_at_object(crn_decoder *decoder, const crn_node *node, uint32_t index, uint8_t *to) {
+    if (node->kind == CRN_REF || decoder->slots[index].address)
+        return point_at_object(decoder, node, index, to);
+    const crn_ref ref = {CRN_REF_LOCAL, decoder->package->objects[index].serial, {NULL, 0}};
+    crn_put(&decoder->watchers, &(crn_fixup){to, node, ref, decoder->object}, sizeof(crn_fixup));
+    return !decoder->watchers.failed || crn_fail_memory(decoder->error);
+}
+
 bool crn_decode_smart_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to,
                               const crn_frame *frame) {
     node->pointer->reset(to);
@@ -75,10 +83,7 @@ bool crn_decode_smart_pointer(crn_decoder *decoder, const crn_node *node, crn_re
         return crn_lose_target(decoder, node, index, frame);
     if (ref.text.data && decoder->slots[index].type == node->target)
         return crn_fail(decoder->error, CAIRN_ERROR_POINTER, "it cannot refer to a part of an object");
-    if (node->kind == CRN_REF || decoder->slots[index].address)
-        return point_at_object(decoder, node, index, to);
-    crn_put(&decoder->watchers, &(crn_fixup){to, node, ref, decoder->object}, sizeof(crn_fixup));
-    return !decoder->watchers.failed || crn_fail_memory(decoder->error);
+    return crn_point_at_object(decoder, node, index, to);
 }
 
 bool crn_join_watchers(crn_decoder *decoder) {

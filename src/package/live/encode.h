@@ -55,8 +55,9 @@ void crn_encode_key(const crn_encoder *encoder, crn_span key);
 void crn_encode_ref(crn_encoder *encoder, crn_ref ref, const crn_class *type);
 /* Cuts the output back to `size`. */
 void crn_take_back(crn_encoder *encoder, size_t size);
-void crn_memorize_key(crn_encoder *encoder, crn_known_key key);
-/* Also frees it. */
+/* The index of the key that is used at `position`, or 0 if it takes more than a lookup. */
+uint32_t crn_learn_key(crn_encoder *encoder, const crn_names *names, const uint8_t *address, size_t position);
+/* Forgets every index. */
 void crn_clear_memo(crn_encoder *encoder);
 
 /* Adds the frame's path to the error. */

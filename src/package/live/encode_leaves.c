@@ -2,7 +2,7 @@
  * the member over. */
 #include "package/live/encode_leaves.h"
 
-#include "reflect/types/names.h"
+#include "package/live/smart_pointers.h"
 
 /* Offsets count from these, however deep a leaf lies. */
 typedef struct leaf_source {
@@ -85,20 +85,6 @@ CRN_INLINE uint8_t *put_text_leaf(uint8_t *at, const crn_leaf *leaf, const leaf_
                : put_string_bytes(at, text, size);
 }
 
-/* Returns the key's index, or 0 if it takes more than a lookup. */
-static CRN_NOINLINE uint32_t learn_key(crn_encoder *encoder, const crn_names *names, const uint8_t *address,
-                                       const uint8_t *at) {
-    const crn_enum_name *name = crn_names_are_fresh(names, encoder->context->operation)
-                                    ? crn_names_by_value(names, (uintptr_t)address)
-                                    : NULL;
-    if (!name)
-        return 0;
-    const uint32_t index = crn_name_draft_index(&encoder->writer->names, crn_span_of(name->name),
-                                                (size_t)(at - encoder->out->data));
-    crn_memorize_key(encoder, (crn_known_key){address, names, index});
-    return index;
-}
-
 CRN_INLINE uint8_t *put_key_leaf(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
     const uint8_t *address = crn_load_pointer(from->value + leaf->offset);
     if (address == crn_load_pointer(from->base + leaf->offset))
@@ -107,7 +93,7 @@ CRN_INLINE uint8_t *put_key_leaf(uint8_t *at, const crn_leaf *leaf, const leaf_s
         return put_small_varint(at, 0);
     uint32_t index = crn_recall_key(&from->encoder->memo, leaf->node->names, address);
     if (CRN_UNLIKELY(!index))
-        index = learn_key(from->encoder, leaf->node->names, address, at);
+        index = crn_learn_key(from->encoder, leaf->node->names, address, (size_t)(at - from->encoder->out->data));
     return index ? at + crn_store_varint(at, index) : NULL;
 }
 
@@ -263,6 +249,74 @@ CRN_INLINE uint8_t *put_ref_list_member(uint8_t *at, const crn_leaf *leaf, const
     return at;
 }
 
+static uint8_t *put_managed_text(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
+    const crn_span text = crn_managed_text(leaf->node, from->value + leaf->offset);
+    if (crn_span_equal(text, crn_managed_text(leaf->node, from->base + leaf->offset)))
+        return at;
+    at = make_room_for_member(at, from->encoder->out, leaf, text.size);
+    return at ? put_string_bytes(at, text.data, text.size) : NULL;
+}
+
+/* For a pointee that is a whole object, and starts with what the pointer is declared to point at. */
+CRN_INLINE uint8_t *put_pointee(uint8_t *at, const crn_walk *walk, const crn_node *node, crn_pointee pointee) {
+    const crn_identity *mark = crn_walk_mark(walk, pointee.target);
+    if (!mark || mark->found_as != pointee.type->id || pointee.object != pointee.target ||
+        !crn_is_a(pointee.type, node->target) || crn_is_root_in_place(walk->roots, pointee.object))
+        return NULL;
+    return at + crn_store_varint(at, 2 * (uint64_t)mark->serial);
+}
+
+static uint8_t *put_smart_pointer(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
+    const crn_node *node = leaf->node;
+    const crn_pointee pointee = crn_pointee_of(from->encoder->context, node, from->value + leaf->offset);
+    if (pointee.target)
+        return put_pointee(at, from->encoder->walk, node, pointee);
+    return node->pointer->target(from->base + leaf->offset) ? put_small_varint(at, 0) : at;
+}
+
+static uint8_t *put_vector_element(uint8_t *at, const crn_encoder *encoder, const crn_node *node,
+                                   const uint8_t *value) {
+    if (!node->pointer)
+        return crn_load_pointer(value) ? put_target(at, encoder, crn_load_pointer(value), node->target)
+                                       : put_small_varint(at, 0);
+    const crn_pointee pointee = crn_pointee_of(encoder->context, node, value);
+    return pointee.target ? put_pointee(at, encoder->walk, node, pointee) : put_small_varint(at, 0);
+}
+
+static uint8_t *put_pointer_vector(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
+    const size_t lookahead = 8;
+    const crn_encoder *encoder = from->encoder;
+    const cairn_container_access *access = leaf->node->container;
+    const crn_node *element = leaf->node->element;
+    const size_t count = access->length(from->value + leaf->offset);
+    if (count > INT32_MAX / CRN_LEAF_ROOM || access->length(from->base + leaf->offset))
+        return NULL;
+    if (!count)
+        return at;
+    at = make_room_for_member(at, encoder->out, leaf, count * CRN_VARINT_ROOM);
+    if (!at)
+        return NULL;
+    at += crn_store_varint(at, CRN_LIST_FIRST_COUNT + (uint64_t)count);
+    const uint8_t *const last_start = at + count * CRN_VARINT_ROOM;
+    const uint8_t *item = access->data(from->value + leaf->offset);
+    for (size_t i = 0; at && i < count; i++, item += element->size) {
+        if (i + lookahead < count && element->kind == CRN_REF)
+            crn_identity_prefetch(encoder->walk->identities,
+                                  element->pointer->target(item + lookahead * element->size));
+        at = at > last_start ? NULL : put_vector_element(at, encoder, element, item);
+    }
+    if (at && encoder->review)
+        encoder->review->sequence_bytes += (uint64_t)count * element->size;
+    return at;
+}
+
+static CRN_NOINLINE uint8_t *put_managed_member(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
+    if (leaf->kind == CRN_LEAF_MANAGED_TEXT)
+        return put_managed_text(at, leaf, from);
+    return leaf->kind == CRN_LEAF_SMART_POINTER ? put_smart_pointer(at, leaf, from)
+                                                : put_pointer_vector(at, leaf, from);
+}
+
 CRN_INLINE uint8_t *put_member_leaf(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
     if (leaf->kind < CRN_LEAF_STRING)
         return put_part(at, leaf, from);
@@ -270,6 +324,8 @@ CRN_INLINE uint8_t *put_member_leaf(uint8_t *at, const crn_leaf *leaf, const lea
         return put_string_member(at, leaf, from);
     if (leaf->kind == CRN_LEAF_REF_LIST)
         return put_ref_list_member(at, leaf, from);
+    if (leaf->kind < CRN_LEAF_INERT)
+        return put_managed_member(at, leaf, from);
     const bool is_same = leaf->kind == CRN_LEAF_INERT &&
                          memcmp(from->value + leaf->offset, from->base + leaf->offset, leaf->node->size) == 0;
     return is_same ? at : NULL;

@@ -14,8 +14,18 @@ enum {
 typedef struct crn_known_key {
     const uint8_t *address;
     const crn_names *names;
-    uint32_t index;
+    uint32_t index;   /* in the name table */
+    uint32_t turn;    /* in which it had that index */
+    uint32_t place;   /* among the names that the writer's draft knows */
+    uint32_t listing; /* of the table, in which the address had that name */
 } crn_known_key;
+
+/* These last from save to save, with the writer. All zero is empty. */
+typedef struct crn_known_keys {
+    crn_known_key *keys; /* each in one of a pair of places; NULL until there is one */
+    uint32_t turn;       /* goes up whenever indices may change */
+    uint32_t era;        /* the draft's */
+} crn_known_keys;
 
 typedef struct crn_known_array {
     crn_element_run run;
@@ -26,7 +36,7 @@ typedef struct crn_known_array {
 
 /* All zero is empty. */
 typedef struct crn_memo {
-    crn_known_key *keys;                      /* each in one of a pair of places; NULL until there is one */
+    crn_known_keys known;
     crn_known_array arrays[CRN_KNOWN_ARRAYS]; /* by class id */
     uint32_t name_count;                      /* it holds no later index than this */
 } crn_memo;
@@ -37,11 +47,12 @@ CRN_INLINE size_t crn_place_of_key(const uint8_t *address) {
 
 /* 0 if it is not known. */
 CRN_INLINE uint32_t crn_recall_key(const crn_memo *memo, const crn_names *names, const uint8_t *address) {
-    if (!memo->keys)
+    const crn_known_key *keys = memo->known.keys;
+    if (!keys)
         return 0;
     const size_t place = crn_place_of_key(address);
-    const crn_known_key *known = &memo->keys[place ^ (memo->keys[place].address != address)];
-    return known->address == address && known->names == names ? known->index : 0;
+    const crn_known_key *known = &keys[place ^ (keys[place].address != address)];
+    return known->address == address && known->names == names && known->turn == memo->known.turn ? known->index : 0;
 }
 
 #endif

@@ -1,5 +1,6 @@
 /* Keys and references as indices into the package's name table, or spelled in a type's defaults. */
 #include "package/live/encode.h"
+#include "reflect/types/names.h"
 
 void crn_encode_key(const crn_encoder *encoder, crn_span key) {
     crn_buffer *out = encoder->out;
@@ -9,18 +10,40 @@ void crn_encode_key(const crn_encoder *encoder, crn_span key) {
         crn_put_string(out, key);
 }
 
-void crn_memorize_key(crn_encoder *encoder, crn_known_key key) {
-    crn_memo *memo = &encoder->memo;
-    if (!memo->keys)
-        memo->keys = crn_allocate_array(encoder->out->allocator, CRN_KNOWN_KEYS, sizeof *memo->keys);
-    if (!memo->keys) {
+/* Where the key is, or else where it should go. NULL if out of memory. */
+static crn_known_key *entry_for_key(crn_encoder *encoder, const uint8_t *address) {
+    crn_known_keys *known = &encoder->memo.known;
+    if (!known->keys)
+        known->keys = crn_allocate_array(encoder->out->allocator, CRN_KNOWN_KEYS, sizeof *known->keys);
+    if (!known->keys) {
         encoder->out->failed = true;
-        return;
+        return NULL;
     }
-    const size_t place = crn_place_of_key(key.address);
-    memo->keys[place ^ (memo->keys[place].address != NULL)] = key;
-    if (key.index > memo->name_count)
-        memo->name_count = key.index;
+    crn_known_key *first = &known->keys[crn_place_of_key(address)];
+    return !first->address || first->address == address ? first : &known->keys[crn_place_of_key(address) ^ 1];
+}
+
+uint32_t crn_learn_key(crn_encoder *encoder, const crn_names *names, const uint8_t *address,
+                       size_t position) {
+    crn_name_draft *draft = &encoder->writer->names;
+    crn_known_key *key =
+        crn_names_are_fresh(names, encoder->context->operation) ? entry_for_key(encoder, address) : NULL;
+    if (!key)
+        return 0;
+    if (key->address != address || key->names != names || key->listing != names->table.listing) {
+        const crn_enum_name *name = crn_names_by_value(names, (uintptr_t)address);
+        if (!name)
+            return 0;
+        const size_t place = crn_name_draft_learn(draft, crn_span_of(name->name));
+        if (place == CRN_ABSENT)
+            return crn_name_draft_use(draft, place, position);
+        *key = (crn_known_key){address, names, .place = (uint32_t)place, .listing = names->table.listing};
+    }
+    key->index = crn_name_draft_use(draft, key->place, position);
+    key->turn = encoder->memo.known.turn;
+    if (key->index > encoder->memo.name_count)
+        encoder->memo.name_count = key->index;
+    return key->index;
 }
 
 void crn_encode_ref(crn_encoder *encoder, crn_ref ref, const crn_class *type) {
@@ -46,8 +69,12 @@ void crn_encode_ref(crn_encoder *encoder, crn_ref ref, const crn_class *type) {
 }
 
 void crn_clear_memo(crn_encoder *encoder) {
-    crn_release(encoder->out->allocator, encoder->memo.keys);
-    encoder->memo = (crn_memo){0};
+    crn_known_keys known = encoder->memo.known;
+    known.turn++;
+    if (known.keys && (!known.turn || known.era != encoder->writer->names.era))
+        memset(known.keys, 0, CRN_KNOWN_KEYS * sizeof *known.keys);
+    known.era = encoder->writer->names.era;
+    encoder->memo = (crn_memo){.known = known};
 }
 
 void crn_take_back(crn_encoder *encoder, size_t size) {

@@ -3,18 +3,11 @@
 #include "package/live/smart_pointers.h"
 #include "reflect/types/managed.h"
 
-static bool is_root_in_place(const crn_walk *walk, const uint8_t *object) {
-    for (size_t i = 0; i < crn_root_count(walk->roots); i++)
-        if (crn_root_at(walk->roots, i)->in_place && crn_root_at(walk->roots, i)->address == object)
-            return true;
-    return false;
-}
-
 static bool refer_to_pointee(crn_encoder *encoder, const crn_node *node, crn_pointee pointee, crn_ref *ref) {
     const bool is_required = node->member->options.required;
     const crn_identity *mark = crn_walk_mark(encoder->walk, pointee.object);
     if (mark && mark->found_as == pointee.type->id) {
-        if (is_root_in_place(encoder->walk, pointee.object))
+        if (crn_is_root_in_place(encoder->walk->roots, pointee.object))
             return crn_fail(
                 encoder->error, CAIRN_ERROR_POINTER,
                 "it points at a root, which a load cannot make shared; make the root's own pointer "

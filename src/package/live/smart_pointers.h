@@ -8,11 +8,21 @@
 #include "package/live/decode.h"
 #include "package/live/encode.h"
 
+/* Such an object was not made for a pointer to own. */
+static inline bool crn_is_root_in_place(const crn_roots *roots, const uint8_t *object) {
+    for (size_t i = 0; i < crn_root_count(roots); i++)
+        if (crn_root_at(roots, i)->address == object && crn_root_at(roots, i)->in_place)
+            return true;
+    return false;
+}
+
 crn_outcome crn_encode_smart_pointer(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
                                      const uint8_t *base, const crn_frame *frame);
 
 bool crn_decode_smart_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to,
                               const crn_frame *frame);
+/* The same for the whole of an object of a known type, and a pointer that is empty. */
+bool crn_point_at_object(crn_decoder *decoder, const crn_node *node, uint32_t index, uint8_t *to);
 /* Sets the weak ones whose targets had not been made when they were read. */
 bool crn_join_watchers(crn_decoder *decoder);
 

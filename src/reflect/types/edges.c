@@ -12,9 +12,13 @@ bool crn_reserve_edges(crn_arena *arena, crn_class *type) {
 static bool list_refs_of_leaf(crn_edge_list *refs, const crn_leaf *leaf) {
     const crn_node *node = leaf->node;
     if (leaf->kind == CRN_LEAF_POINTER && node->kind == CRN_REF)
-        *refs->end++ = (crn_edge){leaf->offset, node->target, NULL};
+        *refs->end++ = (crn_edge){leaf->offset, node->target, NULL, NULL};
     if (leaf->kind == CRN_LEAF_REF_LIST)
-        *refs->end++ = (crn_edge){leaf->offset, node->element->target, node->width};
+        *refs->end++ = (crn_edge){leaf->offset, node->element->target, node->width, NULL};
+    if (leaf->kind == CRN_LEAF_SMART_POINTER && node->kind == CRN_REF)
+        *refs->end++ = (crn_edge){leaf->offset, node->target, NULL, node};
+    if (leaf->kind == CRN_LEAF_POINTER_VECTOR && node->element->kind == CRN_REF)
+        *refs->end++ = (crn_edge){leaf->offset, node->element->target, NULL, node};
     for (uint32_t i = 0; leaf->parts && i < leaf->parts->count; i++)
         list_refs_of_leaf(refs, &leaf->parts->leaves[i]);
     return leaf->kind != CRN_LEAF_OTHER;
@@ -44,7 +48,7 @@ void crn_list_edges(crn_class *type) {
             unlisted &= ~(unsigned)CRN_FOLLOWS;
         if (!is_conditional && is_one_plain_block(member)) {
             *edges->blocks.end++ =
-                (crn_edge){member->offset, NULL, length && length->number.size ? length : NULL};
+                (crn_edge){member->offset, NULL, length && length->number.size ? length : NULL, NULL};
             unlisted &= ~(unsigned)CRN_OWNS;
         }
         edges->unlisted |= unlisted;

@@ -5,12 +5,14 @@
 #include "base/memory.h"
 
 struct crn_class;
+struct crn_node;
 
 /* A pointer to an object, or to a block. */
 typedef struct crn_edge {
     size_t offset;
     const struct crn_class *target;    /* of a ref, or of each in a list */
     const struct cairn_extent *length; /* the member that counts a list's elements, or NULL */
+    const struct crn_node *managed;    /* a smart pointer or a vector of them, or NULL for plain memory */
 } crn_edge;
 
 typedef struct crn_edge_list {

@@ -25,6 +25,14 @@ static bool is_simple_ref_list(const crn_node *node) {
            !node->member->sentinels && !node->member->options.reserve;
 }
 
+static bool is_pointer_vector(const crn_node *node) {
+    const cairn_container_access *access = node->container;
+    if (!access || !access->data || access->stage || access->most || node->kind != CRN_LIST)
+        return false;
+    return (node->element->pointer || node->element->form == CAIRN_I_FORM_WEAK) && !node->width &&
+           !node->member->sentinels;
+}
+
 /* What a value would be as a part of another. */
 static crn_leaf_kind kind_of_part(const crn_node *node) {
     switch (node->form) {
@@ -97,12 +105,18 @@ static crn_leaf_kind kind_of_member(const crn_member *member) {
         return CRN_LEAF_OTHER;
     if (count_leaves(node) < TOO_MANY_LEAVES)
         return kind_of_part(node);
-    if (member->is_arm)
+    if (member->is_arm || member->owner->is_choice)
         return CRN_LEAF_OTHER;
     if (node->form == CAIRN_I_FORM_STRING && member->options.strings == CAIRN_STRINGS_OWNED)
         return CRN_LEAF_STRING;
     if (is_simple_ref_list(node))
         return CRN_LEAF_REF_LIST;
+    if (node->text)
+        return CRN_LEAF_MANAGED_TEXT;
+    if (node->pointer)
+        return CRN_LEAF_SMART_POINTER;
+    if (is_pointer_vector(node))
+        return CRN_LEAF_POINTER_VECTOR;
     return is_inert(node) ? CRN_LEAF_INERT : CRN_LEAF_OTHER;
 }
 

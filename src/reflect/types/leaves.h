@@ -31,6 +31,9 @@ typedef enum crn_leaf_kind {
     /* Only a member is one of these. */
     CRN_LEAF_STRING,   /* owned */
     CRN_LEAF_REF_LIST, /* behind a pointer, with a count member that nothing else uses */
+    CRN_LEAF_MANAGED_TEXT,
+    CRN_LEAF_SMART_POINTER,
+    CRN_LEAF_POINTER_VECTOR, /* a managed array of any length, of smart or plain pointers to structs */
     CRN_LEAF_INERT,    /* for the general code, unless its bytes are those of its baseline */
     CRN_LEAF_OTHER
 } crn_leaf_kind;

@@ -28,28 +28,45 @@ static bool list_row(crn_names *names, const void *row, const char *key) {
     return item.name && !names->items.failed && !table->positions.failed && !table->places.failed;
 }
 
+/* The rows are either being listed, or compared with the last listing. */
 struct cairn_rows {
     crn_names *names;
     bool are_listed;
+    bool compares;
+    size_t position;
 };
 
+static bool is_row_listed(const crn_names *names, size_t position, const void *row, const char *key) {
+    if (position >= crn_names_extent(names))
+        return false;
+    const crn_enum_name *item = crn_names_at_position(names, position);
+    if (!key || !*key)
+        return !item;
+    return item && item->value == (uintptr_t)row && strcmp(item->name, key) == 0;
+}
+
 void cairn_add_row(cairn_rows *rows, const void *row, const char *key) {
-    rows->are_listed = rows->are_listed && list_row(rows->names, row, key);
+    if (rows->are_listed)
+        rows->are_listed = rows->compares ? is_row_listed(rows->names, rows->position, row, key)
+                                          : list_row(rows->names, row, key);
+    rows->position++;
+}
+
+static bool offer_keyed_rows(cairn_rows *rows) {
+    const crn_table *table = &rows->names->table;
+    if (table->list) {
+        table->list(rows);
+        return rows->are_listed;
+    }
+    for (const void *row = table->next(NULL); row && rows->are_listed; row = table->next(row)) {
+        char scratch[CAIRN_TABLE_KEY_SIZE];
+        cairn_add_row(rows, row, table->key(row, scratch));
+    }
+    return rows->are_listed;
 }
 
 static bool list_keyed_rows(crn_names *names) {
-    const crn_table *table = &names->table;
-    if (table->list) {
-        cairn_rows rows = {names, true};
-        table->list(&rows);
-        return rows.are_listed;
-    }
-    for (const void *row = table->next(NULL); row; row = table->next(row)) {
-        char scratch[CAIRN_TABLE_KEY_SIZE];
-        if (!list_row(names, row, table->key(row, scratch)))
-            return false;
-    }
-    return true;
+    return offer_keyed_rows(&(cairn_rows){.names = names, .are_listed = true});
 }
 
 static bool list_keyless_rows(crn_names *names, const uint8_t *rows, size_t count) {
@@ -135,7 +152,8 @@ static bool add_leaders_keys(crn_names *names) {
 
 static bool list_table(crn_names *names, const void *rows, size_t count, cairn_error *error) {
     crn_names_free(names);
-    names->table.first_row = NULL;
+    names->table.is_whole = false;
+    names->table.listing++;
     if (!(names->table.rows ? list_keyless_rows(names, rows, count) : list_keyed_rows(names)))
         return crn_fail_memory(error);
     if (!crn_names_index(names, error))
@@ -143,7 +161,21 @@ static bool list_table(crn_names *names, const void *rows, size_t count, cairn_e
     if (!add_keys_from_rows(names) || !add_renamed_keys(names) || !add_leaders_keys(names))
         return crn_fail_memory(error);
     names->table.first_row = rows;
+    names->table.is_whole = true;
     return true;
+}
+
+/* Comparing keys is several times as quick as indexing them, and they seldom change. */
+static bool is_still_listed(crn_names *names, const void *rows, size_t count) {
+    const crn_table *table = &names->table;
+    if (!table->is_whole || table->leader)
+        return false;
+    /* Positions are the same for as long as the array is. */
+    if (crn_table_is_nameless(table))
+        return rows && rows == table->first_row && count == crn_names_count(names);
+    cairn_rows offered = {.names = names, .are_listed = true, .compares = true};
+    return !table->options.former_key && offer_keyed_rows(&offered) &&
+           offered.position == crn_names_extent(names);
 }
 
 bool crn_names_refresh(crn_names *names, uint64_t operation, cairn_error *error) {
@@ -160,10 +192,7 @@ bool crn_names_refresh(crn_names *names, uint64_t operation, cairn_error *error)
         return crn_fail(error, CAIRN_ERROR_RANGE, "%s cannot have %llu rows", names->name,
                         (unsigned long long)wanted);
     count = rows ? (size_t)wanted : 0;
-    /* Positions are the same for as long as the array is. */
-    const bool is_listed =
-        crn_table_is_nameless(table) && rows && rows == table->first_row && count == crn_names_count(names);
-    if (!is_listed && !list_table(names, rows, count, error))
+    if (!is_still_listed(names, rows, count) && !list_table(names, rows, count, error))
         return false;
     table->listed_in = operation;
     return true;

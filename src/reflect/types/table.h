@@ -1,5 +1,5 @@
 /* What a name list holds besides its names when it is a table. A table's rows are the game's, and may change
- * between calls, so each operation lists them afresh: see crn_names_refresh. */
+ * between calls, so each operation goes through them afresh: see crn_names_refresh. */
 #ifndef CRN_TYPES_TABLE_H
 #define CRN_TYPES_TABLE_H
 
@@ -22,6 +22,8 @@ typedef struct crn_table {
     /* The listing. A row's position counts the unused rows before it, and its place among the names does not.
      */
     uint64_t listed_in;
+    uint32_t listing; /* goes up each time that the rows have to be listed anew */
+    bool is_whole;
     const void *first_row;
     crn_arena keys;
     crn_buffer positions; /* uint32_t, by place */

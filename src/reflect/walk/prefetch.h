@@ -27,7 +27,7 @@ CRN_INLINE void crn_prefetch_object(const crn_walk *walk, const crn_found *found
 /* The slots of a struct's refs in the table of identities. */
 CRN_INLINE void crn_prefetch_targets(const crn_walk *walk, const crn_class *type, const uint8_t *value) {
     for (const crn_edge *edge = type->edges.refs.first; edge != type->edges.refs.end; edge++)
-        if (!edge->length)
+        if (!edge->length && !edge->managed)
             crn_identity_prefetch(walk->identities, crn_load_pointer(value + edge->offset));
 }
 

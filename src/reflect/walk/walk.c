@@ -114,11 +114,28 @@ static bool follow_edge(crn_visitor *visitor, const crn_node *node, const uint8_
     return enqueue_edge(walk, target, type);
 }
 
+static CRN_NOINLINE bool follow_managed_edge(crn_walk *walk, const crn_node *node, const uint8_t *value) {
+    const cairn_container_access *vector = node->container;
+    const crn_node *owner = vector ? node->element : node;
+    size_t left = vector ? vector->length(value) : 1;
+    for (const uint8_t *at = vector && left ? vector->data(value) : value; left; left--, at += owner->size) {
+        const crn_pointee pointee = crn_pointee_of(walk->visitor.context, owner, at);
+        if (pointee.object && !enqueue_edge(walk, pointee.object, pointee.type))
+            return false;
+    }
+    return true;
+}
+
 /* Clears `*followed` at a list whose length makes no sense. */
 CRN_INLINE bool follow_edges(crn_walk *walk, const crn_class *type, const uint8_t *value, bool *followed) {
     if (crn_is_vacant(type, value))
         return true;
     for (const crn_edge *edge = type->edges.refs.first; edge != type->edges.refs.end; edge++) {
+        if (edge->managed) {
+            if (!follow_managed_edge(walk, edge->managed, value + edge->offset))
+                return false;
+            continue;
+        }
         const uint8_t *pointer = crn_load_pointer(value + edge->offset);
         if (!edge->length) {
             if (pointer && !enqueue_edge(walk, pointer, edge->target))
@@ -147,7 +164,7 @@ CRN_INLINE size_t skip_null_edges(const crn_class *type, const uint8_t *first, s
         uintptr_t any = 0;
         CRN_PREFETCH(crn_pointer_of((uintptr_t)value + bytes_ahead));
         for (const crn_edge *edge = type->edges.refs.first; edge != type->edges.refs.end; edge++)
-            any |= (uintptr_t)crn_load_pointer(value + edge->offset) | (uintptr_t)edge->length;
+            any |= edge->managed || edge->length ? 1 : (uintptr_t)crn_load_pointer(value + edge->offset);
         if (any)
             break;
     }
