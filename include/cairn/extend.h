@@ -29,9 +29,8 @@ typedef struct cairn_lifetime {
     /* Of a class whose objects can be made. */
     void *(*create)(cairn_error *error);
     void (*dispose)(void *object);
-    /* Gives a created object its first shared owner, through `join`. It disposes of the object if it fails.
-     */
-    bool (*share)(void *object, cairn_join join, void *pointer, void *target, cairn_error *error);
+    /* Creates one whose first shared owner is `pointer`, which `join` points `offset` bytes into it. */
+    void *(*create_shared)(cairn_join join, void *pointer, size_t offset, cairn_error *error);
     uintptr_t reserved[4];
 } cairn_lifetime;
 

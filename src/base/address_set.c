@@ -1,7 +1,10 @@
 #include "base/address_set.h"
 
 void crn_address_set_open(crn_address_set *set, crn_buffer pages) {
-    *set = (crn_address_set){.pages = pages, .by_number = {.allocator = pages.allocator}};
+    set->pages = pages;
+    set->by_number = (crn_map){.allocator = pages.allocator};
+    set->recent_mask = CRN_FIRST_RECENT_PAGES - 1;
+    memset(set->recent, 0, CRN_FIRST_RECENT_PAGES * sizeof *set->recent);
 }
 
 crn_buffer crn_address_set_close(crn_address_set *set) {
@@ -20,8 +23,12 @@ bool crn_address_set_turn_to(crn_address_set *set, uintptr_t number) {
         memset(added->words, 0, sizeof added->words);
         added->number = number;
     }
-    set->recent[number % CRN_RECENT_ADDRESS_PAGES].number_plus_one = number + 1;
-    set->recent[number % CRN_RECENT_ADDRESS_PAGES].offset = offset;
+    if (set->recent_mask < CRN_FIRST_RECENT_PAGES && set->recent[number & set->recent_mask].number_plus_one) {
+        set->recent_mask = CRN_RECENT_ADDRESS_PAGES - 1;
+        memset(set->recent, 0, sizeof set->recent);
+    }
+    set->recent[number & set->recent_mask].number_plus_one = number + 1;
+    set->recent[number & set->recent_mask].offset = offset;
     return true;
 }
 

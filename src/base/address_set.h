@@ -10,7 +10,8 @@ enum {
     CRN_ADDRESS_GRAIN = 8,
     CRN_ADDRESS_PAGE_WORDS = 512, /* 256 KiB of addresses, so that even a large heap has few pages */
     CRN_ADDRESSES_IN_WORD = 64 * CRN_ADDRESS_GRAIN,
-    CRN_RECENT_ADDRESS_PAGES = 512
+    CRN_RECENT_ADDRESS_PAGES = 512,
+    CRN_FIRST_RECENT_PAGES = 16 /* a small set does not pay for clearing the rest */
 };
 
 typedef struct crn_address_page {
@@ -21,6 +22,7 @@ typedef struct crn_address_page {
 typedef struct crn_address_set {
     crn_buffer pages; /* crn_address_page */
     crn_map by_number;
+    size_t recent_mask; /* one less than the entries of `recent` that are in use */
     struct {
         uintptr_t number_plus_one;
         size_t offset; /* in `pages` */
@@ -37,10 +39,12 @@ bool crn_address_set_turn_to(crn_address_set *set, uintptr_t number);
 /* The word that has an address's bit, until the next call. NULL if out of memory. */
 CRN_INLINE uint64_t *crn_address_word(crn_address_set *set, uintptr_t address) {
     const uintptr_t number = address / CRN_ADDRESSES_IN_WORD / CRN_ADDRESS_PAGE_WORDS;
-    const size_t slot = number % CRN_RECENT_ADDRESS_PAGES;
-    if (CRN_UNLIKELY(set->recent[slot].number_plus_one != number + 1) &&
-        !crn_address_set_turn_to(set, number))
-        return NULL;
+    size_t slot = number & set->recent_mask;
+    if (CRN_UNLIKELY(set->recent[slot].number_plus_one != number + 1)) {
+        if (!crn_address_set_turn_to(set, number))
+            return NULL;
+        slot = number & set->recent_mask;
+    }
     crn_address_page *page = (void *)(set->pages.data + set->recent[slot].offset);
     return &page->words[address / CRN_ADDRESSES_IN_WORD % CRN_ADDRESS_PAGE_WORDS];
 }

@@ -14,17 +14,21 @@
 #define CRN_NOINLINE __attribute__((noinline))
 /* For what a sound save or load seldom calls. It is compiled for size, as is each branch that leads to it. */
 #define CRN_COLD __attribute__((cold))
+#define CRN_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define CRN_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define CRN_PREFETCH(address) __builtin_prefetch(address)
 #define CRN_UNROLLED _Pragma("GCC unroll 8") /* before a loop with a constant count */
+#define CRN_PARTLY_UNROLLED _Pragma("GCC unroll 4")
 #else
 #include <intrin.h>
 #define CRN_INLINE static __forceinline
 #define CRN_NOINLINE __declspec(noinline)
 #define CRN_COLD
+#define CRN_LIKELY(condition) (condition)
 #define CRN_UNLIKELY(condition) (condition)
 #define CRN_PREFETCH(address) ((void)(address))
 #define CRN_UNROLLED
+#define CRN_PARTLY_UNROLLED
 #endif
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__

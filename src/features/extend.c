@@ -33,7 +33,7 @@ static const char *class_name_of(const cairn_builder *builder, const char *spell
 static bool check_class_layout(const cairn_builder *builder, const cairn_class_layout *layout) {
     const cairn_lifetime *lifetime = layout->lifetime;
     const bool can_end = lifetime && (!lifetime->construct || lifetime->destroy) &&
-                         (!lifetime->create || (lifetime->dispose && lifetime->share));
+                         (!lifetime->create || (lifetime->dispose && lifetime->create_shared));
     return (can_end && lifetime->alignment && (!layout->is_choice || lifetime->construct)) ||
            crn_fail(builder->error, CAIRN_ERROR_DESCRIPTION, "the lifetime of %s is not complete",
                     layout->name);

@@ -107,16 +107,27 @@ template <class T> void dispose(void *object) noexcept {
 #endif
 }
 
+template <class T> using own_allocation = decltype(T::operator new(sizeof(T)));
+
+// One allocation in place of two, unless that would pass over a private constructor or an operator new.
+template <class T> std::shared_ptr<T> make_shared_object() {
+    if constexpr (std::is_default_constructible_v<T> && !has<own_allocation, T>)
+        return std::make_shared<T>();
+    else
+        return std::shared_ptr<T>(access::create<T>(), dispose<T>);
+}
+
 // A share is a shared_ptr<const void>.
 template <class T>
-bool share(void *object, cairn_join join, void *pointer, void *target, cairn_error *error) noexcept {
+void *create_shared(cairn_join join, void *pointer, std::size_t offset, cairn_error *error) noexcept {
     CAIRN_I_TRY {
-        const std::shared_ptr<const void> first(static_cast<T *>(object), dispose<T>);
-        join(pointer, &first, target);
-        return true;
+        const std::shared_ptr<const void> first = make_shared_object<T>();
+        void *object = const_cast<void *>(first.get());
+        join(pointer, &first, static_cast<char *>(object) + offset);
+        return object;
     }
     CAIRN_I_CATCH(error)
-    return false;
+    return nullptr;
 }
 
 template <class T> constexpr bool swaps_in_place() {
@@ -143,7 +154,7 @@ template <class T, role Role> constexpr cairn_lifetime make_lifetime() {
         if constexpr (Role == role::object) {
             lifetime.create = create<T>;
             lifetime.dispose = dispose<T>;
-            lifetime.share = share<T>;
+            lifetime.create_shared = create_shared<T>;
         }
     }
     if constexpr (Role == role::managed) {

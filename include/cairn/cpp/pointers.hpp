@@ -26,8 +26,14 @@ template <class P> struct pointer_calls {
                                                         static_cast<pointee *>(object));
     }
     static void lend(const void *pointer, cairn_join join_other, void *other, void *object) noexcept {
-        const std::shared_ptr<const void> owner = value_at<P>(pointer);
-        join_other(other, &owner, object);
+        const P &owner = value_at<P>(pointer);
+        // Most are weak pointers of the same type, and for those one count changes in place of five.
+        if (join_other == pointer_calls<std::weak_ptr<pointee>>::join && object == owner.get()) {
+            value_at<std::weak_ptr<pointee>>(other) = owner;
+            return;
+        }
+        const std::shared_ptr<const void> share = owner;
+        join_other(other, &share, object);
     }
     static std::size_t owner_count(const void *pointer) noexcept {
         return static_cast<std::size_t>(value_at<P>(pointer).use_count());

@@ -35,7 +35,8 @@ static bool pair_leaf(crn_arena *arena, crn_leaf *paired, const crn_leaf *live, 
     crn_leaf *parts = CRN_NEW(arena, crn_leaf, count);
     if (!group || !parts)
         return false;
-    *group = (crn_leaf_group){.leaves = parts, .count = count, .all = crn_first_bits(count)};
+    *group = CRN_EMPTY_GROUP;
+    group->leaves = parts;
     paired->parts = group;
     for (uint32_t i = 0; i < count; i++) {
         const crn_member *member = inner ? inner->fields[i].member : NULL;
@@ -44,6 +45,7 @@ static bool pair_leaf(crn_arena *arena, crn_leaf *paired, const crn_leaf *live, 
             part = &live->parts->leaves[member - inner->live->members];
         if (!pair_leaf(arena, &parts[i], part, inner ? &inner->fields[i].value : value->element))
             return false;
+        crn_grow_group(group);
         group->numbers |= (uint64_t)(parts[i].kind == CRN_LEAF_NUMBER) << i;
     }
     return true;
@@ -57,13 +59,14 @@ bool crn_plan_leaves(crn_arena *arena, crn_struct_plan *plan) {
     plan->owners = CRN_NEW(arena, crn_owner, live->member_count);
     if (!leaves || !plan->groups || !plan->owners)
         return false;
+    plan->groups[0] = CRN_EMPTY_GROUP;
     for (uint32_t f = 0; f < count; f++) {
         const crn_member *member = plan->fields[f].member;
         crn_leaf_group *group = &plan->groups[f / CRN_GROUP_SIZE];
         if (!group->count)
             group->leaves = leaves + f;
         group->arms |= (uint64_t)(member && member->is_arm) << group->count;
-        group->all = crn_first_bits(++group->count);
+        crn_grow_group(group);
         if (!pair_leaf(arena, &leaves[f], member ? &live->leaves.all[member - live->members] : NULL,
                        &plan->fields[f].value))
             return false;

@@ -24,14 +24,32 @@ CRN_INLINE bool stretch_is_uniform(const uint8_t *first, size_t cell_size) {
     return true;
 }
 
-/* It may read a word beyond the cell. */
-CRN_INLINE bool cell_differs(const uint8_t *cell, size_t cell_size) {
-    if (cell_size < PLANE_WORD)
-        return word_change(cell, cell_size) << (64 - 8 * cell_size) != 0;
-    uint64_t change = word_change(cell + cell_size - PLANE_WORD, cell_size);
-    for (size_t at = 0; at + PLANE_WORD < cell_size; at += PLANE_WORD)
+CRN_INLINE bool large_cell_differs(const uint8_t *cell, size_t cell_size) {
+    uint64_t change = word_change(cell, cell_size) | word_change(cell + cell_size - PLANE_WORD, cell_size);
+    for (size_t at = PLANE_WORD; at + PLANE_WORD < cell_size; at += PLANE_WORD)
         change |= word_change(cell + at, cell_size);
     return change != 0;
+}
+
+/* Lists those of a block that differ, without a branch. It may read a word beyond the last. */
+CRN_INLINE uint32_t *list_block(const uint8_t *cell, uint32_t first, size_t cell_size, uint32_t *next) {
+    if (cell_size > PLANE_WORD) {
+        for (uint32_t i = first; i != first + PLANE_STRETCH; i++, cell += cell_size) {
+            *next = i;
+            next += large_cell_differs(cell, cell_size);
+        }
+        return next;
+    }
+    const uint64_t own_bytes = UINT64_MAX >> (64 - 8 * cell_size);
+    uint64_t last = crn_load_little(cell - cell_size, PLANE_WORD);
+    CRN_UNROLLED
+    for (uint32_t i = 0; i < PLANE_STRETCH; i++, cell += cell_size) {
+        const uint64_t word = crn_load_little(cell, PLANE_WORD);
+        *next = first + i;
+        next += ((word ^ last) & own_bytes) != 0;
+        last = word;
+    }
+    return next;
 }
 
 /* Lists, as uint32_t, the cells that differ from the one before, which are the only places where a run of any
@@ -46,10 +64,7 @@ static bool list_changed_cells(const uint8_t *cells, uint32_t count, size_t cell
         if (list->size > count * cell_size || !crn_reserve(list, block * sizeof index))
             return false;
         uint32_t *next = CRN_ITEMS(list, uint32_t) + CRN_LENGTH(list, uint32_t);
-        for (uint32_t i = index; i < index + block; i++) {
-            *next = i;
-            next += cell_differs(cells + (size_t)i * cell_size, cell_size);
-        }
+        next = list_block(cells + (size_t)index * cell_size, index, cell_size, next);
         list->size = (size_t)((uint8_t *)next - list->data);
     }
     for (; index < count; index++)
@@ -140,6 +155,17 @@ static void put_plane(crn_buffer *out, const plane_source *plane) {
         bytes[i] = plane->first[i * plane->stride];
 }
 
+/* The bits that change anywhere, in up to a word of planes from the one that is given. */
+static uint64_t changing_bits(const plane_source *plane, size_t planes_left) {
+    if (!plane->changed || plane->stride < PLANE_WORD)
+        return UINT64_MAX;
+    const size_t back = planes_left < PLANE_WORD ? PLANE_WORD - planes_left : 0;
+    uint64_t change = 0;
+    for (uint32_t i = 0; i < plane->changed_count; i++)
+        change |= word_change(plane->first - back + plane->changed[i] * plane->stride, plane->stride);
+    return change >> 8 * back;
+}
+
 void crn_put_planes(crn_buffer *out, const uint8_t *cells, uint32_t count, size_t cell_size) {
     crn_buffer changed = {.allocator = out->allocator};
     plane_source plane = {.stride = cell_size, .count = count, .changed_count = count - 1};
@@ -148,9 +174,13 @@ void crn_put_planes(crn_buffer *out, const uint8_t *cells, uint32_t count, size_
         plane.changed_count = (uint32_t)CRN_LENGTH(&changed, uint32_t);
     }
     out->failed |= changed.failed;
-    for (size_t offset = 0; offset < cell_size && !out->failed; offset++) {
+    uint64_t changing = 0;
+    for (size_t offset = 0; offset < cell_size && !out->failed; offset++, changing >>= 8) {
         plane.first = cells + offset;
-        put_plane(out, &plane);
+        if (offset % PLANE_WORD == 0)
+            changing = changing_bits(&plane, cell_size - offset);
+        const plane_source uniform = {plane.first, cell_size, count, NULL, 0};
+        put_plane(out, changing & UINT8_MAX ? &plane : &uniform);
     }
     crn_buffer_free(&changed);
 }

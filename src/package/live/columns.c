@@ -7,6 +7,7 @@ void crn_copy_column(uint8_t *to, size_t to_stride, const uint8_t *from, size_t 
         return;
     }
 #define COPY_ALL(constant) \
+    CRN_PARTLY_UNROLLED \
     for (size_t i = 0; i < count; i++) \
     memcpy(to + i * to_stride, from + i * from_stride, constant)
     CRN_WITH_CONSTANT_SIZE(size, COPY_ALL);

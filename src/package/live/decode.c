@@ -429,12 +429,10 @@ bool crn_decode_struct(crn_decoder *decoder, const crn_struct_plan *plan, uint8_
         return decode_any_struct(decoder, plan, in_file, cell, &frame);
     const crn_leaf_group *group = plan->groups;
     const uint8_t *mask = decoder->reader.at;
-    const size_t mask_size = crn_mask_size(group->count);
-    const uint64_t present =
-        crn_load_little(mask, sizeof(uint64_t)) & crn_first_bits(8 * (unsigned)mask_size);
+    const uint64_t present = crn_load_little(mask, sizeof(uint64_t)) & group->mask_bits;
     if (present & ~group->all)
         return crn_malformed(decoder, up);
-    decoder->reader.at += mask_size;
+    decoder->reader.at += group->mask_size;
     const uint64_t left = crn_decode_leaves(decoder, group, present, &frame);
     if (left && !decode_left(decoder, plan, 0, left, UINT64_MAX, mask, &frame))
         return false;

@@ -10,7 +10,7 @@
 
 enum {
     VARINT_WORD = 8,
-    LONGEST_TAKEN = 4 * CRN_VARINT_ROOM /* a path: its four varints */
+    LONGEST_TAKEN = 1 + CRN_VARINT_ROOM /* before the end is looked at again: a gap and a varint */
 };
 
 /* By size. The longest varint has none, so that it comes out as 0, which each use of one hands over. */
@@ -46,20 +46,6 @@ CRN_INLINE const uint8_t *take_number_leaf(const uint8_t *at, const crn_leaf *le
     uint64_t word = crn_window_word(to, window);
     word ^= (word ^ bits << window->shift) & window->bits;
     memcpy(to + window->offset, &word, sizeof word);
-    return at;
-}
-
-/* Reads numbers in a row, and leaves in `*chosen` those from the first that is handed over. */
-CRN_INLINE const uint8_t *take_number_run(const uint8_t *at, const uint8_t *end, const crn_leaf *leaves,
-                                          uint64_t *chosen, uint8_t *to) {
-    uint64_t left = *chosen;
-    for (; left && end - at >= VARINT_WORD; left &= left - 1) {
-        const uint8_t *next = take_number_leaf(at, &leaves[crn_lowest_bit(left)], to);
-        if (CRN_UNLIKELY(!next))
-            break;
-        at = next;
-    }
-    *chosen = left;
     return at;
 }
 
@@ -130,6 +116,8 @@ CRN_INLINE const uint8_t *take_element_pointer(crn_decoder *decoder, const uint8
     uint64_t head;
     uint64_t name;
     uint64_t number_plus_one;
+    if (decoder->reader.end - at < 3 * (ptrdiff_t)CRN_VARINT_ROOM)
+        return NULL;
     at = take_short_varint(take_short_varint(take_short_varint(at, &head), &name), &number_plus_one);
     const uint32_t owner = index_of_head(decoder, head);
     if (name - 1 >= decoder->package->names.count || !decoder->package->names.names[name - 1].size ||
@@ -204,30 +192,13 @@ bool crn_decode_reference(crn_decoder *decoder, const crn_node *node, uint8_t *t
 
 static const uint8_t *take_parts(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf, uint8_t *to);
 
-/* Whether a struct has a mask of one byte, and only numbers in it. */
-CRN_INLINE bool has_few_numbers(const uint8_t *mask, const crn_leaf *leaf) {
-    return leaf->kind == CRN_LEAF_STRUCT && leaf->parts->count <= 8 && !(*mask & ~leaf->parts->numbers);
-}
-
-CRN_INLINE const uint8_t *take_few_numbers(const crn_decoder *decoder, const uint8_t *mask,
-                                           const crn_leaf *leaf, uint8_t *to) {
-    uint64_t left = *mask;
-    const uint8_t *end = take_number_run(mask + 1, decoder->reader.end, leaf->parts->leaves, &left, to);
-    return left ? NULL : end;
-}
-
-/* A leaf of any kind that can be a part of another. */
-CRN_INLINE const uint8_t *take_part(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf,
-                                    uint8_t *to) {
-    if (is_near_the_end(decoder, at))
-        return NULL;
-    if (leaf->kind == CRN_LEAF_NUMBER)
-        return take_number_leaf(at, leaf, to);
+/* A leaf of any kind that can be a part of another, but for a number with a window. */
+CRN_INLINE const uint8_t *take_other_part(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf,
+                                          uint8_t *to) {
     if (leaf->kind == CRN_LEAF_POINTER)
         return take_target(decoder, at, leaf->node, to + leaf->offset);
     if (leaf->parts)
-        return has_few_numbers(at, leaf) ? take_few_numbers(decoder, at, leaf, to)
-                                         : take_parts(decoder, at, leaf, to);
+        return take_parts(decoder, at, leaf, to);
     if (leaf->kind == CRN_LEAF_KEY)
         return take_key_leaf(decoder, at, leaf, to);
     if (leaf->kind == CRN_LEAF_TEXT)
@@ -237,7 +208,7 @@ CRN_INLINE const uint8_t *take_part(crn_decoder *decoder, const uint8_t *at, con
 
 static CRN_NOINLINE const uint8_t *take_compound_element(crn_decoder *decoder, const uint8_t *at,
                                                          const crn_leaf *leaf, uint8_t *to) {
-    return take_part(decoder, at, leaf, to);
+    return is_near_the_end(decoder, at) ? NULL : take_other_part(decoder, at, leaf, to);
 }
 
 /* An array's count and gaps are varints of one byte. */
@@ -259,21 +230,19 @@ CRN_INLINE const uint8_t *take_array_leaves(crn_decoder *decoder, const uint8_t 
 /* A struct's mask and members, or an array's entries. */
 static const uint8_t *take_parts(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf, uint8_t *to) {
     const crn_leaf_group *group = leaf->parts;
-    const bool is_array = leaf->kind == CRN_LEAF_ARRAY;
-    const size_t head_size = is_array ? 1 : crn_mask_size(group->count);
-    const uint64_t head = crn_load_little(at, VARINT_WORD) & crn_first_bits(8 * (unsigned)head_size);
-    if (is_array ? !(head & 1) : (head & ~group->all) != 0)
+    if (leaf->kind == CRN_LEAF_ARRAY)
+        return *at & 1 ? take_array_leaves(decoder, at + 1, group, *at / 2U, to) : NULL;
+    uint64_t left = crn_load_little(at, VARINT_WORD) & group->mask_bits;
+    if (left & ~group->all)
         return NULL;
-    at += head_size;
-    if (is_array)
-        return take_array_leaves(decoder, at, group, head / 2, to);
-    for (uint64_t left = head; left && at; left &= left - 1) {
-        uint64_t numbers = crn_leading_run(left, group->numbers);
-        left ^= numbers;
-        at = take_number_run(at, decoder->reader.end, group->leaves, &numbers, to);
-        if (numbers || !left)
-            return numbers ? NULL : at;
-        at = take_part(decoder, at, &group->leaves[crn_lowest_bit(left)], to);
+    const crn_leaf *const parts = group->leaves;
+    const uint8_t *const last_start = decoder->reader.end - LONGEST_TAKEN;
+    for (at += group->mask_size; left && at; left &= left - 1) {
+        const crn_leaf *part = &parts[crn_lowest_bit(left)];
+        if (CRN_UNLIKELY(at > last_start))
+            return NULL;
+        at = CRN_LIKELY(part->kind == CRN_LEAF_NUMBER) ? take_number_leaf(at, part, to)
+                                                       : take_other_part(decoder, at, part, to);
     }
     return at;
 }
@@ -355,7 +324,7 @@ static CRN_NOINLINE const uint8_t *take_managed_member(crn_decoder *decoder, con
 
 CRN_INLINE const uint8_t *take_owner_leaf(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf,
                                           crn_frame *frame) {
-    if (leaf->kind == CRN_LEAF_OTHER || is_near_the_end(decoder, at))
+    if (leaf->kind == CRN_LEAF_OTHER)
         return NULL;
     frame->member = leaf->node->member;
     if (leaf->kind == CRN_LEAF_REF_LIST)
@@ -372,16 +341,18 @@ uint64_t crn_decode_leaves(crn_decoder *decoder, const crn_leaf_group *group, ui
     uint8_t *const to = crn_writable(frame->scope.owner);
     const crn_leaf *const leaves = group->leaves;
     const uint8_t *at = decoder->reader.at;
-    for (; chosen; chosen &= chosen - 1) {
-        uint64_t numbers = crn_leading_run(chosen, group->numbers);
-        chosen ^= numbers;
-        at = take_number_run(at, decoder->reader.end, leaves, &numbers, to);
-        chosen |= numbers;
-        if (numbers || !chosen)
-            break;
+    if (is_near_the_end(decoder, at))
+        return chosen;
+    const uint8_t *const last_start = decoder->reader.end - LONGEST_TAKEN;
+    for (; chosen && at <= last_start; chosen &= chosen - 1) {
         const crn_leaf *leaf = &leaves[crn_lowest_bit(chosen)];
-        const uint8_t *end = leaf->kind < CRN_LEAF_STRING ? take_part(decoder, at, leaf, to)
-                                                          : take_owner_leaf(decoder, at, leaf, frame);
+        const uint8_t *end;
+        if (CRN_LIKELY(leaf->kind == CRN_LEAF_NUMBER))
+            end = take_number_leaf(at, leaf, to);
+        else if (leaf->kind < CRN_LEAF_STRING)
+            end = take_other_part(decoder, at, leaf, to);
+        else
+            end = take_owner_leaf(decoder, at, leaf, frame);
         if (!end)
             break;
         at = end;

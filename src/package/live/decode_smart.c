@@ -10,7 +10,7 @@ typedef struct crn_first_owner {
 
 /* Where a pointer's target lies in the object that the file names, or CRN_ABSENT after an error. A path in
  * the file can only lead to a base, and the class says where that is. */
-static size_t offset_of_target(const crn_decoder *decoder, const crn_node *node, const crn_class *type) {
+CRN_INLINE size_t offset_of_target(const crn_decoder *decoder, const crn_node *node, const crn_class *type) {
     if (type == node->target)
         return 0;
     const size_t offset = node->target->real_type ? crn_base_offset(type, node->target) : CRN_ABSENT;
@@ -20,7 +20,7 @@ static size_t offset_of_target(const crn_decoder *decoder, const crn_node *node,
     return offset;
 }
 
-static bool own_first(crn_decoder *decoder, const crn_node *node, uint32_t index, uint8_t *to,
+CRN_INLINE bool own_first(crn_decoder *decoder, const crn_node *node, uint32_t index, uint8_t *to,
                       size_t offset) {
     if (node->pointer->lend && !decoder->first_owners) {
         const size_t count = decoder->package->object_count;
@@ -52,7 +52,7 @@ static bool join_first(crn_decoder *decoder, const crn_node *node, uint32_t inde
     return true;
 }
 
-static bool point_at_object(crn_decoder *decoder, const crn_node *node, uint32_t index, uint8_t *to) {
+CRN_INLINE bool point_at_object(crn_decoder *decoder, const crn_node *node, uint32_t index, uint8_t *to) {
     const size_t offset = offset_of_target(decoder, node, decoder->slots[index].type);
     if (offset == CRN_ABSENT)
         return false;
@@ -91,7 +91,7 @@ bool crn_join_watchers(crn_decoder *decoder) {
         const crn_fixup *watcher = &CRN_ITEMS(&decoder->watchers, crn_fixup)[i];
         const uint32_t index = crn_package_index(decoder->package, watcher->ref.target);
         decoder->object = watcher->object;
-        if (decoder->slots[index].address ? point_at_object(decoder, watcher->node, index, watcher->slot)
+        if (decoder->slots[index].address ? crn_point_at_object(decoder, watcher->node, index, watcher->slot)
                                           : crn_lose_target(decoder, watcher->node, index, NULL))
             continue;
         crn_error_prepend_path(decoder->error, ".%s", watcher->node->member->options.name);

@@ -28,10 +28,14 @@ CRN_INLINE uint64_t stored_number(const crn_leaf *leaf, uint64_t bits) {
 }
 
 CRN_INLINE uint8_t *put_stored_number(uint8_t *at, const crn_leaf *leaf, uint64_t stored) {
-    static const uint8_t marks[] = {0, 1, 2, 4, 8, 16, 32, 64, 128};
-    const unsigned prefix =
-        ((crn_highest_bit(stored | 1) * 37 + 256) >> 8) & leaf->varint_mask; /* in sevens */
-    const unsigned size = prefix | leaf->fixed_size;
+    /* By a number's highest bit, the bytes of its varint. */
+#define SEVEN_OF(size) size, size, size, size, size, size, size
+    static const uint8_t sizes[64] = {SEVEN_OF(1), SEVEN_OF(2), SEVEN_OF(3), SEVEN_OF(4),
+                                      SEVEN_OF(5), SEVEN_OF(6), SEVEN_OF(7), SEVEN_OF(8)};
+#undef SEVEN_OF
+    static const uint64_t marks[] = {0, 1, 2, 4, 8, 16, 32, 64, 128};
+    const uint8_t prefix = sizes[crn_highest_bit(stored | 1)] & leaf->varint_mask;
+    const uint8_t size = prefix | leaf->fixed_size;
     crn_store_little(at, stored << prefix | marks[prefix], 8);
     return at + size;
 }
@@ -43,21 +47,6 @@ CRN_INLINE uint8_t *put_number_bits(uint8_t *at, const crn_leaf *leaf, uint64_t 
 
 CRN_INLINE uint8_t *put_number_leaf(uint8_t *at, const crn_leaf *leaf, const uint8_t *value) {
     return put_number_bits(at, leaf, number_in_window(leaf, value));
-}
-
-/* Writes numbers in a row, and leaves in `*chosen` those from the first that is handed over. */
-CRN_INLINE uint8_t *put_number_run(uint8_t *at, const crn_leaf *leaves, uint64_t *chosen,
-                                   const uint8_t *value) {
-    uint64_t left = *chosen;
-    for (; left; left &= left - 1) {
-        const crn_leaf *leaf = &leaves[crn_lowest_bit(left)];
-        const uint64_t stored = stored_number(leaf, number_in_window(leaf, value));
-        if (CRN_UNLIKELY(stored > leaf->largest))
-            break;
-        at = put_stored_number(at, leaf, stored);
-    }
-    *chosen = left;
-    return at;
 }
 
 static uint8_t *put_loose_number(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
@@ -130,33 +119,21 @@ CRN_INLINE uint8_t *put_pointer_leaf(uint8_t *at, const crn_leaf *leaf, const le
 
 static uint8_t *put_parts(uint8_t *at, const crn_leaf *leaf, const leaf_source *from);
 
-/* Such as a position. */
-CRN_INLINE bool is_few_numbers(const crn_leaf *leaf) {
-    const crn_leaf_group *group = leaf->parts;
-    return leaf->kind == CRN_LEAF_STRUCT && group->numbers == group->all && group->count <= 8;
-}
-
-CRN_INLINE uint8_t *put_few_numbers(uint8_t *start, const crn_leaf_group *group, const leaf_source *from) {
-    const uint64_t written = crn_unlike_leaves(group, from->value, from->base, false);
-    uint64_t left = written;
-    *start = (uint8_t)written;
-    uint8_t *end = put_number_run(start + (written != 0), group->leaves, &left, from->value);
-    return left ? NULL : end;
-}
-
-/* A leaf of any kind that can be a part of another. */
-CRN_INLINE uint8_t *put_part(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
-    if (leaf->kind == CRN_LEAF_NUMBER)
-        return put_number_leaf(at, leaf, from->value);
+/* A leaf of any kind that can be a part of another, but for a number with a window. */
+CRN_INLINE uint8_t *put_other_part(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
     if (leaf->kind == CRN_LEAF_POINTER)
         return put_pointer_leaf(at, leaf, from);
     if (leaf->parts)
-        return is_few_numbers(leaf) ? put_few_numbers(at, leaf->parts, from) : put_parts(at, leaf, from);
+        return put_parts(at, leaf, from);
     if (leaf->kind == CRN_LEAF_KEY)
         return put_key_leaf(at, leaf, from);
     if (leaf->kind == CRN_LEAF_TEXT)
         return put_text_leaf(at, leaf, from);
     return leaf->kind == CRN_LEAF_LOOSE_NUMBER ? put_loose_number(at, leaf, from) : NULL;
+}
+
+static CRN_NOINLINE uint8_t *put_other_element(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
+    return put_other_part(at, leaf, from);
 }
 
 /* An array's count and gaps are varints of one byte. */
@@ -167,7 +144,9 @@ CRN_INLINE uint8_t *put_array_leaves(uint8_t *const start, const crn_leaf_group 
     for (unsigned next = 0; unlike; unlike &= unlike - 1) {
         const unsigned index = crn_lowest_bit(unlike);
         uint8_t *element = put_small_varint(at, index - next);
-        uint8_t *end = put_part(element, &group->leaves[index], from);
+        const crn_leaf *leaf = &group->leaves[index];
+        uint8_t *end = leaf->kind == CRN_LEAF_NUMBER ? put_number_leaf(element, leaf, from->value)
+                                                     : put_other_element(element, leaf, from);
         if (!end)
             return NULL;
         if (end == element)
@@ -186,23 +165,23 @@ static uint8_t *put_parts(uint8_t *const start, const crn_leaf *leaf, const leaf
     uint64_t written = crn_unlike_leaves(group, from->value, from->base, from->is_default);
     if (leaf->kind == CRN_LEAF_ARRAY)
         return put_array_leaves(start, group, written, from);
-    uint8_t *at = start + crn_mask_size(group->count);
+    const crn_leaf *const parts = group->leaves;
+    const uint8_t *const value = from->value;
+    uint8_t *at = start + group->mask_size;
     for (uint64_t left = written; left; left &= left - 1) {
-        uint64_t numbers = crn_leading_run(left, group->numbers);
-        left ^= numbers;
-        at = put_number_run(at, group->leaves, &numbers, from->value);
-        if (numbers)
-            return NULL;
-        if (!left)
-            break;
-        uint8_t *end = put_part(at, &group->leaves[crn_lowest_bit(left)], from);
+        const crn_leaf *part = &parts[crn_lowest_bit(left)];
+        if (CRN_LIKELY(part->kind == CRN_LEAF_NUMBER)) {
+            if (!(at = put_number_leaf(at, part, value)))
+                return NULL;
+            continue;
+        }
+        uint8_t *end = put_other_part(at, part, from);
         if (!end)
             return NULL;
         written ^= end == at ? left & (0 - left) : 0;
         at = end;
     }
-    for (size_t i = 0; i < crn_mask_size(group->count); i++)
-        start[i] = (uint8_t)(written >> 8 * i);
+    crn_store_mask(start, group, written);
     return written ? at : start;
 }
 
@@ -317,9 +296,8 @@ static CRN_NOINLINE uint8_t *put_managed_member(uint8_t *at, const crn_leaf *lea
                                                 : put_pointer_vector(at, leaf, from);
 }
 
-CRN_INLINE uint8_t *put_member_leaf(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
-    if (leaf->kind < CRN_LEAF_STRING)
-        return put_part(at, leaf, from);
+/* The output may move. */
+CRN_INLINE uint8_t *put_varying_member(uint8_t *at, const crn_leaf *leaf, const leaf_source *from) {
     if (leaf->kind == CRN_LEAF_STRING)
         return put_string_member(at, leaf, from);
     if (leaf->kind == CRN_LEAF_REF_LIST)
@@ -348,21 +326,26 @@ void crn_encode_leaves(crn_encoder *encoder, const crn_class *type, const crn_le
     uint64_t pending = members->pending;
     uint64_t same = 0;
     for (; pending; pending &= pending - 1) {
-        uint64_t numbers = crn_leading_run(pending, group->numbers);
-        pending ^= numbers;
-        at = put_number_run(at, leaves, &numbers, value);
-        pending |= numbers;
-        if (numbers || !pending)
-            break;
         const crn_leaf *leaf = &leaves[crn_lowest_bit(pending)];
-        const uint64_t bit = pending & (0 - pending);
-        const size_t start = (size_t)(at - out->data);
-        uint8_t *end =
-            members->new_arms & bit ? put_new_arm(at, leaf, &from) : put_member_leaf(at, leaf, &from);
-        at = out->data + start;
+        uint8_t *end;
+        if (CRN_LIKELY(leaf->kind == CRN_LEAF_NUMBER)) {
+            if (!(end = put_number_leaf(at, leaf, value)))
+                break;
+            at = end;
+            continue;
+        }
+        if (CRN_UNLIKELY(members->new_arms & pending & (0 - pending))) {
+            end = put_new_arm(at, leaf, &from);
+        } else if (leaf->kind < CRN_LEAF_STRING) {
+            end = put_other_part(at, leaf, &from);
+        } else {
+            const size_t start = (size_t)(at - out->data);
+            end = put_varying_member(at, leaf, &from);
+            at = out->data + start;
+        }
         if (!end)
             break;
-        same |= end == at ? bit : 0;
+        same |= end == at ? pending & (0 - pending) : 0;
         at = end;
     }
     out->size = (size_t)(at - out->data);

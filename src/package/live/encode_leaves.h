@@ -16,12 +16,22 @@ typedef struct crn_member_sets {
 CRN_INLINE uint64_t crn_unlike_leaves(const crn_leaf_group *group, const uint8_t *value, const uint8_t *base,
                                       bool is_default) {
     uint64_t unlike = 0;
+    CRN_PARTLY_UNROLLED
     for (const crn_leaf *leaf = group->leaves + group->compared; leaf != group->leaves;) {
         const crn_window *window = &(--leaf)->window;
         const uint64_t difference = crn_window_word(value, window) ^ crn_window_word(base, window);
         unlike = 2 * unlike + ((difference & window->bits) != 0);
     }
     return unlike | (is_default ? group->unsettled_by_defaults : group->unsettled);
+}
+
+/* Most masks have one byte or two. */
+CRN_INLINE void crn_store_mask(uint8_t *mask, const crn_leaf_group *group, uint64_t written) {
+    const uint32_t last = group->mask_size - 1;
+    mask[0] = (uint8_t)written;
+    mask[last] = (uint8_t)(written >> 8 * last);
+    for (uint32_t i = 1; i < last; i++)
+        mask[i] = (uint8_t)(written >> 8 * i);
 }
 
 /* Writes pending members of a struct, up to the first that is handed over. The output

@@ -74,16 +74,6 @@ CRN_INLINE bool make_room_for_leaves(const crn_encoder *encoder, const crn_class
            crn_fail_memory(encoder->error);
 }
 
-/* Returns where the next group's part of the mask goes. */
-CRN_INLINE size_t store_mask_of_group(const crn_buffer *out, size_t at, const crn_leaf_group *group,
-                                      uint64_t written) {
-    uint8_t *mask = out->data + at;
-    const size_t size = crn_mask_size(group->count);
-    for (size_t i = 0; i < size; i++, written >>= 8)
-        mask[i] = (uint8_t)written;
-    return at + size;
-}
-
 /* Takes the first pending member the general way, and goes on with the rest. */
 static CRN_NOINLINE bool encode_pending(crn_encoder *encoder, const crn_class *type, uint32_t first,
                                         bool uses_leaves, crn_frame *frame, crn_member_sets *members) {
@@ -143,7 +133,8 @@ static CRN_NOINLINE crn_outcome encode_any_struct(crn_encoder *encoder, const cr
             crn_encode_leaves(encoder, type, group, value, base, &members);
         if (!encode_pending(encoder, type, first, uses_leaves, &frame, &members))
             return CRN_FAILED;
-        mask_at = store_mask_of_group(out, mask_at, group, members.written);
+        crn_store_mask(out->data + mask_at, group, members.written);
+        mask_at += group->mask_size;
         any_written |= members.written;
     }
     if (!any_written && !entry)
@@ -174,7 +165,7 @@ crn_outcome crn_encode_struct(crn_encoder *encoder, const crn_class *type, const
     if (!make_room_for_leaves(encoder, type))
         return CRN_FAILED;
     const size_t start = out->size;
-    out->size += crn_mask_size(group->count);
+    out->size += group->mask_size;
     crn_member_sets members = {crn_unlike_leaves(group, value, base, base == type->defaults), 0, 0};
     if (group->arms)
         choose_arms(type, 0, group->all, &(cairn_scope){value, NULL}, &(cairn_scope){base, NULL}, &members);
@@ -184,6 +175,6 @@ crn_outcome crn_encode_struct(crn_encoder *encoder, const crn_class *type, const
         if (!encode_pending(encoder, type, 0, true, &frame, &members))
             return CRN_FAILED;
     }
-    store_mask_of_group(out, start, group, members.written);
+    crn_store_mask(out->data + start, group, members.written);
     return members.written ? CRN_CHANGED : CRN_SAME;
 }

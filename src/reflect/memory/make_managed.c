@@ -30,24 +30,20 @@ uint8_t *crn_make_stand_in(crn_allocation_log *allocations, const crn_node *node
     return crn_new_stand_in(&allocations->arena, node, &allocations->cleanups, allocations->error);
 }
 
-CRN_INLINE uint8_t *create_object(crn_allocation_log *allocations, const crn_class *type) {
-    const cairn_lifetime *lifetime = type->self.lifetime;
-    if (!lifetime || !lifetime->create) {
-        crn_error_set(allocations->error, CAIRN_ERROR_TYPE, "a %s cannot be constructed", type->options.name);
-        return NULL;
-    }
-    if (!prepare_cleanup(allocations, type->size))
-        return NULL;
-    uint8_t *object = lifetime->create(allocations->error);
-    if (!object)
-        (void)crn_callback_failed(allocations->error);
-    return object;
+CRN_INLINE bool prepare_object(crn_allocation_log *allocations, const crn_class *type) {
+    if (!type->self.lifetime || !type->self.lifetime->create)
+        return crn_fail(allocations->error, CAIRN_ERROR_TYPE, "a %s cannot be constructed", type->options.name);
+    return prepare_cleanup(allocations, type->size);
 }
 
 uint8_t *crn_make_managed_object(crn_allocation_log *allocations, const crn_class *type) {
-    uint8_t *object = create_object(allocations, type);
+    if (!prepare_object(allocations, type))
+        return NULL;
+    uint8_t *object = type->self.lifetime->create(allocations->error);
     if (object)
         log_cleanup(allocations, type->self.lifetime->dispose, object);
+    else
+        (void)crn_callback_failed(allocations->error);
     return object;
 }
 
@@ -55,15 +51,17 @@ uint8_t *crn_make_managed_object(crn_allocation_log *allocations, const crn_clas
 uint8_t *crn_make_owned_object(crn_allocation_log *allocations, const crn_node *owner, uint8_t *to,
                                const crn_class *type, size_t offset) {
     const cairn_pointer_access *access = owner->pointer;
-    uint8_t *object = create_object(allocations, type);
-    if (!object)
+    const cairn_lifetime *lifetime = type->self.lifetime;
+    if (!prepare_object(allocations, type))
         return NULL;
-    if (access->adopt) {
-        access->adopt(to, object + offset);
-    } else if (!type->self.lifetime->share(object, access->join, to, object + offset, allocations->error)) {
+    uint8_t *object = access->adopt ? lifetime->create(allocations->error)
+                                    : lifetime->create_shared(access->join, to, offset, allocations->error);
+    if (!object) {
         (void)crn_callback_failed(allocations->error);
         return NULL;
     }
+    if (access->adopt)
+        access->adopt(to, object + offset);
     log_cleanup(allocations, access->reset, to);
     return object;
 }

@@ -185,6 +185,8 @@ void crn_copy_described(const crn_node *node, uint8_t *to, const uint8_t *from) 
 
 void crn_swap_described(const crn_class *type, uint8_t *first, uint8_t *second) {
     for (size_t i = 0; i < type->size; i++) {
+        if (!type->mask[i])
+            continue;
         const uint8_t difference = (uint8_t)((first[i] ^ second[i]) & type->mask[i]);
         first[i] ^= difference;
         second[i] ^= difference;

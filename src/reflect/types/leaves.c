@@ -179,8 +179,7 @@ static void join_group(const flattener *job, crn_leaf_group *group, crn_leaf *le
     const bool is_always_written = member && member->options.always;
     if (!group->count)
         group->leaves = leaf;
-    group->count++;
-    group->all |= bit;
+    crn_grow_group(group);
     if (leaf->kind == CRN_LEAF_NUMBER)
         group->numbers |= bit;
     if (leaf->window.bits)
@@ -219,6 +218,7 @@ static bool open_leaf(flattener *job, crn_leaf *leaf, uint32_t depth) {
     crn_leaf_group *group = CRN_NEW(job->arena, crn_leaf_group, 1);
     if (!group)
         return false;
+    *group = CRN_EMPTY_GROUP;
     crn_leaf *parts = job->unused;
     job->unused += count;
     if (depth > job->result->depth)
@@ -298,6 +298,7 @@ bool crn_list_leaves(crn_arena *arena, crn_class *type, const uint8_t *zeros) {
     crn_leaf_group *groups = CRN_NEW(arena, crn_leaf_group, type->member_count / CRN_GROUP_SIZE + 1);
     if (!all || !groups)
         return false;
+    groups[0] = CRN_EMPTY_GROUP;
     type->leaves = (crn_leaves){
         .all = all, .count = (uint32_t)count, .depth = 1, .groups = groups, .room = CRN_LEAF_ROOM};
     flattener job = {arena, type, &type->leaves, all + type->member_count};

@@ -65,6 +65,8 @@ typedef struct crn_leaf_group {
     const crn_leaf *leaves;
     uint32_t count;
     uint32_t compared; /* none from here on has a window */
+    uint32_t mask_size; /* the bytes that the group has of its struct's mask */
+    uint64_t mask_bits; /* a set of all the bits in those */
     uint64_t all;
     uint64_t numbers;   /* that are CRN_LEAF_NUMBER */
     uint64_t unsettled; /* those that may have to be written although their windows do not differ */
@@ -112,6 +114,16 @@ CRN_INLINE uint64_t crn_leading_run(uint64_t set, uint64_t kept) {
 CRN_INLINE uint64_t crn_first_bits(unsigned count) {
     return count ? UINT64_MAX >> (64 - count) : 0;
 }
+
+/* Counts one more leaf into a group. */
+static inline void crn_grow_group(crn_leaf_group *group) {
+    group->all = crn_first_bits(++group->count);
+    group->mask_size = (group->count + 7) / 8;
+    group->mask_bits = crn_first_bits(8 * group->mask_size);
+}
+
+/* An empty struct still has a mask of one byte. */
+#define CRN_EMPTY_GROUP ((crn_leaf_group){.mask_size = 1, .mask_bits = UINT8_MAX})
 
 /* Sets the `leaves` of a class that has its defaults and its traits. `zeros` is as large as the class. False
  * if out of memory. */
