@@ -236,12 +236,13 @@ static const uint8_t *take_parts(crn_decoder *decoder, const uint8_t *at, const 
     if (left & ~group->all)
         return NULL;
     const crn_leaf *const parts = group->leaves;
+    const uint64_t numbers = group->numbers;
     const uint8_t *const last_start = decoder->reader.end - LONGEST_TAKEN;
     for (at += group->mask_size; left && at; left &= left - 1) {
         const crn_leaf *part = &parts[crn_lowest_bit(left)];
         if (CRN_UNLIKELY(at > last_start))
             return NULL;
-        at = CRN_LIKELY(part->kind == CRN_LEAF_NUMBER) ? take_number_leaf(at, part, to)
+        at = CRN_LIKELY(numbers >> crn_lowest_bit(left) & 1) ? take_number_leaf(at, part, to)
                                                        : take_other_part(decoder, at, part, to);
     }
     return at;
@@ -340,6 +341,7 @@ uint64_t crn_decode_leaves(crn_decoder *decoder, const crn_leaf_group *group, ui
                            crn_frame *frame) {
     uint8_t *const to = crn_writable(frame->scope.owner);
     const crn_leaf *const leaves = group->leaves;
+    const uint64_t numbers = group->numbers;
     const uint8_t *at = decoder->reader.at;
     if (is_near_the_end(decoder, at))
         return chosen;
@@ -347,7 +349,7 @@ uint64_t crn_decode_leaves(crn_decoder *decoder, const crn_leaf_group *group, ui
     for (; chosen && at <= last_start; chosen &= chosen - 1) {
         const crn_leaf *leaf = &leaves[crn_lowest_bit(chosen)];
         const uint8_t *end;
-        if (CRN_LIKELY(leaf->kind == CRN_LEAF_NUMBER))
+        if (CRN_LIKELY(numbers >> crn_lowest_bit(chosen) & 1))
             end = take_number_leaf(at, leaf, to);
         else if (leaf->kind < CRN_LEAF_STRING)
             end = take_other_part(decoder, at, leaf, to);

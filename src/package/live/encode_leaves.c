@@ -166,11 +166,12 @@ static uint8_t *put_parts(uint8_t *const start, const crn_leaf *leaf, const leaf
     if (leaf->kind == CRN_LEAF_ARRAY)
         return put_array_leaves(start, group, written, from);
     const crn_leaf *const parts = group->leaves;
+    const uint64_t numbers = group->numbers;
     const uint8_t *const value = from->value;
     uint8_t *at = start + group->mask_size;
     for (uint64_t left = written; left; left &= left - 1) {
         const crn_leaf *part = &parts[crn_lowest_bit(left)];
-        if (CRN_LIKELY(part->kind == CRN_LEAF_NUMBER)) {
+        if (CRN_LIKELY(numbers >> crn_lowest_bit(left) & 1)) {
             if (!(at = put_number_leaf(at, part, value)))
                 return NULL;
             continue;
@@ -324,11 +325,12 @@ void crn_encode_leaves(crn_encoder *encoder, const crn_class *type, const crn_le
     crn_buffer *out = encoder->out;
     uint8_t *at = out->data + out->size;
     uint64_t pending = members->pending;
+    const uint64_t numbers = group->numbers;
     uint64_t same = 0;
     for (; pending; pending &= pending - 1) {
         const crn_leaf *leaf = &leaves[crn_lowest_bit(pending)];
         uint8_t *end;
-        if (CRN_LIKELY(leaf->kind == CRN_LEAF_NUMBER)) {
+        if (CRN_LIKELY(numbers >> crn_lowest_bit(pending) & 1)) {
             if (!(end = put_number_leaf(at, leaf, value)))
                 break;
             at = end;
