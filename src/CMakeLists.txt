@@ -19,6 +19,7 @@ set(hot_code
     "package/live/(capture|census|columns|numbering|remember|restore)"
     "package/live/(encode|decode)_(grid|leaves|smart)"
     "package/live/(decode|decode_elements|encode_names|encode_struct)"
+    "reflect/memory/make_managed"
     "history/digest.*")
 set(cold_sources ${sources})
 foreach(pattern IN LISTS hot_code)

@@ -37,6 +37,12 @@
 #define CRN_BIG_ENDIAN 0
 #endif
 
+/* For prefetching: the usual size of a line, and how far a loop that streams through memory looks ahead. */
+enum {
+    CRN_CACHE_LINE = 64,
+    CRN_BYTES_AHEAD = 1024
+};
+
 #define CRN_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Both give a bit's position, and need a word that is not zero. */

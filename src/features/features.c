@@ -84,6 +84,8 @@ void crn_use_classes(cairn_builder *builder) {
     CRN_INSTALL(context, crn_insert_staged);
     CRN_INSTALL(context, crn_encode_smart_pointer);
     CRN_INSTALL(context, crn_decode_smart_pointer);
+    CRN_INSTALL(context, crn_put_managed_leaf);
+    CRN_INSTALL(context, crn_take_managed_leaf);
     CRN_INSTALL(context, crn_join_watchers);
     CRN_INSTALL(context, crn_set_parts_aside);
     CRN_INSTALL(context, crn_plan_old_parts);

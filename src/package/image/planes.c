@@ -222,11 +222,41 @@ uint8_t crn_plane_at(crn_plane *plane, uint32_t cell) {
     return plane->value;
 }
 
+/* The runs that are sound and well before the plane's end, with no branch on their form. */
+CRN_INLINE void mark_usual_runs(crn_plane *plane, uint8_t *first, size_t cell_size) {
+    const uint8_t *at = plane->runs.at;
+    uint64_t start = 0;
+    uint8_t value = 0;
+    uint8_t earlier = 0;
+    for (const uint8_t *const end = plane->runs.end; at && end - at > PLANE_WORD;) {
+        const uint64_t word = crn_load_little(at, PLANE_WORD);
+        const unsigned size = crn_lowest_bit(word | 0x80) + 1;
+        const uint64_t head = (word & UINT64_MAX >> (64 - 8 * size)) >> size;
+        const uint64_t next = start + head / 2 + 1;
+        if (size == PLANE_WORD || next >= plane->count)
+            break;
+        const uint8_t literal = (uint8_t)(word >> 8 * size);
+        const uint8_t repeats = (uint8_t)(0 - (head & RUN_REPEATS_EARLIER));
+        const uint8_t last = value;
+        value = (uint8_t)(literal ^ ((literal ^ earlier) & repeats));
+        earlier = last;
+        first[(size_t)start * cell_size] = value ^ last;
+        at += size + 1 - (head & RUN_REPEATS_EARLIER);
+        start = next;
+    }
+    plane->runs.at = at;
+    plane->end = (uint32_t)start;
+    plane->value = value;
+    plane->earlier = earlier;
+}
+
 /* Gives each cell's byte its difference from the one before, so that a run of any length is one store. */
 static bool mark_changes(crn_plane plane, uint8_t *first, size_t cell_size) {
     uint8_t last = 0;
     for (size_t i = 0; plane.bytes && i < plane.count; last = plane.bytes[i++])
         first[i * cell_size] = plane.bytes[i] ^ last;
+    if (!plane.bytes)
+        mark_usual_runs(&plane, first, cell_size);
     while (!plane.bytes && plane.end < plane.count) {
         const size_t start = plane.end;
         take_plane_run(&plane);

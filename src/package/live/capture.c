@@ -10,58 +10,59 @@
 #include "package/live/remedies.h"
 #include "reflect/walk/prefetch.h"
 
-static bool identify_objects(crn_walk *walk, const cairn_save_options *options, crn_writer *writer) {
+static bool find_objects(crn_walk *walk, const cairn_save_options *options, crn_writer *writer) {
     if (walk->identities == &walk->own)
-        return crn_number_objects(walk, NULL);
+        return crn_walk_run(walk) && crn_number_objects(walk, NULL);
     const char *package = options ? options->package : NULL;
-    if (!crn_number_objects(walk, crn_census_find(walk->visitor.context, package, walk->roots)) ||
-        !crn_drop_repeated_names(walk))
+    const crn_census *census = crn_census_find(walk->visitor.context, package, walk->roots);
+    crn_census_prefetch(census, walk->identities);
+    if (!crn_walk_run(walk) || !crn_number_objects(walk, census) || !crn_drop_repeated_names(walk))
         return false;
     /* Links may still name objects that are gone, so their serials must not be given again after a load. */
     crn_writer_raise_serial(writer, walk->identities->last_serial);
     return crn_census_take(walk, package) || crn_fail_memory(walk->visitor.error);
 }
 
-static void read_note(crn_encoder *encoder, const crn_note *note, crn_extras *extras) {
-    extras->name = crn_span_of(note->name);
+static bool write_noted_record(crn_encoder *encoder, const crn_found *found, const crn_class *type,
+                               const crn_note *note) {
+    crn_extras extras = {.name = crn_span_of(note->name)};
+    encoder->inherits = note->archetype && !encoder->ignores_archetypes && !note->archetype->withdrawn;
+    encoder->has_unknown = note->origin != NULL;
     if (encoder->inherits)
-        extras->archetype = (crn_ref){CRN_REF_IMPORT,
-                                      crn_writer_import(encoder->writer, crn_span_of(note->archetype->name)),
-                                      {NULL, 0}};
+        extras.archetype = (crn_ref){CRN_REF_IMPORT,
+                                     crn_writer_import(encoder->writer, crn_span_of(note->archetype->name)),
+                                     {NULL, 0}};
+    const uint8_t *base = encoder->inherits ? note->baseline : type->defaults;
+    const bool written = crn_encode_struct(encoder, type, found->address, base, NULL, false) != CRN_FAILED;
+    encoder->inherits = encoder->has_unknown = false;
+    if (written)
+        crn_writer_add_extras(encoder->writer, &extras);
+    return written;
 }
 
 static bool write_records(crn_encoder *encoder) {
     const crn_walk *walk = encoder->walk;
     const size_t count = crn_walk_count(walk);
-    bool written = true;
-    for (size_t i = 0; written && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const crn_found *found = crn_walk_at(walk, i);
-        if (count > CRN_CACHED_OBJECTS && i + CRN_FAR_AHEAD < count)
+        if (count > CRN_CACHED_OBJECTS && i + CRN_FAR_AHEAD < count) {
             crn_prefetch_object(walk, found + CRN_FAR_AHEAD);
-        if (count > CRN_SCATTERED_OBJECTS && i + CRN_FAR_AHEAD < count) {
-            crn_prefetch_members(walk, found + CRN_NEAR_AHEAD, true);
-            crn_prefetch_elements(walk, found + CRN_JUST_AHEAD);
+            if (count > CRN_SCATTERED_OBJECTS) {
+                crn_prefetch_members(walk, found + CRN_NEAR_AHEAD, true);
+                crn_prefetch_elements(walk, found + CRN_JUST_AHEAD);
+            }
         }
         const crn_class *type = crn_class_at(encoder->context, found->class_id);
         const crn_note *note =
             walk->identities->notes.size ? crn_note_find(walk->identities, found->address, type) : NULL;
-        crn_extras extras = {0};
-        encoder->inherits =
-            note && note->archetype && !encoder->ignores_archetypes && !note->archetype->withdrawn;
-        encoder->has_unknown = note && note->origin;
-        if (note)
-            read_note(encoder, note, &extras);
-        written =
-            crn_encode_struct(encoder, type, found->address,
-                              encoder->inherits ? note->baseline : type->defaults, NULL, false) != CRN_FAILED;
-        if (written)
-            crn_writer_end_object(encoder->writer,
-                                  (crn_object){found->serial, crn_closure_type(encoder->closure, type)},
-                                  note ? &extras : NULL);
-        else
-            crn_fail_on_route(walk, found->address);
+        if (note
+                ? !write_noted_record(encoder, found, type, note)
+                : crn_encode_struct(encoder, type, found->address, type->defaults, NULL, false) == CRN_FAILED)
+            return crn_fail_on_route(walk, found->address);
+        crn_writer_end_object(encoder->writer,
+                              (crn_object){found->serial, crn_closure_type(encoder->closure, type)}, NULL);
     }
-    return written;
+    return true;
 }
 
 static bool write_roots(crn_encoder *encoder, const crn_roots *roots) {
@@ -183,9 +184,9 @@ static crn_blob *attempt_capture(crn_review *review, kept_writer *kept, const cr
                            .path = {.allocator = &context->host.allocator}};
     crn_clear_memo(&encoder);
     crn_blob *blob = NULL;
-    if (crn_review_prepare_walk(review, &walk) && crn_walk_run(&walk) &&
-        identify_objects(&walk, options, writer) && write_objects_and_roots(&encoder, roots) &&
-        !review->has_new_omissions && crn_review_memory(review, &walk, writer->records.size))
+    if (crn_review_prepare_walk(review, &walk) && find_objects(&walk, options, writer) &&
+        write_objects_and_roots(&encoder, roots) && !review->has_new_omissions &&
+        crn_review_memory(review, &walk, writer->records.size))
         blob = finish_capture(&encoder, bytes);
     encoder.review = NULL;
     if (blob && !anonymous && context->checks)

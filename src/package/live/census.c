@@ -132,6 +132,18 @@ bool crn_census_has(const crn_census *census, const void *address, uint32_t seri
     return false;
 }
 
+void crn_census_prefetch(const crn_census *census, const crn_identities *identities) {
+    const size_t fewest = 128;
+    const size_t most = 2048;
+    const size_t count = census && identities->capacity ? CRN_LENGTH(&census->residents, crn_resident) : 0;
+    for (size_t i = 0; count >= fewest && count <= most && i < count; i++) {
+        const void *address = CRN_ITEMS(&census->residents, crn_resident)[i].address;
+        CRN_PREFETCH(address);
+        CRN_PREFETCH(crn_pointer_of((uintptr_t)address + CRN_CACHE_LINE));
+        crn_identity_prefetch(identities, address);
+    }
+}
+
 /* The object that the first root held, or else its variable. */
 static uintptr_t first_root_of(const crn_census *census) {
     const counted_root *first = CRN_ITEMS(&census->roots, counted_root);

@@ -20,6 +20,10 @@ crn_census *crn_census_reserve(cairn_context *context, const char *package, cons
 /* Whether the object had that serial when the package was last saved or loaded. `census` may be NULL. */
 bool crn_census_has(const crn_census *census, const void *address, uint32_t serial);
 
+/* A walk down a list waits for each object in turn. So before one, this asks the processor for the objects of
+ * the last save, unless they would not fit in its cache. `census` may be NULL. */
+void crn_census_prefetch(const crn_census *census, const crn_identities *identities);
+
 /* After a save: the walk's objects, which are in the order of their serials. False if out of memory. */
 bool crn_census_take(const crn_walk *walk, const char *package);
 

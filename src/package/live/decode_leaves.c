@@ -5,7 +5,6 @@
 #include "package/live/decode_elements.h"
 #include "package/live/smart_pointers.h"
 #include "reflect/memory/allocate.h"
-#include "reflect/memory/make_managed.h"
 #include "reflect/types/names.h"
 
 enum {
@@ -78,12 +77,22 @@ CRN_INLINE const uint8_t *take_text_leaf(const crn_decoder *decoder, const uint8
     return at;
 }
 
+/* What the key of a nameless table would be, if it is a position. The caller compares the names. */
+static const crn_enum_name *row_called(const crn_names *names, crn_span key) {
+    if (!crn_table_is_nameless(&names->table))
+        return crn_names_by_name(names, key);
+    uint64_t position = 0;
+    for (size_t i = 0; i < key.size; i++)
+        position = position * 10 + (uint8_t)(key.data[i] - '0');
+    return crn_names_at_position(names, position);
+}
+
 /* Only a present key will do, since a former or a missing one has to be reported. */
 static CRN_NOINLINE bool learn_named_row(const crn_decoder *decoder, const crn_names *names,
                                          size_t position) {
     const crn_span key = decoder->package->names.names[position];
     const bool is_ready = crn_names_are_fresh(names, decoder->context->operation) && !crn_is_pending(names);
-    const crn_enum_name *name = is_ready ? crn_names_by_name(names, key) : NULL;
+    const crn_enum_name *name = is_ready ? row_called(names, key) : NULL;
     if (!name || !crn_span_is(key, name->name))
         return false;
     decoder->named[position].names = names;
@@ -105,11 +114,6 @@ CRN_INLINE const uint8_t *take_key_leaf(const crn_decoder *decoder, const uint8_
     return at;
 }
 
-CRN_INLINE uint32_t index_of_head(const crn_decoder *decoder, uint64_t head) {
-    return head & ~((uint64_t)UINT32_MAX << 1) ? CRN_NONE
-                                               : crn_package_index(decoder->package, (uint32_t)(head >> 1));
-}
-
 /* A path that has a number, into an object that has been made. */
 CRN_INLINE const uint8_t *take_element_pointer(crn_decoder *decoder, const uint8_t *at, const crn_node *node,
                                                uint8_t *to) {
@@ -119,7 +123,7 @@ CRN_INLINE const uint8_t *take_element_pointer(crn_decoder *decoder, const uint8
     if (decoder->reader.end - at < 3 * (ptrdiff_t)CRN_VARINT_ROOM)
         return NULL;
     at = take_short_varint(take_short_varint(take_short_varint(at, &head), &name), &number_plus_one);
-    const uint32_t owner = index_of_head(decoder, head);
+    const uint32_t owner = crn_index_of_head(decoder, head);
     if (name - 1 >= decoder->package->names.count || !decoder->package->names.names[name - 1].size ||
         number_plus_one - 1 > CRN_LARGEST_PATH_NUMBER || owner == CRN_NONE || !decoder->slots[owner].address)
         return NULL;
@@ -145,7 +149,7 @@ CRN_INLINE const uint8_t *take_target(crn_decoder *decoder, const uint8_t *at, c
     at = take_short_varint(at, &head);
     if (head == CRN_HEAD_OF_PATH)
         return take_element_pointer(decoder, at, node, to);
-    const uint32_t index = index_of_head(decoder, head);
+    const uint32_t index = crn_index_of_head(decoder, head);
     if (index == CRN_NONE || !crn_is_a(decoder->slots[index].type, node->target))
         return NULL;
     uint8_t *target = decoder->slots[index].address;
@@ -163,29 +167,14 @@ CRN_INLINE bool is_near_the_end(const crn_decoder *decoder, const uint8_t *at) {
     return CRN_UNLIKELY(decoder->reader.end - at < LONGEST_TAKEN);
 }
 
-/* A load that collects its errors goes on after one, which only the general code can do. */
-static const uint8_t *take_smart_pointer(crn_decoder *decoder, const uint8_t *at, const crn_node *node,
-                                         uint8_t *to, const crn_frame *frame) {
-    uint64_t head;
-    at = take_short_varint(at, &head);
-    const uint32_t index = index_of_head(decoder, head);
-    if (index == CRN_NONE || !decoder->slots[index].type || decoder->collect)
-        return NULL;
-    node->pointer->reset(to);
-    return crn_point_at_object(decoder, node, index, to) || crn_bad_value(decoder, NULL, frame) ? at : NULL;
-}
-
 bool crn_decode_reference(crn_decoder *decoder, const crn_node *node, uint8_t *to, crn_frame *frame) {
-    const uint8_t *at = decoder->reader.at;
-    const uint8_t *end = NULL;
-    if (node->target && !decoder->reads_defaults && !is_near_the_end(decoder, at))
-        end = node->pointer ? take_smart_pointer(decoder, at, node, to, frame) : take_target(decoder, at, node, to);
+    const bool is_usual = node->target && !node->pointer && !decoder->reads_defaults &&
+                          !is_near_the_end(decoder, decoder->reader.at);
+    const uint8_t *end = is_usual ? take_target(decoder, decoder->reader.at, node, to) : NULL;
     if (end) {
         decoder->reader.at = end;
         return true;
     }
-    if (decoder->error->code != CAIRN_OK)
-        return false;
     const crn_ref ref = crn_decoder_take_ref(decoder);
     return decoder->error->code == CAIRN_OK && crn_decode_pointer(decoder, node, ref, to, frame);
 }
@@ -243,7 +232,7 @@ static const uint8_t *take_parts(crn_decoder *decoder, const uint8_t *at, const 
         if (CRN_UNLIKELY(at > last_start))
             return NULL;
         at = CRN_LIKELY(numbers >> crn_lowest_bit(left) & 1) ? take_number_leaf(at, part, to)
-                                                       : take_other_part(decoder, at, part, to);
+                                                             : take_other_part(decoder, at, part, to);
     }
     return at;
 }
@@ -291,38 +280,6 @@ static const uint8_t *take_ref_list(crn_decoder *decoder, const uint8_t *at, con
     return at;
 }
 
-/* As with a list, each element is handed over by itself. */
-static const uint8_t *take_pointer_vector(crn_decoder *decoder, const uint8_t *at, const crn_node *node,
-                                          uint8_t *to, crn_frame *up) {
-    uint64_t head;
-    at = take_short_varint(at, &head);
-    const uint64_t count = head - CRN_LIST_FIRST_COUNT;
-    if (count > (size_t)(decoder->reader.end - at) || count > INT32_MAX || decoder->collect)
-        return NULL;
-    crn_view view = {.node = node, .count = (size_t)count, .stride = node->element->size};
-    if (!crn_make_contained(&decoder->lasting, &view, to, up))
-        return (void)crn_fail_in_frame(decoder->context, up, decoder->error), NULL;
-    decoder->reader.at = at;
-    for (crn_frame frame = crn_sequence_frame(up, node, 0); frame.index < view.count; frame.index++)
-        if (!crn_decode_reference(decoder, node->element, view.first + frame.index * view.stride, &frame))
-            return NULL;
-    return decoder->reader.at;
-}
-
-static CRN_NOINLINE const uint8_t *take_managed_member(crn_decoder *decoder, const uint8_t *at,
-                                                       const crn_leaf *leaf, crn_frame *frame) {
-    uint8_t *to = crn_writable(frame->scope.owner) + leaf->offset;
-    if (leaf->kind == CRN_LEAF_SMART_POINTER)
-        return take_smart_pointer(decoder, at, leaf->node, to, frame);
-    if (leaf->kind == CRN_LEAF_POINTER_VECTOR)
-        return take_pointer_vector(decoder, at, leaf->node, to, frame);
-    crn_span text = {NULL, 0};
-    at = decoder->collect ? NULL : take_plain_string(decoder, at, &text);
-    if (!at || crn_assign_text(&decoder->lasting, leaf->node, to, text))
-        return at;
-    return crn_bad_value(decoder, NULL, frame) ? at : NULL;
-}
-
 CRN_INLINE const uint8_t *take_owner_leaf(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf,
                                           crn_frame *frame) {
     if (leaf->kind == CRN_LEAF_OTHER)
@@ -331,7 +288,7 @@ CRN_INLINE const uint8_t *take_owner_leaf(crn_decoder *decoder, const uint8_t *a
     if (leaf->kind == CRN_LEAF_REF_LIST)
         return take_ref_list(decoder, at, leaf->node, frame);
     if (leaf->kind != CRN_LEAF_STRING)
-        return take_managed_member(decoder, at, leaf, frame);
+        return CRN_FEATURE(decoder->context, crn_take_managed_leaf)(decoder, at, leaf, frame);
     crn_span text = {NULL, 0};
     at = crn_is_map_key(frame) ? NULL : take_plain_string(decoder, at, &text);
     return at && make_owned_string(decoder, leaf, text, crn_writable(frame->scope.owner)) ? at : NULL;

@@ -14,6 +14,12 @@ uint64_t crn_decode_leaves(crn_decoder *decoder, const crn_leaf_group *group, ui
 bool crn_inherit_owned(crn_decoder *decoder, const crn_struct_plan *plan, const uint8_t *mask,
                        crn_frame *frame);
 
+/* The object that a reference with this head is the whole of, or CRN_NONE. */
+CRN_INLINE uint32_t crn_index_of_head(const crn_decoder *decoder, uint64_t head) {
+    return head & ~((uint64_t)UINT32_MAX << 1) ? CRN_NONE
+                                               : crn_package_index(decoder->package, (uint32_t)(head >> 1));
+}
+
 /* A ref or a weak pointer, in any case. */
 bool crn_decode_reference(crn_decoder *decoder, const crn_node *node, uint8_t *to, crn_frame *frame);
 

@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "package/live/decode_leaves.h"
 #include "package/live/smart_pointers.h"
 #include "package/live/stale.h"
 #include "reflect/memory/make_managed.h"
@@ -21,7 +22,7 @@ CRN_INLINE size_t offset_of_target(const crn_decoder *decoder, const crn_node *n
 }
 
 CRN_INLINE bool own_first(crn_decoder *decoder, const crn_node *node, uint32_t index, uint8_t *to,
-                      size_t offset) {
+                          size_t offset) {
     if (node->pointer->lend && !decoder->first_owners) {
         const size_t count = decoder->package->object_count;
         if (!crn_allocations_spend(&decoder->passing, (uint64_t)count * sizeof(crn_first_owner)))
@@ -60,7 +61,7 @@ CRN_INLINE bool point_at_object(crn_decoder *decoder, const crn_node *node, uint
                                          : own_first(decoder, node, index, to, offset);
 }
 
-bool crn_point_at_object(crn_decoder *decoder, const crn_node *node, uint32_t index, uint8_t *to) {
+static bool point_now_or_later(crn_decoder *decoder, const crn_node *node, uint32_t index, uint8_t *to) {
     if (node->kind == CRN_REF || decoder->slots[index].address)
         return point_at_object(decoder, node, index, to);
     const crn_ref ref = {CRN_REF_LOCAL, decoder->package->objects[index].serial, {NULL, 0}};
@@ -83,7 +84,7 @@ bool crn_decode_smart_pointer(crn_decoder *decoder, const crn_node *node, crn_re
         return crn_lose_target(decoder, node, index, frame);
     if (ref.text.data && decoder->slots[index].type == node->target)
         return crn_fail(decoder->error, CAIRN_ERROR_POINTER, "it cannot refer to a part of an object");
-    return crn_point_at_object(decoder, node, index, to);
+    return point_now_or_later(decoder, node, index, to);
 }
 
 bool crn_join_watchers(crn_decoder *decoder) {
@@ -91,11 +92,70 @@ bool crn_join_watchers(crn_decoder *decoder) {
         const crn_fixup *watcher = &CRN_ITEMS(&decoder->watchers, crn_fixup)[i];
         const uint32_t index = crn_package_index(decoder->package, watcher->ref.target);
         decoder->object = watcher->object;
-        if (decoder->slots[index].address ? crn_point_at_object(decoder, watcher->node, index, watcher->slot)
+        if (decoder->slots[index].address ? point_now_or_later(decoder, watcher->node, index, watcher->slot)
                                           : crn_lose_target(decoder, watcher->node, index, NULL))
             continue;
         crn_error_prepend_path(decoder->error, ".%s", watcher->node->member->options.name);
         return false;
     }
     return true;
+}
+
+/* The object of a known type that the reader is at, as a whole; or CRN_NONE, with the reader where it was. */
+CRN_INLINE uint32_t take_known_object(crn_decoder *decoder) {
+    crn_reader ahead = decoder->reader;
+    const uint32_t index = crn_index_of_head(decoder, crn_take_varint(&ahead));
+    if (index == CRN_NONE || !decoder->slots[index].type)
+        return CRN_NONE;
+    decoder->reader.at = ahead.at;
+    return index;
+}
+
+static bool take_smart_pointer(crn_decoder *decoder, const crn_node *node, uint8_t *to, crn_frame *frame) {
+    const uint32_t index = take_known_object(decoder);
+    if (index == CRN_NONE)
+        return crn_decode_reference(decoder, node, to, frame);
+    node->pointer->reset(to);
+    return point_now_or_later(decoder, node, index, to) || crn_bad_value(decoder, NULL, frame);
+}
+
+static bool take_pointer_vector(crn_decoder *decoder, const crn_node *node, uint8_t *to, crn_frame *up) {
+    const uint64_t count = crn_take_varint(&decoder->reader) - CRN_LIST_FIRST_COUNT;
+    if (count > crn_left(&decoder->reader) || count > INT32_MAX)
+        return false;
+    const crn_node *element = node->element;
+    crn_view view = {.node = node, .count = (size_t)count, .stride = element->size};
+    if (!crn_make_contained(&decoder->lasting, &view, to, up))
+        return crn_fail_in_frame(decoder->context, up, decoder->error);
+    for (crn_frame frame = crn_sequence_frame(up, node, 0); frame.index < view.count; frame.index++) {
+        uint8_t *item = view.first + frame.index * view.stride;
+        if (!(element->pointer ? take_smart_pointer(decoder, element, item, &frame)
+                               : crn_decode_reference(decoder, element, item, &frame)))
+            return false;
+    }
+    return true;
+}
+
+static bool take_managed_text(crn_decoder *decoder, const crn_node *node, uint8_t *to,
+                              const crn_frame *frame) {
+    const crn_span text = crn_take_string(&decoder->reader);
+    return text.data &&
+           (crn_assign_text(&decoder->lasting, node, to, text) || crn_bad_value(decoder, NULL, frame));
+}
+
+const uint8_t *crn_take_managed_leaf(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf,
+                                     crn_frame *frame) {
+    /* Such a load may stop with no error set, which would look like handing over. */
+    if (decoder->collect || decoder->reader.failed)
+        return NULL;
+    uint8_t *to = crn_writable(frame->scope.owner) + leaf->offset;
+    decoder->reader.at = at;
+    bool is_taken;
+    if (leaf->kind == CRN_LEAF_SMART_POINTER)
+        is_taken = take_smart_pointer(decoder, leaf->node, to, frame);
+    else if (leaf->kind == CRN_LEAF_MANAGED_TEXT)
+        is_taken = take_managed_text(decoder, leaf->node, to, frame);
+    else
+        is_taken = take_pointer_vector(decoder, leaf->node, to, frame);
+    return is_taken ? decoder->reader.at : NULL;
 }

@@ -3,7 +3,9 @@
 #ifndef CRN_LIVE_ENCODE_LEAVES_H
 #define CRN_LIVE_ENCODE_LEAVES_H
 
+#include "base/error.h"
 #include "package/live/encode.h"
+#include "reflect/types/arms.h"
 
 /* Sets of one group's members. */
 typedef struct crn_member_sets {
@@ -34,9 +36,63 @@ CRN_INLINE void crn_store_mask(uint8_t *mask, const crn_leaf_group *group, uint6
         mask[i] = (uint8_t)(written >> 8 * i);
 }
 
+/* Leaves only the arms that are in use among `existing`, and makes the new ones pending. */
+CRN_INLINE void crn_choose_arms(const crn_class *type, uint32_t first, uint64_t existing,
+                                const cairn_scope *scope, const cairn_scope *base, crn_member_sets *members) {
+    const crn_leaf_group *group = &type->leaves.groups[first / CRN_GROUP_SIZE];
+    const uint64_t arms = group->arms & existing;
+    const uint64_t active = crn_active_arms(type, first, arms, scope);
+    members->new_arms = active & ~crn_active_arms(type, first, active & group->tagged_arms, base);
+    members->pending = (members->pending & ~(arms ^ active)) | members->new_arms;
+}
+
+CRN_INLINE bool crn_make_room_for_leaves(const crn_encoder *encoder, const crn_class *type) {
+    return (crn_reserve(encoder->out, type->leaves.room) && !encoder->out->failed) ||
+           crn_fail_memory(encoder->error);
+}
+
 /* Writes pending members of a struct, up to the first that is handed over. The output
  * must have the room that the class's leaves ask for, and has it afterwards unless it has failed. */
 void crn_encode_leaves(crn_encoder *encoder, const crn_class *type, const crn_leaf_group *group,
                        const uint8_t *value, const uint8_t *base, crn_member_sets *members);
+
+/* encode_struct.c: crn_encode_struct in any case; and the first pending member the general way, followed by
+ * the rest. */
+crn_outcome crn_encode_any_struct(crn_encoder *encoder, const crn_class *type, const uint8_t *value,
+                                  const uint8_t *base, crn_frame *up, bool in_cell);
+bool crn_encode_pending(crn_encoder *encoder, const crn_class *type, uint32_t first, bool uses_leaves,
+                        crn_frame *frame, crn_member_sets *members);
+
+/* ---- For the writers of leaves. Each returns where its bytes end, `at` itself for a leaf that equals its
+ * baseline, or NULL to hand the member over. ---- */
+
+/* Offsets count from these, however deep a leaf lies. */
+typedef struct crn_leaf_source {
+    crn_encoder *encoder;
+    const uint8_t *value;
+    const uint8_t *base;
+    bool is_default; /* `base` is the class's defaults */
+} crn_leaf_source;
+
+CRN_INLINE uint8_t *crn_put_small_varint(uint8_t *at, unsigned number) {
+    *at = (uint8_t)(2 * number + 1);
+    return at + 1;
+}
+
+CRN_INLINE uint8_t *crn_put_string_bytes(uint8_t *at, const void *text, size_t size) {
+    at += crn_store_varint(at, (uint64_t)size + 1);
+    return (uint8_t *)memcpy(at, text, size) + size;
+}
+
+/* For a member whose size varies: makes room for it and for all the leaves, which may move `at`. */
+CRN_INLINE uint8_t *crn_make_room_for_member(uint8_t *at, crn_buffer *out, const crn_leaf *leaf,
+                                             size_t size) {
+    out->size = (size_t)(at - out->data);
+    return crn_reserve(out, size + leaf->node->member->owner->leaves.room) ? out->data + out->size : NULL;
+}
+
+/* For a whole object, or an element of the array where the last such pointer led. */
+uint8_t *crn_put_target(uint8_t *at, const crn_encoder *encoder, const uint8_t *target,
+                        const crn_class *type);
 
 #endif

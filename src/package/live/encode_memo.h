@@ -52,7 +52,9 @@ CRN_INLINE uint32_t crn_recall_key(const crn_memo *memo, const crn_names *names,
         return 0;
     const size_t place = crn_place_of_key(address);
     const crn_known_key *known = &keys[place ^ (keys[place].address != address)];
-    return known->address == address && known->names == names && known->turn == memo->known.turn ? known->index : 0;
+    return known->address == address && known->names == names && known->turn == memo->known.turn
+               ? known->index
+               : 0;
 }
 
 #endif

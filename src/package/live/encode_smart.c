@@ -1,4 +1,5 @@
-/* Writes a smart pointer, unless a load could not give it its target back. */
+/* Writes a smart pointer, unless a load could not give it its target back, and the leaves of managed values.
+ */
 #include "base/error.h"
 #include "package/live/smart_pointers.h"
 #include "reflect/types/managed.h"
@@ -40,4 +41,73 @@ crn_outcome crn_encode_smart_pointer(crn_encoder *encoder, const crn_node *node,
         return crn_encode_failed(encoder, frame);
     crn_encode_ref(encoder, ref, node->target);
     return ref.kind != CRN_REF_NULL || node->pointer->target(base) ? CRN_CHANGED : CRN_SAME;
+}
+
+static uint8_t *put_managed_text(uint8_t *at, const crn_leaf *leaf, const crn_leaf_source *from) {
+    const crn_span text = crn_managed_text(leaf->node, from->value + leaf->offset);
+    if (crn_span_equal(text, crn_managed_text(leaf->node, from->base + leaf->offset)))
+        return at;
+    at = crn_make_room_for_member(at, from->encoder->out, leaf, text.size);
+    return at ? crn_put_string_bytes(at, text.data, text.size) : NULL;
+}
+
+/* For a pointee that is a whole object, and starts with what the pointer is declared to point at. */
+CRN_INLINE uint8_t *put_pointee(uint8_t *at, const crn_walk *walk, const crn_node *node,
+                                crn_pointee pointee) {
+    const crn_identity *mark = crn_walk_mark(walk, pointee.target);
+    if (!mark || mark->found_as != pointee.type->id || pointee.object != pointee.target ||
+        !crn_is_a(pointee.type, node->target) || crn_is_root_in_place(walk->roots, pointee.object))
+        return NULL;
+    return at + crn_store_varint(at, 2 * (uint64_t)mark->serial);
+}
+
+static uint8_t *put_smart_pointer(uint8_t *at, const crn_leaf *leaf, const crn_leaf_source *from) {
+    const crn_node *node = leaf->node;
+    const crn_pointee pointee = crn_pointee_of(from->encoder->context, node, from->value + leaf->offset);
+    if (pointee.target)
+        return put_pointee(at, from->encoder->walk, node, pointee);
+    return node->pointer->target(from->base + leaf->offset) ? crn_put_small_varint(at, 0) : at;
+}
+
+CRN_INLINE uint8_t *put_vector_element(uint8_t *at, const crn_encoder *encoder, const crn_node *node,
+                                       const uint8_t *value) {
+    if (!node->pointer)
+        return crn_load_pointer(value) ? crn_put_target(at, encoder, crn_load_pointer(value), node->target)
+                                       : crn_put_small_varint(at, 0);
+    const crn_pointee pointee = crn_pointee_of(encoder->context, node, value);
+    return pointee.target ? put_pointee(at, encoder->walk, node, pointee) : crn_put_small_varint(at, 0);
+}
+
+static uint8_t *put_pointer_vector(uint8_t *at, const crn_leaf *leaf, const crn_leaf_source *from) {
+    const size_t lookahead = 8;
+    const crn_encoder *encoder = from->encoder;
+    const cairn_container_access *access = leaf->node->container;
+    const crn_node *element = leaf->node->element;
+    const size_t count = access->length(from->value + leaf->offset);
+    if (count > INT32_MAX / CRN_LEAF_ROOM || access->length(from->base + leaf->offset))
+        return NULL;
+    if (!count)
+        return at;
+    at = crn_make_room_for_member(at, encoder->out, leaf, count * CRN_VARINT_ROOM);
+    if (!at)
+        return NULL;
+    at += crn_store_varint(at, CRN_LIST_FIRST_COUNT + (uint64_t)count);
+    const uint8_t *const last_start = at + count * CRN_VARINT_ROOM;
+    const uint8_t *item = access->data(from->value + leaf->offset);
+    for (size_t i = 0; at && i < count; i++, item += element->size) {
+        if (i + lookahead < count && element->kind == CRN_REF)
+            crn_identity_prefetch(encoder->walk->identities,
+                                  element->pointer->target(item + lookahead * element->size));
+        at = at > last_start ? NULL : put_vector_element(at, encoder, element, item);
+    }
+    if (at && encoder->review)
+        encoder->review->sequence_bytes += (uint64_t)count * element->size;
+    return at;
+}
+
+uint8_t *crn_put_managed_leaf(uint8_t *at, const crn_leaf *leaf, const crn_leaf_source *from) {
+    if (leaf->kind == CRN_LEAF_MANAGED_TEXT)
+        return put_managed_text(at, leaf, from);
+    return leaf->kind == CRN_LEAF_SMART_POINTER ? put_smart_pointer(at, leaf, from)
+                                                : put_pointer_vector(at, leaf, from);
 }

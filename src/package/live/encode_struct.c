@@ -1,8 +1,7 @@
-/* A struct: which of its members exist, and its mask. */
+/* Any struct: which of its members exist, and its mask. */
 #include "base/error.h"
 #include "package/live/encode_anchors.h"
 #include "package/live/encode_leaves.h"
-#include "reflect/types/arms.h"
 #include "reflect/types/callbacks.h"
 
 /* An arm that the baseline does not have is always written. So is one that a callback selects, because a load
@@ -59,28 +58,12 @@ static CRN_NOINLINE uint64_t members_that_remain(const crn_encoder *encoder, con
     return remaining;
 }
 
-/* Leaves only the arms that are in use among `existing`, and makes the new ones pending. */
-CRN_INLINE void choose_arms(const crn_class *type, uint32_t first, uint64_t existing,
-                            const cairn_scope *scope, const cairn_scope *base, crn_member_sets *members) {
-    const crn_leaf_group *group = &type->leaves.groups[first / CRN_GROUP_SIZE];
-    const uint64_t arms = group->arms & existing;
-    const uint64_t active = crn_active_arms(type, first, arms, scope);
-    members->new_arms = active & ~crn_active_arms(type, first, active & group->tagged_arms, base);
-    members->pending = (members->pending & ~(arms ^ active)) | members->new_arms;
-}
-
-CRN_INLINE bool make_room_for_leaves(const crn_encoder *encoder, const crn_class *type) {
-    return (crn_reserve(encoder->out, type->leaves.room) && !encoder->out->failed) ||
-           crn_fail_memory(encoder->error);
-}
-
-/* Takes the first pending member the general way, and goes on with the rest. */
-static CRN_NOINLINE bool encode_pending(crn_encoder *encoder, const crn_class *type, uint32_t first,
-                                        bool uses_leaves, crn_frame *frame, crn_member_sets *members) {
+bool crn_encode_pending(crn_encoder *encoder, const crn_class *type, uint32_t first, bool uses_leaves,
+                        crn_frame *frame, crn_member_sets *members) {
     while (members->pending) {
         const unsigned index = crn_lowest_bit(members->pending);
         const crn_outcome outcome = encode_member(encoder, &type->members[first + index], frame);
-        if (outcome == CRN_FAILED || !make_room_for_leaves(encoder, type))
+        if (outcome == CRN_FAILED || !crn_make_room_for_leaves(encoder, type))
             return false;
         members->written |= (uint64_t)(outcome == CRN_CHANGED) << index;
         members->pending &= members->pending - 1;
@@ -91,9 +74,8 @@ static CRN_NOINLINE bool encode_pending(crn_encoder *encoder, const crn_class *t
     return true;
 }
 
-static CRN_NOINLINE crn_outcome encode_any_struct(crn_encoder *encoder, const crn_class *type,
-                                                  const uint8_t *value, const uint8_t *base, crn_frame *up,
-                                                  bool in_cell) {
+crn_outcome crn_encode_any_struct(crn_encoder *encoder, const crn_class *type, const uint8_t *value,
+                                  const uint8_t *base, crn_frame *up, bool in_cell) {
     crn_frame frame = crn_struct_frame(up, value, base);
     const uint32_t limit = encoder->context->host.limits.depth;
     if (frame.depth > limit)
@@ -113,7 +95,7 @@ static CRN_NOINLINE crn_outcome encode_any_struct(crn_encoder *encoder, const cr
     const bool has_gaps = !uses_leaves || gaps.is_vacant || in_cell;
 
     crn_buffer *out = encoder->out;
-    if (!make_room_for_leaves(encoder, type))
+    if (!crn_make_room_for_leaves(encoder, type))
         return CRN_FAILED;
     const size_t start = out->size;
     size_t mask_at = start;
@@ -128,10 +110,10 @@ static CRN_NOINLINE crn_outcome encode_any_struct(crn_encoder *encoder, const cr
         if (uses_leaves)
             members.pending &= crn_unlike_leaves(group, value, base, base == type->defaults);
         if (group->arms)
-            choose_arms(type, first, existing, &frame.scope, &frame.base, &members);
+            crn_choose_arms(type, first, existing, &frame.scope, &frame.base, &members);
         if (uses_leaves)
             crn_encode_leaves(encoder, type, group, value, base, &members);
-        if (!encode_pending(encoder, type, first, uses_leaves, &frame, &members))
+        if (!crn_encode_pending(encoder, type, first, uses_leaves, &frame, &members))
             return CRN_FAILED;
         crn_store_mask(out->data + mask_at, group, members.written);
         mask_at += group->mask_size;
@@ -143,38 +125,4 @@ static CRN_NOINLINE crn_outcome encode_any_struct(crn_encoder *encoder, const cr
         walk && (encoder->inherits || encoder->has_instanced) && base != type->defaults;
     const bool needs_anchors = type->has_dependents && !in_cell && may_be_edited;
     return !needs_anchors || crn_anchor_struct(encoder, type, start, &frame) ? CRN_CHANGED : CRN_FAILED;
-}
-
-/* Whether it has one group, with every member or tagged arm there, and nothing to do before or after. */
-CRN_INLINE bool is_usual_struct(const crn_encoder *encoder, const crn_class *type, const uint8_t *value,
-                                const crn_frame *up) {
-    if (!type->leaves.is_one_pass || !encoder->walk || encoder->walk->visitor.left_out)
-        return false;
-    if (encoder->pins_are_fixed || (type->has_dependents && (encoder->inherits || encoder->has_instanced)))
-        return false;
-    return (up ? up->depth : 0) + type->leaves.depth < encoder->context->host.limits.depth &&
-           !crn_is_vacant(type, value);
-}
-
-crn_outcome crn_encode_struct(crn_encoder *encoder, const crn_class *type, const uint8_t *value,
-                              const uint8_t *base, crn_frame *up, bool in_cell) {
-    if (in_cell || !is_usual_struct(encoder, type, value, up))
-        return encode_any_struct(encoder, type, value, base, up, in_cell);
-    const crn_leaf_group *group = type->leaves.groups;
-    crn_buffer *out = encoder->out;
-    if (!make_room_for_leaves(encoder, type))
-        return CRN_FAILED;
-    const size_t start = out->size;
-    out->size += group->mask_size;
-    crn_member_sets members = {crn_unlike_leaves(group, value, base, base == type->defaults), 0, 0};
-    if (group->arms)
-        choose_arms(type, 0, group->all, &(cairn_scope){value, NULL}, &(cairn_scope){base, NULL}, &members);
-    crn_encode_leaves(encoder, type, group, value, base, &members);
-    if (members.pending) {
-        crn_frame frame = crn_struct_frame(up, value, base);
-        if (!encode_pending(encoder, type, 0, true, &frame, &members))
-            return CRN_FAILED;
-    }
-    crn_store_mask(out->data + start, group, members.written);
-    return members.written ? CRN_CHANGED : CRN_SAME;
 }

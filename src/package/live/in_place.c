@@ -23,6 +23,8 @@ bool crn_load_in_place(crn_load *load, uint32_t index, uint8_t *address, const c
     if (!saved || !crn_map_put(&load->claimed, (uintptr_t)address, (uintptr_t)saved))
         return crn_fail_memory(decoder->error);
     slot->address = address;
+    if (index >= load->claimed_end)
+        load->claimed_end = index + 1;
     if (decoder->trailing_counts && !load->request->mount_as)
         decoder->trailing_counts[index] = 0;
     return true;

@@ -53,7 +53,7 @@ static const crn_datum *archetype_of(crn_load *load, uint32_t index) {
     return NULL;
 }
 
-CRN_INLINE bool read_record(crn_load *load, uint32_t index) {
+static bool read_any_record(crn_load *load, uint32_t index) {
     crn_decoder *decoder = &load->decoder;
     const crn_struct_plan *plan = decoder->plan->objects[load->package.objects[index].type];
     uint8_t *object = decoder->slots[index].address;
@@ -62,7 +62,8 @@ CRN_INLINE bool read_record(crn_load *load, uint32_t index) {
     const crn_datum *archetype = load->package.extras ? archetype_of(load, index) : NULL;
     if (decoder->error->code != CAIRN_OK && !crn_bad_value(decoder, NULL, NULL))
         return false;
-    const size_t saved = load->claimed.count ? crn_map_get(&load->claimed, (uintptr_t)object) : CRN_ABSENT;
+    const size_t saved =
+        index < load->claimed_end ? crn_map_get(&load->claimed, (uintptr_t)object) : CRN_ABSENT;
     decoder->in_place = saved != CRN_ABSENT;
     decoder->patches = decoder->in_place && load->request->options->mode == CAIRN_LOAD_PATCH;
     decoder->inherits = decoder->patches || archetype;
@@ -77,6 +78,18 @@ CRN_INLINE bool read_record(crn_load *load, uint32_t index) {
     else
         crn_copy_described(&plan->live->self, object, base);
     return crn_decode_struct(decoder, plan, object, base, NULL, true, NULL) &&
+           (!decoder->reader.failed || crn_malformed(decoder, NULL));
+}
+
+/* For a new object with no archetype, in a file that has the game's own defaults. */
+CRN_INLINE bool read_plain_record(crn_load *load, uint32_t index) {
+    crn_decoder *decoder = &load->decoder;
+    const crn_struct_plan *plan = decoder->plan->objects[load->package.objects[index].type];
+    uint8_t *object = decoder->slots[index].address;
+    decoder->object = decoder->lasting.object = index;
+    decoder->in_place = decoder->patches = decoder->inherits = false;
+    crn_start_object(plan->live, object, plan->live->defaults);
+    return crn_decode_struct(decoder, plan, object, plan->live->defaults, NULL, true, NULL) &&
            (!decoder->reader.failed || crn_malformed(decoder, NULL));
 }
 
@@ -95,12 +108,19 @@ static bool read_records(crn_load *load) {
     crn_decoder *decoder = &load->decoder;
     const uint32_t count = load->package.object_count;
     const uint32_t lookahead = 8;
+    const bool is_plain = decoder->plan->identical && !load->package.extras && !decoder->trailing_counts;
+    const uint32_t first_plain = is_plain && !decoder->collect ? load->claimed_end : count;
     decoder->reader = crn_reader_of(load->package.records);
     for (uint32_t index = 0; index < count; index++) {
         decoder->reached = index + 1;
         if (index + lookahead < count)
             CRN_PREFETCH(decoder->slots[index + lookahead].address);
-        if (!(decoder->slots[index].address ? read_record(load, index) : pass_record(load, index)))
+        bool is_read;
+        if (!decoder->slots[index].address)
+            is_read = pass_record(load, index);
+        else
+            is_read = index < first_plain ? read_any_record(load, index) : read_plain_record(load, index);
+        if (!is_read)
             return false;
     }
     if (crn_left(&decoder->reader))
@@ -108,7 +128,7 @@ static bool read_records(crn_load *load) {
     for (size_t i = 0; i < CRN_LENGTH(&decoder->late, uint32_t); i++) {
         const uint32_t index = CRN_ITEMS(&decoder->late, uint32_t)[i];
         decoder->reader.at = load->package.records.data + load->record_offsets[index];
-        if (!read_record(load, index))
+        if (!read_any_record(load, index))
             return false;
     }
     decoder->patches = false;

@@ -40,6 +40,7 @@ typedef struct crn_load {
     crn_blob *kept;         /* a copy of them, if they have unknown data to keep */
     crn_buffer slots;       /* behind the decoder's */
     crn_map claimed;        /* from an object that is loaded in place to its saved bytes */
+    uint32_t claimed_end;   /* no object from this one on is */
     crn_buffer defaulted;   /* crn_slot: roots that the file lacks */
     uint32_t *root_in_file; /* for each of the game's roots, or CRN_NONE */
     uint8_t **root_values;

@@ -6,7 +6,7 @@
 #define CRN_LIVE_SMART_POINTERS_H
 
 #include "package/live/decode.h"
-#include "package/live/encode.h"
+#include "package/live/encode_leaves.h"
 
 /* Such an object was not made for a pointer to own. */
 static inline bool crn_is_root_in_place(const crn_roots *roots, const uint8_t *object) {
@@ -18,11 +18,14 @@ static inline bool crn_is_root_in_place(const crn_roots *roots, const uint8_t *o
 
 crn_outcome crn_encode_smart_pointer(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
                                      const uint8_t *base, const crn_frame *frame);
+/* A managed text, a smart pointer or a vector of pointers, as any leaf is written. The output may move. */
+uint8_t *crn_put_managed_leaf(uint8_t *at, const crn_leaf *leaf, const crn_leaf_source *from);
 
+/* The same, as any leaf is read. `frame` is at its member. */
+const uint8_t *crn_take_managed_leaf(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf,
+                                     crn_frame *frame);
 bool crn_decode_smart_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to,
                               const crn_frame *frame);
-/* The same for the whole of an object of a known type, and a pointer that is empty. */
-bool crn_point_at_object(crn_decoder *decoder, const crn_node *node, uint32_t index, uint8_t *to);
 /* Sets the weak ones whose targets had not been made when they were read. */
 bool crn_join_watchers(crn_decoder *decoder);
 

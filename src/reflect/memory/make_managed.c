@@ -32,7 +32,8 @@ uint8_t *crn_make_stand_in(crn_allocation_log *allocations, const crn_node *node
 
 CRN_INLINE bool prepare_object(crn_allocation_log *allocations, const crn_class *type) {
     if (!type->self.lifetime || !type->self.lifetime->create)
-        return crn_fail(allocations->error, CAIRN_ERROR_TYPE, "a %s cannot be constructed", type->options.name);
+        return crn_fail(allocations->error, CAIRN_ERROR_TYPE, "a %s cannot be constructed",
+                        type->options.name);
     return prepare_cleanup(allocations, type->size);
 }
 

@@ -55,13 +55,12 @@ CRN_INLINE bool list_once(lister *all, const crn_node *node, const void *block) 
 
 static bool list_blocks_of_run(crn_visitor *visitor, const crn_class *type, const uint8_t *first,
                                size_t *count) {
-    const size_t bytes_ahead = 1024;
     const crn_edge_list blocks = type->edges.blocks;
     const size_t offered = *count;
     const size_t size = type->size;
     for (size_t i = 0; i < offered; i++) {
         const uint8_t *value = first + i * size;
-        CRN_PREFETCH(crn_pointer_of((uintptr_t)value + (offered > 1 ? bytes_ahead : 0)));
+        CRN_PREFETCH(crn_pointer_of((uintptr_t)value + (offered > 1 ? CRN_BYTES_AHEAD : 0)));
         if (crn_is_vacant(type, value))
             continue;
         for (const crn_edge *edge = blocks.first; edge != blocks.end; edge++) {

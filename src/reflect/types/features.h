@@ -30,8 +30,8 @@ typedef struct crn_features {
     cairn_i_function crn_fault_of_managed, crn_check_subclasses, crn_name_alternatives,
         crn_construct_defaults, crn_construct_blank, crn_contents_of, crn_make_managed_object,
         crn_make_owned_object, crn_make_contained, crn_insert_staged, crn_encode_smart_pointer,
-        crn_decode_smart_pointer, crn_join_watchers, crn_set_parts_aside, crn_plan_old_parts,
-        crn_destroy_parts;
+        crn_decode_smart_pointer, crn_put_managed_leaf, crn_take_managed_leaf, crn_join_watchers,
+        crn_set_parts_aside, crn_plan_old_parts, crn_destroy_parts;
     /* Migrations. */
     cairn_i_function crn_redirect_moved;
     /* Data files. */

@@ -34,7 +34,7 @@ typedef enum crn_leaf_kind {
     CRN_LEAF_MANAGED_TEXT,
     CRN_LEAF_SMART_POINTER,
     CRN_LEAF_POINTER_VECTOR, /* a managed array of any length, of smart or plain pointers to structs */
-    CRN_LEAF_INERT,    /* for the general code, unless its bytes are those of its baseline */
+    CRN_LEAF_INERT,          /* for the general code, unless its bytes are those of its baseline */
     CRN_LEAF_OTHER
 } crn_leaf_kind;
 
@@ -64,7 +64,7 @@ typedef struct crn_leaf {
 typedef struct crn_leaf_group {
     const crn_leaf *leaves;
     uint32_t count;
-    uint32_t compared; /* none from here on has a window */
+    uint32_t compared;  /* none from here on has a window */
     uint32_t mask_size; /* the bytes that the group has of its struct's mask */
     uint64_t mask_bits; /* a set of all the bits in those */
     uint64_t all;

@@ -158,11 +158,10 @@ CRN_INLINE bool follow_edges(crn_walk *walk, const crn_class *type, const uint8_
 
 /* Most cells of a grid have no refs. Returns the first from `index` on that may have one. */
 CRN_INLINE size_t skip_null_edges(const crn_class *type, const uint8_t *first, size_t index, size_t count) {
-    const size_t bytes_ahead = 1024;
     const size_t size = type->size;
     for (const uint8_t *value = first + index * size; index < count; index++, value += size) {
         uintptr_t any = 0;
-        CRN_PREFETCH(crn_pointer_of((uintptr_t)value + bytes_ahead));
+        CRN_PREFETCH(crn_pointer_of((uintptr_t)value + CRN_BYTES_AHEAD));
         for (const crn_edge *edge = type->edges.refs.first; edge != type->edges.refs.end; edge++)
             any |= edge->managed || edge->length ? 1 : (uintptr_t)crn_load_pointer(value + edge->offset);
         if (any)
