@@ -21,5 +21,5 @@ export default typescript.config(
         },
     },
     // A test has code for Node and code for the page side by side.
-    { files: ["tests/web/**/*.js"], rules: { "no-undef": "off" } },
+    { files: ["tests/web/**/*.js", "bench/*.js"], rules: { "no-undef": "off" } },
 );
