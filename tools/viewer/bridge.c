@@ -1,5 +1,5 @@
-/* The calls that page/library.ts makes. Each passes its arguments to <cairn/document.h>, and what comes back to
- * the page as records. A failure is a record in the list "errors". */
+/* The calls that page/library.ts makes. Each passes its arguments to <cairn/document.h>, and what comes back
+ * to the page as records. A failure is a record in the list "errors". */
 #include <cairn/document.h>
 #include <emscripten.h>
 #include <stdlib.h>
@@ -92,7 +92,8 @@ EMSCRIPTEN_KEEPALIVE void viewer_open(const uint8_t *bytes, size_t size, const u
     if (!save)
         (void)cairn_refuse(&error, "out of memory");
     else if (context())
-        save->image = cairn_image_read_memory(context(), bytes, size, &(cairn_load_options){.key = key}, &error);
+        save->image =
+            cairn_image_read_memory(context(), bytes, size, &(cairn_load_options){.key = key}, &error);
     if (save && save->image)
         save->listing = cairn_listing_create(save->image, &error);
     if (succeeded(save && save->listing))
@@ -193,9 +194,10 @@ static bool write_as_read(const cairn_image *image, const uint8_t *key, cairn_bu
 }
 
 EMSCRIPTEN_KEEPALIVE void viewer_salvage(const uint8_t *bytes, size_t size, const uint8_t *key) {
-    cairn_image *image = context() ? cairn_image_salvage(context(), bytes, size, &(cairn_load_options){.key = key},
-                                                         &(cairn_document_options){.report = put_finding}, &error)
-                                   : NULL;
+    cairn_image *image = context()
+                             ? cairn_image_salvage(context(), bytes, size, &(cairn_load_options){.key = key},
+                                                   &(cairn_document_options){.report = put_finding}, &error)
+                             : NULL;
     cairn_buffer salvaged;
     if (succeeded(image && write_as_read(image, key, &salvaged)))
         put_buffer(&salvaged);

@@ -1,4 +1,5 @@
-/* How the bridge answers the page: with records, each a JavaScript object that is built a member at a time. */
+/* How the bridge answers the page: with records, each a JavaScript object that is built a member at a time.
+ */
 #ifndef VIEWER_RECORDS_H
 #define VIEWER_RECORDS_H
 
