@@ -15,7 +15,8 @@ Test(decisions, each_unknown_is_listed_with_its_place_and_nothing_is_written) {
                   "    struct { int x; } at; int at_x;\n"
                   "    int count, steps[];\n"
                   "} Game;\n");
-    const char *said = expect(1, "7 decisions to make, about 9 members", DESCRIBE);
+    const char *said =
+        expect(1, "7 decisions to make, about 9 members, and 1 more that may follow", DESCRIBE);
     assert_has(said, "game.h:4: Game.pack: `struct item *`: what does it point at?");
     assert_has(said, "game.h:5: Game.name: `char[]`: is it text?");
     assert_has(said, "game.h:6: Game.as.weight: when does the union hold this?");
@@ -80,7 +81,7 @@ Test(decisions, a_rule_for_text_leaves_a_char_of_another_name_open) {
         "typedef char coord;\n"
         "typedef struct Game { char name[8], *note; boolean seen[4], *feats; coord at[2]; } Game;\n");
     put("decisions.c", "CAIRN_EVERY(char[], CAIRN_OF_VALUE) CAIRN_EVERY(char *, CAIRN_OF_VALUE)\n");
-    const char *said = expect(1, "3 decisions to make, about 3 members", DESCRIBE_DECIDED);
+    const char *said = expect(1, "3 decisions to make, about 3 members.", DESCRIBE_DECIDED);
     assert_has(said, "Game.feats: `boolean *`");
     assert_has(said, "Game.at: `coord[]`");
     expect(0, "",

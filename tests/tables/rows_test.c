@@ -304,3 +304,36 @@ Test(rows, an_enum_gives_its_table_keys_and_former_keys) {
         cr_assert_arr_eq(new_baits, ((Wear[]){{0}, {0}, {3}, {1}, {2}}), sizeof new_baits);
     }
 }
+
+CAIRN_FLAGS_TYPE(Knots)
+    CAIRN_NAME(FLY)
+CAIRN_END
+
+CAIRN_PARALLEL_TABLE(beside_enum, Wear, old_baits, Lure)
+CAIRN_ENUM_TABLE(by_table, Wear, old_baits, BAITS, fish)
+CAIRN_ENUM_TABLE(by_flags, Wear, old_baits, BAITS, Knots)
+
+typedef Rod RodBesideEnum;
+typedef Rod RodByTable;
+typedef Rod RodByFlags;
+
+CAIRN_TYPE(RodBesideEnum)
+    CAIRN_KEY(bait, beside_enum)
+CAIRN_END
+
+CAIRN_TYPE(RodByTable)
+    CAIRN_KEY(bait, by_table)
+CAIRN_END
+
+CAIRN_TYPE(RodByFlags)
+    CAIRN_KEY(bait, by_flags)
+CAIRN_END
+
+Test(rows, keys_from_the_wrong_source_are_refused_with_the_macro_to_write) {
+    ASSERT_FAILS(cairn_register(context, CAIRN_TYPE_OF(RodBesideEnum), &error), CAIRN_ERROR_DESCRIPTION,
+                 "beside_enum takes its keys from Lure, which is an enum. Write CAIRN_ENUM_TABLE");
+    ASSERT_FAILS(cairn_register(context, CAIRN_TYPE_OF(RodByTable), &error), CAIRN_ERROR_DESCRIPTION,
+                 "fish, which is a table. Write CAIRN_PARALLEL_TABLE");
+    ASSERT_FAILS(cairn_register(context, CAIRN_TYPE_OF(RodByFlags), &error), CAIRN_ERROR_DESCRIPTION,
+                 "Knots, which is neither a table nor a plain enum");
+}

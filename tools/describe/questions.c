@@ -425,8 +425,10 @@ void print_questions(const Job *job) {
     }
     const char *where = job->options.decisions ? short_path(job->options.decisions)
                                                : "a C file, and name that with --decisions";
+    const ptrdiff_t ahead = arrlen(job->questions) - count;
+    const char *more = ahead ? format(", and %td more that may follow", ahead) : "";
     (void)fprintf(stderr,
-                  "cairn-describe: %td decision%s to make, about %td member%s. Paste the lines into %s.\n"
+                  "cairn-describe: %td decision%s to make, about %td member%s%s. Paste the lines into %s.\n"
                   "A plain word in capitals, such as COUNT, is for you to replace. Nothing was written.\n",
-                  count, count == 1 ? "" : "s", members, members == 1 ? "" : "s", where);
+                  count, count == 1 ? "" : "s", members, members == 1 ? "" : "s", more, where);
 }

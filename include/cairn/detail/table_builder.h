@@ -14,9 +14,9 @@ typedef enum cairn_i_indexed {
 CAIRN_API void cairn_i_use_generated_tables(cairn_builder *builder);
 CAIRN_API void cairn_i_use_nameless_tables(cairn_builder *builder);
 CAIRN_API void cairn_i_table_options(cairn_builder *builder, const cairn_table_options *options);
-/* A table whose keys are those of `leader`, a table or an enum, or its positions if that is NULL. */
+/* A table whose keys are those of `leader`, which must be of that kind, or its positions if that is NULL. */
 CAIRN_API void cairn_i_rows(cairn_builder *builder, const void *(*rows)(size_t *count), size_t row_size,
-                            void (*leader)(cairn_builder *builder));
+                            void (*leader)(cairn_builder *builder), cairn_i_names_kind leader_kind);
 CAIRN_API const char *cairn_i_format_key(char *scratch, const char *format, ...) CAIRN_I_PRINTF(2, 3);
 /* These two are about the node that is added next. */
 CAIRN_API void cairn_i_indexed_by(cairn_builder *builder, void (*names)(cairn_builder *builder),
@@ -78,21 +78,21 @@ CAIRN_END_C
     CAIRN_I_KEY_FUNCTION(name, T, key) \
     CAIRN_I_CUSTOM_TABLE(name, T, cairn_next_of_##name, cairn_key_of_##name, __VA_ARGS__)
 
-#define CAIRN_I_KEYLESS_TABLE(name, T, rows, count, leader) \
+#define CAIRN_I_KEYLESS_TABLE(name, T, rows, count, leader, leader_kind) \
     static const void *cairn_rows_of_##name(size_t *cairn_count) { \
         *cairn_count = (size_t)(count); \
         return CAIRN_I_FIRST_ROW(T, rows); \
     } \
     CAIRN_I_OPEN_TABLE(name, T) \
-        CAIRN_I_USE(nameless_tables) cairn_i_rows(cairn_b, cairn_rows_of_##name, sizeof(T), leader); \
+        CAIRN_I_USE(nameless_tables) cairn_i_rows(cairn_b, cairn_rows_of_##name, sizeof(T), leader, leader_kind); \
     CAIRN_I_END
-/* An enum has no such typedef. It cannot lead without a count, since its last name may be one past the rows. */
 #define CAIRN_I_PARALLEL_TABLE(name, T, rows, leader) \
-    CAIRN_I_KEYLESS_TABLE(name, T, rows, 0 * sizeof(cairn_pointer_of_##leader), cairn_names_of_##leader)
+    CAIRN_I_KEYLESS_TABLE(name, T, rows, 0, cairn_names_of_##leader, CAIRN_I_TABLE_NAMES)
 #define CAIRN_I_ENUM_TABLE(name, T, rows, count, E) \
     CAIRN_I_QUIET CAIRN_I_NEED(cairn_names_of_##E) CAIRN_I_LOUD \
-    CAIRN_I_KEYLESS_TABLE(name, T, rows, count, cairn_names_of_##E)
-#define CAIRN_I_NAMELESS_TABLE(name, T, rows, count) CAIRN_I_KEYLESS_TABLE(name, T, rows, count, NULL)
+    CAIRN_I_KEYLESS_TABLE(name, T, rows, count, cairn_names_of_##E, CAIRN_I_ENUM_NAMES)
+#define CAIRN_I_NAMELESS_TABLE(name, T, rows, count) \
+    CAIRN_I_KEYLESS_TABLE(name, T, rows, count, NULL, CAIRN_I_TABLE_NAMES)
 
 #define CAIRN_I_ITSELF(x) x
 #define CAIRN_I_INDEXED_BY(function, what, first) \

@@ -34,16 +34,29 @@ void cairn_i_table_options(cairn_builder *builder, const cairn_table_options *op
         kept->renamed = keep_renamings(builder, options->renamed);
 }
 
+/* An enum cannot lead a parallel table, which has no count: its last name may be one past the rows. */
+static const char *advice_for_leader(const crn_names *leader) {
+    if (crn_is_table(leader))
+        return "is a table. Write CAIRN_PARALLEL_TABLE";
+    if (leader->kind == CAIRN_I_ENUM_NAMES)
+        return "is an enum. Write CAIRN_ENUM_TABLE, with the count of the rows";
+    return "is neither a table nor a plain enum";
+}
+
 void cairn_i_rows(cairn_builder *builder, const void *(*rows)(size_t *count), size_t row_size,
-                  void (*leader)(cairn_builder *builder)) {
+                  void (*leader)(cairn_builder *builder), cairn_i_names_kind leader_kind) {
     crn_names *names = builder->names;
     names->table.rows = rows;
     names->table.row_size = row_size;
     crn_names *found = crn_builder_names(builder, leader);
+    if (found && found->kind != leader_kind) {
+        crn_error_set(builder->error, CAIRN_ERROR_DESCRIPTION, "%s takes its keys from %s, which %s",
+                      names->name, found->name, advice_for_leader(found));
+        return;
+    }
     for (const crn_names *each = found; each; each = each->table.leader) {
-        if (each == names || (!crn_is_table(each) && each->kind != CAIRN_I_ENUM_NAMES)) {
-            crn_error_set(builder->error, CAIRN_ERROR_DESCRIPTION,
-                          "%s must run parallel to another table, or to an enum that is not flags",
+        if (each == names) {
+            crn_error_set(builder->error, CAIRN_ERROR_DESCRIPTION, "%s must run parallel to another table",
                           names->name);
             return;
         }
