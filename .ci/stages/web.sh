@@ -12,5 +12,6 @@ git ls-files -z --cached --others --exclude-standard '*.ts' '*.js' '*.css' '*.ht
 native=$PWD/build/default
 [[ -f $native/CMakeCache.txt ]] || quietly cmake --preset default
 quietly cmake --build "$native" --target dungeon cairn_tool
+quietly cmake --build build/web --target web_game
 
 CAIRN_SITE=$folder/site CAIRN_PROGRAMS=$native/bin node --test tests/web/*_test.js

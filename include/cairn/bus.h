@@ -26,6 +26,10 @@ CAIRN_BEGIN_C
 #define CAIRN_TOPIC_SLOT_CHANGED \
     "storage:slot_changed" /* slot; info of the new file, or error if it is gone */
 
+/* From storage, with no request: one for each file that the player chose after cairn_storage_upload. */
+#define CAIRN_TOPIC_UPLOAD_COMPLETE "storage:upload_complete" /* slot, info */
+#define CAIRN_TOPIC_UPLOAD_FAILED "storage:upload_failed"     /* error */
+
 /* From storage during a load, in this order, each followed by ":" and a module's name. All have module, root,
  * slot and info. The first is also sent before a save with `validate_saves`, and by cairn_storage_latest
  * about a file that was edited. */

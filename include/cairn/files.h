@@ -2,7 +2,7 @@
 #ifndef CAIRN_FILES_H
 #define CAIRN_FILES_H
 
-#include <cairn/api.h>
+#include <cairn/error.h>
 
 CAIRN_BEGIN_C
 
@@ -53,6 +53,18 @@ typedef struct cairn_files {
 
 /* The operating system's files: a static table to use or to wrap. Any thread. */
 CAIRN_API const cairn_files *cairn_system_files(void);
+
+typedef enum cairn_commit {
+    CAIRN_COMMIT_DONE,
+    CAIRN_COMMIT_PENDING,
+    CAIRN_COMMIT_FAILED
+} cairn_commit;
+
+/* In a browser, the system's files are in memory, and each that Cairn writes outside /tmp goes to IndexedDB
+ * once the program has returned to the browser. This tells how far the latest such change has come. One that
+ * failed has been taken back, and `error` has the cause. It also gives CAIRN_COMMIT_FAILED while the browser
+ * refuses to store anything. Elsewhere it always gives CAIRN_COMMIT_DONE. Any thread. */
+CAIRN_API cairn_commit cairn_last_commit(cairn_error *error);
 
 CAIRN_END_C
 

@@ -190,7 +190,10 @@ CAIRN_API void cairn_storage_destroy(cairn_storage *storage);
  *
  * These finish all earlier requests, do their work on this thread whether or not the game is marked safe, and
  * send the usual messages. A module that does not answer at once fails the save. From a callback they fail
- * with CAIRN_ERROR_CONFLICT: make a request there. */
+ * with CAIRN_ERROR_CONFLICT: make a request there.
+ *
+ * No call can wait for a browser. There, true means that a save has been handed over, and its message comes
+ * from a later call, once the browser has committed it. If it could not, there is a warning too. */
 
 /* CAIRN_ERROR_NOT_DURABLE is the one failure after which the new file is in place. If the slot has another
  * device's progress that this game never loaded, that is kept as a conflict, with a warning. */
@@ -312,6 +315,23 @@ CAIRN_API bool cairn_storage_delete(cairn_storage *storage, const char *slot, ca
 /* The slot as text with its chunks in rows, whatever its encoding. The caller frees `text`. */
 CAIRN_API bool cairn_storage_dump(cairn_storage *storage, const char *slot, cairn_buffer *text,
                                   cairn_error *error);
+
+/* ---- Saves from and to elsewhere ---- */
+
+/* Checks the save at `path`, and writes it to a slot as the newest save. What the slot had is kept as a
+ * backup or a conflict. If `slot` is NULL, it makes a new one that is named after the file. It does not touch
+ * the game. The caller frees the result. */
+CAIRN_API cairn_slot *cairn_storage_import(cairn_storage *storage, const char *path, const char *slot,
+                                           cairn_error *error);
+
+/* Outside a browser's page, these two fail with CAIRN_ERROR_UNSUPPORTED. Call them just after a click or a
+ * key, or the browser may ignore them.
+ *
+ * Downloads a listed file, such as a slot or a backup, as NAME.cairn. */
+CAIRN_API bool cairn_storage_download(cairn_storage *storage, const cairn_slot *file, cairn_error *error);
+/* Opens the browser's dialog for choosing files. cairn_storage_update imports each into a new slot, and sends
+ * CAIRN_TOPIC_UPLOAD_COMPLETE or CAIRN_TOPIC_UPLOAD_FAILED. If the player cancels, nothing is sent. */
+CAIRN_API bool cairn_storage_upload(cairn_storage *storage, cairn_error *error);
 
 /* ---- Settings ---- */
 

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "base/browser.h"
 #include "base/error.h"
 #include "base/remarks.h"
 #include "base/system.h"
@@ -23,8 +24,9 @@ static cairn_code code_of_problem(int number) {
 }
 
 bool crn_file_fail(cairn_error *error, const char *path, const char *action, int number) {
-    crn_error_set(error, code_of_problem(number), "cannot %s: %s%s", action, strerror(number),
-                  is_passing_problem(number) ? CRN_REMARK_PASSING : "");
+    if (number != CRN_STORE_REFUSED || crn_store_check(error))
+        crn_error_set(error, code_of_problem(number), "cannot %s: %s%s", action, strerror(number),
+                      is_passing_problem(number) ? CRN_REMARK_PASSING : "");
     crn_error_in_file(error, path);
     return false;
 }

@@ -13,6 +13,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/browser.h"
 #include "base/compiler.h"
 #include "base/system.h"
 
@@ -110,12 +111,12 @@ static int unix_rename(void *user, const char *from, const char *to) {
     struct stat replaced;
     if (stat(to, &replaced) == 0 && S_ISREG(replaced.st_mode))
         (void)chmod(from, replaced.st_mode & 0777);
-    return result_of(rename(from, to));
+    return crn_store_attach() ? crn_store_move(from, to) : result_of(rename(from, to));
 }
 
 static int unix_remove(void *user, const char *path) {
     (void)user;
-    return result_of(unlink(path));
+    return crn_store_attach() ? crn_store_move(path, NULL) : result_of(unlink(path));
 }
 
 static int unix_sync_directory(void *user, const char *path) {
@@ -275,6 +276,7 @@ const cairn_files *cairn_system_files(void) {
         .copy_permissions = unix_copy_permissions,
         .rename_through_link = unix_rename_through_link,
     };
+    (void)crn_store_attach();
     return &files;
 }
 

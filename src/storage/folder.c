@@ -232,8 +232,12 @@ bool crn_folder_open(crn_folder *folder, const crn_settings *settings, crn_folde
     /* Some systems refuse to make a folder that is there, so this counts only if the listing fails too. */
     const int making_problem =
         use == CRN_FOLDER_SAVE ? crn_make_folders(&settings->host, path, strlen(path)) : 0;
-    if (use != CRN_FOLDER_READ && !take_lock(folder, error))
-        return false;
+    if (use != CRN_FOLDER_READ) {
+        if (!take_lock(folder, error))
+            return false;
+        crn_store_hold();
+        folder->holds_store = true;
+    }
     const int problem = list_files(folder, use != CRN_FOLDER_READ);
     if (problem && making_problem)
         return crn_file_fail(error, path, "make the folder", making_problem);
@@ -243,6 +247,8 @@ bool crn_folder_open(crn_folder *folder, const crn_settings *settings, crn_folde
 }
 
 void crn_folder_close(crn_folder *folder) {
+    if (folder->holds_store)
+        folder->ticket = crn_store_release();
     if (folder->is_locked)
         crn_folder_unlock(&folder->lock);
     crn_buffer_free(&folder->files);

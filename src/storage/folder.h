@@ -12,6 +12,7 @@
 #ifndef CRN_STORAGE_FOLDER_H
 #define CRN_STORAGE_FOLDER_H
 
+#include "base/browser.h"
 #include "base/buffer.h"
 #include "base/system.h"
 #include "storage/ancestry.h"
@@ -53,6 +54,8 @@ typedef struct crn_folder {
     crn_buffer files;       /* each crn_slot_file that was there at the opening, by slot */
     crn_folder_lock lock;
     bool is_locked;
+    bool holds_store;
+    crn_ticket ticket; /* once it is closed: of its changes, if a browser has yet to commit them */
 } crn_folder;
 
 typedef enum crn_folder_use {

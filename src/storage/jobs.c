@@ -148,6 +148,7 @@ void crn_write_job(void *argument, crn_worker *worker) {
     if (crn_folder_open(&folder, job->settings, CRN_FOLDER_SAVE, &job->error))
         write_into(job, &folder, worker);
     crn_folder_close(&folder);
+    job->ticket = folder.ticket;
     cairn_image_destroy(job->file.image); /* here, since freeing a large one takes time */
     job->file.image = NULL;
 }

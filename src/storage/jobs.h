@@ -17,6 +17,7 @@ typedef struct crn_job {
     bool is_rewrite;
     bool used_backup;     /* in place of the slot's own file, and `warning` says why */
     bool knows_conflicts; /* of the file that was read first */
+    crn_ticket ticket;    /* of what was written */
     cairn_error error;
     cairn_error warning; /* about tidying up after a save that succeeded */
 } crn_job;

@@ -18,6 +18,30 @@ void crn_send(cairn_storage *storage, const cairn_message *message) {
     cairn_bus_publish(storage->bus, message);
 }
 
+void crn_announce(cairn_storage *storage, const crn_request *request, const cairn_slot *info,
+                  const cairn_error *error) {
+    static const struct {
+        const char *complete, *failed, *verb, *done;
+    } words[] = {
+        [CRN_REQUEST_SAVE] = {CAIRN_TOPIC_SAVE_COMPLETE, CAIRN_TOPIC_SAVE_FAILED, "save", "saved"},
+        [CRN_REQUEST_AUTOSAVE] = {CAIRN_TOPIC_SAVE_COMPLETE, CAIRN_TOPIC_SAVE_FAILED, "save", "saved"},
+        [CRN_REQUEST_LOAD] = {CAIRN_TOPIC_LOAD_COMPLETE, CAIRN_TOPIC_LOAD_FAILED, "load", "loaded"},
+        [CRN_REQUEST_UPLOAD] = {CAIRN_TOPIC_UPLOAD_COMPLETE, CAIRN_TOPIC_UPLOAD_FAILED, "upload",
+                                "uploaded"}};
+    const crn_request_kind kind = request->kind;
+    cairn_message message = crn_message_about(request, info ? words[kind].complete : words[kind].failed);
+    message.slot = info ? info->name : message.slot;
+    message.info = info;
+    message.error = error->code == CAIRN_OK ? NULL : error;
+    storage->callbacks++;
+    if (info)
+        crn_log(storage, "%s %s", words[kind].done, info->path);
+    else
+        crn_log(storage, "could not %s \"%s\": %s", words[kind].verb, message.slot, error->message);
+    crn_send(storage, &message);
+    storage->callbacks--;
+}
+
 /* `message` lacks the module, and its topic the module's name. */
 static void tell_module(cairn_storage *storage, const crn_roster *roster, size_t index,
                         cairn_message message) {

@@ -57,7 +57,7 @@ bool cairn_storage_new_game(cairn_storage *storage, cairn_error *error) {
 
 /* The caller destroys the result. */
 static cairn_context *begin_handover(const cairn_storage *storage, cairn_error *error) {
-    if (!storage->first)
+    if (crn_is_idle(storage))
         return crn_private_context(&storage->settings.host, error);
     crn_error_set(error, CAIRN_ERROR_CONFLICT, "storage is not idle: a save or a load has not finished");
     return NULL;

@@ -15,29 +15,6 @@ typedef enum pace {
     RIGHT_NOW          /* wait for the worker, take the game as safe, and give silent modules no time */
 } pace;
 
-static void announce(cairn_storage *storage, const crn_request *request, const cairn_slot *info,
-                     const cairn_error *error) {
-    const bool is_load = request->kind == CRN_REQUEST_LOAD;
-    const char *complete = is_load ? CAIRN_TOPIC_LOAD_COMPLETE : CAIRN_TOPIC_SAVE_COMPLETE;
-    const char *failed = is_load ? CAIRN_TOPIC_LOAD_FAILED : CAIRN_TOPIC_SAVE_FAILED;
-    cairn_message message = crn_message_about(request, info ? complete : failed);
-    message.slot = info ? info->name : message.slot;
-    message.info = info;
-    message.error = error->code == CAIRN_OK ? NULL : error;
-    storage->callbacks++;
-    if (info)
-        crn_log(storage, "%s %s", is_load ? "loaded" : "saved", info->path);
-    else
-        crn_log(storage, "could not %s \"%s\": %s", is_load ? "load" : "save", message.slot, error->message);
-    crn_send(storage, &message);
-    storage->callbacks--;
-}
-
-static void free_request(cairn_storage *storage, crn_request *request) {
-    crn_roster_free(&request->roster, &storage->settings.host.allocator);
-    crn_release(&storage->settings.host.allocator, request);
-}
-
 /* Sets `error`, which need not be clear, and announces a failure itself. */
 static uint64_t enqueue_request(cairn_storage *storage, crn_request_kind kind, const char *slot, void *data,
                                 cairn_error *error) {
@@ -54,7 +31,7 @@ static uint64_t enqueue_request(cairn_storage *storage, crn_request_kind kind, c
         crn_roster_free(&made.roster, allocator);
         if (storage->callbacks >= DEEPEST_CALLBACKS)
             return 0;
-        announce(storage, &made, NULL, error);
+        crn_announce(storage, &made, NULL, error);
         return made.number;
     }
     *request = made;
@@ -64,7 +41,7 @@ static uint64_t enqueue_request(cairn_storage *storage, crn_request_kind kind, c
 }
 
 /* Ends the first request. Its error goes to `outcome` too, unless that has one already. */
-static void finish(cairn_storage *storage, cairn_error *outcome) {
+static void finish(cairn_storage *storage, pace speed, cairn_error *outcome) {
     crn_request *request = storage->first;
     crn_job job = storage->job;
     const cairn_error error = storage->error.code != CAIRN_OK ? storage->error : job.error;
@@ -86,9 +63,15 @@ static void finish(cairn_storage *storage, cairn_error *outcome) {
     if (is_complete && request->kind == CRN_REQUEST_SAVE && !request->cancellation)
         crn_watch_slot(storage, &job.slot, job.file.info->ancestry);
     const bool used_backup = is_complete && job.used_backup;
-    announce(storage, request, is_complete ? job.file.info : NULL, used_backup ? &job.warning : &error);
+    if (is_complete && job.ticket) {
+        request->has_returned_true = speed == RIGHT_NOW;
+        crn_await_commit(storage, request, &job);
+    } else {
+        crn_announce(storage, request, is_complete ? job.file.info : NULL,
+                     used_backup ? &job.warning : &error);
+        crn_free_request(storage, request);
+    }
     crn_opened_close(&job.file);
-    free_request(storage, request);
 }
 
 static void restart_timers(cairn_storage *storage, crn_request *request) {
@@ -178,8 +161,9 @@ static bool advance_load(cairn_storage *storage, pace speed) {
 static void advance_requests(cairn_storage *storage, uint64_t last_number, pace speed, cairn_error *outcome) {
     storage->callbacks++;
     while (storage->first && storage->first->number <= last_number &&
+           (speed == RIGHT_NOW || !storage->committing) &&
            (storage->first->kind == CRN_REQUEST_LOAD ? advance_load : advance_save)(storage, speed))
-        finish(storage, outcome);
+        finish(storage, speed, outcome);
     storage->callbacks--;
 }
 
@@ -193,6 +177,7 @@ void crn_end_requests(cairn_storage *storage) {
     storage->is_closing = true;
     crn_cancel_requests(storage, "storage was destroyed first");
     advance_requests(storage, storage->last_number, RIGHT_NOW, crn_error_clear(&announced));
+    crn_hear_of_commits(storage, &announced);
 }
 
 /* ---- Now ---- */
@@ -204,6 +189,7 @@ static bool run_now(cairn_storage *storage, crn_request_kind kind, const char *s
     error = crn_error_begin(error, &spare);
     if (!crn_check_not_nested(storage, error))
         return false;
+    crn_hear_of_commits(storage, crn_error_clear(&earlier));
     const uint64_t number = enqueue_request(storage, kind, slot, NULL, error);
     if (error->code != CAIRN_OK)
         return false;
@@ -228,8 +214,10 @@ bool cairn_storage_load_file(cairn_storage *storage, const cairn_slot *file, cai
 bool cairn_storage_flush(cairn_storage *storage, cairn_error *error) {
     cairn_error spare;
     error = crn_error_begin(error, &spare);
-    if (crn_check_not_nested(storage, error))
-        advance_requests(storage, storage->last_number, RIGHT_NOW, error);
+    if (!crn_check_not_nested(storage, error))
+        return false;
+    crn_hear_of_commits(storage, error);
+    advance_requests(storage, storage->last_number, RIGHT_NOW, error);
     return error->code == CAIRN_OK;
 }
 
@@ -277,10 +265,7 @@ bool cairn_storage_set_autosave_interval(cairn_storage *storage, double seconds,
 }
 
 void cairn_storage_mark_dirty(cairn_storage *storage) {
-    crn_timers *timers = &storage->timers;
-    timers->since_first_mark = timers->is_dirty ? timers->since_first_mark : 0;
-    timers->since_last_mark = 0;
-    timers->is_dirty = true;
+    crn_mark_dirty(&storage->timers);
 }
 
 static bool autosave_is_due(const cairn_storage *storage) {
@@ -316,14 +301,19 @@ void cairn_storage_update(cairn_storage *storage, double seconds) {
     timers->since_last_mark += seconds;
     if (storage->first && storage->first->stage == CAIRN_ACTIVITY_COLLECTING)
         storage->first->waited += seconds;
+    cairn_error announced;
+    crn_hear_of_commits(storage, crn_error_clear(&announced));
     crn_watch_update(storage, seconds);
+    if (storage->take_uploads && crn_is_idle(storage))
+        storage->take_uploads(storage);
     if (!storage->first && storage->is_safe && autosave_is_due(storage))
         start_autosave(storage);
-    cairn_error announced;
     advance_requests(storage, storage->last_number, IN_THE_BACKGROUND, crn_error_clear(&announced));
 }
 
 cairn_activity cairn_storage_activity(const cairn_storage *storage) {
+    if (crn_is_committing(storage))
+        return CAIRN_ACTIVITY_WRITING;
     return storage->first ? storage->first->stage : CAIRN_ACTIVITY_IDLE;
 }
 

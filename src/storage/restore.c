@@ -280,20 +280,6 @@ static bool restore_backup(restorer *load, cairn_error *error) {
 
 /* ---- The whole ---- */
 
-/* After a load of one chosen file, the slot is watched as it is now. */
-static void watch_own_file(cairn_storage *storage, const crn_slot_name *slot) {
-    const crn_path path = crn_slot_path(&storage->settings, slot);
-    crn_folder folder;
-    cairn_error ignored;
-    cairn_slot *own = NULL;
-    if (crn_folder_open(&folder, &storage->settings, CRN_FOLDER_READ_ONE, crn_error_clear(&ignored)))
-        own = crn_read_info(&folder, &(cairn_slot){.path = path.text}, &ignored);
-    if (own)
-        crn_watch_slot(storage, slot, own->ancestry);
-    cairn_slot_free(own);
-    crn_folder_close(&folder);
-}
-
 static void look_around_slot(restorer *load) {
     cairn_storage *storage = load->storage;
     crn_job *job = &storage->job;
@@ -305,7 +291,7 @@ static void look_around_slot(restorer *load) {
     if (crn_is_rotated(info))
         return;
     if (load->request->file)
-        watch_own_file(storage, &load->slot);
+        crn_watch_slot_as_it_is(storage, load->slot);
     else
         crn_watch_slot(storage, &load->slot, info->ancestry);
 }

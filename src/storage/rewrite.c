@@ -1,4 +1,5 @@
-/* Settling a conflict and restoring a backup. Both write an earlier save again, as the newest. */
+/* Settling a conflict, restoring a backup and importing a file. Each writes an earlier save again, as the
+ * newest. */
 #include "base/error.h"
 #include "base/file.h"
 #include "storage/conflicts.h"
@@ -9,19 +10,21 @@ static bool is_same_save(const cairn_slot *first, const cairn_slot *second) {
     return first->sequence == second->sequence && strcmp(first->ancestry, second->ancestry) == 0;
 }
 
-static bool open_chosen(cairn_storage *storage, crn_job *job, const cairn_slot *chosen, cairn_error *error) {
+/* `chosen` is the file at `path` as it was listed, or NULL. */
+static bool open_chosen(cairn_storage *storage, crn_job *job, const char *path, const cairn_slot *chosen,
+                        cairn_error *error) {
     cairn_error no_warning;
-    if (!crn_find_loadable(storage, &job->slot, chosen->path, &job->file, &no_warning, error))
+    if (!crn_find_loadable(storage, &job->slot, path, &job->file, &no_warning, error))
         return false;
     if (job->file.info->revision > CAIRN_FORMAT_REVISION)
         crn_error_set(error, CAIRN_ERROR_TOO_NEW, "this build cannot write the file's format");
-    else if (!is_same_save(job->file.info, chosen))
+    else if (chosen && !is_same_save(job->file.info, chosen))
         crn_error_set(error, CAIRN_ERROR_CONFLICT, "the file has changed since it was listed");
     else if (!job->file.info->ancestry[0] && job->file.info->format == CAIRN_FORMAT_JSON)
         crn_error_set(error, CAIRN_ERROR_UNSUPPORTED,
                       "plain JSON has no types to be written with: load it, and save");
     if (error->code != CAIRN_OK)
-        crn_error_in_file(error, chosen->path);
+        crn_error_in_file(error, path);
     return error->code == CAIRN_OK;
 }
 
@@ -75,6 +78,7 @@ static void retire_tools_copies(crn_job *job, const cairn_slot *settled) {
         }
     }
     crn_folder_close(&folder);
+    job->ticket = folder.ticket ? folder.ticket : job->ticket;
 }
 
 /* If the game in progress has gone on from the winner, its next save follows the result too. */
@@ -86,26 +90,41 @@ static void tell_game_in_progress(cairn_storage *storage, const crn_job *job, co
         crn_watch_slot(storage, &job->slot, result->ancestry);
 }
 
+/* The outcome is the job's error. */
+static void write_again(cairn_storage *storage, crn_job *job, const char *path, const cairn_slot *chosen,
+                        const cairn_slot *settled) {
+    job->settings = &storage->settings;
+    job->history = &storage->history;
+    job->is_rewrite = true;
+    if (!open_chosen(storage, job, path, chosen, &job->error) ||
+        !describe_rewrite(storage, job, settled, &job->error))
+        return;
+    crn_begin_batch(storage);
+    crn_write_job(job, NULL);
+    if (job->error.code == CAIRN_OK && settled)
+        retire_tools_copies(job, settled);
+    crn_end_batch(storage);
+    if (job->error.code == CAIRN_OK || job->error.code == CAIRN_ERROR_NOT_DURABLE) {
+        tell_game_in_progress(storage, job, chosen);
+        const char *verb = settled ? "settled" : chosen ? "restored" : "filled";
+        crn_log(storage, "%s %s with %s", verb, job->file.info->path, path);
+    }
+    crn_storage_warn(storage, &job->warning);
+}
+
+bool crn_rewrite_file(cairn_storage *storage, const char *path, crn_job *job, cairn_error *error) {
+    write_again(storage, job, path, NULL, NULL);
+    *error = job->error;
+    return error->code == CAIRN_OK;
+}
+
 static bool rewrite_save(cairn_storage *storage, const char *slot, const cairn_slot *chosen,
                          const cairn_slot *settled, cairn_error *error) {
-    crn_job job = {.settings = &storage->settings, .history = &storage->history, .is_rewrite = true};
+    crn_job job = {0};
     crn_wait_for_worker(storage);
-    if (!crn_slot_name_of(&job.slot, slot, error) || !open_chosen(storage, &job, chosen, error) ||
-        !describe_rewrite(storage, &job, settled, error)) {
-        crn_opened_close(&job.file);
-        return false;
-    }
-    crn_begin_batch(storage);
-    crn_write_job(&job, NULL);
-    if (job.error.code == CAIRN_OK && settled)
-        retire_tools_copies(&job, settled);
-    crn_end_batch(storage);
-    if (job.error.code == CAIRN_OK || job.error.code == CAIRN_ERROR_NOT_DURABLE) {
-        tell_game_in_progress(storage, &job, chosen);
-        crn_log(storage, "%s %s with %s", settled ? "settled" : "restored", job.file.info->path,
-                chosen->path);
-    }
-    crn_storage_warn(storage, &job.warning);
+    if (crn_slot_name_of(&job.slot, slot, &job.error))
+        write_again(storage, &job, chosen->path, chosen, settled);
+    crn_follow_change(storage, job.ticket);
     crn_opened_close(&job.file);
     *error = job.error;
     return error->code == CAIRN_OK;

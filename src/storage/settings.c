@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "base/browser.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/system.h"
@@ -60,6 +61,29 @@ static void name_this_device(char device[CRN_LABEL_ROOM]) {
                        (uint32_t)crn_hash(crn_span_of(facts)));
 }
 
+/* Each tab works on its own copy of the folder, as each of two computers does, and so is a device. */
+static void name_this_tab(crn_settings *settings, const char *given, uint32_t tab) {
+    if (!given || !given[0])
+        (void)snprintf(settings->device, CRN_LABEL_ROOM, "Browser tab %" PRIu32, tab);
+    else if (tab > 1)
+        (void)snprintf(settings->device, CRN_LABEL_ROOM, "Tab %" PRIu32 " of %s", tab, given);
+    else
+        (void)snprintf(settings->device, CRN_LABEL_ROOM, "%s", given);
+    settings->options.synced = true;
+}
+
+/* All the games of a site have one store and one working directory, and must not share their slots. */
+static bool keep_games_apart(crn_settings *settings, cairn_error *error) {
+    char game[CAIRN_SLOT_NAME_SIZE];
+    char path[CAIRN_PATH_SIZE];
+    if (!settings->game[0] || settings->save_path[0] == '/')
+        return true;
+    cairn_slot_name_from_text(game, settings->game);
+    const int size = snprintf(path, sizeof path, "/games/%s/%s", game, settings->save_path);
+    memcpy(settings->save_path, path, sizeof path);
+    return require(size < CAIRN_PATH_SIZE, "save_path", "shorter in a browser", error);
+}
+
 static void fill_defaults(cairn_storage_options *options) {
     if (options->autosave_interval == 0)
         options->autosave_interval = CRN_DEFAULT_AUTOSAVE_INTERVAL;
@@ -99,13 +123,16 @@ bool crn_settings_init(crn_settings *settings, cairn_context *context, const cai
         settings->loading_allocator = *options->allocator;
         options->allocator = &settings->loading_allocator;
     }
-    if (!copy_setting(settings->device, sizeof settings->device, options->device))
+    const uint32_t tab = crn_store_attach();
+    if (tab)
+        name_this_tab(settings, options->device, tab);
+    else if (!copy_setting(settings->device, sizeof settings->device, options->device))
         name_this_device(settings->device);
     else if (settings->device[0])
         options->synced = true;
     options->device = settings->device;
     fill_defaults(options);
-    return true;
+    return !tab || keep_games_apart(settings, error);
 }
 
 cairn_save_options crn_write_options(const crn_settings *settings) {

@@ -63,6 +63,7 @@ static bool open_slot(slot_access *slot, cairn_storage *storage, const char *nam
 
 static void close_slot(slot_access *slot) {
     crn_folder_close(&slot->folder);
+    crn_follow_change(slot->storage, slot->folder.ticket);
     if (slot->is_in_batch)
         crn_end_batch(slot->storage);
 }

@@ -1,5 +1,5 @@
 /* The storage module's state. A request goes through the queue in requests.c, then through collect.c and the
- * write job, or through the read job and restore.c. */
+ * write job, or through the read job and restore.c. In a browser a save then waits in commits.c. */
 #ifndef CRN_STORAGE_STORAGE_H
 #define CRN_STORAGE_STORAGE_H
 
@@ -10,7 +10,8 @@
 typedef enum crn_request_kind {
     CRN_REQUEST_SAVE,
     CRN_REQUEST_AUTOSAVE,
-    CRN_REQUEST_LOAD
+    CRN_REQUEST_LOAD,
+    CRN_REQUEST_UPLOAD /* never queued: it only waits for its commit */
 } crn_request_kind;
 
 typedef struct crn_request {
@@ -26,6 +27,11 @@ typedef struct crn_request {
     bool was_dirty;    /* the mark to put back if the save fails */
     crn_roster roster; /* of a save */
     double waited;     /* for its modules' answers */
+
+    /* While it waits for a browser to commit it. */
+    crn_ticket ticket;
+    cairn_slot *written;
+    bool has_returned_true;
 } crn_request;
 
 /* In the seconds that cairn_storage_update is given. */
@@ -36,6 +42,12 @@ typedef struct crn_timers {
     double since_first_mark;
     double since_last_mark;
 } crn_timers;
+
+static inline void crn_mark_dirty(crn_timers *timers) {
+    timers->since_first_mark = timers->is_dirty ? timers->since_first_mark : 0;
+    timers->since_last_mark = 0;
+    timers->is_dirty = true;
+}
 
 /* The slot that the game last loaded or saved, as it was then. */
 typedef struct crn_watch {
@@ -67,11 +79,26 @@ struct cairn_storage {
     crn_job job;
     crn_worker *worker;  /* NULL unless the worker has the job */
     crn_history history; /* the worker's while it has a job */
+
+    crn_request *committing; /* those that are written, and that a browser has yet to commit */
+    crn_ticket change;       /* the same for a change that was no request, such as a deletion */
+    void (*take_uploads)(cairn_storage *storage); /* NULL until one is asked for, so that few games link it */
 };
+
+static inline bool crn_is_committing(const cairn_storage *storage) {
+    return storage->committing || storage->change;
+}
+
+static inline bool crn_is_idle(const cairn_storage *storage) {
+    return !storage->first && !crn_is_committing(storage);
+}
 
 /* messages.c */
 cairn_message crn_message_about(const crn_request *request, const char *topic);
 void crn_send(cairn_storage *storage, const cairn_message *message);
+/* Sends a request's last message: that it is complete, or with a NULL `info` that it failed. */
+void crn_announce(cairn_storage *storage, const crn_request *request, const cairn_slot *info,
+                  const cairn_error *error);
 /* Sends one of the three topics of a load to each module. */
 void crn_tell_modules(cairn_storage *storage, const crn_request *request, const crn_roster *roster,
                       const cairn_slot *info, const char *topic);
@@ -96,6 +123,18 @@ void crn_wait_for_worker(cairn_storage *storage);
 void crn_cancel_requests(cairn_storage *storage, const char *reason);
 void crn_end_requests(cairn_storage *storage);
 
+/* commits.c */
+void crn_free_request(cairn_storage *storage, crn_request *request);
+/* Takes over a request that is in no queue, and the metadata of what its job wrote. */
+void crn_await_commit(cairn_storage *storage, crn_request *request, crn_job *job);
+/* Has a warning given if that change fails. */
+void crn_follow_change(cairn_storage *storage, crn_ticket ticket);
+/* Ends the requests that the browser has answered. The first error goes to `outcome`, unless that has one. */
+void crn_hear_of_commits(cairn_storage *storage, cairn_error *outcome);
+
+/* rewrite.c. Writes the save at `path` to the slot that the job names. The caller closes the job's file. */
+bool crn_rewrite_file(cairn_storage *storage, const char *path, crn_job *job, cairn_error *error);
+
 /* collect.c. Each works on the first request, and fails it by setting the storage's error. */
 void crn_on_answer(void *user, const cairn_message *message);
 void crn_collect_begin(cairn_storage *storage);
@@ -113,6 +152,8 @@ bool crn_find_loadable(cairn_storage *storage, const crn_slot_name *slot, const 
 
 /* watch.c. Watches a slot that now holds the save with that ancestry. */
 void crn_watch_slot(cairn_storage *storage, const crn_slot_name *slot, const char *ancestry);
+/* Watches it with whatever it holds, or nothing if that cannot be read. */
+void crn_watch_slot_as_it_is(cairn_storage *storage, crn_slot_name slot);
 void crn_watch_update(cairn_storage *storage, double seconds);
 
 #endif

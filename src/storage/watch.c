@@ -8,6 +8,20 @@ void crn_watch_slot(cairn_storage *storage, const crn_slot_name *slot, const cha
     storage->watch = (crn_watch){.slot = *slot, .tip = crn_tip_of(ancestry)};
 }
 
+void crn_watch_slot_as_it_is(cairn_storage *storage, crn_slot_name slot) {
+    const crn_path path = crn_slot_path(&storage->settings, &slot);
+    crn_folder folder;
+    cairn_error ignored;
+    cairn_slot *own = NULL;
+    storage->watch = (crn_watch){0};
+    if (crn_folder_open(&folder, &storage->settings, CRN_FOLDER_READ_ONE, crn_error_clear(&ignored)))
+        own = crn_read_info(&folder, &(cairn_slot){.path = path.text}, &ignored);
+    if (own)
+        crn_watch_slot(storage, &slot, own->ancestry);
+    cairn_slot_free(own);
+    crn_folder_close(&folder);
+}
+
 static bool is_watched_save(const crn_watch *watch, const cairn_slot *info) {
     const crn_stretch tip = crn_tip_of(info->ancestry);
     return !watch->is_gone && tip.id == watch->tip.id && tip.saves == watch->tip.saves;
@@ -46,7 +60,7 @@ static void look_at_slot(cairn_storage *storage, const crn_folder *folder) {
 }
 
 void cairn_storage_check_slot(cairn_storage *storage) {
-    if (storage->first || storage->callbacks || !storage->watch.slot.text[0])
+    if (!crn_is_idle(storage) || storage->callbacks || !storage->watch.slot.text[0])
         return;
     storage->watch.since_look = 0;
     crn_settings impatient = storage->settings; /* a frame must not wait for a file */

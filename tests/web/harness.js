@@ -1,6 +1,6 @@
-// What the browser tests share: a static server, Chromium, and the native programs. To run one file by hand:
+// What the browser tests share: a static server, Chromium, and the native programs. To run one file again:
 //
-//     scripts/web build/ci-web/site && node --test tests/web/dungeon_test.js
+//     .ci/run web && node --test tests/web/dungeon_test.js
 //
 // CAIRN_SITE and CAIRN_PROGRAMS name other folders for the pages and the programs, and CHROMIUM another browser.
 import assert from "node:assert/strict";
