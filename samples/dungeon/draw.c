@@ -9,48 +9,22 @@ enum {
     JOURNAL_TOP = MAP_TOP + MAP_HEIGHT
 };
 
-static bool is_in_sight(const Game *game, Point at) {
-    return can_see(game->world.level, game->player->at, at);
+static attr_t attributes_of(Cell cell) {
+    if (cell.layer == STAIRS)
+        return A_REVERSE;
+    return cell.is_lit || cell.layer == LOOT ? A_BOLD : A_DIM;
 }
 
-static bool is_known(const Level *level, Point at) {
-    return is_inside(at) && level->tiles[at.y][at.x].seen;
-}
-
-static void draw_glyph(Point at, const char *glyph, Colour colour, attr_t attributes) {
-    set_style(colour, attributes);
-    if (move(MAP_TOP + at.y, at.x + 1) == OK)
-        put_text(glyph);
-}
-
-static void draw_terrain(const Game *game) {
-    const Level *level = game->world.level;
-    for (Point at = {0, 0}; at.y < MAP_HEIGHT; at.y++)
-        for (at.x = 0; at.x < MAP_WIDTH; at.x++) {
-            const Tile tile = level->tiles[at.y][at.x];
-            const attr_t light = is_in_sight(game, at) ? A_BOLD : A_DIM;
-            if (!tile.seen)
-                continue;
-            const Terrain *terrain = terrain_at(level, at);
-            draw_glyph(at, terrain->glyph, tile.terrain == ROCK ? level->floor->colour : terrain->colour,
-                       light);
+static void draw_map(const Game *game) {
+    Picture picture;
+    take_picture(game, &picture);
+    for (int y = 0; y < MAP_HEIGHT; y++)
+        for (int x = 0; x < MAP_WIDTH; x++) {
+            const Cell cell = picture.cells[y][x];
+            set_style(cell.colour, attributes_of(cell));
+            if (move(MAP_TOP + y, x + 1) == OK)
+                put_text(cell.glyph);
         }
-}
-
-static void draw_things(const Game *game) {
-    const Level *level = game->world.level;
-    for (ptrdiff_t i = 0; i < arrlen(level->items); i++)
-        if (is_known(level, level->items[i]->at))
-            draw_glyph(level->items[i]->at, level->items[i]->glyph, level->items[i]->colour, A_BOLD);
-    if (level->up && is_known(level, level->up->at))
-        draw_glyph(level->up->at, "<", WHITE, A_REVERSE);
-    if (level->down && is_known(level, level->down->at))
-        draw_glyph(level->down->at, ">", WHITE, A_REVERSE);
-    for (ptrdiff_t i = 0; i < arrlen(level->creatures); i++) {
-        const Creature *creature = level->creatures[i];
-        if (is_in_sight(game, creature->at))
-            draw_glyph(creature->at, creature->glyph, creature->colour, A_BOLD);
-    }
 }
 
 static void draw_status(const Game *game) {
@@ -90,8 +64,7 @@ void draw_game(const Display *display) {
     const Game *game = display->game;
     erase();
     draw_status(game);
-    draw_terrain(game);
-    draw_things(game);
+    draw_map(game);
     for (int i = 0; i < JOURNAL_LINES; i++) {
         set_style(WHITE, i == JOURNAL_LINES - 1 ? A_BOLD : A_NORMAL);
         if (move(JOURNAL_TOP + i, 1) == OK)

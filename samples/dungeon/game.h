@@ -124,6 +124,26 @@ typedef struct Journal {
     char lines[JOURNAL_LINES][LINE_SIZE]; /* the newest last */
 } Journal;
 
+typedef enum Layer {
+    UNSEEN,
+    WALL,
+    FLOOR,
+    LOOT,
+    STAIRS,
+    CREATURE
+} Layer;
+
+typedef struct Cell {
+    Layer layer;
+    const char *glyph;
+    Colour colour;
+    bool is_lit;
+} Cell;
+
+typedef struct Picture {
+    Cell cells[MAP_HEIGHT][MAP_WIDTH];
+} Picture;
+
 typedef struct Game {
     /* The three storage modules. */
     Creature *player;
@@ -139,7 +159,7 @@ typedef struct Game {
     cairn_history *history;
     /* Tells the player of something that is no part of the game, such as a finished save. */
     void (*notify)(struct Game *game, bool is_problem, const char *text);
-    void *display;               /* for `notify` */
+    void *display;               /* for `notify`; NULL unless someone is playing */
     bool failed;                 /* a save, a load or a change of level did */
     char description[LINE_SIZE]; /* of the save that is being made */
 } Game;
@@ -189,6 +209,13 @@ bool drink(Game *game);
 bool take_stairs(Game *game);
 /* Fails if a new life was due and could not begin, or the turn could not be remembered. */
 bool end_turn(Game *game, cairn_error *error);
+
+/* controls.c. Returns whether the key took a turn. */
+#define DIRECTION_KEYS "lhjknbuy" /* in the order of `directions` */
+bool act_on_key(Game *game, int key);
+
+/* picture.c */
+void take_picture(const Game *game, Picture *picture);
 
 /* undo.c. The history starts anew with a new game and with each load. */
 bool open_history(Game *game, cairn_root roots, cairn_error *error);

@@ -20,19 +20,27 @@ static void on_world_message(void *user, const cairn_message *message) {
         check_world(game, message->refusal);
 }
 
+static void tell_of_slot(Game *game, const char *done, const char *slot) {
+    char text[CAIRN_SLOT_NAME_SIZE + 16];
+    (void)snprintf(text, sizeof text, "%s %s.", done, slot);
+    game->notify(game, false, text);
+}
+
 static void on_result(void *user, const cairn_message *message) {
     Game *game = user;
-    const bool saved = cairn_message_is(message, CAIRN_TOPIC_SAVE_COMPLETE);
-    if (saved || cairn_message_is(message, CAIRN_TOPIC_LOAD_COMPLETE)) {
-        char text[CAIRN_SLOT_NAME_SIZE + 16];
-        (void)snprintf(text, sizeof text, "%s %s.", saved ? "Saved" : "Loaded", message->slot);
-        game->notify(game, false, text);
+    if (cairn_message_is(message, CAIRN_TOPIC_SAVE_COMPLETE)) {
+        tell_of_slot(game, "Saved", message->slot);
+    } else if (cairn_message_is(message, CAIRN_TOPIC_LOAD_COMPLETE)) {
+        tell_of_slot(game, "Loaded", message->slot);
+    } else if (cairn_message_is(message, CAIRN_TOPIC_UPLOAD_COMPLETE)) {
+        tell_of_slot(game, "Brought back", message->slot);
     } else if (cairn_message_is(message, CAIRN_TOPIC_SAVE_FAILED) ||
-               cairn_message_is(message, CAIRN_TOPIC_LOAD_FAILED)) {
+               cairn_message_is(message, CAIRN_TOPIC_LOAD_FAILED) ||
+               cairn_message_is(message, CAIRN_TOPIC_UPLOAD_FAILED)) {
         game->failed = true;
         game->notify(game, true, message->error->message);
     } else if (cairn_message_is(message, CAIRN_TOPIC_SLOT_CHANGED)) {
-        game->notify(game, true, "This game's slot has changed on disk. The menu of slots shows how.");
+        game->notify(game, true, "This game's slot was changed from elsewhere. See the menu of slots.");
     }
 }
 
@@ -48,7 +56,11 @@ static void on_warning(void *user, const cairn_error *warning) {
     Game *game = user;
     char text[sizeof warning->message + 16];
     (void)snprintf(text, sizeof text, "warning: %s", warning->message);
-    game->notify(game, true, text);
+    const bool has_menu = game->display != NULL;
+    if (warning->code == CAIRN_ERROR_CONFLICT && has_menu)
+        game->notify(game, true, "Other progress is kept as a conflict. The menu of slots can settle it.");
+    else
+        game->notify(game, true, text);
 }
 
 /* What the slot menu shows without loading the game. */
@@ -119,6 +131,7 @@ static bool start_storage(Game *game, const SaveSettings *settings, cairn_error 
                                      .game = "dungeon",
                                      .game_version = CAIRN_VERSION,
                                      .free_old = true,
+                                     .playthroughs = 3,
                                      .describe = describe_slot,
                                      .user = game};
     if (!read_config(game, settings, &options, save_path, error))

@@ -10,14 +10,13 @@ static void show_notice(Game *game, bool is_problem, const char *text) {
     display->notice_is_problem = is_problem;
 }
 
-static const Point *direction_of(int key) {
-    /* In the order of `directions`. */
-    static const int keys[8][2] = {{'l', KEY_RIGHT}, {'h', KEY_LEFT}, {'j', KEY_DOWN},  {'k', KEY_UP},
-                                   {'n', KEY_NPAGE}, {'b', KEY_END},  {'u', KEY_PPAGE}, {'y', KEY_HOME}};
+static int letter_for(int key) {
+    static const int keys[8] = {KEY_RIGHT, KEY_LEFT, KEY_DOWN,  KEY_UP,
+                                KEY_NPAGE, KEY_END,  KEY_PPAGE, KEY_HOME};
     for (int i = 0; i < 8; i++)
-        if (key == keys[i][0] || key == keys[i][1])
-            return &directions[i];
-    return NULL;
+        if (key == keys[i])
+            return DIRECTION_KEYS[i];
+    return key;
 }
 
 static void show_help(Display *display) {
@@ -26,33 +25,10 @@ static void show_help(Display *display) {
     while (next_key(display, ESCAPE) == ERR);
 }
 
-static void travel_in_time(Game *game, bool is_undo) {
-    cairn_error error;
-    if (!(is_undo ? undo_turns(game, 1, &error) : redo_turn(game, &error)))
-        game->notify(game, true, error.message);
-}
-
 /* Returns whether the key took a turn. */
 static bool obey(Display *display, int key) {
     Game *game = display->game;
     switch (key) {
-    case '.':
-        return true;
-    case 'd':
-        return drink(game);
-    case 'a':
-        act_as_bot(game);
-        return true;
-    case '<':
-    case '>':
-        if (!take_stairs(game))
-            return false;
-        cairn_storage_mark_dirty(game->storage);
-        return true;
-    case 'z':
-    case 'Z':
-        travel_in_time(game, key == 'z');
-        return false;
     case KEY_F(5):
         request_save(game, CAIRN_QUICKSAVE);
         return false;
@@ -70,7 +46,7 @@ static bool obey(Display *display, int key) {
         show_help(display);
         return false;
     default:
-        return direction_of(key) && walk(game, *direction_of(key));
+        return act_on_key(game, letter_for(key));
     }
 }
 
