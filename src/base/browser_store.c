@@ -11,8 +11,8 @@
  * a path the later wins, as in a synced folder, and storage guards against that as it does there.
  *
  * The script is in this file so that a game has nothing else to link. The preprocessor reads it as C, so it
- * has no template strings and no regular expressions. Nor does it destructure: Emscripten 3.1's optimiser takes
- * such declarations for dead code. */
+ * has no template strings and no regular expressions. Nor does it destructure: Emscripten 3.1's optimiser
+ * takes such declarations for dead code. */
 #include "base/browser.h"
 
 #ifdef __EMSCRIPTEN__
