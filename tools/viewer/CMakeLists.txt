@@ -7,8 +7,8 @@ endif()
 
 include(Libraries.cmake)
 
-get_target_property(library_sources cairn SOURCES)
-list(FILTER library_sources EXCLUDE REGEX "^(storage|history|document/(compat|console|merge))/")
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/src" "${PROJECT_SOURCE_DIR}/src/*.c")
+list(FILTER library_sources EXCLUDE REGEX "^(lua|storage|history|document/(compat|console|merge))/")
 list(TRANSFORM library_sources PREPEND "${PROJECT_SOURCE_DIR}/src/")
 add_library(viewer_cairn STATIC EXCLUDE_FROM_ALL ${library_sources})
 cairn_c11(viewer_cairn)
