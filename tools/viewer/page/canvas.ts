@@ -1,15 +1,6 @@
-// A picture of a grid that can be zoomed, dragged and walked over. It paints only what is in view, a screen
-// pixel at a time, so a grid may be larger than any canvas.
+// A picture of a grid that can be zoomed, dragged and walked over.
 import { byId, onClick } from "./dom.js";
-
-export interface Picture {
-    width: number;
-    height: number;
-    /** Red, green and blue for each cell. */
-    pixels: Uint8Array;
-    /** If there is a comparison: 1 for each cell that differs. */
-    marks: Uint8Array | null;
-}
+import { paintCells, type Picture } from "./paint.js";
 
 export interface Cell {
     x: number;
@@ -24,9 +15,13 @@ export interface CanvasActions {
 const largestScale = 96;
 const zoomStep = 1.5;
 const smallestRuledCell = 14;
-const markColour = [255, 64, 160] as const;
+/** In CSS pixels: how far a wheel scrolls for each notch, and how far a pointer may stray in a click. */
+const wheelNotch = 100;
+const longestClick = 4;
 
-const opaque = (red: number, green: number, blue: number) => (255 << 24) | (blue << 16) | (green << 8) | red;
+function distance(from: MouseEvent, to: MouseEvent): number {
+    return Math.hypot(to.clientX - from.clientX, to.clientY - from.clientY);
+}
 
 export class GridCanvas {
     private readonly canvas = byId("canvas", HTMLCanvasElement);
@@ -37,7 +32,9 @@ export class GridCanvas {
     private centre = { x: 0, y: 0 };
     private isFitted = true;
     private cursor: Cell | null = null;
-    private drag: { x: number; y: number; distance: number } | null = null;
+    /** The latest event of each pointer that is down, and how far they have moved. */
+    private readonly pressed = new Map<number, PointerEvent>();
+    private dragged = 0;
     private isPaintDue = false;
 
     constructor(private readonly actions: CanvasActions) {
@@ -47,21 +44,25 @@ export class GridCanvas {
         new ResizeObserver(() => (this.isFitted ? this.fit() : this.repaint())).observe(this.canvas);
         this.canvas.addEventListener("keydown", (event) => this.press(event));
         this.canvas.addEventListener("pointerdown", (event) => {
+            if (event.button !== 0) return;
             this.canvas.setPointerCapture(event.pointerId);
-            this.drag = { x: event.clientX, y: event.clientY, distance: 0 };
-            this.point(this.cellAt(event));
+            this.pressed.set(event.pointerId, event);
+            this.dragged = 0;
+            if (event.isPrimary) this.point(this.cellAt(event));
         });
         this.canvas.addEventListener("pointermove", (event) => this.move(event));
-        this.canvas.addEventListener("pointercancel", () => (this.drag = null));
+        this.canvas.addEventListener("pointercancel", (event) => this.pressed.delete(event.pointerId));
         this.canvas.addEventListener("pointerup", (event) => {
+            const isClick = this.pressed.delete(event.pointerId) && this.dragged < longestClick;
             // A finger cannot hover, so its tap only points.
-            const isClick = this.drag && this.drag.distance < 4 && event.pointerType !== "touch";
-            if (isClick && this.cursor) actions.chosen(this.cursor);
-            this.drag = null;
+            if (isClick && event.pointerType !== "touch" && this.cursor) actions.chosen(this.cursor);
         });
         this.canvas.addEventListener("wheel", (event) => {
+            // A touchpad sends many small steps.
+            const isInPixels = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL;
+            const notches = Math.max(-1, Math.min(event.deltaY / (isInPixels ? wheelNotch : 1), 1));
             event.preventDefault();
-            this.zoom(zoomStep ** -Math.sign(event.deltaY), this.positionOf(event));
+            this.zoom(zoomStep ** -notches, this.positionOf(event));
         });
     }
 
@@ -135,17 +136,21 @@ export class GridCanvas {
     }
 
     private move(event: PointerEvent): void {
-        if (!this.drag) {
+        const last = this.pressed.get(event.pointerId);
+        if (!last) {
             this.point(this.cellAt(event));
             return;
         }
-        const [across, down] = [event.clientX - this.drag.x, event.clientY - this.drag.y];
-        this.drag = {
-            x: event.clientX,
-            y: event.clientY,
-            distance: this.drag.distance + Math.hypot(across, down),
-        };
-        this.lookAt(this.centre.x - across / this.scale, this.centre.y - down / this.scale);
+        const otherFinger = [...this.pressed.values()].find((each) => each !== last);
+        this.pressed.set(event.pointerId, event);
+        this.dragged += distance(last, event);
+        if (otherFinger) {
+            const spread = (from: PointerEvent) => Math.max(distance(from, otherFinger), 1);
+            this.zoom(spread(event) / spread(last), this.positionOf(otherFinger));
+        } else {
+            const [across, down] = [event.clientX - last.clientX, event.clientY - last.clientY];
+            this.lookAt(this.centre.x - across / this.scale, this.centre.y - down / this.scale);
+        }
     }
 
     private step(across: number, down: number): void {
@@ -219,61 +224,4 @@ export class GridCanvas {
             );
         }
     }
-}
-
-function colourOf({ pixels, marks }: Picture, cell: number, brightness: number): number {
-    const channel = (index: 0 | 1 | 2) => {
-        const own = pixels[3 * cell + index] ?? 0;
-        if (!marks) return own * brightness;
-        return (marks[cell] ? (own + 3 * markColour[index]) / 4 : own * 0.55) * brightness;
-    };
-    return opaque(channel(0), channel(1), channel(2));
-}
-
-/** Where a pixel stands for many cells, any one that differs marks it. */
-function paintMarks(
-    out: Uint32Array,
-    width: number,
-    picture: Picture,
-    left: number,
-    top: number,
-    scale: number,
-): void {
-    const { marks } = picture;
-    for (let cell = marks?.indexOf(1) ?? -1; marks && cell >= 0; cell = marks.indexOf(1, cell + 1)) {
-        const x = Math.floor(left + (cell % picture.width) * scale);
-        const y = Math.floor(top + Math.floor(cell / picture.width) * scale);
-        if (x >= 0 && x < width && y >= 0) out[y * width + x] = opaque(...markColour);
-    }
-}
-
-function paintCells(
-    image: ImageData,
-    picture: Picture,
-    left: number,
-    top: number,
-    scale: number,
-    isRuled: boolean,
-): void {
-    const out = new Uint32Array(image.data.buffer);
-    const { width, height } = image;
-    const cellOf = (pixel: number, start: number) => Math.floor((pixel - start) / scale);
-    const right = Math.min(width, Math.ceil(left + picture.width * scale));
-    const bottom = Math.min(height, Math.ceil(top + picture.height * scale));
-    let lastRow = NaN;
-    for (let y = Math.max(0, top); y < bottom; y++) {
-        const row = cellOf(y, top);
-        const isRule = isRuled && cellOf(y + 1, top) !== row;
-        if (row === lastRow && !isRule) {
-            out.copyWithin(y * width, (y - 1) * width, y * width);
-            continue;
-        }
-        lastRow = row;
-        for (let x = Math.max(0, left); x < right; x++) {
-            const column = cellOf(x, left);
-            const isEdge = isRule || (isRuled && cellOf(x + 1, left) !== column);
-            out[y * width + x] = colourOf(picture, row * picture.width + column, isEdge ? 0.85 : 1);
-        }
-    }
-    if (scale < 1) paintMarks(out, width, picture, left, top, scale);
 }

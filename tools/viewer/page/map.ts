@@ -1,7 +1,8 @@
 // The map: choosing a grid and a property, and saying what is in a cell.
-import { GridCanvas, type Cell, type Picture } from "./canvas.js";
+import { GridCanvas, type Cell } from "./canvas.js";
 import { attempt, button, byId, counted, element, fill } from "./dom.js";
 import { cellPath, Kind, QueryKind, type GridChange, type SaveNode } from "./model.js";
+import type { Picture } from "./paint.js";
 import { ask, Turns, type Save } from "./save.js";
 
 /** More can still be shown from the tree. */
