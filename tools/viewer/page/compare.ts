@@ -1,7 +1,7 @@
 // The differences from another save to the open one.
 import { attempt, button, byId, counted, element, fill } from "./dom.js";
 import { walkWithArrows } from "./hits.js";
-import { FindingKind, type Finding, type GridChange } from "./model.js";
+import { CairnError, FindingKind, type Finding, type GridChange } from "./model.js";
 import { ask, Turns, type Save } from "./save.js";
 
 export interface CompareActions {
@@ -46,9 +46,13 @@ export class ComparePanel {
         fill(this.list);
         fill(this.status, other && `Comparing with ${other.name}…`);
         if (!save || !other) return this.actions.compared(null, []);
-        const { count, grids } = await wait(
-            save.whileOpen((id) => ask("compare", other.save.opened.id, id, this.byPlace.checked)),
+        const comparison = save.whileOpen((id) =>
+            ask("compare", other.save.opened.id, id, this.byPlace.checked),
         );
+        const { count, grids } = await wait(comparison).catch(async (thrown: unknown) => {
+            if (thrown instanceof CairnError) await this.compareWith(null);
+            throw thrown;
+        });
         const cells = grids.reduce((sum, grid) => sum + grid.cells.length, 0);
         const found = [count && counted(count, "value"), cells && counted(cells, "cell")]
             .filter(Boolean)

@@ -1,9 +1,10 @@
 // Joins the panels to the open file, and to the keys and buttons that belong to none of them.
 import { ComparePanel } from "./compare.js";
-import { attempt, byId, onClick } from "./dom.js";
+import { announce, attempt, byId, onClick } from "./dom.js";
 import { Inspector } from "./inspector.js";
 import { withKey } from "./key.js";
 import { MapPanel } from "./map.js";
+import { CairnError } from "./model.js";
 import { showOverview } from "./overview.js";
 import { Save } from "./save.js";
 import { Search } from "./search.js";
@@ -14,6 +15,8 @@ import { Tree } from "./tree.js";
 let current: Save | null = null;
 /** The values that references were followed from. */
 let trail: string[] = [];
+/** On a slow connection, the sample can arrive after a file has been chosen. */
+let wantsSample = true;
 
 async function goTo(path: string): Promise<void> {
     showPanel("objects");
@@ -73,6 +76,7 @@ const session = new Session({
         search.clear();
         attempt(() => compare.compareWith(null));
         await tree.show(save);
+        if (!(document.activeElement instanceof HTMLInputElement)) tree.focus();
         showBesideTree(save);
     },
     async edited(save) {
@@ -84,8 +88,13 @@ const session = new Session({
 
 async function compareWithFile(file: File): Promise<void> {
     showPanel("compare");
-    const save = await withKey(file, file.name, (other) => Save.open(other));
-    await compare.compareWith({ save, name: file.name });
+    try {
+        const save = await withKey(file, file.name, (other) => Save.open(other));
+        await compare.compareWith({ save, name: file.name });
+    } catch (thrown) {
+        if (!(thrown instanceof CairnError)) throw thrown;
+        announce("error", `${file.name}: ${thrown.message}`);
+    }
 }
 
 async function compareWithOriginal(): Promise<void> {
@@ -96,7 +105,9 @@ async function compareWithOriginal(): Promise<void> {
 /** Of two files, the newer is opened and the older compared with it. */
 async function openFiles(files: File[]): Promise<void> {
     const [newer, older] = files.sort((a, b) => b.lastModified - a.lastModified);
-    if (newer && (await session.open(newer, newer.name)) && older) await compareWithFile(older);
+    if (!newer) return;
+    wantsSample = false;
+    if ((await session.open(newer, newer.name)) && older) await compareWithFile(older);
 }
 
 /** Returns what opens the browser's dialog. */
@@ -166,5 +177,5 @@ addEventListener("beforeunload", (event) => session.hasUnsavedEdits && event.pre
 
 attempt(async () => {
     const sample = await (await fetch("sample.cairn")).blob();
-    if (!current) await session.open(sample, "sample.cairn");
+    if (wantsSample) await session.open(sample, "sample.cairn");
 });

@@ -33,8 +33,7 @@ export class Session {
 
     /** Returns whether it opened. If it did not, the save before stays. */
     async open(source: Blob, name: string): Promise<boolean> {
-        if (this.hasUnsavedEdits && !confirm(`Your edits to ${this.name} are not downloaded. Discard them?`))
-            return false;
+        if (!this.mayDiscard()) return false;
         // A copy, since the game may write its file again.
         const content = new Blob([await source.arrayBuffer()]);
         try {
@@ -75,6 +74,12 @@ export class Session {
         });
     }
 
+    private mayDiscard(): boolean {
+        return (
+            !this.hasUnsavedEdits || confirm(`Your edits to ${this.name} are not downloaded. Discard them?`)
+        );
+    }
+
     /** An edit must start from the result of the one before, and a download must have them all. */
     private async inTurn(work: () => unknown): Promise<void> {
         const done = this.queue.then(work);
@@ -87,6 +92,7 @@ export class Session {
     }
 
     private async salvage(damaged: Blob, name: string): Promise<void> {
+        if (!this.mayDiscard()) return;
         const { save, findings } = await withKey(damaged, name, async (file) => {
             const { content, findings } = await ask("salvage", file);
             return { save: await Save.open({ ...file, content }), findings };
