@@ -89,10 +89,27 @@ export class Viewer {
         return file;
     }
 
+    /** The map's pixels for each cell. */
+    async scale() {
+        await this.idle();
+        return parseFloat(await this.page.locator("#zoom").textContent());
+    }
+
+    /** Moves two fingers on the map from one distance apart to another. */
+    async pinch(from, to) {
+        const { x, y, width, height } = await this.page.locator("#canvas").boundingBox();
+        const screen = await this.page.context().newCDPSession(this.page);
+        const fingers = (gap) =>
+            [-1, 1].map((side) => ({ x: x + (width + side * gap) / 2, y: y + height / 2 }));
+        await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: fingers(from) });
+        await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: fingers(to) });
+        await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    }
+
     /** Where a cell of a fitted map is, within the canvas. */
     async positionOf(x, y, width, height) {
         const box = await this.page.locator("#canvas").boundingBox();
-        const scale = parseFloat(await this.page.locator("#zoom").textContent());
+        const scale = await this.scale();
         return {
             x: box.width / 2 + (x + 0.5 - width / 2) * scale,
             y: box.height / 2 + (y + 0.5 - height / 2) * scale,

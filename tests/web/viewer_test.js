@@ -186,6 +186,19 @@ test("a long string is edited whole, and edits are not dropped without a questio
     );
 });
 
+test("a short list is edited whole, and nothing that the tree leaves out of it is lost", async (t) => {
+    const viewer = await start(t);
+    const name = "rope ".repeat(100);
+    await viewer.set("camp:camp.stash[0].name", `"${name}"`);
+    await viewer.goTo("camp:camp.stash");
+    const whole = await viewer.page.locator("#value:read-write").inputValue();
+    await viewer.type(whole.replace(/\]$/, ', {name="map"}]'));
+    assert.equal(
+        native("cairn", "get", await viewer.download(scratchFolder(t)), "camp:camp.stash"),
+        `[{name="${name}", count=2}, {name="dried fish", count=6}, {name="map", count=1}]\n`,
+    );
+});
+
 test("the map shows a property, zooms, and gives the cell under the pointer", async (t) => {
     const viewer = await start(t);
     await viewer.set("level.tiles[10,20].light", "255");
@@ -209,6 +222,10 @@ test("the map shows a property, zooms, and gives the cell under the pointer", as
     await viewer.page.locator("#canvas").hover({ position });
     for (let turns = 0; turns < 3; turns++) await viewer.page.mouse.wheel(0, -100);
     assert.deepEqual(await viewer.colourAt(beside), [255, 255, 255]);
+    const scale = await viewer.scale();
+    for (let steps = 0; steps < 4; steps++) await viewer.page.mouse.wheel(0, 10); // as a touchpad does
+    const shrinkage = (await viewer.scale()) / scale;
+    assert.ok(shrinkage > 0.8 && shrinkage < 0.9, `${shrinkage}`);
 });
 
 test("two saves are compared, on the map too", async (t) => {
@@ -243,6 +260,8 @@ test("two saves are compared, on the map too", async (t) => {
     await viewer.shows("#compared", "1 value and 2 cells changed");
     await viewer.click("With the file as opened");
     await viewer.shows(".difference", "player.gold3125");
+    await viewer.choose("With another save…", written(t, "notes.txt", "buy milk\n"));
+    await viewer.shows("#banner", /^notes\.txt: /);
 });
 
 test("a damaged save says what is wrong, and is salvaged", async (t) => {
@@ -260,6 +279,19 @@ test("a damaged save says what is wrong, and is salvaged", async (t) => {
     assert.equal(path.basename(salvaged), "cut-salvaged.cairn");
     native("cairn", "check", salvaged);
     assert.equal(native("cairn", "get", salvaged, "player.gold"), "312\n");
+});
+
+test("a salvage does not drop edits without a question", async (t) => {
+    const viewer = await start(t);
+    await viewer.set("player.gold", "1");
+    viewer.page.once("dialog", (dialog) => dialog.accept());
+    const whole = readFileSync(converted(t, "whole.cairn", "--to", "binary"));
+    await viewer.choose("Open…", written(t, "cut.cairn", whole.subarray(0, whole.length - 30)));
+    await viewer.shows("#banner", "cut.cairn");
+    const asked = viewer.page.waitForEvent("dialog").then((dialog) => dialog.dismiss());
+    await viewer.click("Salvage what is intact");
+    await asked;
+    assert.equal(native("cairn", "get", await viewer.download(scratchFolder(t)), "player.gold"), "1\n");
 });
 
 test("text from a save stays text", async (t) => {
@@ -296,6 +328,16 @@ test("a long list is reached through ranges, and a search goes on a page at a ti
     assert.equal(await viewer.page.locator("#results .hit").nth(50).textContent(), "Creature_2507.hp7");
 });
 
+test("the ranges of a large table say where they start, and its values go by their keys", async (t) => {
+    const entries = Array.from({ length: 250 }, (_, at) => [`key${at}`, { count: at }]);
+    const viewer = await start(t);
+    await viewer.open(written(t, "table.json", JSON.stringify(Object.fromEntries(entries))));
+    await viewer.press("ArrowDown", "ArrowDown");
+    await viewer.shows(".row[aria-selected=true]", "100 … 199from key100");
+    await viewer.goTo("data.key170.count");
+    await viewer.shows("#path", "data.key170.count");
+});
+
 test("a dropped file opens, and on a phone each panel fits the screen", async (t) => {
     const viewer = await start(t, phone);
     await viewer.page.evaluate(
@@ -323,4 +365,8 @@ test("a dropped file opens, and on a phone each panel fits the screen", async (t
     await viewer.click("[5,6]");
     await viewer.isAt("Level_3.tiles[5,6]");
     await viewer.shows("#path", "Level_3.tiles[5,6]");
+    await viewer.tab("Map");
+    const fitted = await viewer.scale();
+    await viewer.pinch(40, 120);
+    assert.equal(await viewer.scale(), 3 * fitted);
 });

@@ -16,6 +16,8 @@ export interface Rewritten {
     warnings: string[];
 }
 
+const longestValue = 100_000;
+
 /** Splits the path of a difference at its first cell, passing over keys in quotes. */
 const pathIntoCell = /^((?:[^"]|"(?:[^"\\]|\\.)*")*?)\[(\d+),(\d+)\]/;
 
@@ -70,10 +72,10 @@ export class Engine {
         return { ...only(answer.cursors), nodes: answer.nodes };
     }
 
-    get(id: number, path: string): string {
-        return new TextDecoder().decode(
-            only(this.library.call("get", this.addressOf(id), path).buffers).bytes,
-        );
+    /** Null if it is too long to edit in a box. */
+    get(id: number, path: string): string | null {
+        const { bytes } = only(this.library.call("get", this.addressOf(id), path).buffers);
+        return bytes.length > longestValue ? null : new TextDecoder().decode(bytes);
     }
 
     draw(id: number, path: string): Bytes {

@@ -1,17 +1,10 @@
 // A list of what a search finds, which fills as the search goes on.
 import { attempt, button, counted, element, fill } from "./dom.js";
-import { QueryKind, type Query, type SaveNode } from "./model.js";
+import type { Query, SaveNode } from "./model.js";
 import { Turns, type Save } from "./save.js";
-import { valueOf } from "./values.js";
+import { readablePath, valueOf } from "./values.js";
 
 const pageSize = 50;
-
-/** Dynamic lists and tables have no names but their serials, which mean nothing to a reader. */
-async function readablePath(save: Save, node: SaveNode): Promise<string> {
-    if (!/^(\w+:)?cairn_(table|list|value)_/.test(node.path)) return node.path;
-    const route = await save.query({ kind: QueryKind.Route, subject: node.path });
-    return route.nodes.map(({ name }) => name).join("");
-}
 
 /** Lets the arrow keys move between the buttons of a list. */
 export function walkWithArrows(list: HTMLElement): void {
@@ -66,7 +59,7 @@ export class Hits {
         let takesFocus = query.bookmark !== undefined;
         let rest: Query | null = null;
         for await (const page of save.search(query, pageSize)) {
-            const labels = await wait(Promise.all(page.nodes.map((node) => readablePath(save, node))));
+            const labels = await wait(Promise.all(page.nodes.map((node) => readablePath(save, node.path))));
             for (const [at, node] of page.nodes.entries()) {
                 const hit = this.add(node, labels[at] ?? node.path);
                 if (takesFocus) hit.focus();

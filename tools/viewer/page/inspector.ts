@@ -1,8 +1,9 @@
 // The selected value: where it comes from, a box to change it, and what refers to it.
 import { attempt, button, byId, element, fill, pause } from "./dom.js";
 import { Hits } from "./hits.js";
-import { CairnError, hasParts, Kind, QueryKind, State, type SaveNode } from "./model.js";
+import { CairnError, hasParts, Kind, opensInPlace, QueryKind, State, type SaveNode } from "./model.js";
 import { ask, Turns, type Save } from "./save.js";
+import { readablePath } from "./values.js";
 
 export interface InspectorActions {
     follow(path: string): Promise<void>;
@@ -14,8 +15,18 @@ export interface InspectorActions {
 /** So that holding an arrow key does not start a search for every row. */
 const restingPause = 120;
 
+const mostPartsToEdit = 100;
+
+/** A short list or map is edited whole, since that is how elements are added and removed. */
 function isEditable(node: SaveNode): boolean {
-    return !hasParts(node) && /[.[]/.test(node.path) && !(node.target && /^[[{]/.test(node.value));
+    if (!/[.[]/.test(node.path) || opensInPlace(node)) return false;
+    if (node.kind === Kind.List || node.kind === Kind.Map) return node.partCount <= mostPartsToEdit;
+    return !hasParts(node);
+}
+
+/** Such a value must not be written back as the node has it. */
+function mayBeCutShort(node: SaveNode): boolean {
+    return node.state !== State.Inherited && (hasParts(node) || node.value.endsWith("..."));
 }
 
 function stateText(node: SaveNode): string {
@@ -26,6 +37,7 @@ function stateText(node: SaveNode): string {
 
 export class Inspector {
     private readonly panel = byId("inspector", HTMLElement);
+    private readonly title = byId("path", HTMLElement);
     private readonly facts = byId("facts", HTMLElement);
     private readonly form = byId("edit", HTMLFormElement);
     private readonly box = byId("value", HTMLInputElement);
@@ -34,6 +46,8 @@ export class Inspector {
     private readonly turns = new Turns();
     private readonly hits: Hits;
     private node: SaveNode | null = null;
+    /** What the box held before any typing. */
+    private offered = "";
 
     constructor(private readonly actions: InspectorActions) {
         this.hits = new Hits(this.referrers, ["reference", "references"], (path) => actions.follow(path));
@@ -61,11 +75,15 @@ export class Inspector {
             node.target ?? (node.kind === Kind.Struct || node.kind === Kind.Map ? node.path : null);
         this.referrers.hidden = referred === null;
         if (this.box.readOnly) {
-            this.box.value = await wait(save.whileOpen((id) => ask("get", id, node.path)));
+            const whole = await wait(save.whileOpen((id) => ask("get", id, node.path)));
+            if (whole === null) this.fillBox("", "Too long to show. Type a value to replace it");
+            else this.fillBox(whole);
             this.box.readOnly = false;
         }
+        this.title.textContent = await wait(readablePath(save, node.path));
         if (referred === null) return;
-        byId("referred", HTMLElement).textContent = `What leads to ${referred}`;
+        byId("referred", HTMLElement).textContent =
+            `What leads to ${await wait(readablePath(save, referred))}`;
         await wait(pause(restingPause));
         await this.hits.run(save, { kind: QueryKind.Referrers, subject: referred });
     }
@@ -74,13 +92,13 @@ export class Inspector {
         const { archetype, target } = node;
         const link = (path: string) => button("link", () => this.actions.follow(path), path);
         const isInFile = archetype?.startsWith(`${node.package}:`) || !archetype?.includes(":");
-        byId("path", HTMLElement).textContent = node.path;
+        this.title.textContent = node.path;
         fill(
             this.facts,
             element("span", "chip", node.type),
             element("span", "", stateText(node)),
             archetype !== null && element("span", "", "Archetype ", isInFile ? link(archetype) : archetype),
-            target !== null && element("span", "", "Leads to ", link(target)),
+            target !== null && !opensInPlace(node) && element("span", "", "Leads to ", link(target)),
             node.width > 0 &&
                 node.height > 0 &&
                 button("link", () => this.actions.showGrid(node), "Show on the map"),
@@ -90,12 +108,17 @@ export class Inspector {
     private offerEdit(node: SaveNode): void {
         const choices = node.kind === Kind.Bool ? ["true", "false"] : node.choices;
         this.form.hidden = !isEditable(node);
-        this.box.value = node.state === State.Inherited ? "" : node.value;
-        this.box.placeholder = node.state === State.Inherited ? "Type a value to override it" : "";
-        // A value that was cut short must not be written back so.
-        this.box.readOnly = isEditable(node) && node.value.endsWith("...");
+        if (node.state === State.Inherited) this.fillBox("", "Type a value to override it");
+        else this.fillBox(node.value);
+        this.box.readOnly = isEditable(node) && mayBeCutShort(node);
         fill(byId("choices", HTMLDataListElement), ...choices.map((choice) => new Option(choice)));
         this.complain("");
+    }
+
+    private fillBox(value: string, placeholder = ""): void {
+        this.box.value = value;
+        this.box.placeholder = placeholder;
+        this.offered = this.box.value;
     }
 
     private complain(reason: string): void {
@@ -107,7 +130,7 @@ export class Inspector {
         const { node } = this;
         if (!node || this.box.readOnly) return;
         try {
-            if (this.box.value !== node.value) await this.actions.set(node.path, this.box.value);
+            if (this.box.value !== this.offered) await this.actions.set(node.path, this.box.value);
             this.actions.done();
         } catch (thrown) {
             if (!(thrown instanceof CairnError) || this.node !== node) throw thrown;

@@ -167,6 +167,11 @@ export function hasParts(node: SaveNode): boolean {
     return node.kind >= Kind.Struct;
 }
 
+/** A dynamic list or table is known by its content, so it is nowhere to go to. */
+export function opensInPlace(node: SaveNode): boolean {
+    return node.target !== null && /^[[{]/.test(node.value);
+}
+
 export function cellPath(grid: SaveNode, x: number, y: number): string {
     return `${grid.path}[${x},${y}]`;
 }

@@ -2,6 +2,7 @@
 // list is divided into ranges, and those into ranges, so that the page never holds much of a large save.
 import { QueryKind, Role, type SaveNode } from "./model.js";
 import type { Save } from "./save.js";
+import { nameOf } from "./values.js";
 
 const mostChildren = 100;
 
@@ -11,7 +12,7 @@ type Source = (parent: Row, first: number, most: number) => Promise<{ rows: Row[
 export type Subject =
     | { sort: "node"; node: SaveNode }
     | { sort: "package" | "objects"; name: string }
-    | { sort: "range"; first: number; count: number }
+    | { sort: "range"; first: number; count: number; firstName: string | null }
     | { sort: "save" };
 
 export class Row {
@@ -65,16 +66,19 @@ export class Row {
         let span = mostChildren;
         while (span * mostChildren < count) span *= mostChildren;
         const ranges: Row[] = [];
-        for (const end = first + count; first < end; first += span)
-            ranges.push(
-                new Row(
-                    this,
-                    first,
-                    { sort: "range", first, count: Math.min(span, end - first) },
-                    this.source,
-                ),
-            );
+        for (let isNamed = true, end = first + count; first < end; first += span) {
+            const firstName: string | null = isNamed ? await this.nameAt(this.source, first) : null;
+            const range: Subject = { sort: "range", first, count: Math.min(span, end - first), firstName };
+            ranges.push(new Row(this, first, range, this.source));
+            isNamed = firstName !== null;
+        }
         return ranges;
+    }
+
+    /** Null for an element or a cell, whose place says it all. */
+    private async nameAt(source: Source, index: number): Promise<string | null> {
+        const node = (await source(this, index, 1)).rows[0]?.node;
+        return !node || /^\[[\d,]+\]$/.test(node.name) ? null : nameOf(node);
     }
 }
 

@@ -1,6 +1,6 @@
 // The tree of objects: drawing an outline, and moving about in it.
 import { attempt, byId, counted, element } from "./dom.js";
-import { hasParts, Kind, State, type SaveNode } from "./model.js";
+import { hasParts, Kind, opensInPlace, State, type SaveNode } from "./model.js";
 import { Outline, type Row } from "./outline.js";
 import { Turns, type Save } from "./save.js";
 import { nameOf, stateClass, valueOf } from "./values.js";
@@ -12,9 +12,8 @@ export interface TreeActions {
     showGrid(node: SaveNode): Promise<void>;
 }
 
-/** A dynamic list or table is known by its content, so it opens in place and is nowhere to go to. */
 function isFollowable(node: SaveNode): node is SaveNode & { target: string } {
-    return node.target !== null && node.value !== node.preview && !/^[[{]/.test(node.value);
+    return node.target !== null && node.value !== node.preview && !opensInPlace(node);
 }
 
 function contentOf(row: Row): HTMLElement[] {
@@ -31,7 +30,7 @@ function contentOf(row: Row): HTMLElement[] {
         case "range":
             return label(
                 `${subject.first.toLocaleString("en")} … ${(subject.first + subject.count - 1).toLocaleString("en")}`,
-                "",
+                subject.firstName === null ? "" : `from ${subject.firstName}`,
             );
         case "save":
             return [];
