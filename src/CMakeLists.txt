@@ -14,9 +14,9 @@ set(hot_code
     "reflect/types/(access|identity)"
     "reflect/walk/(regions|visit|walk)"
     "reflect/memory/(baseline|made|make|release)"
-    "package/image/(name_table|package|planes|values|writer)"
+    "package/image/(name_table|planes|values)"
     "package/text/(parse_chunk|parse_printed|print_chunk|print_value|scan)"
-    "package/live/(capture|census|columns|numbering|remember|restore)"
+    "package/live/(capture|columns|numbering|remember|restore_records)"
     "package/live/(encode|decode)_(grid|leaves|smart)"
     "package/live/(decode|decode_elements|encode_names|encode_struct)"
     "reflect/memory/make_managed"
@@ -40,6 +40,8 @@ function(cairn_library target)
     target_compile_definitions(${target} PUBLIC $<$<NOT:$<BOOL:${CAIRN_WITH_TEXT}>>:CAIRN_WITHOUT_TEXT>)
     # So that a game's linker can drop each function that it does not reach.
     target_compile_options(${target} PRIVATE "$<IF:$<BOOL:${MSVC}>,/Gy,-ffunction-sections;-fdata-sections>")
+    # gcc would pad the targets of jumps, and give each function's rare branches an unwind record of their own.
+    target_compile_options(${target} PRIVATE "$<$<C_COMPILER_ID:GNU>:-fno-align-jumps;-fno-reorder-blocks-and-partition>")
     # The macros of describe.h need a preprocessor that follows the standard.
     target_compile_options(${target} PUBLIC "$<$<COMPILE_LANG_AND_ID:C,MSVC>:/Zc:preprocessor>")
 endfunction()

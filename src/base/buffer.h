@@ -24,12 +24,12 @@ static inline void crn_buffer_clear(crn_buffer *buffer) {
 }
 
 /* Makes room for `more` bytes after `size`. */
-CRN_INLINE bool crn_reserve(crn_buffer *buffer, size_t more) {
+CRN_SHARED_INLINE bool crn_reserve(crn_buffer *buffer, size_t more) {
     return !CRN_UNLIKELY(buffer->capacity - buffer->size <= more) || crn_buffer_grow(buffer, more);
 }
 
 /* Adds `size` bytes for the caller to fill; NULL if out of memory. */
-CRN_INLINE void *crn_extend(crn_buffer *buffer, size_t size) {
+CRN_SHARED_INLINE void *crn_extend(crn_buffer *buffer, size_t size) {
     if (!crn_reserve(buffer, size))
         return NULL;
     buffer->size += size;
@@ -41,18 +41,18 @@ CRN_INLINE void *crn_extend(crn_buffer *buffer, size_t size) {
 #define CRN_ITEMS(buffer, type) ((type *)(void *)(buffer)->data)
 #define CRN_LENGTH(buffer, type) ((buffer)->size / sizeof(type))
 
-CRN_INLINE void crn_put(crn_buffer *buffer, const void *bytes, size_t size) {
+CRN_SHARED_INLINE void crn_put(crn_buffer *buffer, const void *bytes, size_t size) {
     uint8_t *room = size ? crn_extend(buffer, size) : NULL;
     if (room)
         memcpy(room, bytes, size);
 }
 
-CRN_INLINE void crn_put_byte(crn_buffer *buffer, uint8_t byte) {
+CRN_SHARED_INLINE void crn_put_byte(crn_buffer *buffer, uint8_t byte) {
     if (crn_reserve(buffer, 1))
         buffer->data[buffer->size++] = byte;
 }
 
-CRN_INLINE void crn_put_text(crn_buffer *buffer, const char *text) {
+CRN_SHARED_INLINE void crn_put_text(crn_buffer *buffer, const char *text) {
     crn_put(buffer, text, strlen(text));
 }
 

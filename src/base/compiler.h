@@ -7,9 +7,9 @@
 #if defined(__GNUC__)
 /* Code that is compiled for size leaves the choice to the compiler. */
 #ifdef __OPTIMIZE_SIZE__
-#define CRN_INLINE static inline
+#define CRN_SHARED_INLINE inline
 #else
-#define CRN_INLINE static inline __attribute__((always_inline))
+#define CRN_SHARED_INLINE inline __attribute__((always_inline))
 #endif
 #define CRN_NOINLINE __attribute__((noinline))
 /* For what a sound save or load seldom calls. It is compiled for size, as is each branch that leads to it. */
@@ -21,7 +21,7 @@
 #define CRN_PARTLY_UNROLLED _Pragma("GCC unroll 4")
 #else
 #include <intrin.h>
-#define CRN_INLINE static __forceinline
+#define CRN_SHARED_INLINE __forceinline
 #define CRN_NOINLINE __declspec(noinline)
 #define CRN_COLD
 #define CRN_LIKELY(condition) (condition)
@@ -30,6 +30,10 @@
 #define CRN_UNROLLED
 #define CRN_PARTLY_UNROLLED
 #endif
+
+/* Each file that does not inline one of these gets a copy. So those that most files use are
+ * CRN_SHARED_INLINE, and have their one copy in base/inlines.c. Those can use nothing that is static. */
+#define CRN_INLINE static CRN_SHARED_INLINE
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
 #define CRN_BIG_ENDIAN 1
@@ -46,7 +50,7 @@ enum {
 #define CRN_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* Both give a bit's position, and need a word that is not zero. */
-CRN_INLINE unsigned crn_lowest_bit(uint64_t word) {
+CRN_SHARED_INLINE unsigned crn_lowest_bit(uint64_t word) {
 #if defined(__GNUC__)
     return (unsigned)__builtin_ctzll(word);
 #elif defined(_WIN64)
@@ -62,7 +66,7 @@ CRN_INLINE unsigned crn_lowest_bit(uint64_t word) {
 #endif
 }
 
-CRN_INLINE unsigned crn_highest_bit(uint64_t word) {
+CRN_SHARED_INLINE unsigned crn_highest_bit(uint64_t word) {
 #if defined(__GNUC__)
     return 63U ^ (unsigned)__builtin_clzll(word);
 #elif defined(_WIN64)

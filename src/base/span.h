@@ -7,6 +7,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "base/compiler.h"
+
 /* Not terminated. NULL data is a null string, which differs from an empty one. */
 typedef struct crn_span {
     const uint8_t *data;
@@ -17,15 +19,15 @@ typedef struct crn_span {
 #define CRN_SHOW(span) \
     (int)((span).size < 100 ? (span).size : 100), ((span).data ? (const char *)(span).data : "")
 
-static inline crn_span crn_span_of(const char *text) {
+CRN_SHARED_INLINE crn_span crn_span_of(const char *text) {
     return (crn_span){(const uint8_t *)text, text ? strlen(text) : 0};
 }
 
-static inline bool crn_span_equal(crn_span a, crn_span b) {
+CRN_SHARED_INLINE bool crn_span_equal(crn_span a, crn_span b) {
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 
-static inline bool crn_span_is(crn_span span, const char *text) {
+CRN_SHARED_INLINE bool crn_span_is(crn_span span, const char *text) {
     return crn_span_equal(span, crn_span_of(text));
 }
 

@@ -10,7 +10,7 @@
 
 #define CRN_VARINT_ROOM ((size_t)9)
 
-CRN_INLINE uint64_t crn_load_little(const uint8_t *bytes, size_t size) {
+CRN_SHARED_INLINE uint64_t crn_load_little(const uint8_t *bytes, size_t size) {
     uint64_t word = 0;
 #if CRN_BIG_ENDIAN
     for (size_t i = 0; i < size; i++)
@@ -21,7 +21,7 @@ CRN_INLINE uint64_t crn_load_little(const uint8_t *bytes, size_t size) {
     return word;
 }
 
-CRN_INLINE void crn_store_little(uint8_t *bytes, uint64_t word, size_t size) {
+CRN_SHARED_INLINE void crn_store_little(uint8_t *bytes, uint64_t word, size_t size) {
 #if CRN_BIG_ENDIAN
     for (size_t i = 0; i < size; i++)
         bytes[i] = (uint8_t)(word >> (8 * i));
@@ -30,22 +30,22 @@ CRN_INLINE void crn_store_little(uint8_t *bytes, uint64_t word, size_t size) {
 #endif
 }
 
-CRN_INLINE uint64_t crn_zigzag(int64_t value) {
+CRN_SHARED_INLINE uint64_t crn_zigzag(int64_t value) {
     return ((uint64_t)value << 1) ^ (0 - ((uint64_t)value >> 63));
 }
 
-CRN_INLINE int64_t crn_unzigzag(uint64_t word) {
+CRN_SHARED_INLINE int64_t crn_unzigzag(uint64_t word) {
     return (int64_t)((word >> 1) ^ (0 - (word & 1)));
 }
 
 /* Reads the low `bits` of a word as a signed number. */
-CRN_INLINE int64_t crn_sign_extend(uint64_t word, unsigned bits) {
+CRN_SHARED_INLINE int64_t crn_sign_extend(uint64_t word, unsigned bits) {
     const uint64_t sign = (uint64_t)1 << ((bits - 1) & 63);
     return (int64_t)(((word & (sign | (sign - 1))) ^ sign) - sign);
 }
 
 /* Needs CRN_VARINT_ROOM bytes at `out`, and returns how many count. */
-CRN_INLINE size_t crn_store_varint(uint8_t *out, uint64_t value) {
+CRN_SHARED_INLINE size_t crn_store_varint(uint8_t *out, uint64_t value) {
     if (CRN_UNLIKELY(value >> 56)) {
         out[0] = 0;
         crn_store_little(out + 1, value, 8);
@@ -56,19 +56,19 @@ CRN_INLINE size_t crn_store_varint(uint8_t *out, uint64_t value) {
     return extra + 1;
 }
 
-CRN_INLINE void crn_put_varint(crn_buffer *buffer, uint64_t value) {
+CRN_SHARED_INLINE void crn_put_varint(crn_buffer *buffer, uint64_t value) {
     if (crn_reserve(buffer, CRN_VARINT_ROOM))
         buffer->size += crn_store_varint(buffer->data + buffer->size, value);
 }
 
-CRN_INLINE void crn_put_little(crn_buffer *buffer, uint64_t word, size_t size) {
+CRN_SHARED_INLINE void crn_put_little(crn_buffer *buffer, uint64_t word, size_t size) {
     uint8_t *room = crn_extend(buffer, size);
     if (room)
         crn_store_little(room, word, size);
 }
 
 /* 0 for a null string, or the size plus one and then the bytes. */
-CRN_INLINE void crn_put_string(crn_buffer *buffer, crn_span text) {
+CRN_SHARED_INLINE void crn_put_string(crn_buffer *buffer, crn_span text) {
     crn_put_varint(buffer, text.data ? (uint64_t)text.size + 1 : 0);
     if (text.data)
         crn_put(buffer, text.data, text.size);
@@ -89,16 +89,16 @@ static inline crn_reader crn_reader_of(crn_span bytes) {
     return (crn_reader){bytes.data, bytes.data ? bytes.data + bytes.size : NULL, false};
 }
 
-CRN_INLINE size_t crn_left(const crn_reader *reader) {
+CRN_SHARED_INLINE size_t crn_left(const crn_reader *reader) {
     return (size_t)(reader->end - reader->at);
 }
 
-CRN_INLINE void crn_reader_fail(crn_reader *reader) {
+CRN_SHARED_INLINE void crn_reader_fail(crn_reader *reader) {
     reader->failed = true;
     reader->at = reader->end;
 }
 
-CRN_INLINE const uint8_t *crn_take(crn_reader *reader, uint64_t size) {
+CRN_SHARED_INLINE const uint8_t *crn_take(crn_reader *reader, uint64_t size) {
     if (CRN_UNLIKELY(size > crn_left(reader) || !reader->at)) {
         crn_reader_fail(reader);
         return NULL;
@@ -107,14 +107,14 @@ CRN_INLINE const uint8_t *crn_take(crn_reader *reader, uint64_t size) {
     return reader->at - (size_t)size;
 }
 
-CRN_INLINE uint64_t crn_take_little(crn_reader *reader, size_t size) {
+CRN_SHARED_INLINE uint64_t crn_take_little(crn_reader *reader, size_t size) {
     const uint8_t *bytes = crn_take(reader, size);
     return bytes ? crn_load_little(bytes, size) : 0;
 }
 
 uint64_t crn_take_varint_slowly(crn_reader *reader);
 
-CRN_INLINE uint64_t crn_take_varint(crn_reader *reader) {
+CRN_SHARED_INLINE uint64_t crn_take_varint(crn_reader *reader) {
     if (CRN_UNLIKELY(crn_left(reader) < 8 || reader->at[0] == 0))
         return crn_take_varint_slowly(reader);
     const uint64_t word = crn_load_little(reader->at, 8);
@@ -124,7 +124,7 @@ CRN_INLINE uint64_t crn_take_varint(crn_reader *reader) {
 }
 
 /* A count of things that each take at least a byte, so that it is safe to allocate by. */
-CRN_INLINE size_t crn_take_count(crn_reader *reader) {
+CRN_SHARED_INLINE size_t crn_take_count(crn_reader *reader) {
     const uint64_t count = crn_take_varint(reader);
     if (count <= crn_left(reader))
         return (size_t)count;
@@ -132,7 +132,7 @@ CRN_INLINE size_t crn_take_count(crn_reader *reader) {
     return 0;
 }
 
-CRN_INLINE crn_span crn_take_string(crn_reader *reader) {
+CRN_SHARED_INLINE crn_span crn_take_string(crn_reader *reader) {
     const uint64_t head = crn_take_varint(reader);
     const uint8_t *bytes = head ? crn_take(reader, head - 1) : NULL;
     return (crn_span){bytes, bytes ? (size_t)(head - 1) : 0};

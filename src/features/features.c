@@ -2,6 +2,8 @@
 
 #include "package/evolve/migration_trails.h"
 #include "package/evolve/writeback_chains.h"
+#include "package/evolve/writeback_order.h"
+#include "package/evolve/writeback_values.h"
 #include "package/live/decode_elements.h"
 #include "package/live/decode_named.h"
 #include "package/live/encode_named.h"
@@ -19,12 +21,15 @@
 void cairn_i_use_sequences(cairn_builder *builder) {
     cairn_context *context = builder->context;
     CRN_INSTALL(context, crn_view_of);
+    CRN_INSTALL(context, crn_follow_edges_of_run);
     CRN_INSTALL(context, crn_duplicate_sequence);
     CRN_INSTALL(context, crn_encode_sequence);
     CRN_INSTALL(context, crn_decode_sequence);
     CRN_INSTALL(context, crn_decode_packed);
     CRN_INSTALL(context, crn_settle_lengths);
     CRN_INSTALL(context, crn_report_cut_lists);
+    CRN_INSTALL(context, crn_write_back_sequence);
+    CRN_INSTALL(context, crn_find_old_places);
 }
 
 void cairn_i_use_named_elements(cairn_builder *builder) {
@@ -62,6 +67,7 @@ void cairn_i_use_stb(cairn_builder *builder) {
 
 void cairn_i_use_pointers(cairn_builder *builder) {
     cairn_context *context = builder->context;
+    CRN_INSTALL(context, crn_follow_edge);
     CRN_INSTALL(context, crn_set_element_pointers);
     CRN_INSTALL(context, crn_review_lost_pointer);
     CRN_INSTALL(context, crn_find_chains);

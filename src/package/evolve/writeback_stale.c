@@ -82,8 +82,8 @@ static const crn_value *rearranged(const stale_check *check, const crn_field *un
     const crn_shape *shape = crn_child_shape(&check->job->schema, check->at->shape, place);
     const crn_value *before = crn_value_at(check->at->kept, (uint32_t)(partner - check->plan->fields));
     const crn_value *now = crn_value_at(check->at->difference, place);
-    const uint32_t *places =
-        crn_find_old_places(check->job, check->source, &partner->value, before, shape, now);
+    const uint32_t *places = CRN_FEATURE(check->job->context, crn_find_old_places)(
+        check->job, check->source, &partner->value, before, shape, now);
     crn_value *result = places ? crn_value_new(model, CRN_FORM_FILLED, crn_element_count(shape, now)) : NULL;
     for (uint32_t i = 0; result && i < crn_element_count(shape, now); i++) {
         const crn_value *element = crn_value_at(kept, places[i]);

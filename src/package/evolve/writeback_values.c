@@ -436,10 +436,27 @@ static const crn_value *write_back_reference(crn_writeback *job, crn_source *sou
                      (crn_dynamic){.kind = is_dynamic ? CRN_DYNAMIC_REF : CRN_DYNAMIC_NULL, .ref = found});
 }
 
-static const crn_value *write_back_value(crn_writeback *job, crn_source *source, const crn_site *at) {
+const crn_value *crn_write_back_sequence(crn_writeback *job, crn_source *source, const crn_site *at) {
     const crn_value_plan *plan = at->plan;
     const crn_node *node = plan->node;
     crn_view view;
+    const bool is_map = at->shape->kind == CRN_MAP;
+    const bool has_no_defaults =
+        node->form == CAIRN_I_FORM_TRAILING || node->exists || crn_is_named_from_blank(node);
+    if ((plan->shape->kind == CRN_MAP) != is_map || (job->from_zero && has_no_defaults) ||
+        !crn_view_of(job->context, node, at->address, at->scope, &view, job->error) ||
+        (is_map ? view.is_null : !view.count && !may_have_lost_entries(source, at)))
+        return at->difference;
+    crn_site sequence = *at;
+    sequence.baseline = crn_real_baseline(&job->model, at->shape, at->baseline);
+    return is_map                        ? write_back_map(job, source, &sequence, &view)
+           : at->shape->kind == CRN_GRID ? write_back_grid(job, source, &sequence, &view)
+                                         : write_back_list(job, source, &sequence, &view);
+}
+
+static const crn_value *write_back_value(crn_writeback *job, crn_source *source, const crn_site *at) {
+    const crn_value_plan *plan = at->plan;
+    const crn_node *node = plan->node;
     if (at->kept->form == CRN_FORM_INHERITED || !crn_model_ok(&job->model))
         return at->difference;
     if (plan->fields)
@@ -452,18 +469,7 @@ static const crn_value *write_back_value(crn_writeback *job, crn_source *source,
                    : at->difference;
     if (crn_is_leaf(at->shape))
         return write_back_reference(job, source, at);
-    const bool is_map = at->shape->kind == CRN_MAP;
-    const bool has_no_defaults =
-        node->form == CAIRN_I_FORM_TRAILING || node->exists || crn_is_named_from_blank(node);
-    if ((!plan->element && !node->holds_bits) || (plan->shape->kind == CRN_MAP) != is_map ||
-        (job->from_zero && has_no_defaults) ||
-        !CRN_FEATURE(job->context, crn_view_of)(job->context, node, at->address, at->scope, &view,
-                                                job->error) ||
-        (is_map ? view.is_null : !view.count && !may_have_lost_entries(source, at)))
+    if (!plan->element && !node->holds_bits)
         return at->difference;
-    crn_site sequence = *at;
-    sequence.baseline = crn_real_baseline(&job->model, at->shape, at->baseline);
-    return is_map                        ? write_back_map(job, source, &sequence, &view)
-           : at->shape->kind == CRN_GRID ? write_back_grid(job, source, &sequence, &view)
-                                         : write_back_list(job, source, &sequence, &view);
+    return CRN_FEATURE(job->context, crn_write_back_sequence)(job, source, at);
 }

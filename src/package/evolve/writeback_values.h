@@ -9,4 +9,7 @@ const crn_value *crn_write_back_object(crn_writeback *job, crn_source *source, c
                                        const uint8_t *object, const crn_value *kept,
                                        const crn_value *baseline, const crn_value *difference);
 
+/* The same for an array, a list or a grid in it. */
+const crn_value *crn_write_back_sequence(crn_writeback *job, crn_source *source, const crn_site *at);
+
 #endif

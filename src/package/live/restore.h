@@ -53,6 +53,12 @@ typedef struct crn_load {
     cairn_error first_error;
 } crn_load;
 
+/* restore_records.c, in the order of their use. An object with trailing storage cannot be made until the
+ * length of that is known. */
+void crn_start_slots(crn_load *load);
+bool crn_measure_trailing(crn_load *load);
+bool crn_read_records(crn_load *load);
+
 /* in_place.c: has an object loaded into memory that already exists. */
 bool crn_load_in_place(crn_load *load, uint32_t index, uint8_t *address, const crn_class *type);
 /* Exchanges the new state with the old. */

@@ -11,8 +11,9 @@
 /* Each member has its function's name. The macros below give it that function's type. */
 typedef struct crn_features {
     /* Arrays, lists and grids. */
-    cairn_i_function crn_view_of, crn_duplicate_sequence, crn_encode_sequence, crn_decode_sequence,
-        crn_decode_packed, crn_settle_lengths, crn_report_cut_lists;
+    cairn_i_function crn_view_of, crn_follow_edges_of_run, crn_duplicate_sequence, crn_encode_sequence,
+        crn_decode_sequence, crn_decode_packed, crn_settle_lengths, crn_report_cut_lists,
+        crn_write_back_sequence, crn_find_old_places;
     /* Those whose elements have names or exist before a load. */
     cairn_i_function crn_encode_named, crn_decode_named, crn_decode_named_bits, crn_encode_existing,
         crn_decode_existing, crn_reset_existing;
@@ -22,8 +23,8 @@ typedef struct crn_features {
     /* The containers of stb_ds. C++ maps need the last too. */
     cairn_i_function crn_make_stb, crn_index_stb_maps, crn_check_map_keys;
     /* Pointers in structs. */
-    cairn_i_function crn_set_element_pointers, crn_review_lost_pointer, crn_find_chains, crn_relink,
-        crn_join_headless, crn_with_new_links;
+    cairn_i_function crn_follow_edge, crn_set_element_pointers, crn_review_lost_pointer, crn_find_chains,
+        crn_relink, crn_join_headless, crn_with_new_links;
     /* Dynamic values. */
     cairn_i_function cairn_type_of_cairn_list, cairn_type_of_cairn_table;
     /* Classes with lifetimes, and managed values. */

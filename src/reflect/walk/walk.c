@@ -93,17 +93,22 @@ CRN_INLINE bool reach_oldest(crn_walk *walk) {
 
 CRN_INLINE bool enqueue_edge(crn_walk *walk, const uint8_t *target, const crn_class *type) {
     /* A small table is in the cache already. It never shrinks, so references keep their order. */
-    if (walk->identities->capacity <= CRN_CACHED_IDENTITIES)
-        return reach(walk, target, type);
-    crn_identity_prefetch(walk->identities, target);
-    const size_t at = walk->pending_end++ % CRN_PENDING_EDGES;
-    walk->pending[at].target = target;
-    walk->pending[at].type = type;
-    return walk->pending_end - walk->pending_first < CRN_PENDING_EDGES || reach_oldest(walk);
+    if (walk->identities->capacity > CRN_CACHED_IDENTITIES) {
+        crn_identity_prefetch(walk->identities, target);
+        const size_t newest = walk->pending_end++ % CRN_PENDING_EDGES;
+        walk->pending[newest].target = target;
+        walk->pending[newest].type = type;
+        if (walk->pending_end - walk->pending_first < CRN_PENDING_EDGES)
+            return true;
+        const size_t oldest = walk->pending_first++ % CRN_PENDING_EDGES;
+        target = walk->pending[oldest].target;
+        type = walk->pending[oldest].type;
+    }
+    return reach(walk, target, type);
 }
 
-static bool follow_edge(crn_visitor *visitor, const crn_node *node, const uint8_t *target,
-                        const crn_class *type, const crn_frame *frame) {
+bool crn_follow_edge(crn_visitor *visitor, const crn_node *node, const uint8_t *target, const crn_class *type,
+                     const crn_frame *frame) {
     crn_walk *walk = (crn_walk *)visitor;
     if (CRN_UNLIKELY(node->form == CAIRN_I_FORM_DYNAMIC) &&
         (!type || crn_closure_type(walk->roots->closure, type) == CRN_NONE)) {
@@ -170,8 +175,8 @@ CRN_INLINE size_t skip_null_edges(const crn_class *type, const uint8_t *first, s
     return index;
 }
 
-static bool follow_edges_of_run(crn_visitor *visitor, const crn_class *type, const uint8_t *first,
-                                size_t *count) {
+bool crn_follow_edges_of_run(crn_visitor *visitor, const crn_class *type, const uint8_t *first,
+                             size_t *count) {
     if (!(visitor->interest & CRN_FOLLOWS))
         return true;
     for (size_t i = 0; (i = skip_null_edges(type, first, i, *count)) < *count; i++) {
@@ -204,17 +209,15 @@ static bool reach_roots(crn_walk *walk) {
     return true;
 }
 
-CRN_INLINE bool visit_current(crn_walk *walk) {
+CRN_INLINE unsigned interest_in(const crn_walk *walk, const crn_found *found) {
+    return (found->flags & CRN_FOUND_IMPORTED ? 0U : CRN_FOLLOWS) | (walk->exact ? CRN_HAS_REGION : 0U);
+}
+
+static bool visit_current_by_members(crn_walk *walk) {
     crn_visitor *visitor = &walk->visitor;
     const crn_found found = *crn_walk_at(walk, walk->current);
     const crn_class *type = crn_class_at(visitor->context, found.class_id);
-    const bool is_imported = found.flags & CRN_FOUND_IMPORTED;
-    visitor->interest = (is_imported ? 0U : CRN_FOLLOWS) | (walk->exact ? CRN_HAS_REGION : 0U);
-    bool followed = crn_edges_suffice(visitor, type);
-    if (followed && !is_imported && !follow_edges(walk, type, found.address, &followed))
-        return false;
-    if (followed)
-        return true;
+    visitor->interest = interest_in(walk, &found);
     visitor->avoids_callbacks = walk->exact && crn_may_need_scope(walk, type);
     if (!crn_visit_struct(visitor, type, found.address, NULL))
         return crn_fail_on_route(walk, found.address);
@@ -224,6 +227,18 @@ CRN_INLINE bool visit_current(crn_walk *walk) {
         visitor->avoided = false;
     }
     return true;
+}
+
+CRN_INLINE bool visit_current(crn_walk *walk) {
+    crn_visitor *visitor = &walk->visitor;
+    const crn_found found = *crn_walk_at(walk, walk->current);
+    const crn_class *type = crn_class_at(visitor->context, found.class_id);
+    visitor->interest = interest_in(walk, &found);
+    bool followed = crn_edges_suffice(visitor, type);
+    if (followed && !(found.flags & CRN_FOUND_IMPORTED) &&
+        !follow_edges(walk, type, found.address, &followed))
+        return false;
+    return followed || visit_current_by_members(walk);
 }
 
 static bool visit_from(crn_walk *walk, size_t first) {
@@ -267,7 +282,7 @@ static bool finish_objects(crn_walk *walk) {
                 continue;
             }
             found->flags ^= CRN_FOUND_UNFINISHED;
-            if (!visit_current(walk))
+            if (!visit_current_by_members(walk))
                 return false;
         }
         if (!visit_from(walk, count))
@@ -284,6 +299,9 @@ static bool discover(crn_walk *walk) {
 }
 
 bool crn_walk_run(crn_walk *walk) {
+    /* Only now are the roots sure to have been described. */
+    walk->visitor.pointer = CRN_FEATURE(walk->visitor.context, crn_follow_edge);
+    walk->visitor.edges = CRN_FEATURE(walk->visitor.context, crn_follow_edges_of_run);
     if (!crn_identities_reserve(walk->identities, 1))
         return crn_fail_memory(walk->visitor.error);
     if (walk->filter && walk->filter->keep_property && !crn_ask_filter(walk))
@@ -302,13 +320,12 @@ bool crn_walk_run(crn_walk *walk) {
 void crn_walk_init(crn_walk *walk, cairn_context *context, const crn_roots *roots, bool remember,
                    cairn_error *error) {
     const cairn_allocator *allocator = &context->host.allocator;
-    *walk = (crn_walk){
-        .visitor = {.context = context, .error = error, .pointer = follow_edge, .edges = follow_edges_of_run},
-        .roots = roots,
-        .own = crn_identities_empty(allocator),
-        .objects = crn_borrow_scratch(context, CRN_SCRATCH_OBJECTS),
-        .regions = {.allocator = allocator},
-        .arena = {.allocator = allocator}};
+    *walk = (crn_walk){.visitor = {.context = context, .error = error},
+                       .roots = roots,
+                       .own = crn_identities_empty(allocator),
+                       .objects = crn_borrow_scratch(context, CRN_SCRATCH_OBJECTS),
+                       .regions = {.allocator = allocator},
+                       .arena = {.allocator = allocator}};
     walk->identities = remember ? &context->identities : &walk->own;
     crn_open_container_scope(context, &walk->containers);
 }

@@ -161,4 +161,10 @@ typedef struct crn_path_doubts {
 bool crn_region_path_and_run(const crn_region *region, const void *address, const crn_class *type,
                              size_t size, crn_buffer *path, crn_element_run *run, crn_path_doubts *doubts);
 
+/* The callbacks of a walk's visitor. */
+bool crn_follow_edge(crn_visitor *visitor, const crn_node *node, const uint8_t *target, const crn_class *type,
+                     const crn_frame *frame);
+bool crn_follow_edges_of_run(crn_visitor *visitor, const crn_class *type, const uint8_t *first,
+                             size_t *count);
+
 #endif
