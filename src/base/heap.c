@@ -13,6 +13,7 @@ void crn_survey_free(crn_survey *survey) {
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <unistd.h>
 
 typedef struct mapped_range {
@@ -45,26 +46,40 @@ static mapped_range range_on(const char *line) {
     return range;
 }
 
+/* The maps give no name to the program's zeroed variables, and under an emulator the heap runs on from them with
+ * no name either. The program's own headers say where they end. */
+static void list_segments(crn_buffer *survey) {
+#if UINTPTR_MAX > UINT32_MAX
+    typedef Elf64_Phdr segment;
+#else
+    typedef Elf32_Phdr segment;
+#endif
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the system gives their place as a number */
+    const segment *segments = (const segment *)getauxval(AT_PHDR);
+    const size_t count = segments ? getauxval(AT_PHNUM) : 0;
+    uintptr_t moved_by = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (segments[i].p_type == PT_PHDR) /* it comes before any that is loaded */
+            moved_by = (uintptr_t)segments - segments[i].p_vaddr;
+        if (segments[i].p_type != PT_LOAD)
+            continue;
+        const uintptr_t start = moved_by + segments[i].p_vaddr;
+        const mapped_range range = {start, start + segments[i].p_memsz, CRN_STORAGE_STATIC};
+        crn_put(survey, &range, sizeof range);
+    }
+}
+
 static crn_buffer list_ranges(const cairn_allocator *allocator) {
     crn_buffer survey = {.allocator = allocator};
+    list_segments(&survey);
     FILE *maps = fopen("/proc/self/maps", "re");
     if (!maps)
         return survey;
-    /* The first zeroed range that runs on from a file holds the program's own zeroed variables. */
-    mapped_range previous = {0};
-    bool met_zeroed = false;
     bool starts_line = true;
     for (char line[256]; fgets(line, sizeof line, maps); starts_line = strchr(line, '\n') != NULL) {
         if (!starts_line)
             continue;
-        mapped_range range = range_on(line);
-        const bool runs_on = previous.storage == CRN_STORAGE_STATIC && previous.end == range.start;
-        const bool ends_program =
-            previous.storage == CRN_STORAGE_STATIC && range.storage != CRN_STORAGE_STATIC;
-        previous = range;
-        if (runs_on && !met_zeroed && range.storage == CRN_STORAGE_UNKNOWN)
-            range.storage = CRN_STORAGE_STATIC;
-        met_zeroed |= ends_program;
+        const mapped_range range = range_on(line);
         crn_put(&survey, &range, sizeof range);
     }
     (void)fclose(maps);
