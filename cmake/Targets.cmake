@@ -4,6 +4,8 @@
 function(cairn_c11 target)
     set_target_properties(${target} PROPERTIES C_STANDARD 11 C_STANDARD_REQUIRED ON C_EXTENSIONS OFF
         CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF)
+    # Only the library keeps its private names apart: see cairn_as_one_unit.
+    set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
     if(NOT MSVC)
         # The map macros of stb_ds need typeof.
         target_compile_definitions(${target} PRIVATE
@@ -18,6 +20,13 @@ function(cairn_strict target)
         target_compile_options(${target} PRIVATE
             -Wall -Wextra -Wconversion -Wshadow -Wpedantic $<$<BOOL:${CAIRN_STRICT}>:-Werror>)
     endif()
+endfunction()
+
+# Compiles a library made of src/ as one translation unit.
+function(cairn_as_one_unit target)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0
+        UNITY_BUILD_CODE_BEFORE_INCLUDE "#include \"base/features.h\"")
+    target_compile_definitions(${target} PRIVATE CRN_SINGLE_UNIT)
 endfunction()
 
 # Adds each folder of `parent` that has a CMakeLists.txt.

@@ -8,6 +8,12 @@ if(NOT CAIRN_WITH_TEXT)
     list(APPEND sources package/text/left_out.c)
 endif()
 
+# base/ comes last, so that in a unity build the macros of the system's headers reach as little code as possible.
+set(base_sources ${sources})
+list(FILTER base_sources INCLUDE REGEX "^base/")
+list(REMOVE_ITEM sources ${base_sources})
+list(APPEND sources ${base_sources})
+
 # These files hold the loops that run for each object, value or byte. All others are optimised for size.
 set(hot_code
     "base/(address_set|buffer|hash|hash_avx2|map|memory|number|printable|sort|wire)"
@@ -25,7 +31,8 @@ set(cold_sources ${sources})
 foreach(pattern IN LISTS hot_code)
     list(FILTER cold_sources EXCLUDE REGEX "^${pattern}\\.c$")
 endforeach()
-if(NOT MSVC)
+# A file with options of its own would be left out of a unity build.
+if(NOT MSVC AND NOT CMAKE_UNITY_BUILD)
     set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release,RelWithDebInfo>:-Os>")
 endif()
 
@@ -44,6 +51,9 @@ function(cairn_library target)
     target_compile_options(${target} PRIVATE "$<$<C_COMPILER_ID:GNU>:-fno-align-jumps;-fno-reorder-blocks-and-partition>")
     # The macros of describe.h need a preprocessor that follows the standard.
     target_compile_options(${target} PUBLIC "$<$<COMPILE_LANG_AND_ID:C,MSVC>:/Zc:preprocessor>")
+    if(CMAKE_UNITY_BUILD)
+        cairn_as_one_unit(${target})
+    endif()
 endfunction()
 
 add_library(cairn STATIC ${sources})

@@ -25,6 +25,8 @@ for target in aarch64-macos x86_64-macos x86_64-freebsd x86_64-netbsd; do
     echo "Compiled and linked for $target."
 done
 
+x86_64-w64-mingw32-gcc -std=c11 "${strict[@]}" -Iinclude -Isrc -isystem "$work/headers" -fsyntax-only src/base/*.c
+
 msvc=(clang --target=x86_64-w64-mingw32 -fms-extensions -std=c11 -include tests/platforms/as_msvc.h)
 descriptions=(-Iinclude -Itests -I/usr/include/stb -DSOURCE_DIR="\"$PWD\"")
 # Before 17.14, MSVC's _Generic takes char and signed char for one type.

@@ -33,6 +33,8 @@ tar -xzf "$work"/packages/cairn-*.tar.gz -C "$prefix" --strip-components 1
 [[ $("$prefix/bin/cairn" get "$work/deb/hero.cairn" hero.gold) == 42 ]] || fail "The installed tool is wrong."
 [[ -s $prefix/share/man/man1/cairn.1 && -s $prefix/share/bash-completion/completions/cairn ]] ||
     fail "The manual page or the completions are not installed."
+scripts/amalgamate "$work/two-files"
+diff -r "$work/two-files" "$prefix/two-files" || fail "The tarball lacks the two files."
 (
     cd "$work/game"
     export PKG_CONFIG_PATH=$prefix/lib/pkgconfig
@@ -68,7 +70,7 @@ git -C "$work/repository" -c user.name=ci -c user.email=ci@example.invalid commi
 
 # With the system's headers hidden, xxHash and stb are fetched. Local folders stand in for the downloads.
 copy_required_headers "$work/headers"
-play git-url -DCAIRN_GIT_URL="file://$work/repository" \
+play git-url -DCAIRN_GIT_URL="file://$work/repository" -DCMAKE_UNITY_BUILD=ON \
     -DCMAKE_FIND_ROOT_PATH="$work/nothing" -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY \
     -DFETCHCONTENT_SOURCE_DIR_CAIRN_XXHASH="$work/headers" -DFETCHCONTENT_SOURCE_DIR_CAIRN_STB="$work/headers"
 grep -rqF -- "-isystem $work/headers" "$work/git-url" || fail "The fetched headers were not used."

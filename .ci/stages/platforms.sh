@@ -5,27 +5,32 @@ files=$(mktemp -d)
 start_wine
 trap 'stop_wine; rm -rf "$files"' EXIT
 
-# test_on PLATFORM FLAGS CMAKE_OPTION...
+# test_on PLATFORM TARGET FLAGS CMAKE_OPTION...: a platform that fails does not keep the others from being tried.
+failures=""
 test_on() {
-    local platform=$1 flags=$2
-    shift 2
+    local platform=$1 target=$2 flags=$3
+    shift 3
     echo "-- $platform"
-    quietly cmake -S . -B "build/$platform" --toolchain "$PWD/cmake/toolchains/$platform.cmake" \
-        -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS_RELEASE="$flags" -DCMAKE_CXX_FLAGS_RELEASE=-O0 \
-        -DCAIRN_STRICT=ON -DCAIRN_BUILD_SHARED=OFF "$@"
-    quietly cmake --build "build/$platform"
-    run_tests --test-dir "build/$platform" --label-regex plain
+    (
+        quietly cmake -S . -B "build/$platform" --toolchain "$PWD/cmake/toolchains/$platform.cmake" \
+            -DCMAKE_BUILD_TYPE=Release -DCMAKE_C_FLAGS_RELEASE="$flags" -DCMAKE_CXX_FLAGS_RELEASE=-O0 \
+            -DCAIRN_STRICT=ON -DCAIRN_BUILD_SHARED=OFF -DCAIRN_TEST_TWO_FILES=ON "$@"
+        quietly cmake --build "build/$platform" --target "$target"
+        run_tests --test-dir "build/$platform" --label-regex plain
+    ) || failures+=" $platform"
 }
 
-test_on windows -O0 -DCAIRN_BUILD_SHARED=ON
-test_on s390x -O0
+# The two files compile several times as fast as src/ file by file. They make no DLL, so this is a unity build.
+test_on windows all -O0 -DCAIRN_BUILD_SHARED=ON -DCAIRN_TEST_TWO_FILES=OFF -DCMAKE_UNITY_BUILD=ON
+test_on s390x plain_tests -O0
 # Optimised, since only then does x87 keep more precision than a double has.
-test_on i686 -O1
-test_on musl -Og -DCAIRN_TEST_TWO_FILES=ON
+test_on i686 plain_tests -O1
+test_on musl all -Og
 # With the 64 kB of stack that newer versions of Emscripten give, and a check on every frame.
-test_on wasm -O0 -DCAIRN_TEST_TWO_FILES=ON -DCMAKE_CXX_FLAGS=-fexceptions \
+test_on wasm plain_tests -O0 -DCMAKE_CXX_FLAGS=-fexceptions \
     -DCMAKE_EXE_LINKER_FLAGS="-sTOTAL_STACK=65536 -sSTACK_OVERFLOW_CHECK=2 -sNODERAWFS -sEXIT_RUNTIME \
         -sALLOW_MEMORY_GROWTH -sWASM_BIGINT"
+[[ -z $failures ]] || fail "The plain tests failed on:$failures"
 
 quietly cmake --preset default
 quietly cmake --build --preset default --target exchange
