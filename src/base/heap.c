@@ -46,8 +46,8 @@ static mapped_range range_on(const char *line) {
     return range;
 }
 
-/* The maps give no name to the program's zeroed variables, and under an emulator the heap runs on from them with
- * no name either. The program's own headers say where they end. */
+/* The maps give no name to the program's zeroed variables, and under an emulator the heap runs on from them
+ * with no name either. The program's own headers say where they end. */
 static void list_segments(crn_buffer *survey) {
 #if UINTPTR_MAX > UINT32_MAX
     typedef Elf64_Phdr segment;

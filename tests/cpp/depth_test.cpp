@@ -12,8 +12,10 @@
 namespace {
 
 template <void (*Work)()> void on_small_stack() {
-    const size_t size = size_t{256} * 1024;
-#ifdef _WIN32
+    [[maybe_unused]] const size_t size = size_t{256} * 1024;
+#if defined(__EMSCRIPTEN__)
+    Work(); // it has no threads, and its own stack is smaller still
+#elif defined(_WIN32)
     struct Start {
         static DWORD WINAPI run(void *) {
             Work();
