@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "package/image/schema_codec.h"
 #include "package/image/spell_names.h"
@@ -94,7 +95,9 @@ void crn_put_object_name(crn_buffer *out, const crn_package *package, uint32_t i
 }
 
 void crn_put_serial_name(crn_buffer *out, const char *type, uint32_t serial, bool reserved) {
-    crn_put_format(out, "%s_%s%" PRIu32, type, reserved ? "_" : "", serial);
+    crn_put_text(out, type);
+    crn_put_text(out, reserved ? "__" : "_");
+    crn_put_unsigned(out, serial);
 }
 
 bool crn_package_spell_out_names(crn_package *package, cairn_error *error) {
