@@ -49,16 +49,24 @@ async function round() {
     const { page } = viewer;
     const search = (text) => () => page.getByRole("searchbox").fill(text);
     const open = (text) => () => page.locator(".row", { hasText: text }).first().locator(".twist").click();
-    const time = async (name, action, selector, text) => {
-        await viewer.idle();
+    const timeAtOnce = async (name, action, selector, text) => {
         await page.evaluate(timeUntil, [selector, text]);
         await action();
         const timing = await page.evaluate(() => globalThis.timing);
         results.set(name, [...(results.get(name) ?? []), timing]);
     };
+    const time = async (...step) => {
+        await viewer.idle();
+        await timeAtOnce(...step);
+    };
     await page.evaluate(watchFrames);
     await time("Open it, to the first rows", () => viewer.choose("Open…", file), ".row", "1,000,000 items");
-    await open("1,000,000 items")();
+    await timeAtOnce(
+        "Open the list straight away, while the file is checked",
+        open("1,000,000 items"),
+        ".row",
+        "500,000 … ",
+    );
     await open("500,000 … 509,999")();
     await time(
         "Open a hundred rows in the middle of the list",

@@ -1,8 +1,9 @@
 // The differences from another save to the open one.
+import { ask } from "./channel.js";
 import { attempt, button, byId, counted, element, fill } from "./dom.js";
 import { walkWithArrows } from "./hits.js";
 import { CairnError, FindingKind, type Finding, type GridChange } from "./model.js";
-import { ask, Turns, type Save } from "./save.js";
+import { Turns, type Save } from "./save.js";
 
 export interface CompareActions {
     follow(path: string): Promise<void>;

@@ -1,5 +1,5 @@
 // What the worker does for the page. A save goes by a number that is never used again.
-import { failure, only, type Library } from "./library.js";
+import { failure, only, type Answer, type Library } from "./library.js";
 import { QueryKind } from "./model.js";
 import type { Bytes, Comparison, Finding, Info, Page, Query, SaveFile, Usage } from "./model.js";
 
@@ -47,12 +47,12 @@ export class Engine {
         this.addresses.delete(id);
     }
 
-    check(id: number): Finding[] {
-        return this.library.call("check", this.addressOf(id)).findings.slice(0, 100);
+    async check(file: SaveFile): Promise<Finding[]> {
+        return (await this.survey("check", file)).findings.slice(0, 100);
     }
 
-    usage(id: number): Usage[] {
-        return this.library.call("usage", this.addressOf(id)).usages;
+    async usage(file: SaveFile): Promise<Usage[]> {
+        return (await this.survey("usage", file)).usages;
     }
 
     query(id: number, query: Query): Page {
@@ -124,6 +124,15 @@ export class Engine {
             return width ? { path, width, cells: [] } : null;
         } catch {
             return null; // Its cells are then listed one by one.
+        }
+    }
+
+    private async survey(name: "check" | "usage", file: SaveFile): Promise<Answer> {
+        const { id } = await this.open(file);
+        try {
+            return this.library.call(name, this.addressOf(id));
+        } finally {
+            this.close(id);
         }
     }
 

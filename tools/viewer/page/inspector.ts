@@ -1,8 +1,9 @@
 // The selected value: where it comes from, a box to change it, and what refers to it.
+import { ask } from "./channel.js";
 import { attempt, button, byId, element, fill, pause } from "./dom.js";
 import { Hits } from "./hits.js";
 import { CairnError, hasParts, Kind, opensInPlace, QueryKind, State, type SaveNode } from "./model.js";
-import { ask, Turns, type Save } from "./save.js";
+import { Turns, type Save } from "./save.js";
 import { readablePath } from "./values.js";
 
 export interface InspectorActions {

@@ -1,9 +1,10 @@
 // The map: choosing a grid and a property, and saying what is in a cell.
 import { GridCanvas, type Cell } from "./canvas.js";
+import { ask } from "./channel.js";
 import { attempt, button, byId, counted, element, fill } from "./dom.js";
 import { cellPath, Kind, QueryKind, type GridChange, type SaveNode } from "./model.js";
 import type { Picture } from "./paint.js";
-import { ask, Turns, type Save } from "./save.js";
+import { Turns, type Save } from "./save.js";
 
 /** More can still be shown from the tree. */
 const mostGrids = 200;

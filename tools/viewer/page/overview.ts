@@ -1,8 +1,9 @@
 // What a save is: its metadata and thumbnail, what is wrong with it, and what takes its bytes.
+import { askAside } from "./channel.js";
 import { button, byId, counted, element, fill, offerDownload, sizeText } from "./dom.js";
 import { Kind, QueryKind, State, UsageKind } from "./model.js";
 import type { Bytes, Finding, SaveNode, Usage } from "./model.js";
-import { ask, type Save } from "./save.js";
+import type { Save } from "./save.js";
 import { nameOf } from "./values.js";
 
 const mostRows = 100;
@@ -125,7 +126,7 @@ function usageRows(usages: Usage[], whole: number, level: number): HTMLElement[]
 async function showUsage(save: Save): Promise<void> {
     const panel = byId("usage", HTMLElement);
     fill(panel);
-    const usages = await save.whileOpen((id) => ask("usage", id));
+    const usages = await save.whileOpen(() => askAside("usage", save.file));
     const sections = usages.filter(({ kind }) => kind === UsageKind.Package || kind === UsageKind.Unknown);
     const whole = sections.reduce((sum, { bytes }) => sum + bytes, 0);
     fill(panel, ...usageRows(usages, whole, 0));

@@ -1,34 +1,11 @@
 // A save that is open in the worker.
-import type { Engine, Opened } from "./engine.js";
+import { ask } from "./channel.js";
+import type { Opened } from "./engine.js";
 import { CairnError, QueryKind } from "./model.js";
 import type { Bytes, Page, Query, SaveFile, SaveNode } from "./model.js";
-import type { Reply, Request } from "./worker.js";
 
 /** Ends work whose result nobody wants any more. It is never shown. */
 export class Superseded extends Error {}
-
-const worker = new Worker(new URL("worker.js", import.meta.url), { type: "module" });
-const waiting: ((reply: Reply) => void)[] = [];
-let breakdown: Reply | null = null;
-
-worker.addEventListener("message", (event: MessageEvent<Reply>) => waiting.shift()?.(event.data));
-worker.addEventListener("error", () => {
-    const reason = "the library did not start; this page needs WebAssembly and module workers";
-    breakdown = { problem: { message: reason, reason, needsKey: false } };
-    for (const deliver of waiting.splice(0)) deliver(breakdown);
-});
-
-export async function ask<Method extends keyof Engine>(
-    method: Method,
-    ...values: Parameters<Engine[Method]>
-): Promise<Awaited<ReturnType<Engine[Method]>>> {
-    worker.postMessage({ method, values } satisfies Request);
-    document.body.dataset.busy = "";
-    const reply = breakdown ?? (await new Promise<Reply>((resolve) => waiting.push(resolve)));
-    if (!waiting.length) delete document.body.dataset.busy;
-    if ("problem" in reply) throw new CairnError(reply.problem);
-    return reply.result as Awaited<ReturnType<Engine[Method]>>;
-}
 
 /** Objects that a search looks at before another request has its turn. */
 const searchEffort = 10_000;

@@ -1,10 +1,11 @@
 // The file that is open, and its edits. Each edit makes a whole new file, which is then opened in its turn, so
 // what the page shows is always what a download would hold.
+import { askAside } from "./channel.js";
 import { announce, button, byId, counted, dismiss, messageOf, offerDownload } from "./dom.js";
 import { withKey } from "./key.js";
 import { CairnError, FindingKind, type SaveFile } from "./model.js";
 import { showReport } from "./overview.js";
-import { ask, Save } from "./save.js";
+import { Save } from "./save.js";
 import { showPanel } from "./tabs.js";
 
 export interface SessionActions {
@@ -39,7 +40,7 @@ export class Session {
         try {
             const save = await withKey(content, name, (file) => Save.open(file));
             await this.inTurn(() => this.start(save, name));
-            const notes = await save.whileOpen((id) => ask("check", id));
+            const notes = await save.whileOpen(() => askAside("check", save.file));
             showReport("Worth knowing", notes);
             return true;
         } catch (thrown) {
@@ -52,7 +53,7 @@ export class Session {
     async set(path: string, value: string): Promise<void> {
         await this.inTurn(async () => {
             if (!this.save) return;
-            const { content, warnings } = await ask("edit", this.save.file, path, value);
+            const { content, warnings } = await askAside("edit", this.save.file, path, value);
             const news = warnings.filter((warning) => !this.save?.opened.warnings.includes(warning));
             await this.goTo(this.position + 1, [
                 ...this.versions.slice(0, this.position + 1),
@@ -94,7 +95,7 @@ export class Session {
     private async salvage(damaged: Blob, name: string): Promise<void> {
         if (!this.mayDiscard()) return;
         const { save, findings } = await withKey(damaged, name, async (file) => {
-            const { content, findings } = await ask("salvage", file);
+            const { content, findings } = await askAside("salvage", file);
             return { save: await Save.open({ ...file, content }), findings };
         });
         await this.inTurn(() => this.start(save, name.replace(/(\.[^.]*)?$/, "-salvaged$1")));
