@@ -214,7 +214,7 @@ void cairn_add_enum_name(cairn_builder *builder, const char *name, uint64_t valu
 
 void cairn_define_table(cairn_builder *builder, const char *name, void (*list)(cairn_rows *rows),
                         const cairn_table_options *options) {
-    cairn_i_names(builder, CAIRN_I_TABLE_NAMES, name, &(cairn_name_options){0});
+    cairn_i_table(builder, name);
     builder->names->table.list = list;
     cairn_i_table_options(builder, options);
 }

@@ -40,6 +40,7 @@ void cairn_i_use_named_elements(cairn_builder *builder) {
     CRN_INSTALL(context, crn_encode_existing);
     CRN_INSTALL(context, crn_decode_existing);
     CRN_INSTALL(context, crn_reset_existing);
+    CRN_INSTALL(context, crn_write_back_map);
     cairn_i_use_sequences(builder);
 }
 
@@ -99,6 +100,15 @@ void crn_use_classes(cairn_builder *builder) {
     CRN_INSTALL(context, crn_check_map_keys);
     cairn_i_use_named_elements(builder);
     cairn_i_use_pointers(builder);
+}
+
+void cairn_i_use_versions(cairn_builder *builder) {
+    CRN_INSTALL(builder->context, crn_migrate);
+}
+
+void cairn_i_type_options(cairn_builder *builder, const void *options) {
+    cairn_i_use_versions(builder);
+    cairn_i_set_type_options(builder, options);
 }
 
 void cairn_i_migration(cairn_builder *builder, uint32_t version,

@@ -86,6 +86,10 @@ typedef void (*cairn_i_function)(void);
 CAIRN_API cairn_i_function cairn_i_with_user(cairn_builder *builder, cairn_i_function callback);
 /* Returns the zeroed instance, or NULL if the block should stop. */
 CAIRN_API void *cairn_i_type(cairn_builder *builder, const char *name, size_t size, size_t alignment);
+/* A type that has a version needs cairn_i_use_versions as well. */
+CAIRN_API void cairn_i_set_type_options(cairn_builder *builder, const void *options);
+CAIRN_API void cairn_i_use_versions(cairn_builder *builder);
+/* Does both. */
 CAIRN_API void cairn_i_type_options(cairn_builder *builder, const void *options);
 CAIRN_API void cairn_i_property(cairn_builder *builder, const char *name, size_t offset, size_t alignment,
                                 const cairn_property_options *options);
@@ -173,7 +177,12 @@ CAIRN_END_C
         cairn_owner *const cairn_self = cairn_i_type(cairn_b, #T, sizeof(T), _Alignof(T)); \
         if (!cairn_self) \
             return; \
-        cairn_i_type_options(cairn_b, CAIRN_I_OPTIONS(struct cairn_typed_options, __VA_ARGS__));
+        { \
+            const struct cairn_typed_options *const cairn_options = CAIRN_I_OPTIONS(struct cairn_typed_options, __VA_ARGS__); \
+            if (cairn_options->version) \
+                CAIRN_I_USE(versions) \
+            cairn_i_set_type_options(cairn_b, cairn_options); \
+        }
 
 #define CAIRN_I_GLOBAL(variable, element, ...) \
     CAIRN_I_QUIET \

@@ -13,6 +13,7 @@ typedef enum cairn_i_indexed {
 
 CAIRN_API void cairn_i_use_generated_tables(cairn_builder *builder);
 CAIRN_API void cairn_i_use_nameless_tables(cairn_builder *builder);
+CAIRN_API void cairn_i_table(cairn_builder *builder, const char *name);
 CAIRN_API void cairn_i_table_options(cairn_builder *builder, const cairn_table_options *options);
 /* A table whose keys are those of `leader`, which must be of that kind, or its positions if that is NULL. */
 CAIRN_API void cairn_i_rows(cairn_builder *builder, const void *(*rows)(size_t *count), size_t row_size,
@@ -40,7 +41,7 @@ CAIRN_END_C
 #define CAIRN_I_OPEN_TABLE(name, T) \
     CAIRN_I_QUIET CAIRN_I_DECLARE_NAMES(name, const T *); \
     void cairn_names_of_##name(cairn_builder *cairn_b) { \
-        cairn_i_names(cairn_b, CAIRN_I_TABLE_NAMES, #name, CAIRN_I_OPTIONS(cairn_name_options, ));
+        cairn_i_table(cairn_b, #name);
 #define CAIRN_I_CUSTOM_TABLE(name, T, next, key, ...) \
     CAIRN_I_OPEN_TABLE(name, T) \
         cairn_i_entries(cairn_b, next, key); \

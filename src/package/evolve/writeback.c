@@ -35,8 +35,8 @@ static bool open_source(crn_writeback *job, crn_source *source) {
                   crn_plan_acquire(job->context, source->document.package->schema, job->closure, job->error)))
             return false;
         if ((again = source->plan->has_older_version && !source->migrated)) {
-            if (!(source->migrated = crn_migrate(job->context, source->document.package, source->plan, NULL,
-                                                 &bytes, job->error)))
+            if (!(source->migrated = CRN_FEATURE(job->context, crn_migrate)(
+                      job->context, source->document.package, source->plan, NULL, &bytes, job->error)))
                 return false;
             crn_plan_release(source->plan);
             source->plan = NULL;

@@ -262,8 +262,8 @@ static bool is_displaced(const crn_node *node, crn_span key) {
            index < UINT32_MAX && crn_element_name(node, (size_t)index);
 }
 
-static const crn_value *write_back_map(crn_writeback *job, crn_source *source, const crn_site *at,
-                                       const crn_view *view) {
+const crn_value *crn_write_back_map(crn_writeback *job, crn_source *source, const crn_site *at,
+                                    const crn_view *view) {
     crn_model *model = &job->model;
     const crn_node *node = at->plan->node;
     const size_t count = node->holds_bits ? 0 : view->count;
@@ -449,7 +449,7 @@ const crn_value *crn_write_back_sequence(crn_writeback *job, crn_source *source,
         return at->difference;
     crn_site sequence = *at;
     sequence.baseline = crn_real_baseline(&job->model, at->shape, at->baseline);
-    return is_map                        ? write_back_map(job, source, &sequence, &view)
+    return is_map ? CRN_FEATURE(job->context, crn_write_back_map)(job, source, &sequence, &view)
            : at->shape->kind == CRN_GRID ? write_back_grid(job, source, &sequence, &view)
                                          : write_back_list(job, source, &sequence, &view);
 }

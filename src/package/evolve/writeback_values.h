@@ -11,5 +11,8 @@ const crn_value *crn_write_back_object(crn_writeback *job, crn_source *source, c
 
 /* The same for an array, a list or a grid in it. */
 const crn_value *crn_write_back_sequence(crn_writeback *job, crn_source *source, const crn_site *at);
+/* The same for a sequence whose elements have names. */
+const crn_value *crn_write_back_map(crn_writeback *job, crn_source *source, const crn_site *at,
+                                    const crn_view *view);
 
 #endif

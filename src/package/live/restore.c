@@ -298,10 +298,10 @@ static crn_plan *open_and_plan(cairn_context *context, crn_load *load, crn_blob 
     crn_plan *plan = crn_plan_acquire(context, load->package.schema, closure, error);
     if (!plan || !plan->has_older_version)
         return plan;
-    crn_blob *migrated =
-        crn_spell_package(&load->package, error)
-            ? crn_migrate(context, &load->package, plan, load->request->options, &load->bytes, error)
-            : NULL;
+    crn_blob *migrated = crn_spell_package(&load->package, error)
+                             ? CRN_FEATURE(context, crn_migrate)(context, &load->package, plan,
+                                                                 load->request->options, &load->bytes, error)
+                             : NULL;
     crn_plan_release(plan);
     return reopen_package(context, load, migrated, rewritten, error)
                ? crn_plan_acquire(context, load->package.schema, closure, error)

@@ -16,6 +16,8 @@ typedef struct editor {
     const uint8_t *copied;
     const char *newline;
     bool placed;
+    /* Not called by name, so that a game that only loads does not link it. */
+    bool (*change_cell)(struct editor *edit, crn_chunk *chunk, size_t index, const uint8_t *step);
 } editor;
 
 static bool accept_any_name(void *user, crn_span name, crn_ref *ref, cairn_error *error) {
@@ -316,7 +318,7 @@ static bool visit_cell(editor *edit, crn_chunk *chunk, const crn_shape *shape, c
         return false;
     if (chunk->rows.size)
         note_nearest(edit, CRN_ITEMS(&chunk->rows, const uint8_t *)[index / grid.width], edit->steps.at - 1);
-    if (edit->out && chunk->cell_size && !change_cell(edit, chunk, (size_t)index, edit->steps.at))
+    if (edit->out && chunk->cell_size && !edit->change_cell(edit, chunk, (size_t)index, edit->steps.at))
         return false;
     parser->at = chunk->cells_end;
     crn_accept(parser, ',');
@@ -475,6 +477,7 @@ bool crn_text_edit(const cairn_image *image, const char *package, crn_span objec
     const uint8_t *newline = memchr(image->source.data, '\n', image->source.size);
     editor edit = {.out = out,
                    .value = value,
+                   .change_cell = change_cell,
                    .newline = newline && newline > image->source.data && newline[-1] == '\r' ? "\r\n" : "\n"};
     return run_edit(&edit, image, package, object, path, error) && (!out->failed || crn_fail_memory(error));
 }

@@ -141,7 +141,7 @@ static void note_which_take_user(const cairn_builder *builder, crn_class *type) 
     type->takes_user.validate = CRN_TAKES_USER(builder, type->options.validate);
 }
 
-void cairn_i_type_options(cairn_builder *builder, const void *options) {
+void cairn_i_set_type_options(cairn_builder *builder, const void *options) {
     cairn_type_options *kept = &builder->type->options;
     const char *name = kept->name;
     memcpy(kept, options, sizeof *kept);

@@ -16,7 +16,7 @@ typedef struct crn_features {
         crn_write_back_sequence, crn_find_old_places;
     /* Those whose elements have names or exist before a load. */
     cairn_i_function crn_encode_named, crn_decode_named, crn_decode_named_bits, crn_encode_existing,
-        crn_decode_existing, crn_reset_existing;
+        crn_decode_existing, crn_reset_existing, crn_write_back_map;
     /* Generated and nameless tables. */
     cairn_i_function crn_begin_generation, crn_generate, crn_undo_generation, crn_end_generation,
         crn_state_table_lengths, crn_note_table_lengths;
@@ -33,8 +33,8 @@ typedef struct crn_features {
         crn_make_owned_object, crn_make_contained, crn_insert_staged, crn_encode_smart_pointer,
         crn_decode_smart_pointer, crn_put_managed_leaf, crn_take_managed_leaf, crn_join_watchers,
         crn_set_parts_aside, crn_plan_old_parts, crn_destroy_parts;
-    /* Migrations. */
-    cairn_i_function crn_redirect_moved;
+    /* Types with versions, and migrations. */
+    cairn_i_function crn_migrate, crn_redirect_moved;
     /* Data files. */
     cairn_i_function crn_bind_mount, crn_commit_mount;
 } crn_features;

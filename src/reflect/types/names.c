@@ -39,6 +39,10 @@ void crn_names_init(crn_names *names, const cairn_allocator *allocator) {
         .table = {.keys = {.allocator = allocator}, .positions = empty, .places = empty, .former = empty}};
 }
 
+bool crn_names_refresh(crn_names *names, uint64_t operation, cairn_error *error) {
+    return crn_names_are_fresh(names, operation) || names->table.refresh(names, operation, error);
+}
+
 void crn_names_free(crn_names *names) {
     crn_buffer_free(&names->items);
     crn_dictionary_free(&names->by_name);

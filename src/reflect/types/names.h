@@ -10,7 +10,10 @@ void crn_names_init(crn_names *names, const cairn_allocator *allocator);
 bool crn_names_index(crn_names *names, cairn_error *error);
 void crn_names_free(crn_names *names);
 
-/* table.c: must come before a lookup in what may be a table. `operation` is the context's. */
+/* table.c. Called through the table, so that a game with none does not link it. */
+bool crn_refresh_table(crn_names *names, uint64_t operation, cairn_error *error);
+
+/* Must come before a lookup in what may be a table. `operation` is the context's. */
 bool crn_names_refresh(crn_names *names, uint64_t operation, cairn_error *error);
 
 /* Whether that would have nothing to do. */

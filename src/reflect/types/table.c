@@ -178,10 +178,8 @@ static bool is_still_listed(crn_names *names, const void *rows, size_t count) {
            offered.position == crn_names_extent(names);
 }
 
-bool crn_names_refresh(crn_names *names, uint64_t operation, cairn_error *error) {
+bool crn_refresh_table(crn_names *names, uint64_t operation, cairn_error *error) {
     crn_table *table = &names->table;
-    if (names->kind != CAIRN_I_TABLE_NAMES || table->listed_in == operation)
-        return true;
     if (table->leader && !crn_names_refresh(table->leader, operation, error))
         return false;
     size_t count = 0;

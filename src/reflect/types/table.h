@@ -29,6 +29,7 @@ typedef struct crn_table {
     crn_buffer positions; /* uint32_t, by place */
     crn_buffer places;    /* uint32_t, by position; CRN_NONE for an unused row */
     crn_buffer former;    /* crn_former_key */
+    bool (*refresh)(struct crn_names *names, uint64_t operation, cairn_error *error);
 } crn_table;
 
 typedef struct crn_former_key {

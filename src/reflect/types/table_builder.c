@@ -3,6 +3,11 @@
 #include "reflect/types/describe.h"
 #include "reflect/types/names.h"
 
+void cairn_i_table(cairn_builder *builder, const char *name) {
+    cairn_i_names(builder, CAIRN_I_TABLE_NAMES, name, &(cairn_name_options){0});
+    builder->names->table.refresh = crn_refresh_table;
+}
+
 void cairn_i_entries(cairn_builder *builder, const void *(*next)(const void *entry),
                      const char *(*key)(const void *entry, char *scratch)) {
     builder->names->table.next = next;
