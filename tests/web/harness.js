@@ -16,6 +16,8 @@ import { chromium } from "playwright-core";
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const site = process.env.CAIRN_SITE ?? path.join(root, "build/ci-web/site");
 const programs = process.env.CAIRN_PROGRAMS ?? path.join(root, "build/default/bin");
+/** Where the games of this folder are built. */
+export const games = path.join(root, "build/web/web_game");
 
 export const desktop = { viewport: { width: 1280, height: 800 } };
 export const phone = { viewport: { width: 390, height: 780 }, isMobile: true, hasTouch: true };

@@ -5,9 +5,9 @@ import path from "node:path";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
-import { launchOptions, native, root, scratchFolder, startBrowser, watch } from "./harness.js";
+import { games, launchOptions, native, scratchFolder, startBrowser, watch } from "./harness.js";
 
-const browser = await startBrowser(process.env.CAIRN_WEB_GAME ?? path.join(root, "build/web/web_game"));
+const browser = await startBrowser(games);
 after(() => browser.close());
 
 const FOLDER = "/games/small/data/saves";
