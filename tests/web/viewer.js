@@ -43,6 +43,18 @@ export class Viewer {
         await this.opened(file);
     }
 
+    /** Each file is a name, its text, and optionally the time it was written. */
+    async drop(...files) {
+        await this.page.evaluate((files) => {
+            const dataTransfer = new DataTransfer();
+            for (const [name, text, lastModified] of files)
+                dataTransfer.items.add(new File([text], name, { lastModified }));
+            document.body.dispatchEvent(
+                new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }),
+            );
+        }, files);
+    }
+
     async opened(file) {
         await this.shows("#file-name", path.basename(file));
         await this.idle();

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
-import { native, phone, root, scratchFolder, startBrowser } from "./harness.js";
+import { pathToFileURL } from "node:url";
+import { native, phone, root, scratchFolder, site, startBrowser } from "./harness.js";
 import { Viewer, writeCrowd } from "./viewer.js";
 
 const browser = await startBrowser();
@@ -338,18 +339,23 @@ test("the ranges of a large table say where they start, and its values go by the
     await viewer.shows("#path", "data.key170.count");
 });
 
+test("opened as a file, the page says that it needs a server", async (t) => {
+    const page = await (await browser.newProfile(t)).newPage();
+    await page.goto(pathToFileURL(path.join(site, "index.html")).href);
+    await page.getByText("needs JavaScript, and a web server").waitFor();
+});
+
+test("of two dropped files, the older is compared with the newer", async (t) => {
+    const viewer = await start(t);
+    const save = (coins) => JSON.stringify({ coins });
+    await viewer.drop(["old.json", save(1), 1000], ["new.json", save(2), 2000]);
+    await viewer.shows("#compared", "1 value changed from old.json");
+    await viewer.shows(".difference", /coins12$/);
+});
+
 test("a dropped file opens, and on a phone each panel fits the screen", async (t) => {
     const viewer = await start(t, phone);
-    await viewer.page.evaluate(
-        (text) => {
-            const dataTransfer = new DataTransfer();
-            dataTransfer.items.add(new File([text], "dropped.cairn"));
-            document.body.dispatchEvent(
-                new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }),
-            );
-        },
-        readFileSync(sample, "utf8"),
-    );
+    await viewer.drop(["dropped.cairn", readFileSync(sample, "utf8")]);
     await viewer.opened("dropped.cairn");
     for (const name of ["Objects", "Compare", "Overview", "Map"]) {
         await viewer.tab(name);

@@ -175,6 +175,7 @@ document.addEventListener("drop", (event) => {
 });
 addEventListener("beforeunload", (event) => session.hasUnsavedEdits && event.preventDefault());
 
+byId("not-started", HTMLElement).remove();
 attempt(async () => {
     const sample = await (await fetch("sample.cairn")).blob();
     if (wantsSample) await session.open(sample, "sample.cairn");
