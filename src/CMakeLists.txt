@@ -36,6 +36,21 @@ if(NOT MSVC AND NOT CMAKE_UNITY_BUILD)
     set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release,RelWithDebInfo>:-Os>")
 endif()
 
+# gcc for x86 copies and clears structs with string instructions, which are slower to start than a call of memcpy.
+# That shows in a small save or load, so it is turned off in the files that each one runs through.
+set(code_of_each_call
+    "base/(file|inlines)"
+    "reflect/(types/(context|roots)|walk/walk|memory/allocation_log)"
+    "package/(save|load|encoding|image/(container|image|package|writer))"
+    "package/live/(capture|census|commit|encode_names|restore|restore_roots|review)")
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" AND NOT CMAKE_UNITY_BUILD)
+    list(JOIN code_of_each_call "|" pattern)
+    set(called_sources ${sources})
+    list(FILTER called_sources INCLUDE REGEX "^(${pattern})\\.c$")
+    set_property(SOURCE ${called_sources} APPEND PROPERTY COMPILE_OPTIONS
+        "$<$<CONFIG:Release,RelWithDebInfo>:-mstringop-strategy=libcall>")
+endif()
+
 function(cairn_library target)
     list(TRANSFORM CAIRN_LINKED_LIBRARIES PREPEND cairn_ OUTPUT_VARIABLE libraries)
     cairn_strict(${target})

@@ -67,7 +67,14 @@ CRN_SHARED_INLINE unsigned crn_lowest_bit(uint64_t word) {
 }
 
 CRN_SHARED_INLINE unsigned crn_highest_bit(uint64_t word) {
-#if defined(__GNUC__)
+#if defined(__GNUC__) && defined(__x86_64__) && !defined(__LZCNT__)
+    /* BSR is slow on AMD processors. One that lacks LZCNT runs it as BSR, and what it makes of 1 says which.
+     */
+    uint64_t one = 1;
+    __asm__("lzcnt %0, %0" : "+r"(one) : : "cc");
+    __asm__("lzcnt %0, %0" : "+r"(word) : : "cc");
+    return (unsigned)(word ^ one);
+#elif defined(__GNUC__)
     return 63U ^ (unsigned)__builtin_clzll(word);
 #elif defined(_WIN64)
     unsigned long position;

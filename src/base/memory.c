@@ -39,6 +39,13 @@ cairn_allocator crn_system_allocator(void) {
     return (cairn_allocator){system_allocate, system_release, NULL};
 }
 
+/* A game's own allocator mostly hands out memory that has been touched. */
+void crn_prepare_to_fill(const cairn_allocator *allocator, void *block, size_t size) {
+    const size_t worth_a_call = (size_t)256 << 10;
+    if (size >= worth_a_call && allocator->allocate == system_allocate)
+        crn_expect_writes(block, size);
+}
+
 void *crn_allocate_array(const cairn_allocator *allocator, size_t count, size_t size) {
     if (size && count > SIZE_MAX / 2 / size)
         return NULL;

@@ -17,6 +17,9 @@ static inline void crn_release(const cairn_allocator *allocator, void *block) {
         allocator->release(allocator->user, block);
 }
 
+/* A hint that all of a block from that allocator is about to be written. */
+void crn_prepare_to_fill(const cairn_allocator *allocator, void *block, size_t size);
+
 /* Zeroed; NULL if out of memory or if the size overflows. */
 void *crn_allocate_array(const cairn_allocator *allocator, size_t count, size_t size);
 /* Leaves `block` alone when it fails. */

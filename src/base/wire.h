@@ -16,7 +16,11 @@ CRN_SHARED_INLINE uint64_t crn_load_little(const uint8_t *bytes, size_t size) {
     for (size_t i = 0; i < size; i++)
         word |= (uint64_t)bytes[i] << (8 * i);
 #else
-    memcpy(&word, bytes, size);
+    /* In a copy that is not inlined, the usual size is still one instruction. */
+    if (size == sizeof word)
+        memcpy(&word, bytes, sizeof word);
+    else
+        memcpy(&word, bytes, size);
 #endif
     return word;
 }
@@ -26,7 +30,10 @@ CRN_SHARED_INLINE void crn_store_little(uint8_t *bytes, uint64_t word, size_t si
     for (size_t i = 0; i < size; i++)
         bytes[i] = (uint8_t)(word >> (8 * i));
 #else
-    memcpy(bytes, &word, size);
+    if (size == sizeof word)
+        memcpy(bytes, &word, sizeof word);
+    else
+        memcpy(bytes, &word, size);
 #endif
 }
 

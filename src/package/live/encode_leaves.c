@@ -2,14 +2,11 @@
 
 #include "package/live/smart_pointers.h"
 
-CRN_INLINE uint64_t number_in_window(const crn_leaf *leaf, const uint8_t *value) {
-    return crn_window_word(value, &leaf->window) >> leaf->window.shift;
-}
-
-/* No branch depends on a number's kind or size, which a processor could not predict. */
+/* `bits` are the number's, where they lie in its window. No branch depends on its kind or size, which a
+ * processor could not predict. */
 CRN_INLINE uint64_t stored_number(const crn_leaf *leaf, uint64_t bits) {
-    const uint64_t flip = 0 - (uint64_t)((bits & leaf->sign) != 0);
-    return (bits * (leaf->zigzag + 1U) ^ flip) & leaf->all_ones;
+    const uint64_t flip = 0 - (uint64_t)(bits > leaf->most_positive);
+    return (bits * leaf->to_top ^ flip) >> leaf->window.spare;
 }
 
 CRN_INLINE uint8_t *put_stored_number(uint8_t *at, const crn_leaf *leaf, uint64_t stored) {
@@ -19,8 +16,8 @@ CRN_INLINE uint8_t *put_stored_number(uint8_t *at, const crn_leaf *leaf, uint64_
                                       SEVEN_OF(5), SEVEN_OF(6), SEVEN_OF(7), SEVEN_OF(8)};
 #undef SEVEN_OF
     static const uint64_t marks[] = {0, 1, 2, 4, 8, 16, 32, 64, 128};
-    const uint8_t prefix = sizes[crn_highest_bit(stored | 1)] & leaf->varint_mask;
-    const uint8_t size = prefix | leaf->fixed_size;
+    const size_t prefix = sizes[crn_highest_bit(stored | 1)] & leaf->varint_mask;
+    const size_t size = prefix + leaf->fixed_size;
     crn_store_little(at, stored << prefix | marks[prefix], 8);
     return at + size;
 }
@@ -31,7 +28,7 @@ CRN_INLINE uint8_t *put_number_bits(uint8_t *at, const crn_leaf *leaf, uint64_t 
 }
 
 CRN_INLINE uint8_t *put_number_leaf(uint8_t *at, const crn_leaf *leaf, const uint8_t *value) {
-    return put_number_bits(at, leaf, number_in_window(leaf, value));
+    return put_number_bits(at, leaf, crn_window_word(value, &leaf->window) & leaf->window.bits);
 }
 
 static CRN_NOINLINE uint8_t *put_loose_number(uint8_t *at, const crn_leaf *leaf,
@@ -40,7 +37,7 @@ static CRN_NOINLINE uint8_t *put_loose_number(uint8_t *at, const crn_leaf *leaf,
     const uint64_t word = crn_load_number(number, from->value + leaf->offset);
     if (word == crn_load_number(number, from->base + leaf->offset))
         return at;
-    return put_number_bits(at, leaf, word);
+    return put_number_bits(at, leaf, word & crn_number_mask(number));
 }
 
 static CRN_NOINLINE uint8_t *put_text_leaf(uint8_t *at, const crn_leaf *leaf, const crn_leaf_source *from) {
@@ -73,12 +70,12 @@ uint8_t *crn_put_target(uint8_t *at, const crn_encoder *encoder, const uint8_t *
     const crn_known_array *array = &encoder->memo.arrays[type->id % CRN_KNOWN_ARRAYS];
     const uintptr_t offset = (uintptr_t)target - array->run.start;
     if (offset < array->run.size && array->type == type) {
+        const uint64_t index = (uint64_t)array->run.first_index + (uint32_t)offset / array->run.stride;
         if ((uint32_t)offset % array->run.stride)
             return NULL;
         memcpy(at, array->head, sizeof array->head);
         at += array->head_size;
-        return at + crn_store_varint(at, (uint64_t)array->run.first_index +
-                                             (uint32_t)offset / array->run.stride + 1);
+        return at + crn_store_varint(at, index + 1);
     }
     const crn_identity *mark = crn_walk_mark(encoder->walk, target);
     if (!mark)

@@ -25,6 +25,8 @@ typedef struct crn_known_keys {
     crn_known_key *keys; /* each in one of a pair of places; NULL until there is one */
     uint32_t turn;       /* goes up whenever indices may change */
     uint32_t era;        /* the draft's */
+    uint32_t count;      /* of the places that are taken */
+    uint32_t fetched_in; /* the last operation that had them prefetched */
 } crn_known_keys;
 
 typedef struct crn_known_array {

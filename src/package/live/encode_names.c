@@ -10,6 +10,16 @@ void crn_encode_key(const crn_encoder *encoder, crn_span key) {
         crn_put_string(out, key);
 }
 
+/* Once many places are taken, fetching all of them in order costs less than a miss on each. */
+static void prefetch_keys(crn_known_keys *known, uint32_t operation) {
+    if (known->fetched_in == operation)
+        return;
+    known->fetched_in = operation;
+    const size_t step = CRN_CACHE_LINE / sizeof *known->keys;
+    for (size_t i = 0; known->count >= CRN_KNOWN_KEYS / 8 && i < CRN_KNOWN_KEYS; i += step)
+        CRN_PREFETCH(&known->keys[i]);
+}
+
 /* Where the key is, or else where it should go. NULL if out of memory. */
 static crn_known_key *entry_for_key(crn_encoder *encoder, const uint8_t *address) {
     crn_known_keys *known = &encoder->memo.known;
@@ -19,6 +29,7 @@ static crn_known_key *entry_for_key(crn_encoder *encoder, const uint8_t *address
         encoder->out->failed = true;
         return NULL;
     }
+    prefetch_keys(known, (uint32_t)encoder->context->operation);
     crn_known_key *first = &known->keys[crn_place_of_key(address)];
     return !first->address || first->address == address ? first : &known->keys[crn_place_of_key(address) ^ 1];
 }
@@ -37,6 +48,7 @@ uint32_t crn_learn_key(crn_encoder *encoder, const crn_names *names, const uint8
         const size_t place = crn_name_draft_learn(draft, crn_span_of(name->name));
         if (place == CRN_ABSENT)
             return crn_name_draft_use(draft, place, position);
+        encoder->memo.known.count += !key->address;
         *key = (crn_known_key){address, names, .place = (uint32_t)place, .listing = names->table.listing};
     }
     key->index = crn_name_draft_use(draft, key->place, position);
@@ -71,8 +83,10 @@ void crn_encode_ref(crn_encoder *encoder, crn_ref ref, const crn_class *type) {
 void crn_clear_memo(crn_encoder *encoder) {
     crn_known_keys known = encoder->memo.known;
     known.turn++;
-    if (known.keys && (!known.turn || known.era != encoder->writer->names.era))
+    if (known.keys && (!known.turn || known.era != encoder->writer->names.era)) {
         memset(known.keys, 0, CRN_KNOWN_KEYS * sizeof *known.keys);
+        known.count = 0;
+    }
     known.era = encoder->writer->names.era;
     encoder->memo = (crn_memo){.known = known};
 }

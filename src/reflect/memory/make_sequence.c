@@ -46,6 +46,8 @@ static bool make_list(crn_allocation_log *allocations, crn_view *view, crn_frame
     if (!crn_apply_capacity(allocations, node, frame, view->count, &room) ||
         !(view->first = crn_make_block(allocations, node, room * view->stride)))
         return false;
+    crn_prepare_to_fill(crn_allocator_of(node, allocations->allocator, allocations->ignores_allocators),
+                        view->first, (size_t)room * view->stride);
     if (room > view->count)
         memset(view->first + view->count * view->stride, 0, (size_t)(room - view->count) * view->stride);
     return true;

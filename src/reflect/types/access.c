@@ -157,7 +157,9 @@ static void copy_masked(uint8_t *to, const uint8_t *from, const uint8_t *mask, s
     size_t at = 0;
     for (; size - at >= word; at += word) {
         const uint64_t bits = crn_load_native(mask + at, word);
-        if (bits)
+        if (bits == UINT64_MAX)
+            memcpy(to + at, from + at, word);
+        else if (bits)
             crn_store_native(to + at, word,
                              (crn_load_native(to + at, word) & ~bits) |
                                  (crn_load_native(from + at, word) & bits));

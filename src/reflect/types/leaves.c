@@ -124,7 +124,7 @@ static crn_leaf_kind kind_of_member(const crn_member *member) {
  */
 static crn_window window_of(const crn_class *type, size_t offset, crn_number number) {
     if (type->size < CRN_WINDOW_SIZE || type->size > UINT32_MAX)
-        return (crn_window){0, 0, 0};
+        return (crn_window){0};
     size_t start = offset - offset % CRN_WINDOW_SIZE;
     if (offset + number.size > start + CRN_WINDOW_SIZE)
         start = offset;
@@ -133,17 +133,18 @@ static crn_window window_of(const crn_class *type, size_t offset, crn_number num
     const size_t bytes_below =
         CRN_BIG_ENDIAN ? start + CRN_WINDOW_SIZE - (offset + number.size) : offset - start;
     const uint8_t shift = (uint8_t)(8 * bytes_below + number.shift);
-    return (crn_window){crn_number_mask(number) << shift, (uint32_t)start, shift};
+    return (crn_window){crn_number_mask(number) << shift, (uint32_t)start, shift, 0};
 }
 
 static void describe_number(const crn_class *type, crn_leaf *leaf) {
     const crn_node *node = leaf->node;
     const uint64_t all_ones = crn_number_mask(node->number);
     leaf->window = window_of(type, leaf->offset, node->number);
-    leaf->all_ones = all_ones;
+    leaf->window.spare = (uint8_t)(63 - crn_highest_bit(all_ones));
     leaf->zigzag = crn_is_signed(node->kind);
     leaf->largest = node->kind == CRN_BOOL ? 1 : all_ones;
-    leaf->sign = crn_is_signed(node->kind) ? all_ones / 2 + 1 : 0;
+    leaf->most_positive = all_ones >> leaf->zigzag << leaf->window.shift;
+    leaf->to_top = (uint64_t)1 << (leaf->window.spare - leaf->window.shift) << leaf->zigzag;
     if (crn_is_float(node->kind)) {
         leaf->fixed_size = (uint8_t)node->size;
     } else {
@@ -157,11 +158,11 @@ static void describe_number(const crn_class *type, crn_leaf *leaf) {
 /* The window that has all of a group's leaves, if there is one. */
 static crn_window shared_window(const crn_leaf_group *group) {
     if (group->unsettled || !group->count)
-        return (crn_window){0, 0, 0};
-    crn_window shared = {0, group->leaves[0].window.offset, 0};
+        return (crn_window){0};
+    crn_window shared = {.offset = group->leaves[0].window.offset};
     for (uint32_t i = 0; i < group->count; i++) {
         if (group->leaves[i].window.offset != shared.offset)
-            return (crn_window){0, 0, 0};
+            return (crn_window){0};
         shared.bits |= group->leaves[i].window.bits;
     }
     return shared;

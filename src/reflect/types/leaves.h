@@ -42,16 +42,17 @@ typedef struct crn_window {
     uint64_t bits; /* 0 if there is no window */
     uint32_t offset;
     uint8_t shift; /* of the lowest bit */
+    uint8_t spare; /* 64 less the number's width, even if it has no window */
 } crn_window;
 
 typedef struct crn_leaf {
     /* Unless the leaf is unsettled, it equals its baseline just when these bits do. */
     crn_window window;
     /* How a number is stored, as operands. */
-    uint64_t all_ones;   /* once it is shifted down */
-    uint64_t sign;       /* the highest of those, or 0 */
-    uint64_t largest;    /* as it is stored: after zigzag, and in at most eight bytes */
-    uint8_t zigzag;      /* 1 if it is signed */
+    uint64_t most_positive; /* where it lies in its window */
+    uint64_t to_top;  /* the factor that takes it from there to the top of a word, and out by its sign bit */
+    uint64_t largest; /* as it is stored: after zigzag, and in at most eight bytes */
+    uint8_t zigzag;   /* 1 if it is signed */
     uint8_t varint_mask; /* all ones, or 0 for a float */
     uint8_t fixed_size;  /* of a float */
     uint8_t kind;        /* a crn_leaf_kind */
