@@ -24,17 +24,18 @@ static void import_as(const char *path, const char *slot, const char *expected) 
 
 Test(import, a_file_becomes_the_newest_slot_under_a_name_that_is_free) {
     for (size_t i = 0; i < format_count; i++) {
-        const char *const names[] = {"hero (2)", "hero (3)", "hero (4)"};
+        char name[CAIRN_SLOT_NAME_SIZE];
+        (void)snprintf(name, sizeof name, "hero (%zu)", i + 2);
         open_game((cairn_storage_options){.format = formats[i]});
         const char *path = save_elsewhere(5, "hero.cairn.2.bak");
         open_game((cairn_storage_options){0});
         save_at(9, "hero");
-        import_as(path, NULL, names[i]);
+        import_as(path, NULL, name);
         cr_assert_eq(turn_of(&game), 9);
         cairn_slot *latest = cairn_storage_latest(storage, &error);
-        cr_assert_str_eq(latest->name, names[i]);
+        cr_assert_str_eq(latest->name, name);
         cairn_slot_free(latest);
-        cr_assert_eq(turn_in(names[i]), 5);
+        cr_assert_eq(turn_in(name), 5);
         cr_assert_eq(turn_in("hero"), 9);
     }
 }
