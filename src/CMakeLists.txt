@@ -16,11 +16,11 @@ list(APPEND sources ${base_sources})
 
 # These files hold the loops that run for each object, value or byte. All others are optimised for size.
 set(hot_code
-    "base/(address_set|buffer|hash|hash_avx2|map|memory|number|printable|sort|wire)"
+    "base/(address_set|buffer|hash_avx2|map|memory|printable|sort|wire)"
     "reflect/types/(access|identity)"
-    "reflect/walk/(regions|visit|walk)"
+    "reflect/walk/(visit|walk)"
     "reflect/memory/(baseline|made|make|release)"
-    "package/image/(name_table|planes|values)"
+    "package/image/(name_table|planes)"
     "package/text/(parse_chunk|parse_printed|print_chunk|print_value|scan)"
     "package/live/(capture|columns|numbering|remember|restore_records)"
     "package/live/(encode|decode)_(grid|leaves|smart)"
@@ -33,7 +33,14 @@ foreach(pattern IN LISTS hot_code)
 endforeach()
 # A file with options of its own would be left out of a unity build.
 if(NOT MSVC AND NOT CMAKE_UNITY_BUILD)
-    set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release,RelWithDebInfo>:-Os>")
+    set(for_size -Os)
+    if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+        # A function with a frame pointer and one way out has a shorter unwind record, by more than its code grows.
+        set(for_size -Oz -fno-omit-frame-pointer -fno-optimize-sibling-calls -fno-shrink-wrap
+            -fno-move-loop-invariants -fno-tree-dominator-opts -fno-caller-saves)
+    endif()
+    set_source_files_properties(${cold_sources} PROPERTIES
+        COMPILE_OPTIONS "$<$<CONFIG:Release,RelWithDebInfo>:${for_size}>")
 endif()
 
 # gcc for x86 copies and clears structs with string instructions, which are slower to start than a call of memcpy.
@@ -62,8 +69,9 @@ function(cairn_library target)
     target_compile_definitions(${target} PUBLIC $<$<NOT:$<BOOL:${CAIRN_WITH_TEXT}>>:CAIRN_WITHOUT_TEXT>)
     # So that a game's linker can drop each function that it does not reach.
     target_compile_options(${target} PRIVATE "$<IF:$<BOOL:${MSVC}>,/Gy,-ffunction-sections;-fdata-sections>")
-    # gcc would pad the targets of jumps, and give each function's rare branches an unwind record of their own.
-    target_compile_options(${target} PRIVATE "$<$<C_COMPILER_ID:GNU>:-fno-align-jumps;-fno-reorder-blocks-and-partition>")
+    # gcc would pad the targets of jumps, give each function's rare branches an unwind record of their own, and
+    # copy functions into their callers unasked.
+    target_compile_options(${target} PRIVATE "$<$<C_COMPILER_ID:GNU>:-fno-align-jumps;-fno-reorder-blocks-and-partition;-fno-inline-functions;-fno-partial-inlining>")
     # The macros of describe.h need a preprocessor that follows the standard.
     target_compile_options(${target} PUBLIC "$<$<COMPILE_LANG_AND_ID:C,MSVC>:/Zc:preprocessor>")
     if(CMAKE_UNITY_BUILD)

@@ -31,10 +31,14 @@ static inline bool crn_hash_matches(uint64_t computed, uint64_t stored) {
 /* The same hash over bytes that come in pieces. It must not move once started. */
 typedef struct crn_hasher {
     uint8_t state[576 + 64];
+    /* A pointer, so that a program that starts no hasher links none. */
+    void (*add)(struct crn_hasher *hasher, crn_span bytes);
 } crn_hasher;
 
 void crn_hasher_start(crn_hasher *hasher);
-void crn_hasher_add(crn_hasher *hasher, crn_span bytes);
+static inline void crn_hasher_add(crn_hasher *hasher, crn_span bytes) {
+    hasher->add(hasher, bytes);
+}
 uint64_t crn_hasher_result(crn_hasher *hasher);
 
 /* The hash of a text as it was before each LF became CRLF. */

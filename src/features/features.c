@@ -4,16 +4,19 @@
 #include "package/evolve/writeback_chains.h"
 #include "package/evolve/writeback_order.h"
 #include "package/evolve/writeback_values.h"
+#include "package/live/baseline_facts.h"
 #include "package/live/decode_elements.h"
 #include "package/live/decode_named.h"
 #include "package/live/encode_named.h"
 #include "package/live/generation.h"
 #include "package/live/managed_roots.h"
 #include "package/live/nameless_tables.h"
+#include "package/live/restore.h"
 #include "package/live/smart_pointers.h"
 #include "package/live/stale.h"
 #include "reflect/memory/allocate.h"
 #include "reflect/memory/make_managed.h"
+#include "reflect/memory/release.h"
 #include "reflect/types/choices.h"
 #include "reflect/types/containers.h"
 #include "reflect/types/managed.h"
@@ -30,6 +33,9 @@ void cairn_i_use_sequences(cairn_builder *builder) {
     CRN_INSTALL(context, crn_report_cut_lists);
     CRN_INSTALL(context, crn_write_back_sequence);
     CRN_INSTALL(context, crn_find_old_places);
+    CRN_INSTALL(context, crn_regions_add);
+    CRN_INSTALL(context, crn_list_sequence);
+    CRN_INSTALL(context, crn_measure_trailing);
 }
 
 void cairn_i_use_named_elements(cairn_builder *builder) {
@@ -41,6 +47,7 @@ void cairn_i_use_named_elements(cairn_builder *builder) {
     CRN_INSTALL(context, crn_decode_existing);
     CRN_INSTALL(context, crn_reset_existing);
     CRN_INSTALL(context, crn_write_back_map);
+    CRN_INSTALL(context, crn_restate_stamps);
     cairn_i_use_sequences(builder);
 }
 
@@ -94,6 +101,7 @@ void crn_use_classes(cairn_builder *builder) {
     CRN_INSTALL(context, crn_put_managed_leaf);
     CRN_INSTALL(context, crn_take_managed_leaf);
     CRN_INSTALL(context, crn_join_watchers);
+    CRN_INSTALL(context, crn_follow_managed_edge);
     CRN_INSTALL(context, crn_set_parts_aside);
     CRN_INSTALL(context, crn_plan_old_parts);
     CRN_INSTALL(context, crn_destroy_parts);

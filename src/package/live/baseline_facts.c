@@ -49,7 +49,7 @@ static bool restate_stamps(crn_closure *closure, crn_field *field, const char *s
     return done;
 }
 
-static void restate_all_stamps(const cairn_context *context, crn_closure *closure, cairn_error *error) {
+void crn_restate_stamps(const cairn_context *context, crn_closure *closure, cairn_error *error) {
     crn_buffer stamps = {.allocator = &context->host.allocator};
     for (uint32_t t = 0; t < closure->schema.type_count; t++) {
         const crn_class *type = crn_closure_class(closure, t);
@@ -72,8 +72,8 @@ bool crn_state_baselines(cairn_context *context, crn_closure *closure, cairn_err
         return crn_fail_memory(error);
     if (remedies && !remedies->state(remedies, closure))
         return crn_fail_memory(error);
-    if (context->attachments[CRN_ATTACHED_BASELINES])
-        restate_all_stamps(context, closure, error);
+    if (context->attachments[CRN_ATTACHED_BASELINES] && CRN_IS_INSTALLED(context, crn_restate_stamps))
+        CRN_FEATURE(context, crn_restate_stamps)(context, closure, error);
     if (error->code == CAIRN_OK && !closure->schema_bytes.size)
         crn_put_schema(&closure->schema_bytes, &closure->schema);
     if (closure->schema_bytes.failed) {

@@ -8,4 +8,7 @@
  * schema's bytes with them. */
 bool crn_state_baselines(cairn_context *context, crn_closure *closure, cairn_error *error);
 
+/* The part of that for arrays that exist before a load. */
+void crn_restate_stamps(const cairn_context *context, crn_closure *closure, cairn_error *error);
+
 #endif

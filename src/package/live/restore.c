@@ -56,7 +56,7 @@ static bool prepare(crn_load *load) {
     for (size_t i = 0;
          options->report && !load->attempt && i < CRN_LENGTH(&decoder->plan->changes, cairn_change); i++)
         options->report(options->user, &CRN_ITEMS(&decoder->plan->changes, cairn_change)[i]);
-    if (decoder->plan->has_trailing && !crn_measure_trailing(load))
+    if (decoder->plan->has_trailing && !CRN_FEATURE(decoder->context, crn_measure_trailing)(load))
         return false;
     decoder->object = CRN_NONE;
     return true;

@@ -77,8 +77,8 @@ static bool list_blocks_of_run(crn_visitor *visitor, const crn_class *type, cons
     return true;
 }
 
-static bool list_sequence(crn_visitor *visitor, const crn_view *view, const uint8_t *value,
-                          const crn_frame *frame) {
+bool crn_list_sequence(crn_visitor *visitor, const crn_view *view, const uint8_t *value,
+                       const crn_frame *frame) {
     (void)frame;
     lister *all = (lister *)visitor;
     const crn_node *node = view->node;
@@ -126,7 +126,7 @@ static lister new_lister(cairn_context *context, crn_buffer *made, cairn_error *
     return (lister){.visitor = {.context = context,
                                 .error = error,
                                 .interest = CRN_OWNS,
-                                .sequence = list_sequence,
+                                .sequence = CRN_FEATURE(context, crn_list_sequence),
                                 .owner = list_leaf},
                     .made = made,
                     .seen = {.allocator = made->allocator}};

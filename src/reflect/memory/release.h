@@ -26,4 +26,8 @@ void crn_release_listed(const crn_walk *walk, crn_owned *owned, const cairn_allo
 bool crn_release_constructed(cairn_context *context, const crn_class *type, uint8_t *object,
                              cairn_error *error);
 
+/* The callback for sequences of the visitor that lists what a graph owns. */
+bool crn_list_sequence(crn_visitor *visitor, const crn_view *view, const uint8_t *value,
+                       const crn_frame *frame);
+
 #endif

@@ -13,10 +13,11 @@ typedef struct crn_features {
     /* Arrays, lists and grids. */
     cairn_i_function crn_view_of, crn_follow_edges_of_run, crn_duplicate_sequence, crn_encode_sequence,
         crn_decode_sequence, crn_decode_packed, crn_settle_lengths, crn_report_cut_lists,
-        crn_write_back_sequence, crn_find_old_places;
+        crn_write_back_sequence, crn_find_old_places, crn_regions_add, crn_list_sequence,
+        crn_measure_trailing;
     /* Those whose elements have names or exist before a load. */
     cairn_i_function crn_encode_named, crn_decode_named, crn_decode_named_bits, crn_encode_existing,
-        crn_decode_existing, crn_reset_existing, crn_write_back_map;
+        crn_decode_existing, crn_reset_existing, crn_write_back_map, crn_restate_stamps;
     /* Generated and nameless tables. */
     cairn_i_function crn_begin_generation, crn_generate, crn_undo_generation, crn_end_generation,
         crn_state_table_lengths, crn_note_table_lengths;
@@ -32,7 +33,7 @@ typedef struct crn_features {
         crn_construct_defaults, crn_construct_blank, crn_contents_of, crn_make_managed_object,
         crn_make_owned_object, crn_make_contained, crn_insert_staged, crn_encode_smart_pointer,
         crn_decode_smart_pointer, crn_put_managed_leaf, crn_take_managed_leaf, crn_join_watchers,
-        crn_set_parts_aside, crn_plan_old_parts, crn_destroy_parts;
+        crn_follow_managed_edge, crn_set_parts_aside, crn_plan_old_parts, crn_destroy_parts;
     /* Types with versions, and migrations. */
     cairn_i_function crn_migrate, crn_redirect_moved;
     /* Data files. */

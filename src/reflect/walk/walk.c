@@ -119,7 +119,7 @@ bool crn_follow_edge(crn_visitor *visitor, const crn_node *node, const uint8_t *
     return enqueue_edge(walk, target, type);
 }
 
-static CRN_NOINLINE bool follow_managed_edge(crn_walk *walk, const crn_node *node, const uint8_t *value) {
+bool crn_follow_managed_edge(crn_walk *walk, const crn_node *node, const uint8_t *value) {
     const cairn_container_access *vector = node->container;
     const crn_node *owner = vector ? node->element : node;
     size_t left = vector ? vector->length(value) : 1;
@@ -137,7 +137,8 @@ CRN_INLINE bool follow_edges(crn_walk *walk, const crn_class *type, const uint8_
         return true;
     for (const crn_edge *edge = type->edges.refs.first; edge != type->edges.refs.end; edge++) {
         if (edge->managed) {
-            if (!follow_managed_edge(walk, edge->managed, value + edge->offset))
+            if (!CRN_FEATURE(walk->visitor.context, crn_follow_managed_edge)(walk, edge->managed,
+                                                                             value + edge->offset))
                 return false;
             continue;
         }
@@ -294,7 +295,7 @@ static bool finish_objects(crn_walk *walk) {
 static bool discover(crn_walk *walk) {
     crn_identities_start_walk(walk->identities);
     crn_buffer_clear(&walk->objects);
-    walk->visitor.sequence = walk->exact ? crn_regions_add : NULL;
+    walk->visitor.sequence = walk->exact ? CRN_FEATURE(walk->visitor.context, crn_regions_add) : NULL;
     return reach_roots(walk) && visit_from(walk, 0) && (!walk->has_unfinished || finish_objects(walk));
 }
 

@@ -167,4 +167,7 @@ bool crn_follow_edge(crn_visitor *visitor, const crn_node *node, const uint8_t *
 bool crn_follow_edges_of_run(crn_visitor *visitor, const crn_class *type, const uint8_t *first,
                              size_t *count);
 
+/* Reaches the targets of a smart pointer, or of a vector of them. */
+bool crn_follow_managed_edge(crn_walk *walk, const crn_node *node, const uint8_t *value);
+
 #endif
