@@ -1,4 +1,6 @@
 /* The system's file layer on Linux, macOS and the BSDs. POSIX never translates newlines. */
+#include "base/features.h"
+
 #include <cairn/files.h>
 
 #ifndef _WIN32

@@ -1,5 +1,7 @@
 /* The system's file layer on Windows. It uses the wide Win32 functions, since the C library's cannot take
  * UTF-8 and cannot rename over a file. */
+#include "base/features.h"
+
 #include <cairn/files.h>
 
 #ifdef _WIN32

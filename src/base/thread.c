@@ -1,3 +1,5 @@
+#include "base/features.h"
+
 #include "base/thread.h"
 
 #include <stddef.h>
