@@ -35,7 +35,9 @@ for file in compat/release_1 compat/release_1_game; do
     "${msvc[@]}" "${descriptions[@]}" -c "tests/$file.c" -o "$work/${file#*/}.o"
 done
 for width in 64 32; do
-    "${msvc[@]}" "${strict[@]}" -DAS_${width}_BIT -c "$work/cairn.c" -o "$work/cairn.o"
+    # As MSVC, it has MSVC's keywords, and does not see the pragma that cairn.c has for clang.
+    "${msvc[@]}" "${strict[@]}" -Wno-language-extension-token -Wno-unused-function -DAS_${width}_BIT \
+        -c "$work/cairn.c" -o "$work/cairn.o"
     x86_64-w64-mingw32-gcc -I/usr/include/stb tests/support/stb_ds.c "$work"/*.o -o "$work/release_1.exe"
     (cd "$work" && $wine release_1.exe)
     echo "The $width-bit branches for MSVC read release 1's files."

@@ -10,7 +10,8 @@
 #pragma GCC optimize("O2")
 #endif
 
-#ifndef XXH_INLINE_ALL
+/* A translation unit has room for one implementation, so a game that has put its own in this one lends it. */
+#if !defined(XXH_INLINE_ALL) && !defined(XXH_IMPLEMENTATION)
 #define XXH_INLINE_ALL
 #endif
 #include <xxhash.h>

@@ -20,7 +20,11 @@
 #include <string.h>
 #include <time.h>
 #include <wchar.h>
+
+/* Only the library is given a width, and only it needs this header, whose names some tests use. */
+#if defined(AS_64_BIT) || defined(AS_32_BIT)
 #include <windows.h>
+#endif
 
 /* Some tests give its macros what only gcc and clang take. */
 #if __has_include(<stb_ds.h>)

@@ -55,9 +55,9 @@ static bool is_version_line(crn_span line) {
 
 size_t crn_json_start(crn_span text) {
     const size_t start = crn_json_skip_gap(text, 0);
-    const size_t far =
+    const size_t reach =
         text.size - start > LONGEST_VERSION_LINE ? start + LONGEST_VERSION_LINE + 1 : text.size;
-    const size_t end = end_of_json_line((crn_span){text.data, far}, start);
+    const size_t end = end_of_json_line((crn_span){text.data, reach}, start);
     if (end == start || !is_version_line((crn_span){text.data + start, end - start}))
         return start;
     const size_t next = crn_json_skip_gap(text, end);

@@ -60,23 +60,23 @@ static void account(const crn_class *type, uint8_t *known) {
     }
 }
 
-static void meet(adjacent_members *near, size_t start, size_t end, const crn_skip *part, bool is_inexact) {
+static void meet(adjacent_members *around, size_t start, size_t end, const crn_skip *part, bool is_inexact) {
     const size_t part_end =
         part->offset * 8 + (part->bits_size ? end_of_bits(part->bits, part->size) : part->size * 8);
-    if (part->size && part_end <= start && part_end > near->before_end) {
-        near->before = part->name;
-        near->before_end = part_end;
+    if (part->size && part_end <= start && part_end > around->before_end) {
+        around->before = part->name;
+        around->before_end = part_end;
     }
     if (part_end == start)
-        near->is_inexact |= is_inexact || (part->bits_size && BITFIELDS_FILL_UNITS);
+        around->is_inexact |= is_inexact || (part->bits_size && BITFIELDS_FILL_UNITS);
     if (part->offset * 8 == end) {
-        near->is_inexact |= is_inexact || part->bits_size;
-        near->alignment = part->alignment > near->alignment ? part->alignment : near->alignment;
+        around->is_inexact |= is_inexact || part->bits_size;
+        around->alignment = part->alignment > around->alignment ? part->alignment : around->alignment;
     }
 }
 
 static adjacent_members members_around(const crn_class *type, size_t start, size_t end) {
-    adjacent_members near = {.alignment = end == type->size * 8 ? type->alignment : 1};
+    adjacent_members around = {.alignment = end == type->size * 8 ? type->alignment : 1};
     size_t strictest = 1;
     for (uint32_t i = 0; i < type->member_count; i++) {
         const crn_member *member = &type->members[i];
@@ -85,32 +85,32 @@ static adjacent_members members_around(const crn_class *type, size_t start, size
             part.bits_size = part.size;
             crn_store_number(crn_bitfield_of(member->node), part.bits, UINT64_MAX);
         }
-        meet(&near, start, end, &part, member->is_arm || member->is_nested);
+        meet(&around, start, end, &part, member->is_arm || member->is_nested);
         strictest = part.alignment > strictest ? part.alignment : strictest;
         for (const crn_node *node = member->node; node; node = node->element) {
             const cairn_extent *const extents[] = {node->width, node->height, node->capacity};
             for (size_t side = 0; side < CRN_COUNT(extents); side++)
                 if (extents[side] && extents[side]->offset * 8 == end &&
-                    extents[side]->number.size > near.alignment)
-                    near.alignment = extents[side]->number.size;
+                    extents[side]->number.size > around.alignment)
+                    around.alignment = extents[side]->number.size;
         }
     }
     for (size_t i = 0; i < CRN_LENGTH(&type->skips, crn_skip); i++) {
         const crn_skip *skip = &CRN_ITEMS(&type->skips, crn_skip)[i];
-        meet(&near, start, end, skip, strchr(skip->name, '.') != NULL);
+        meet(&around, start, end, skip, strchr(skip->name, '.') != NULL);
     }
     /* _Alignas on a member shows only in its struct. */
-    near.is_inexact |= type->alignment > strictest && type->alignment > _Alignof(uint64_t);
-    return near;
+    around.is_inexact |= type->alignment > strictest && type->alignment > _Alignof(uint64_t);
+    return around;
 }
 
 static cairn_gap gap_between(const crn_class *type, size_t start, size_t end) {
-    const adjacent_members near = members_around(type, start, end);
+    const adjacent_members around = members_around(type, start, end);
     const size_t next = end / 8;
     const size_t possible = (next | type->alignment) & (0 - (next | type->alignment));
-    const size_t alignment = near.is_inexact || near.alignment > possible ? possible : near.alignment;
+    const size_t alignment = around.is_inexact || around.alignment > possible ? possible : around.alignment;
     return (cairn_gap){.type = type->options.name,
-                       .after = near.before,
+                       .after = around.before,
                        .offset = start / 8,
                        .size = (end + 7) / 8 - start / 8,
                        .bits = end - start,
