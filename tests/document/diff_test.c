@@ -49,6 +49,12 @@ Test(diff, elements_that_repeat_or_have_no_equal_do_not_lead_a_list_astray) {
                 "- Rat_1.marks[0]: 7\n- Rat_1.marks[6]: 8\n");
     ASSERT_TEXT(differences(MARKS("[7, 1, 2, 3]"), MARKS("[1, 2, 3, 9, 9]")),
                 "- Rat_1.marks[0]: 7\n+ Rat_1.marks[3]: 9\n+ Rat_1.marks[4]: 9\n");
+    ASSERT_TEXT(differences(MARKS("[7, 0, 8, 1, 6]"), MARKS("[1, 6, 0, 0]")),
+                "- Rat_1.marks[0]: 7\n- Rat_1.marks[1]: 0\n- Rat_1.marks[2]: 8\n"
+                "+ Rat_1.marks[2]: 0\n+ Rat_1.marks[3]: 0\n");
+    ASSERT_TEXT(differences(MARKS("[7, 0, 8, 1]"), MARKS("[1, 0, 0]")),
+                "- Rat_1.marks[0]: 7\n- Rat_1.marks[1]: 0\n- Rat_1.marks[2]: 8\n"
+                "+ Rat_1.marks[1]: 0\n+ Rat_1.marks[2]: 0\n");
 }
 
 Test(diff, other_types_are_compared_by_name) {
