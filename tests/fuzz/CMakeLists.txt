@@ -3,12 +3,12 @@ add_library(test_subject STATIC subject.c ../compat/release_1_game.c ../shapes/e
 cairn_test_target(test_subject)
 target_link_libraries(test_subject PRIVATE test_stb_ds)
 
-add_library(fuzz_targets OBJECT targets.c load.c document.c command.c)
+add_library(fuzz_targets OBJECT targets.c load.c content.c document.c command.c)
 cairn_test_target(fuzz_targets)
 
 add_executable(fuzz_seeds seeds.c)
 cairn_test_target(fuzz_seeds)
-target_link_libraries(fuzz_seeds PRIVATE test_subject)
+target_link_libraries(fuzz_seeds PRIVATE fuzz_targets test_subject)
 
 if(CAIRN_BUILD_FUZZERS)
     add_executable(fuzzer fuzzer.c)

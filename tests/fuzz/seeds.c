@@ -89,6 +89,20 @@ static void write_saves(const subject *game, const char *target, cairn_save_opti
     }
 }
 
+/* Names of each length give each file every size that picks a way to load it. */
+static void write_content(cairn_format format) {
+    static const char game[] = "realm of imps";
+    for (size_t i = 0; i < 8; i++) {
+        cairn_buffer saved;
+        if (!save_content_seed(i < 4, &(cairn_save_options){.format = format, .game = game + i}, &saved))
+            return;
+        write_seed("content", saved.data, saved.size);
+        if (i == 0)
+            write_document_seed(0, (cairn_buffer[]){saved, saved, saved}, 3);
+        cairn_buffer_free(&saved);
+    }
+}
+
 /* Each value that `dump` shows gives a path and a value for the other commands. */
 static void write_commands(const subject *game) {
     static const char others[] = "help\ntypes\ndescribe EveryShape\nobjects Monster\naudit Cave\nroundtrip\n"
@@ -126,6 +140,9 @@ int main(int count, char **arguments) {
     write_saves(&game, "binary", (cairn_save_options){.format = CAIRN_FORMAT_BINARY});
     write_saves(&game, "json", (cairn_save_options){.format = CAIRN_FORMAT_JSON});
     end_subject(&game);
+    write_content(CAIRN_FORMAT_TEXT);
+    write_content(CAIRN_FORMAT_BINARY);
+    write_content(CAIRN_FORMAT_JSON);
 
     for (size_t i = 0; i < sizeof hand_written / sizeof *hand_written; i++)
         write_seed(hand_written[i][0], hand_written[i][1], strlen(hand_written[i][1]));

@@ -20,6 +20,11 @@ extern const fuzz_target fuzz_targets[];
 /* A file of any encoding. */
 void fuzz_load(input data);
 
+/* The same, for a game with tables, a baseline and rules for missing content. */
+void fuzz_content(input data);
+/* Gives a save of that game, unless this build lacks the encoding. */
+bool save_content_seed(bool has_mod, const cairn_save_options *options, cairn_buffer *saved);
+
 /* A line with a path, a line with a value, and up to three files with FILE_SEPARATOR between them. */
 void fuzz_document(input data);
 #define FILE_SEPARATOR "\n=next file=\n"
