@@ -96,7 +96,8 @@ typedef struct realm_game {
 } realm_game;
 
 static void start_realm(realm_game *game, bool has_mod, cairn_remedy remedy) {
-    memcpy(kin, (Kin[]){{"rat", 0, true}, {"bat", 1, false}, {"ogre", 0, false}, {"imp", 2, false}}, sizeof kin);
+    memcpy(kin, (Kin[]){{"rat", 0, true}, {"bat", 1, false}, {"ogre", 0, false}, {"imp", 2, false}},
+           sizeof kin);
     kin_count = has_mod ? BREEDS : BREEDS - 1;
     *game = (realm_game){.cairn = cairn_context_create(&fuzz_options), .realm.hall_count = HALLS};
     game->realm.halls = game->halls;
@@ -147,7 +148,8 @@ static uint64_t digest_of(const realm_game *game) {
 static void list_missing(const realm_game *game, input data) {
     cairn_image *image = cairn_image_read_memory(game->cairn, data.bytes, data.size, NULL, &error);
     cairn_missing_list list;
-    if (!image || !check_outcome(cairn_find_missing(game->cairn, image, game->root, NULL, &list, &error), &error))
+    if (!image ||
+        !check_outcome(cairn_find_missing(game->cairn, image, game->root, NULL, &list, &error), &error))
         list = (cairn_missing_list){0};
     for (size_t i = 0; i < list.count; i++)
         check_printable(list.items[i].name);
@@ -157,7 +159,8 @@ static void list_missing(const realm_game *game, input data) {
 
 static void save_and_load(const realm_game *game, cairn_format format) {
     cairn_buffer saved;
-    if (!cairn_save_memory(game->cairn, &saved, game->root, &(cairn_save_options){.format = format}, &error)) {
+    if (!cairn_save_memory(game->cairn, &saved, game->root, &(cairn_save_options){.format = format},
+                           &error)) {
         CHECK(is_excused(&error));
         return;
     }
@@ -179,7 +182,8 @@ void fuzz_content(input data) {
     const uint64_t before = digest_of(&game);
     list_missing(&game, data);
     const cairn_load_options options = {.free_old = true};
-    if (check_outcome(cairn_load_memory(game.cairn, data.bytes, data.size, game.root, &options, &error), &error))
+    if (check_outcome(cairn_load_memory(game.cairn, data.bytes, data.size, game.root, &options, &error),
+                      &error))
         save_and_load(&game, (cairn_format)(data.size % 3));
     else
         CHECK(digest_of(&game) == before);

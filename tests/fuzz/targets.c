@@ -4,8 +4,8 @@
 
 /* A load tells the encodings apart by itself, so the first three differ in their seeds. */
 const fuzz_target fuzz_targets[] = {
-    {"text", fuzz_load},         {"binary", fuzz_load},     {"json", fuzz_load},
-    {"content", fuzz_content}, {"document", fuzz_document}, {"command", fuzz_command}, {NULL, NULL},
+    {"text", fuzz_load},         {"binary", fuzz_load},     {"json", fuzz_load}, {"content", fuzz_content},
+    {"document", fuzz_document}, {"command", fuzz_command}, {NULL, NULL},
 };
 
 static void check_warning(void *user, const cairn_error *warning) {
