@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(cairn VERSION 1.0.0 DESCRIPTION "A save library for roguelikes and level games" LANGUAGES C)
+project(cairn VERSION 1.1.0 DESCRIPTION "A save library for roguelikes and level games" LANGUAGES C)
 
 include(CMakeDependentOption)
 

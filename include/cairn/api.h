@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define CAIRN_VERSION "1.0.0"
+#define CAIRN_VERSION "1.1.0"
 #define CAIRN_FORMAT_VERSION 1
 /* The revision of that format that this build writes. It reads every revision up to this one. */
 #define CAIRN_FORMAT_REVISION 2

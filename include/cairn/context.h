@@ -49,9 +49,8 @@ typedef struct cairn_context_options {
 
 /* For the option `checks`. Saves and loads then tell `warn`, once for each property, of descriptions that are
  * valid and probably wrong: a forgotten member or meaning, a weak pointer that is saved as null, a rename
- * that lacks its
- * `.was`, a ref to several elements, an array with two owners, and owned memory that is not on the heap. They
- * slow a save down. */
+ * that lacks its `.was`, a ref to several elements, an array with two owners, and owned memory that is not on
+ * the heap. They slow a save down. */
 CAIRN_API const cairn_checks *cairn_development_checks(void);
 
 /* Returns NULL when out of memory. The caller destroys the result. */

@@ -145,9 +145,9 @@ CAIRN_API bool cairn_image_usage(const cairn_image *image,
 /* ---- Listings: what a viewer or an editor is built on ----
  *
  *     cairn_listing *listing = cairn_listing_create(image, &error);
- *     cairn_query query = {.kind = CAIRN_QUERY_PARTS, .subject = "player.items", .found = add_row, .most =
- * 50}; cairn_cursor cursor = {0}; cairn_listing_query(listing, &query, &cursor, &error);    // and again,
- * until cursor.finished
+ *     cairn_query query = {.kind = CAIRN_QUERY_PARTS, .subject = "player", .found = add_row, .most = 50};
+ *     cairn_cursor cursor = {0};
+ *     cairn_listing_query(listing, &query, &cursor, &error);    and again, until cursor.finished
  *
  * Later versions add to the end of each enum here, so have a plain way to show a value that you do not know.
  */
@@ -182,7 +182,7 @@ typedef enum cairn_node_kind {
 
 /* What a node's `name` and `index` are. */
 typedef enum cairn_node_role {
-    CAIRN_ROLE_PART,   /* the last step of its path, and its place among the parts of its parent */
+    CAIRN_ROLE_PART,   /* the last step of its path, as `.hp` or `[2]`, and its place in its parent */
     CAIRN_ROLE_OBJECT, /* an object's name, and its place among those of its package */
     CAIRN_ROLE_ROOT    /* the same of a root */
 } cairn_node_role;

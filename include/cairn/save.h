@@ -80,8 +80,7 @@ typedef enum cairn_change_kind {
     CAIRN_CHANGE_UNKNOWN,   /* the file has it and the build does not */
     CAIRN_CHANGE_RETIRED,
     CAIRN_CHANGE_MIGRATED,
-    CAIRN_CHANGE_PATCHED /* the baseline of a table or an array is not the one that the file was saved against
-                          */
+    CAIRN_CHANGE_PATCHED /* the baseline of a table or an array has changed since the save */
 } cairn_change_kind;
 
 /* One line of a load report. The texts last for the callback. */

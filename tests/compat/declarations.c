@@ -1,5 +1,6 @@
 /* Fails to compile if a released function, struct or constant has changed. scripts/freeze writes the list. */
 #include <cairn/cairn.h>
+#include <cairn/extend.h>
 #include <cairn/inspect.h>
 #include <cairn/lua.h>
 

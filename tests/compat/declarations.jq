@@ -1,7 +1,8 @@
 # Turns clang's syntax tree of the public headers into C statements that print declarations.inc.
 
 # Cairn alone makes these, so later versions may add to their ends.
-def may_grow: IN("cairn_slot", "cairn_finding", "cairn_change", "cairn_gap", "cairn_message", "cairn_scope");
+def may_grow: IN("cairn_slot", "cairn_finding", "cairn_change", "cairn_gap", "cairn_message", "cairn_scope",
+                 "cairn_usage", "cairn_node");
 
 def line($format; $value): "printf(\"\($format)\\n\", (long long)\($value));";
 

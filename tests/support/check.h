@@ -25,7 +25,7 @@ static inline uint8_t *read_whole_file(const char *path, size_t *size) {
     check(file, "the file opens", path, 0);
     CHECK(fseek(file, 0, SEEK_END) == 0);
     *size = (size_t)ftell(file);
-    uint8_t *bytes = malloc(*size ? *size : 1);
+    uint8_t *bytes = (uint8_t *)malloc(*size ? *size : 1);
     CHECK(bytes && fseek(file, 0, SEEK_SET) == 0);
     CHECK(fread(bytes, 1, *size, file) == *size && fclose(file) == 0);
     return bytes;

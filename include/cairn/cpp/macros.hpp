@@ -12,11 +12,11 @@
 
 // CAIRN_CLASS(T, items...), with up to 128 of these:
 //
-//     member   (member, .option().option())    see cairn::property_options
-//     base(B)  base(B, .option())              a base that has saved members, or that a pointer is declared
-//     as bits(member)  bits(member, .option())    a bitfield skip(member)                             not
-//     saved; this tells cairn_audit that it is not forgotten with(.option().option())                 see
-//     cairn::class_options
+//     member        (member, .option().option())   see cairn::property_options
+//     base(B)       base(B, .option())             a base that has saved members, or that is pointed at
+//     bits(member)  bits(member, .option())        a bitfield
+//     skip(member)                                 not saved, and so not forgotten for cairn_audit
+//     with(.option().option())                     see cairn::class_options
 #define CAIRN_CLASS(...) CAIRN_I_CLASS(__VA_ARGS__, CAIRN_I_NOTHING)
 
 // In a class with private members or a private default constructor. Its CAIRN_CLASS goes in its own
