@@ -12,7 +12,7 @@ uint64_t crn_hash_seeded(crn_span bytes, uint64_t seed);
  * xxHash. */
 #if defined(__x86_64__) && defined(__GNUC__) && defined(__linux__) && !defined(CRN_SINGLE_UNIT)
 #define CRN_HASH_HAS_AVX2 1
-uint64_t crn_hash_with_avx2(crn_span bytes);
+uint64_t crn_hash_with_avx2(crn_span bytes); /* of more than XXH3_MIDSIZE_MAX bytes */
 #else
 #define CRN_HASH_HAS_AVX2 0
 #endif

@@ -18,6 +18,8 @@
 #include "base/xxh3.h"
 
 uint64_t crn_hash_with_avx2(crn_span bytes) {
+    if (bytes.size <= XXH3_MIDSIZE_MAX)
+        __builtin_unreachable();
     return XXH3_64bits(bytes.data, bytes.size);
 }
 

@@ -6,6 +6,7 @@
 #include "package/evolve/writeback_values.h"
 #include "package/live/baseline_facts.h"
 #include "package/live/decode_elements.h"
+#include "package/live/decode_leaves.h"
 #include "package/live/decode_named.h"
 #include "package/live/encode_named.h"
 #include "package/live/generation.h"
@@ -14,6 +15,7 @@
 #include "package/live/restore.h"
 #include "package/live/smart_pointers.h"
 #include "package/live/stale.h"
+#include "package/live/survey.h"
 #include "reflect/memory/allocate.h"
 #include "reflect/memory/make_managed.h"
 #include "reflect/memory/release.h"
@@ -36,6 +38,8 @@ void cairn_i_use_sequences(cairn_builder *builder) {
     CRN_INSTALL(context, crn_regions_add);
     CRN_INSTALL(context, crn_list_sequence);
     CRN_INSTALL(context, crn_measure_trailing);
+    CRN_INSTALL(context, crn_survey_sequence);
+    CRN_INSTALL(context, crn_take_parts);
 }
 
 void cairn_i_use_named_elements(cairn_builder *builder) {
@@ -82,6 +86,7 @@ void cairn_i_use_pointers(cairn_builder *builder) {
     CRN_INSTALL(context, crn_relink);
     CRN_INSTALL(context, crn_join_headless);
     CRN_INSTALL(context, crn_with_new_links);
+    CRN_INSTALL(context, crn_take_parts);
 }
 
 void crn_use_classes(cairn_builder *builder) {

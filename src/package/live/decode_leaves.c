@@ -179,15 +179,15 @@ bool crn_decode_reference(crn_decoder *decoder, const crn_node *node, uint8_t *t
     return decoder->error->code == CAIRN_OK && crn_decode_pointer(decoder, node, ref, to, frame);
 }
 
-static const uint8_t *take_parts(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf, uint8_t *to);
-
 /* A leaf of any kind that can be a part of another, but for a number with a window. */
 CRN_INLINE const uint8_t *take_other_part(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf,
                                           uint8_t *to) {
     if (leaf->kind == CRN_LEAF_POINTER)
         return take_target(decoder, at, leaf->node, to + leaf->offset);
     if (leaf->parts)
-        return take_parts(decoder, at, leaf, to);
+        return CRN_IS_INSTALLED(decoder->context, crn_take_parts)
+                   ? CRN_FEATURE(decoder->context, crn_take_parts)(decoder, at, leaf, to)
+                   : NULL;
     if (leaf->kind == CRN_LEAF_KEY)
         return take_key_leaf(decoder, at, leaf, to);
     if (leaf->kind == CRN_LEAF_TEXT)
@@ -216,8 +216,7 @@ CRN_INLINE const uint8_t *take_array_leaves(crn_decoder *decoder, const uint8_t 
     return at;
 }
 
-/* A struct's mask and members, or an array's entries. */
-static const uint8_t *take_parts(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf, uint8_t *to) {
+const uint8_t *crn_take_parts(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf, uint8_t *to) {
     const crn_leaf_group *group = leaf->parts;
     if (leaf->kind == CRN_LEAF_ARRAY)
         return *at & 1 ? take_array_leaves(decoder, at + 1, group, *at / 2U, to) : NULL;

@@ -23,4 +23,8 @@ CRN_INLINE uint32_t crn_index_of_head(const crn_decoder *decoder, uint64_t head)
 /* A ref or a weak pointer, in any case. */
 bool crn_decode_reference(crn_decoder *decoder, const crn_node *node, uint8_t *to, crn_frame *frame);
 
+/* Reads a nested struct's mask and members, or an array's entries, and gives their end. NULL leaves them to
+ * the general code, which also serves a game so simple that it does not link this. */
+const uint8_t *crn_take_parts(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf, uint8_t *to);
+
 #endif

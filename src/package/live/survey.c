@@ -13,7 +13,7 @@
 #include "package/tree/document.h"
 #include "reflect/types/names.h"
 
-typedef struct content_survey {
+struct crn_content_survey {
     cairn_context *context;
     const crn_load *load;
     const crn_plan *plan;
@@ -28,9 +28,9 @@ typedef struct content_survey {
     crn_dictionary seen; /* from a leeway, a set and a name */
     crn_buffer scratch;
     crn_arena arena;
-} content_survey;
+};
 
-static void reach_object(content_survey *survey, uint32_t index) {
+static void reach_object(crn_content_survey *survey, uint32_t index) {
     if (index == CRN_NONE || survey->is_reached[index] ||
         !survey->plan->objects[survey->load->package.objects[index].type])
         return;
@@ -39,7 +39,7 @@ static void reach_object(content_survey *survey, uint32_t index) {
 }
 
 /* NULL if out of memory. */
-static const char *keep_safe_text(content_survey *survey, crn_span text) {
+static const char *keep_safe_text(crn_content_survey *survey, crn_span text) {
     const size_t room = 4 * text.size + 1;
     char *copy = CRN_NEW(&survey->arena, char, room);
     if (copy)
@@ -48,7 +48,7 @@ static const char *keep_safe_text(content_survey *survey, crn_span text) {
 }
 
 /* The place in `found` of what is in `scratch`, or CRN_ABSENT; either way it is known from now on. */
-static size_t note_seen(content_survey *survey, size_t place) {
+static size_t note_seen(crn_content_survey *survey, size_t place) {
     crn_span key = crn_buffer_span(&survey->scratch);
     const size_t known = crn_dictionary_get(&survey->seen, key);
     if (known != CRN_ABSENT)
@@ -58,7 +58,7 @@ static size_t note_seen(content_survey *survey, size_t place) {
     return CRN_ABSENT;
 }
 
-static void list_as_missing(content_survey *survey, const crn_content *content, cairn_remedy remedy) {
+static void list_as_missing(crn_content_survey *survey, const crn_content *content, cairn_remedy remedy) {
     /* Without its leeway, for a name is listed once, with the worst that becomes of it. */
     survey->scratch.data[0] = UINT8_MAX;
     const size_t earlier = note_seen(survey, CRN_LENGTH(&survey->found, cairn_missing));
@@ -82,7 +82,7 @@ static void list_as_missing(content_survey *survey, const crn_content *content, 
     survey->found.failed |= !missing.name || !missing.object || survey->scratch.failed;
 }
 
-static void check_content(content_survey *survey, const crn_content *content, unsigned leeway) {
+static void check_content(crn_content_survey *survey, const crn_content *content, unsigned leeway) {
     const cairn_context *context = survey->context;
     const crn_closure *closure = survey->plan->closure;
     if (!content->name.data || (content->names && crn_names_by_name(content->names, content->name)))
@@ -108,7 +108,7 @@ static void check_content(content_survey *survey, const crn_content *content, un
 }
 
 /* A load closes up a linked list around the objects of unknown types. `owner` is an object or a root. */
-static crn_ref follow_past_unknown(content_survey *survey, const crn_node *node, uint32_t owner,
+static crn_ref follow_past_unknown(crn_content_survey *survey, const crn_node *node, uint32_t owner,
                                    crn_ref ref) {
     const crn_package *package = &survey->load->package;
     const uint32_t target = ref.kind == CRN_REF_LOCAL ? crn_package_index(package, ref.target) : CRN_NONE;
@@ -122,7 +122,7 @@ static crn_ref follow_past_unknown(content_survey *survey, const crn_node *node,
     return link ? crn_next_known(survey->chains, link) : ref;
 }
 
-static void survey_ref(content_survey *survey, const crn_node *node, uint32_t owner, crn_ref ref,
+static void survey_ref(crn_content_survey *survey, const crn_node *node, uint32_t owner, crn_ref ref,
                        crn_span import) {
     const crn_content content = crn_content_of_ref(node, ref, import);
     check_content(survey, &content, crn_leeway_of_pointer(node));
@@ -131,7 +131,7 @@ static void survey_ref(content_survey *survey, const crn_node *node, uint32_t ow
         reach_object(survey, crn_package_index(&survey->load->package, ref.target));
 }
 
-static void survey_leaf(content_survey *survey, const crn_value_plan *plan, const crn_dynamic *leaf) {
+static void survey_leaf(crn_content_survey *survey, const crn_value_plan *plan, const crn_dynamic *leaf) {
     crn_names *names = plan->node->names;
     if (leaf->ref.kind != CRN_REF_NULL) {
         survey_ref(survey, plan->node, survey->object, leaf->ref, leaf->text);
@@ -146,10 +146,10 @@ static void survey_leaf(content_survey *survey, const crn_value_plan *plan, cons
 }
 
 /* `written` is the part of the record that gives the full `value`, or NULL. */
-static void survey_value(content_survey *survey, const crn_value_plan *plan, const crn_value *value,
+static void survey_value(crn_content_survey *survey, const crn_value_plan *plan, const crn_value *value,
                          const crn_value *written);
 
-static void survey_struct(content_survey *survey, const crn_struct_plan *plan, const crn_value *value,
+static void survey_struct(crn_content_survey *survey, const crn_struct_plan *plan, const crn_value *value,
                           const crn_value *written) {
     const crn_shape shape = crn_struct_shape((uint32_t)(plan->file - survey->plan->schema->types));
     for (uint32_t i = 0; i < plan->file->field_count; i++) {
@@ -165,7 +165,7 @@ static void survey_struct(content_survey *survey, const crn_struct_plan *plan, c
 }
 
 /* A row that its table has lost is unknown data, and fails no load. */
-static void survey_map(content_survey *survey, const crn_value_plan *plan, const crn_value *value,
+static void survey_map(crn_content_survey *survey, const crn_value_plan *plan, const crn_value *value,
                        const crn_value *written) {
     const crn_node *node = plan->node;
     if (node->kind != CRN_MAP ||
@@ -185,7 +185,7 @@ static void survey_map(content_survey *survey, const crn_value_plan *plan, const
     }
 }
 
-static void survey_cell(content_survey *survey, const crn_value_plan *plan, const crn_value *grid,
+static void survey_cell(crn_content_survey *survey, const crn_value_plan *plan, const crn_value *grid,
                         uint32_t index, const crn_value *written) {
     const crn_mark mark = crn_model_mark(survey->model);
     const bool was_in_cell = survey->in_cell;
@@ -196,7 +196,7 @@ static void survey_cell(content_survey *survey, const crn_value_plan *plan, cons
 }
 
 /* Of the cells that have no entry, each different one is read once. */
-static void survey_grid(content_survey *survey, const crn_value_plan *plan, const crn_value *grid,
+static void survey_grid(crn_content_survey *survey, const crn_value_plan *plan, const crn_value *grid,
                         const crn_value *written) {
     const size_t size = crn_cell_size(survey->plan->schema, plan->shape->element);
     crn_dictionary seen = {.allocator = survey->arena.allocator};
@@ -214,7 +214,7 @@ static void survey_grid(content_survey *survey, const crn_value_plan *plan, cons
     crn_dictionary_free(&seen);
 }
 
-static void survey_elements(content_survey *survey, const crn_value_plan *plan, const crn_value *value,
+static void survey_elements(crn_content_survey *survey, const crn_value_plan *plan, const crn_value *value,
                             const crn_value *written) {
     for (uint32_t i = 0; i < value->count; i++)
         survey_value(survey, plan->element, value->items[i].value,
@@ -223,22 +223,27 @@ static void survey_elements(content_survey *survey, const crn_value_plan *plan, 
         survey_value(survey, plan->element, crn_unlisted(survey->model, plan->shape, value, 0), NULL);
 }
 
-static void survey_value(content_survey *survey, const crn_value_plan *plan, const crn_value *value,
+void crn_survey_sequence(crn_content_survey *survey, const crn_value_plan *plan, const crn_value *value,
+                         const crn_value *written) {
+    const bool has_content = plan->element->node->names || !plan->element->node->number.size;
+    if (plan->shape->kind == CRN_MAP)
+        survey_map(survey, plan, value, written);
+    else if (has_content && plan->shape->kind == CRN_GRID)
+        survey_grid(survey, plan, value, written);
+    else if (has_content)
+        survey_elements(survey, plan, value, written);
+}
+
+static void survey_value(crn_content_survey *survey, const crn_value_plan *plan, const crn_value *value,
                          const crn_value *written) {
     if (value->form == CRN_FORM_INHERITED || !crn_model_ok(survey->model))
         return;
-    const bool has_elements =
-        plan->element && (plan->element->node->names || !plan->element->node->number.size);
     if (crn_is_leaf(plan->shape))
         survey_leaf(survey, plan, &value->leaf);
     else if (plan->fields)
         survey_struct(survey, plan->fields, value, written);
-    else if (plan->shape->kind == CRN_MAP)
-        survey_map(survey, plan, value, written);
-    else if (has_elements && plan->shape->kind == CRN_GRID)
-        survey_grid(survey, plan, value, written);
-    else if (has_elements)
-        survey_elements(survey, plan, value, written);
+    else if (plan->element)
+        CRN_FEATURE(survey->context, crn_survey_sequence)(survey, plan, value, written);
 }
 
 static crn_span import_named_by(const crn_package *package, crn_ref ref) {
@@ -246,7 +251,7 @@ static crn_span import_named_by(const crn_package *package, crn_ref ref) {
                                                                             : CRN_NO_NAME;
 }
 
-static void survey_object(content_survey *survey) {
+static void survey_object(crn_content_survey *survey) {
     const crn_package *package = &survey->load->package;
     const crn_struct_plan *plan = survey->plan->objects[package->objects[survey->object].type];
     const crn_ref archetype = crn_object_extras(&survey->document, survey->object).archetype;
@@ -261,7 +266,7 @@ static void survey_object(content_survey *survey) {
         survey_struct(survey, plan, value, written);
 }
 
-static void survey_roots(content_survey *survey) {
+static void survey_roots(crn_content_survey *survey) {
     const crn_load *load = survey->load;
     const cairn_load_options *options = load->request->options;
     for (size_t i = 0; i < crn_root_count(load->request->roots); i++) {
@@ -282,7 +287,7 @@ static const char *move_text(char **room, const char *text) {
 }
 
 /* The list is one block, with its texts after its items. */
-static bool pack_missing(const content_survey *survey, cairn_missing_list *list) {
+static bool pack_missing(const crn_content_survey *survey, cairn_missing_list *list) {
     const cairn_missing *found = CRN_ITEMS(&survey->found, cairn_missing);
     const size_t count = CRN_LENGTH(&survey->found, cairn_missing);
     size_t size = survey->found.size;
@@ -308,15 +313,15 @@ bool crn_survey_missing(cairn_context *context, const crn_load *load, const crn_
                         cairn_missing_list *list, cairn_error *error) {
     const cairn_allocator *allocator = &context->host.allocator;
     const crn_buffer empty = {.allocator = allocator};
-    content_survey survey = {.context = context,
-                             .load = load,
-                             .plan = plan,
-                             .object = CRN_NONE,
-                             .queue = empty,
-                             .found = empty,
-                             .seen = {.allocator = allocator},
-                             .scratch = empty,
-                             .arena = {.allocator = allocator}};
+    crn_content_survey survey = {.context = context,
+                                 .load = load,
+                                 .plan = plan,
+                                 .object = CRN_NONE,
+                                 .queue = empty,
+                                 .found = empty,
+                                 .seen = {.allocator = allocator},
+                                 .scratch = empty,
+                                 .arena = {.allocator = allocator}};
     *list = (cairn_missing_list){.allocator = *allocator};
     survey.model = &survey.document.model;
     survey.is_reached = CRN_NEW(&survey.arena, bool, load->package.object_count);

@@ -5,6 +5,7 @@
 #include <cairn/content.h>
 
 #include "package/live/restore.h"
+#include "package/tree/value.h"
 
 /* Both take a load whose package is open. The list is empty after a failure. */
 bool crn_survey_missing(cairn_context *context, const crn_load *load, const crn_plan *plan,
@@ -13,5 +14,10 @@ bool crn_survey_missing(cairn_context *context, const crn_load *load, const crn_
  * to the warning callback. */
 void crn_add_missing_to_error(cairn_context *context, const crn_load *load, const crn_plan *plan,
                               cairn_error *error);
+
+/* The step of a survey into an array, a list, a grid or a map of the game's. */
+typedef struct crn_content_survey crn_content_survey;
+void crn_survey_sequence(crn_content_survey *survey, const crn_value_plan *plan, const crn_value *value,
+                         const crn_value *written);
 
 #endif
