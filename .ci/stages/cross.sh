@@ -31,14 +31,17 @@ msvc=(clang --target=x86_64-w64-mingw32 -fms-extensions -std=c11 -include tests/
 descriptions=(-Iinclude -Itests -I/usr/include/stb -DSOURCE_DIR="\"$PWD\"")
 # Before 17.14, MSVC's _Generic takes char and signed char for one type.
 "${msvc[@]}" "${descriptions[@]}" -Dsigned= -fsyntax-only tests/shapes/every_shape.c tests/lifetime/describe.c
-for file in compat/release_1 compat/release_1_game; do
-    "${msvc[@]}" "${descriptions[@]}" -c "tests/$file.c" -o "$work/${file#*/}.o"
+for file in tests/compat/release_*.c; do
+    "${msvc[@]}" "${descriptions[@]}" -c "$file" -o "$work/${file##*/}.o"
 done
 for width in 64 32; do
     # As MSVC, it has MSVC's keywords, and does not see the pragma that cairn.c has for clang.
     "${msvc[@]}" "${strict[@]}" -Wno-language-extension-token -Wno-unused-function -DAS_${width}_BIT \
         -c "$work/cairn.c" -o "$work/cairn.o"
-    x86_64-w64-mingw32-gcc -I/usr/include/stb tests/support/stb_ds.c "$work"/*.o -o "$work/release_1.exe"
-    (cd "$work" && $wine release_1.exe)
-    echo "The $width-bit branches for MSVC read release 1's files."
+    for release in release_1 release_2; do
+        x86_64-w64-mingw32-gcc -I/usr/include/stb tests/support/stb_ds.c "$work"/$release*.o "$work/cairn.o" \
+            -o "$work/$release.exe"
+        (cd "$work" && $wine $release.exe)
+    done
+    echo "The $width-bit branches for MSVC read each release's files."
 done

@@ -42,10 +42,13 @@ clang -std=c11 "${strict[@]}" "${libraries[@]}" -fsyntax-only cairn.c
 wait $optimising
 linked=("$work/with_libraries.o" -lzstd -lsodium -ljansson -llua5.4 -pthread)
 cd "$source/tests"
-cc -I../include -I. -I/usr/include/stb "${libraries[@]}" -DSOURCE_DIR="\"$source\"" -o "$work/release_1" \
-    compat/release_1.c compat/release_1_game.c support/stb_ds.c "${linked[@]}"
+for release in release_1 release_2; do
+    cc -I../include -I. -I/usr/include/stb "${libraries[@]}" -DSOURCE_DIR="\"$source\"" -o "$work/$release" \
+        compat/$release*.c support/stb_ds.c "${linked[@]}"
+done
 cc -I../include "${libraries[@]}" install/game/lua.c -o "$work/lua" "${linked[@]}"
 cd "$work"
 ./release_1
+./release_2
 ./lua
-echo "With the macros, it reads release 1's compressed, encrypted and JSON files, and saves Lua."
+echo "With the macros, it reads each release's compressed, encrypted and JSON files, and saves Lua."

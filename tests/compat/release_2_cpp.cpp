@@ -251,6 +251,7 @@ void read_release(void *count, const char *name) {
 
 } // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): one would fail the test, as it should
 int main(int count, char **arguments) {
     if (count == 2) {
         write_files(arguments[1]);

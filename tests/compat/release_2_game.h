@@ -13,7 +13,7 @@ typedef enum Edition {
 } Edition;
 
 /* Reads the edition's data, makes a context and sets the baseline. One game runs at a time. */
-cairn_context *start_game(Edition edition);
+cairn_context *start_game(Edition wanted);
 void end_game(cairn_context *cairn);
 
 cairn_root game_roots(void);

@@ -198,7 +198,7 @@ void add_constant(cairn_builder *builder, const char *name, E constant, bool is_
     else if (sizeof(E) == 4 && !std::is_same_v<number, unsigned long>)
         value = static_cast<uint64_t>(static_cast<int32_t>(value));
     else if (std::is_same_v<number, char>)
-        value = static_cast<uint64_t>(static_cast<int8_t>(value));
+        value = static_cast<uint64_t>(static_cast<int8_t>(value)); // NOLINT(bugprone-signed-char-misuse)
     cairn_add_enum_name(builder, name, value, &given.options);
 }
 
