@@ -46,7 +46,7 @@ endif()
 # gcc for x86 copies and clears structs with string instructions, which are slower to start than a call of memcpy.
 # That shows in a small save or load, so it is turned off in the files that each one runs through.
 set(code_of_each_call
-    "base/(file|inlines)"
+    "base/(address_set|file|inlines)"
     "reflect/(types/(context|roots)|walk/walk|memory/allocation_log)"
     "package/(save|load|encoding|image/(container|image|package|writer))"
     "package/live/(capture|census|commit|encode_names|restore|restore_roots|review)")

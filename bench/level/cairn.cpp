@@ -58,13 +58,19 @@ struct WithCairn {
         return level;
     }
 
+    // The context is told, or it would go on remembering every address that a loaded object has had.
+    static void discard(void *state, void *loaded) {
+        Structs::discard(nullptr, loaded);
+        cairn_forget_all(static_cast<WithCairn *>(state)->loader);
+    }
+
     static void stop(void *state) {
         delete static_cast<WithCairn *>(state);
     }
 };
 
 constexpr Engine cairn_cpp = {"Cairn C++ binary", WithCairn::start, WithCairn::save, WithCairn::load,
-                              Structs::digest,    Structs::discard, WithCairn::stop};
+                              Structs::digest,    WithCairn::discard, WithCairn::stop};
 
 } // namespace
 

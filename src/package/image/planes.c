@@ -236,12 +236,14 @@ CRN_INLINE void mark_usual_runs(crn_plane *plane, uint8_t *first, size_t cell_si
         if (size == PLANE_WORD || next >= plane->count)
             break;
         const uint8_t literal = (uint8_t)(word >> 8 * size);
-        const uint8_t repeats = (uint8_t)(0 - (head & RUN_REPEATS_EARLIER));
+        /* Taken from the word and not the head, since the next run's place waits for it. */
+        const unsigned lacks_literal = (unsigned)(word >> size) & RUN_REPEATS_EARLIER;
+        const uint8_t repeats = (uint8_t)(0 - lacks_literal);
         const uint8_t last = value;
         value = (uint8_t)(literal ^ ((literal ^ earlier) & repeats));
         earlier = last;
         first[(size_t)start * cell_size] = value ^ last;
-        at += size + 1 - (head & RUN_REPEATS_EARLIER);
+        at += size + 1 - lacks_literal;
         start = next;
     }
     plane->runs.at = at;

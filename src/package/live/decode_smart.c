@@ -103,12 +103,14 @@ bool crn_join_watchers(crn_decoder *decoder) {
 
 /* The object of a known type that the reader is at, as a whole; or CRN_NONE, with the reader where it was. */
 CRN_INLINE uint32_t take_known_object(crn_decoder *decoder) {
-    crn_reader ahead = decoder->reader;
-    const uint32_t index = crn_index_of_head(decoder, crn_take_varint(&ahead));
-    if (index == CRN_NONE || !decoder->slots[index].type)
+    const uint8_t *const start = decoder->reader.at;
+    if (crn_left(&decoder->reader) < CRN_VARINT_ROOM)
         return CRN_NONE;
-    decoder->reader.at = ahead.at;
-    return index;
+    const uint32_t index = crn_index_of_head(decoder, crn_take_varint(&decoder->reader));
+    if (index != CRN_NONE && decoder->slots[index].type)
+        return index;
+    decoder->reader.at = start;
+    return CRN_NONE;
 }
 
 static bool take_smart_pointer(crn_decoder *decoder, const crn_node *node, uint8_t *to, crn_frame *frame) {

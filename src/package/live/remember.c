@@ -115,6 +115,8 @@ void crn_remember_objects(crn_load *load) {
     crn_resident *residents =
         census ? crn_census_restart(census, request->roots, package->object_count) : NULL;
     const uint32_t lookahead = 16;
+    for (uint32_t i = 0; i < lookahead && i < package->object_count && identities->capacity; i++)
+        crn_identity_prefetch(identities, decoder->slots[i].address);
     for (uint32_t i = 0; i < package->object_count; i++) {
         const crn_resident resident = {decoder->slots[i].address, package->objects[i].serial};
         if (residents)

@@ -109,9 +109,6 @@ CRN_INLINE size_t scan_words(const crn_baseline *baseline, const crn_view *view,
     const uint64_t *was = baseline->packed + index * word_count;
     while (count - index >= CRN_COMPARED_ROWS &&
            !words_differ(words, word_count, row, stride, was, CRN_COMPARED_ROWS)) {
-        for (size_t at = 0; at < CRN_COMPARED_ROWS * stride; at += CRN_CACHE_LINE)
-            CRN_PREFETCH(crn_pointer_of((uintptr_t)row + CRN_BYTES_AHEAD + at));
-        CRN_PREFETCH(crn_pointer_of((uintptr_t)was + CRN_BYTES_AHEAD / 2));
         index += CRN_COMPARED_ROWS;
         row += CRN_COMPARED_ROWS * stride;
         was += CRN_COMPARED_ROWS * word_count;
