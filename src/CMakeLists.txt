@@ -18,7 +18,7 @@ list(APPEND sources ${base_sources})
 set(hot_code
     "base/(address_set|buffer|hash_avx2|map|memory|printable|sort|wire)"
     "reflect/types/(access|identity)"
-    "reflect/walk/(visit|walk)"
+    "reflect/walk/(regions|visit|walk)"
     "reflect/memory/(baseline|made|make|release)"
     "package/image/(name_table|planes)"
     "package/text/(parse_chunk|parse_printed|print_chunk|print_value|scan)"

@@ -66,8 +66,8 @@ CRN_INLINE const uint8_t *take_plain_string(const crn_decoder *decoder, const ui
     return at + text->size;
 }
 
-CRN_INLINE const uint8_t *take_text_leaf(const crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf,
-                                         uint8_t *to) {
+static CRN_NOINLINE const uint8_t *take_text_leaf(const crn_decoder *decoder, const uint8_t *at,
+                                                  const crn_leaf *leaf, uint8_t *to) {
     crn_span text = {NULL, 0};
     at = take_plain_string(decoder, at, &text);
     if (!at || text.size >= leaf->node->size)
@@ -115,8 +115,8 @@ CRN_INLINE const uint8_t *take_key_leaf(const crn_decoder *decoder, const uint8_
 }
 
 /* A path that has a number, into an object that has been made. */
-CRN_INLINE const uint8_t *take_element_pointer(crn_decoder *decoder, const uint8_t *at, const crn_node *node,
-                                               uint8_t *to) {
+static CRN_NOINLINE const uint8_t *take_element_pointer(crn_decoder *decoder, const uint8_t *at,
+                                                        const crn_node *node, uint8_t *to) {
     uint64_t head;
     uint64_t name;
     uint64_t number_plus_one;
@@ -167,10 +167,15 @@ CRN_INLINE bool is_near_the_end(const crn_decoder *decoder, const uint8_t *at) {
     return CRN_UNLIKELY(decoder->reader.end - at < LONGEST_TAKEN);
 }
 
+/* The one copy of take_target for all that is not a leaf. */
+static CRN_NOINLINE const uint8_t *take_lone_target(crn_decoder *decoder, const uint8_t *at,
+                                                    const crn_node *node, uint8_t *to) {
+    return is_near_the_end(decoder, at) ? NULL : take_target(decoder, at, node, to);
+}
+
 bool crn_decode_reference(crn_decoder *decoder, const crn_node *node, uint8_t *to, crn_frame *frame) {
-    const bool is_usual = node->target && !node->pointer && !decoder->reads_defaults &&
-                          !is_near_the_end(decoder, decoder->reader.at);
-    const uint8_t *end = is_usual ? take_target(decoder, decoder->reader.at, node, to) : NULL;
+    const bool is_usual = node->target && !node->pointer && !decoder->reads_defaults;
+    const uint8_t *end = is_usual ? take_lone_target(decoder, decoder->reader.at, node, to) : NULL;
     if (end) {
         decoder->reader.at = end;
         return true;
@@ -195,8 +200,8 @@ CRN_INLINE const uint8_t *take_other_part(crn_decoder *decoder, const uint8_t *a
     return leaf->kind == CRN_LEAF_LOOSE_NUMBER ? take_loose_number(at, leaf, to) : NULL;
 }
 
-static CRN_NOINLINE const uint8_t *take_compound_element(crn_decoder *decoder, const uint8_t *at,
-                                                         const crn_leaf *leaf, uint8_t *to) {
+static CRN_NOINLINE const uint8_t *take_inner_part(crn_decoder *decoder, const uint8_t *at,
+                                                   const crn_leaf *leaf, uint8_t *to) {
     return is_near_the_end(decoder, at) ? NULL : take_other_part(decoder, at, leaf, to);
 }
 
@@ -211,7 +216,7 @@ CRN_INLINE const uint8_t *take_array_leaves(crn_decoder *decoder, const uint8_t 
         if (element->kind == CRN_LEAF_NUMBER)
             at = take_number_leaf(at + 1, element, to);
         else
-            at = take_compound_element(decoder, at + 1, element, to);
+            at = take_inner_part(decoder, at + 1, element, to);
     }
     return at;
 }
@@ -231,7 +236,7 @@ const uint8_t *crn_take_parts(crn_decoder *decoder, const uint8_t *at, const crn
         if (CRN_UNLIKELY(at > last_start))
             return NULL;
         at = CRN_LIKELY(numbers >> crn_lowest_bit(left) & 1) ? take_number_leaf(at, part, to)
-                                                             : take_other_part(decoder, at, part, to);
+                                                             : take_inner_part(decoder, at, part, to);
     }
     return at;
 }
@@ -263,8 +268,7 @@ static const uint8_t *take_ref_list(crn_decoder *decoder, const uint8_t *at, con
     crn_store_number(node->width->number, owner + node->width->offset, count);
     for (size_t i = 0; i < count; i++) {
         uint8_t *item = items + i * sizeof(void *);
-        const uint8_t *end =
-            is_near_the_end(decoder, at) ? NULL : take_target(decoder, at, node->element, item);
+        const uint8_t *end = take_lone_target(decoder, at, node->element, item);
         if (!end) {
             crn_frame frame = crn_sequence_frame(up, node, 0);
             frame.index = i;
