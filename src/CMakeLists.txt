@@ -16,7 +16,7 @@ list(APPEND sources ${base_sources})
 
 # These files hold the loops that run for each object, value or byte. All others are optimised for size.
 set(hot_code
-    "base/(address_set|buffer|hash_avx2|map|memory|printable|sort|wire)"
+    "base/(address_set|buffer|hash_avx2|inlines|map|memory|printable|sort|wire)"
     "reflect/types/(access|identity)"
     "reflect/walk/(regions|visit|walk)"
     "reflect/memory/(baseline|made|make|release)"
