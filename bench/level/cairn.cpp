@@ -69,7 +69,7 @@ struct WithCairn {
     }
 };
 
-constexpr Engine cairn_cpp = {"Cairn C++ binary", WithCairn::start, WithCairn::save, WithCairn::load,
+constexpr Engine cairn_cpp = {"Cairn C++ binary", WithCairn::start,   WithCairn::save, WithCairn::load,
                               Structs::digest,    WithCairn::discard, WithCairn::stop};
 
 } // namespace
