@@ -208,6 +208,75 @@ Test(stale, a_patch_that_comes_while_a_mod_is_off_may_move_and_retire_what_the_m
     cr_assert(born.left.id == 2 && born.left.curse == 5);
 }
 
+typedef struct {
+    Rune belt[3], *held;
+    int mana, *drained, *blessed;
+} Caster, ModCaster, NextModCaster;
+
+CAIRN_TYPE(Caster)
+    CAIRN_ARRAY(belt, CAIRN_OF_STRUCT(Rune))
+    CAIRN_WEAK(held, Rune)
+    CAIRN_PROP(mana)
+    CAIRN_INNER(drained)
+CAIRN_END
+CAIRN_TYPE(ModCaster, .name = "Caster")
+    CAIRN_ARRAY(belt, CAIRN_OF_STRUCT(Rune))
+    CAIRN_WEAK(held, Rune)
+    CAIRN_PROP(mana)
+    CAIRN_INNER(drained)
+    CAIRN_INNER(blessed)
+CAIRN_END
+CAIRN_TYPE(NextModCaster, .name = "Caster")
+    CAIRN_ARRAY(belt, CAIRN_OF_STRUCT(Rune), .name = "sash", .was = "belt")
+    CAIRN_WEAK(held, Rune)
+    CAIRN_PROP(mana, .name = "spirit", .was = "mana")
+    CAIRN_INNER(drained)
+    CAIRN_INNER(blessed)
+CAIRN_END
+
+Test(stale, an_older_build_follows_pointers_into_what_a_newer_one_has_renamed) {
+    for (cairn_format format = CAIRN_FORMAT_TEXT; format <= CAIRN_FORMAT_BINARY; format++) {
+        Caster caster = {.held = &caster.belt[2], .drained = &caster.mana, .blessed = &caster.belt[1].power};
+        cairn_buffer saved = save_as(format, new_build(NULL), CAIRN_IN_PLACE(NextModCaster, caster));
+        cairn_context *plain = new_build(NULL);
+        caster = (Caster){0};
+        ASSERT_OK(load_saved(plain, saved, CAIRN_IN_PLACE(Caster, caster), NULL));
+        cr_assert(caster.held == &caster.belt[2] && caster.drained == &caster.mana);
+
+        saved = save_as(format, plain, CAIRN_IN_PLACE(Caster, caster));
+        ASSERT_OK(load_saved(new_build(NULL), saved, CAIRN_IN_PLACE(ModCaster, caster), NULL));
+        cr_assert_eq(caster.blessed, &caster.belt[1].power);
+    }
+}
+
+typedef Rune Sigil;
+typedef struct {
+    Rune *carved;
+} RuneStone, SigilStone;
+
+CAIRN_TYPE(Sigil)
+    CAIRN_PROP(power)
+CAIRN_END
+CAIRN_TYPE(RuneStone, .name = "Stone")
+    CAIRN_REF(carved, Rune)
+CAIRN_END
+CAIRN_TYPE(SigilStone, .name = "Stone")
+    CAIRN_REF(carved, Sigil)
+CAIRN_END
+
+Test(stale, an_unknown_object_that_its_pointer_can_no_longer_hold_does_not_stop_saves) {
+    RuneStone stone = {&(Rune){4}};
+    cairn_buffer saved = save_as(CAIRN_FORMAT_TEXT, new_build(NULL), CAIRN_IN_PLACE(RuneStone, stone));
+    cairn_context *later = new_build(NULL);
+    stone.carved = NULL;
+    ASSERT_OK(load_saved(later, saved, CAIRN_IN_PLACE(SigilStone, stone),
+                         &(cairn_load_options){.unknown = CAIRN_UNKNOWN_KEEP}));
+    saved = save_as(CAIRN_FORMAT_TEXT, later, CAIRN_IN_PLACE(SigilStone, stone));
+    cr_assert(strstr(warnings[warning_count - 1].message, "Stone.carved can no longer point at a Rune"));
+    ASSERT_OK(load_saved(new_build(NULL), saved, CAIRN_IN_PLACE(SigilStone, stone), NULL));
+    cr_assert_null(stone.carved);
+}
+
 Test(stale, a_layer_of_a_grid_that_has_been_resized_starts_blank) {
     mage = &(Mage){.width = 2, .height = 1, .floor = (int[]){1, 2}, .light = (int[]){3, 4}};
     HAND_OVER(ModMage, Mage);

@@ -24,8 +24,9 @@ crn_standing crn_standing_of_member(const crn_plan *plan, const crn_member *memb
     return standing;
 }
 
-/* Each of these gives the plan of what the step leads to, or NULL where there is no going on. */
-static const crn_value_plan *plan_of_property(const crn_struct_plan *pair, const crn_step *step,
+/* Each of these gives the plan of what the step leads to, or NULL where there is no going on. A property that
+ * the game knows gets the game's name. */
+static const crn_value_plan *plan_of_property(const crn_struct_plan *pair, crn_step *step,
                                               crn_standing *standing) {
     const uint32_t index = crn_roll_find(crn_roll_of_fields(pair->file), step->name);
     if (index == CRN_NONE)
@@ -37,6 +38,7 @@ static const crn_value_plan *plan_of_property(const crn_struct_plan *pair, const
     }
     if (was_only_carried(pair, index))
         *standing = CRN_STANDING_CARRIED;
+    step->name = crn_span_of(field->member->options.name);
     return &field->value;
 }
 
@@ -50,16 +52,24 @@ static const crn_value_plan *plan_of_element(const crn_value_plan *sequence, con
     return sequence->element;
 }
 
-bool crn_standing_of_path(const crn_plan *plan, uint32_t type, crn_span path, crn_standing *standing) {
+bool crn_standing_of_path(const crn_plan *plan, uint32_t type, crn_span path, crn_standing *standing,
+                          crn_buffer *respelled) {
     const crn_value_plan whole = {.fields = plan->objects[type]};
     const crn_value_plan *at = whole.fields ? &whole : NULL;
     crn_buffer scratch = {.allocator = plan->arena.allocator};
     cairn_error fault;
     crn_error_clear(&fault);
     *standing = CRN_STANDING_KNOWN;
-    for (crn_step step; at && path.size && crn_path_take_step(&path, &step, &scratch, &fault);)
+    crn_step step;
+    for (crn_span rest = path; at && rest.size && crn_path_take_step(&rest, &step, &scratch, &fault);
+         path = rest) {
         at =
             at->fields ? plan_of_property(at->fields, &step, standing) : plan_of_element(at, &step, standing);
+        if (respelled)
+            crn_put_step(respelled, &step);
+    }
+    if (respelled)
+        crn_put(respelled, path.data, path.size);
     crn_buffer_free(&scratch);
-    return fault.code != CAIRN_ERROR_MEMORY;
+    return fault.code != CAIRN_ERROR_MEMORY && !(respelled && respelled->failed);
 }

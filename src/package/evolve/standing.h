@@ -16,7 +16,9 @@ typedef enum crn_standing {
 crn_standing crn_standing_of_member(const crn_plan *plan, const crn_member *member);
 
 /* Of a path into an object of the file's `type`. One that the file's own types do not explain counts as
- * known. False if out of memory. */
-bool crn_standing_of_path(const crn_plan *plan, uint32_t type, crn_span path, crn_standing *standing);
+ * known. `respelled`, unless it is NULL, gets the path in the game's names, which only the file may connect
+ * with a newer build's. False if out of memory. */
+bool crn_standing_of_path(const crn_plan *plan, uint32_t type, crn_span path, crn_standing *standing,
+                          crn_buffer *respelled);
 
 #endif

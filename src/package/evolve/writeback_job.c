@@ -109,11 +109,22 @@ static bool is_gone(crn_writeback *job, const crn_found *owner, crn_span path) {
     return gone;
 }
 
-static bool leads_to_retired(crn_writeback *job, const crn_source *source, uint32_t index, crn_span path) {
-    crn_standing standing = CRN_STANDING_KNOWN;
-    if (!crn_standing_of_path(source->plan, source->document.package->objects[index].type, path, &standing))
-        return crn_fail_memory(job->error);
-    return standing == CRN_STANDING_RETIRED;
+/* The path in the names that the new package has. Null if it leads to something retired, or after an error.
+ */
+static crn_span present_path(crn_writeback *job, const crn_source *source, uint32_t index, crn_span path) {
+    crn_standing standing;
+    crn_buffer respelled = {.allocator = job->arena.allocator};
+    const uint32_t type = source->document.package->objects[index].type;
+    bool has_memory = crn_standing_of_path(source->plan, type, path, &standing, &respelled);
+    if (has_memory && !crn_span_equal(path, crn_buffer_span(&respelled))) {
+        path = (crn_span){(const uint8_t *)crn_arena_text(&job->arena, crn_buffer_span(&respelled)),
+                          respelled.size};
+        has_memory = path.data != NULL;
+    }
+    crn_buffer_free(&respelled);
+    if (!has_memory)
+        (void)crn_fail_memory(job->error);
+    return has_memory && standing != CRN_STANDING_RETIRED ? path : (crn_span){NULL, 0};
 }
 
 crn_ref crn_write_back_ref(crn_writeback *job, crn_source *source, crn_ref ref) {
@@ -121,8 +132,11 @@ crn_ref crn_write_back_ref(crn_writeback *job, crn_source *source, crn_ref ref) 
     const uint32_t index = crn_package_index(source->document.package, ref.target);
     if (index == CRN_NONE || job->from_zero || !crn_model_ok(&job->model))
         return null;
-    if (ref.text.data && leads_to_retired(job, source, index, ref.text))
-        return null;
+    if (ref.text.data) {
+        ref.text = present_path(job, source, index, ref.text);
+        if (!ref.text.data)
+            return null;
+    }
     if (!source->serials[index] && !source->kept.was_made[index])
         adopt(job, source, index);
     const crn_found *found = source->objects[index];

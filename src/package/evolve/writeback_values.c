@@ -403,10 +403,22 @@ static const crn_value *write_back_link(crn_writeback *job, crn_source *source, 
 
 static bool was_left_null(crn_writeback *job, const crn_source *source, uint32_t target, crn_span path) {
     crn_standing standing = CRN_STANDING_KNOWN;
-    if (path.data &&
-        !crn_standing_of_path(source->plan, source->document.package->objects[target].type, path, &standing))
+    if (path.data && !crn_standing_of_path(source->plan, source->document.package->objects[target].type, path,
+                                           &standing, NULL))
         return crn_fail_memory(job->error);
     return !source->kept.was_made[target] || standing == CRN_STANDING_UNKNOWN;
+}
+
+/* The pointer's type may have changed to one that its unknown target does not derive from. */
+static bool still_fits(crn_writeback *job, const crn_source *source, uint32_t target, const crn_site *at) {
+    const uint32_t type = source->types[source->document.package->objects[target].type];
+    if (crn_schema_is_a(&job->schema, type, at->shape->detail))
+        return true;
+    const crn_member *member = at->plan->node->member;
+    crn_error_set(job->error, CAIRN_ERROR_TYPE, "%s.%s can no longer point at a %s",
+                  member->owner->options.name, member->options.name, job->schema.types[type].name);
+    crn_give_up_value(job);
+    return false;
 }
 
 /* Puts back a reference that the load had to leave NULL, unless the game has set it since. */
@@ -427,6 +439,8 @@ static const crn_value *write_back_reference(crn_writeback *job, crn_source *sou
         memcpy(&held, at->address, sizeof held);
     if (is_dynamic ? held.kind != CAIRN_VALUE_NULL || ref.text.data
                    : crn_pointer_target(at->plan->node, at->address) != NULL)
+        return at->difference;
+    if (!is_dynamic && !ref.text.data && !still_fits(job, source, target, at))
         return at->difference;
     const crn_ref found = crn_write_back_ref(job, source, ref);
     return found.kind == CRN_REF_NULL

@@ -1,5 +1,6 @@
 /* References, and the objects that they bring into being. */
 #include "base/error.h"
+#include "package/evolve/standing.h"
 #include "package/live/decode_elements.h"
 #include "package/live/managed_roots.h"
 #include "package/live/remedies.h"
@@ -183,6 +184,17 @@ bool crn_decode_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref,
            crn_bad_value(decoder, NULL, frame);
 }
 
+/* The result lasts until the decoder next spells a path. */
+static bool respell_path(crn_decoder *decoder, uint32_t object, crn_span *path) {
+    crn_standing standing;
+    crn_buffer_clear(&decoder->path);
+    if (!crn_standing_of_path(decoder->plan, decoder->package->objects[object].type, *path, &standing,
+                              &decoder->path))
+        return crn_fail_memory(decoder->error);
+    *path = crn_buffer_span(&decoder->path);
+    return true;
+}
+
 static bool apply_fixup(crn_decoder *decoder, crn_fixup *fixup, bool avoid_callbacks) {
     const crn_ref ref = fixup->ref;
     const uint32_t index = ref.kind == CRN_REF_LOCAL ? crn_package_index(decoder->package, ref.target) : 0;
@@ -199,6 +211,9 @@ static bool apply_fixup(crn_decoder *decoder, crn_fixup *fixup, bool avoid_callb
                                .type = fixup->node->target,
                                .size = fixup->node->count,
                                .avoid_callbacks = avoid_callbacks};
+        if (ref.kind == CRN_REF_LOCAL && !decoder->plan->identical &&
+            !respell_path(decoder, index, &goal.path))
+            return false;
         target = crn_resolve(&goal, owner.type, owner.address);
         if (goal.postponed)
             return true;

@@ -153,7 +153,7 @@ bool crn_forgive_path(crn_decoder *decoder, const crn_fixup *fixup) {
     const uint32_t target = crn_package_index(decoder->package, fixup->ref.target);
     crn_standing standing;
     if (!crn_standing_of_path(decoder->plan, decoder->package->objects[target].type, fixup->ref.text,
-                              &standing))
+                              &standing, NULL))
         return crn_fail_memory(crn_error_clear(decoder->error));
     if (standing == CRN_STANDING_KNOWN)
         return false;
