@@ -221,6 +221,7 @@ static bool open_leaf(flattener *job, crn_leaf *leaf, uint32_t depth) {
         return false;
     *group = CRN_EMPTY_GROUP;
     crn_leaf *parts = job->unused;
+    group->leaves = parts; /* even if there are none, since loops add to it */
     job->unused += count;
     if (depth > job->result->depth)
         job->result->depth = depth;
@@ -300,6 +301,7 @@ bool crn_list_leaves(crn_arena *arena, crn_class *type, const uint8_t *zeros) {
     if (!all || !groups)
         return false;
     groups[0] = CRN_EMPTY_GROUP;
+    groups[0].leaves = all;
     type->leaves = (crn_leaves){
         .all = all, .count = (uint32_t)count, .depth = 1, .groups = groups, .room = CRN_LEAF_ROOM};
     flattener job = {arena, type, &type->leaves, all + type->member_count};
