@@ -27,6 +27,10 @@ set(hot_code
     "package/live/(decode|decode_elements|encode_names|encode_struct)"
     "reflect/memory/make_managed"
     "history/digest.*")
+if(CAIRN_WITH_TEXT)
+    # Text and JSON spell every number, and hash a file piece by piece.
+    list(APPEND hot_code "base/(hash|number)" "package/image/values" "package/text/print_file")
+endif()
 set(cold_sources ${sources})
 foreach(pattern IN LISTS hot_code)
     list(FILTER cold_sources EXCLUDE REGEX "^${pattern}\\.c$")
