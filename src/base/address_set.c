@@ -20,6 +20,7 @@ bool crn_address_set_turn_to(crn_address_set *set, uintptr_t number) {
             !crn_map_put(&set->by_number, number, offset))
             return false;
         crn_address_page *added = CRN_PUSH(&set->pages, crn_address_page);
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the room was reserved */
         memset(added->words, 0, sizeof added->words);
         added->number = number;
     }

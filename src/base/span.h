@@ -24,6 +24,7 @@ CRN_SHARED_INLINE crn_span crn_span_of(const char *text) {
 }
 
 CRN_SHARED_INLINE bool crn_span_equal(crn_span a, crn_span b) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a span with a size has data */
     return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
 }
 

@@ -98,7 +98,7 @@ crn_blob *crn_unpack_in_series(crn_store *store, const crn_piece *piece, cairn_e
 /* ---- Packing ---- */
 
 static crn_piece *pack_piece(crn_store *store, crn_piece *base, crn_span plain, cairn_error *error) {
-    crn_span packed = plain;
+    crn_span packed = plain; /* NOLINT(clang-analyzer-deadcode.DeadStores): for a build without zstd */
     if (CRN_HAS_ZSTD) {
         if (base && !bring_to_hand(store, base, error))
             return NULL;

@@ -60,6 +60,7 @@ static bool write_printed(const cairn_image *image, crn_output *output, const ca
 
 static bool write_any(const cairn_image *image, crn_output *output, const cairn_save_options *options,
                       cairn_error *error) {
+    /* NOLINTNEXTLINE(misc-redundant-expression): text comes last in a build that lacks it */
     if (options->format > CAIRN_FORMAT_JSON && options->format != CAIRN_FORMAT_TEXT)
         return crn_fail(error, CAIRN_ERROR_ARGUMENT, "%d is not a format", (int)options->format);
     if (options->format == CAIRN_FORMAT_BINARY)

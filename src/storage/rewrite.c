@@ -84,7 +84,7 @@ static void retire_tools_copies(crn_job *job, const cairn_slot *settled) {
 /* If the game in progress has gone on from the winner, its next save follows the result too. */
 static void tell_game_in_progress(cairn_storage *storage, const crn_job *job, const cairn_slot *chosen) {
     const cairn_slot *result = job->file.info;
-    if (result->is_settled && crn_ancestry_has(&storage->ancestry, crn_tip_of(chosen->ancestry)))
+    if (chosen && result->is_settled && crn_ancestry_has(&storage->ancestry, crn_tip_of(chosen->ancestry)))
         join_ancestry(&storage->ancestry, result->ancestry);
     if (strcmp(storage->watch.slot.text, job->slot.text) == 0)
         crn_watch_slot(storage, &job->slot, result->ancestry);

@@ -216,7 +216,7 @@ template <class T> class Ring {
 
   private:
     size_t start = 3;
-    T slots[4];
+    std::array<T, 4> slots;
 };
 
 } // namespace

@@ -49,7 +49,7 @@ static Actor *chain_of(const char *marks) {
     Actor *first = NULL;
     for (Actor **link = &first; *marks; link = &(*link)->down) {
         *link = &actors[used++];
-        (*link)->mark = *marks++;
+        (*link)->mark = (unsigned char)*marks++;
     }
     return first;
 }

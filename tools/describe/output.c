@@ -28,6 +28,7 @@ static void put(Output *out, const char *text, unsigned origin) {
             continue;
         }
         while (ends_with(out, " ") || ends_with(out, "\t"))
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a text that ends with something exists */
             (void)arrpop(out->text);
         if (!ends_with(out, "\n\n")) {
             arrput(out->text, '\n');

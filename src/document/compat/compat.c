@@ -214,6 +214,7 @@ static void compare_with(crn_comparison *job, const older_package *older, const 
                 crn_meet_pair(job, (crn_met_pair){t, counterpart, false, CRN_LOADER_ANSWERS});
         }
         crn_compare_pairs(job);
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): every package has a name */
         const bool is_namesake = strcmp(older->name, section->name) == 0;
         if (is_namesake)
             judge_roots(job, older);

@@ -173,6 +173,7 @@ uint32_t *crn_match_by_likeness(crn_model *model, crn_lineup before, crn_lineup 
     if (!anchors)
         return NULL;
     for (uint32_t i = 0; i < before.count; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): there are anchors only if there are prints */
         if (anchors[i] >= CRN_DISPLACED || prints[0][i] != prints[1][anchors[i]])
             anchors[i] = CRN_NONE;
         else

@@ -45,6 +45,7 @@ static const crn_value_plan *plan_of_property(const crn_struct_plan *pair, crn_s
 static const crn_value_plan *plan_of_element(const crn_value_plan *sequence, const crn_step *step,
                                              crn_standing *standing) {
     const crn_node *node = sequence->node;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only the plan of a whole object has no node */
     if (step->name.data && node->kind == CRN_MAP && !crn_names_by_name(node->names, step->name)) {
         *standing = CRN_STANDING_UNKNOWN;
         return NULL;

@@ -136,6 +136,7 @@ static bool choose_symbols(const crn_schema *schema, legend *key) {
 }
 
 static void print_symbol(crn_buffer *out, const legend *key, size_t entry) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): each cell has an entry */
     uint64_t symbol = CRN_ITEMS(&key->entries, legend_entry)[entry].symbol;
     for (size_t i = 0; i < key->symbol_size; i++, symbol /= SYMBOL_COUNT)
         crn_put_byte(out, (uint8_t)CRN_CELL_SYMBOLS[symbol % SYMBOL_COUNT]);

@@ -69,6 +69,7 @@ bool crn_make_sequence(crn_allocation_log *allocations, const crn_node *node, ui
     if (crn_is_refitted(allocations, node, frame))
         return make_refitted(allocations, node, to, frame, width * height, view);
     const bool may_grow =
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a list has a width */
         (node->form == CAIRN_I_FORM_LIST || node->form == CAIRN_I_FORM_COUNTED) && !node->width->number.size;
     if (!may_grow)
         return crn_make_elements(allocations, node, to, frame, width, height, view);

@@ -13,7 +13,8 @@ static inline size_t crn_rank_of_rule(crn_span rule_set, crn_span pattern, crn_s
     size_t rank = 0;
     if (crn_span_equal(name, pattern))
         rank = name.size + 2;
-    else if (pattern.data[stem] == '*' && name.size >= stem && memcmp(name.data, pattern.data, stem) == 0)
+    else if (pattern.data[stem] == '*' && name.size >= stem &&
+             crn_span_equal((crn_span){name.data, stem}, (crn_span){pattern.data, stem}))
         rank = pattern.size;
     return rank ? 2 * rank + (rule_set.data != NULL) : 0;
 }

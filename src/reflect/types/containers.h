@@ -29,6 +29,7 @@ bool crn_contents_of(const cairn_context *context, const crn_node *node, const u
 
 /* For contents with no `first`. */
 static inline uint8_t *crn_contained_at(const crn_node *node, const uint8_t *handle, size_t index) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the node is a container */
     if (node->container->element)
         return node->container->element(handle, index);
     return ((void *const *)(const void *)handle)[index];

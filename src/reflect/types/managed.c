@@ -108,12 +108,14 @@ bool crn_construct_blank(cairn_context *context, crn_node *node, cairn_error *er
 }
 
 static bool needs_freeing(const crn_node *node) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every member has a node */
     switch (node->form) {
     case CAIRN_I_FORM_STRING:
         return node->member->options.strings != CAIRN_STRINGS_BORROWED;
     case CAIRN_I_FORM_CODEC:
         return node->codec->release != NULL;
     case CAIRN_I_FORM_STRUCT:
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a struct has a target */
         for (uint32_t i = 0; !node->target->self.lifetime && i < node->target->member_count; i++)
             if (needs_freeing(node->target->members[i].node))
                 return true;

@@ -59,6 +59,7 @@ static inline crn_pointee crn_pointee_of(const cairn_context *context, const crn
 
 static inline crn_span crn_managed_text(const crn_node *node, const uint8_t *value) {
     size_t size = 0;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the node is a managed text */
     const char *text = node->text->read(value, &size);
     return (crn_span){(const uint8_t *)(size ? text : ""), size};
 }

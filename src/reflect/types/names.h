@@ -22,6 +22,7 @@ static inline bool crn_names_are_fresh(const crn_names *names, uint64_t operatio
 }
 
 static inline size_t crn_names_count(const crn_names *names) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the callers have a node with names */
     return CRN_LENGTH(&names->items, crn_enum_name);
 }
 

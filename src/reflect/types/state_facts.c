@@ -93,6 +93,7 @@ static bool state_side(crn_arena *arena, crn_facts *facts, const crn_member *gri
 
 static bool state_sides(crn_arena *arena, crn_facts *facts, const crn_member *grid) {
     const crn_node *node = grid->node;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): every member has a node */
     return !node->height || (state_side(arena, facts, grid, node->width, CRN_FACT_ACROSS) &&
                              state_side(arena, facts, grid, node->height, CRN_FACT_DOWN));
 }
