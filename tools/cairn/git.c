@@ -89,8 +89,7 @@ static bool set_driver(const arguments *given, const char *name, const char *wor
 static const uint8_t *find_text(content file, const char *text) {
     const size_t size = strlen(text);
     for (size_t at = 0; at + size <= file.size; at++)
-        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): the text is not empty, so neither is the
-         * file */
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): a file with a size has data */
         if (memcmp(file.data + at, text, size) == 0)
             return file.data + at;
     return NULL;
