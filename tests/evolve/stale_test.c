@@ -249,6 +249,47 @@ Test(stale, an_older_build_follows_pointers_into_what_a_newer_one_has_renamed) {
     }
 }
 
+typedef struct {
+    int8_t id;
+    int curse;
+} NarrowRing;
+typedef struct {
+    Ring spare;
+} ModChest;
+typedef struct {
+    NarrowRing worn, spare;
+} NarrowChest, NarrowModChest;
+
+CAIRN_TYPE(NarrowRing, .name = "Ring")
+    CAIRN_PROP(id)
+    CAIRN_PROP(curse)
+CAIRN_END
+CAIRN_TYPE(ModChest, .name = "Chest")
+    CAIRN_STRUCT(spare, CursedRing)
+CAIRN_END
+CAIRN_TYPE(NarrowChest, .name = "Chest")
+    CAIRN_STRUCT(worn, NarrowRing)
+CAIRN_END
+CAIRN_TYPE(NarrowModChest, .name = "Chest")
+    CAIRN_STRUCT(spare, NarrowRing)
+CAIRN_END
+
+Test(stale, a_kept_struct_loses_only_the_part_that_no_longer_fits) {
+    cairn_buffer saved;
+    {
+        ModChest chest = {{300, 7}};
+        saved = save_as(CAIRN_FORMAT_TEXT, new_build(NULL), CAIRN_IN_PLACE(ModChest, chest));
+    }
+    NarrowChest chest = {0};
+    cairn_context *plain = new_build(NULL);
+    ASSERT_OK(load_saved(plain, saved, CAIRN_IN_PLACE(NarrowChest, chest), NULL));
+    saved = save_as(CAIRN_FORMAT_TEXT, plain, CAIRN_IN_PLACE(NarrowChest, chest));
+    cr_assert(warning_count == 1 && strstr(warnings[0].message, "Chest.spare.id: 300"), "%s",
+              warnings[0].message);
+    ASSERT_OK(load_saved(new_build(NULL), saved, CAIRN_IN_PLACE(NarrowModChest, chest), NULL));
+    cr_assert(chest.spare.id == 0 && chest.spare.curse == 7);
+}
+
 typedef Rune Sigil;
 typedef struct {
     Rune *carved;

@@ -135,6 +135,7 @@ typedef struct session {
         EDITS_AND_SHORTENS,
         REARRANGES
     } style;
+    bool has_dropped_a_number; /* a kept one that no longer fitted its property */
 } session;
 
 /* The one that is running. */

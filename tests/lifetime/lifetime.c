@@ -33,6 +33,7 @@ typedef struct life {
     cairn_buffer save;
     int release_of_save;
     bool save_had_mod;
+    bool has_ignored_compat; /* a patch that it refused has loaded, with the mod off */
     model saved;
     model loaded;
 } life;
@@ -143,6 +144,7 @@ static bool start_and_load(life *it, int release, bool has_mod) {
     if (load_world(it->save, &error)) {
         expect(it, !lacks_content, "a load did not miss what was listed as missing");
         expect(it, session_matches(&it->saved, &it->loaded), "a load does not match the model");
+        it->has_ignored_compat |= !has_mod && release != it->release_of_save && may_fail;
         it->release = release;
         it->has_mod = has_mod;
         count_load();
@@ -173,11 +175,16 @@ static void patch(life *it) {
         it->latest = release;
 }
 
-static void take_a_step(life *it) {
+/* False once the player has been warned of a loss, which the model does not follow. */
+static bool take_a_step(life *it) {
     for (int moves = roll(60); moves; moves--)
         make_a_move();
     if (roll(8))
         save(it);
+    if (now.has_dropped_a_number) {
+        expect(it, it->has_ignored_compat, "a kept number was dropped after safe patches");
+        return false;
+    }
     const int step = roll(10);
     const int oldest = it->releases[it->latest].last_one_way;
     if (step < 4)
@@ -188,6 +195,7 @@ static void take_a_step(life *it) {
         restart(it, it->release, it->has_mod);
     else if (step == 8 && it->release > oldest)
         restart(it, it->release - 1 - roll(it->release - oldest > 2 ? 2 : 1), it->has_mod);
+    return true;
 }
 
 static void live(long seed, bool tells) {
@@ -201,8 +209,9 @@ static void live(long seed, bool tells) {
     it.releases[0] = found_game();
     begin_session(&it.releases[0]);
     save(&it);
-    for (int step = 0; step < STEPS; step++)
-        take_a_step(&it);
+    int step = 0;
+    while (step < STEPS && take_a_step(&it))
+        step++;
     end_session();
     free(it.save.data);
     free_model(&it.saved);

@@ -147,13 +147,19 @@ static void add_content_rules(void) {
     add_rule("symbols", NULL, CAIRN_REMEDY_PLACEHOLDER, NULL);
 }
 
+static void note_warning(void *user, const cairn_error *warning) {
+    (void)user;
+    now.has_dropped_a_number |=
+        warning->code == CAIRN_ERROR_RANGE && strstr(warning->message, "not written back");
+}
+
 void begin_session(const design *game) {
     memset(&now, 0, sizeof now);
     now.game = *game;
     now.style = roll(2) ? EDITS_AND_APPENDS : roll(2) ? EDITS_AND_SHORTENS : REARRANGES;
     make_defaults();
-    now.cairn =
-        cairn_context_create(&(cairn_context_options){.allocator = {allocate_block, release_block, NULL}});
+    now.cairn = cairn_context_create(
+        &(cairn_context_options){.allocator = {allocate_block, release_block, NULL}, .warn = note_warning});
     CHECK(now.cairn && cairn_register(now.cairn, CAIRN_TYPE_OF(Thing), &error));
     if (game->has_mod)
         CHECK(cairn_register(now.cairn, CAIRN_TYPE_OF(ModThing), &error));

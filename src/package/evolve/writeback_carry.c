@@ -178,12 +178,22 @@ void crn_carry_field(crn_writeback *job, crn_source *source, const crn_field *fr
     if (!crn_model_ok(model))
         return;
     const bool by_element = is_carried_by_element(job, type, field, value);
-    value = by_element ? carry_elements(job, source, value, field->shape, baseline)
-                       : crn_convert_kept(job, source, from->shape, value, field->shape, baseline);
-    if (!crn_model_ok(model)) {
+    const crn_value *const kept = value;
+    /* If part of a struct no longer fits, a second try gives that part its default, and keeps the rest. */
+    for (bool is_second = false;; is_second = true) {
+        source->converter.falls_back = is_second;
+        value = by_element ? carry_elements(job, source, kept, field->shape, baseline)
+                           : crn_convert_kept(job, source, from->shape, kept, field->shape, baseline);
+        source->converter.falls_back = false;
+        if (crn_model_ok(model))
+            break;
+        const bool may_keep_the_rest = !is_second && crn_is_misfit(job->error->code) &&
+                                       crn_innermost(field->shape)->kind == CRN_STRUCT &&
+                                       crn_innermost(from->shape)->kind == CRN_STRUCT;
         crn_error_prepend_path(job->error, "%s.%s", type->name, field->name);
         crn_give_up_value(job);
-        return;
+        if (!may_keep_the_rest)
+            return;
     }
     if (by_element) {
         crn_value_put(result, (crn_item){place, CRN_NO_NAME, value});

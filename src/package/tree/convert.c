@@ -95,7 +95,7 @@ static size_t pairing_of(crn_converter *job, uint32_t from, uint32_t to) {
     return place;
 }
 
-static bool is_misfit(cairn_code code) {
+bool crn_is_misfit(cairn_code code) {
     return code == CAIRN_ERROR_TYPE || code == CAIRN_ERROR_RANGE || code == CAIRN_ERROR_UNKNOWN;
 }
 
@@ -124,7 +124,7 @@ static const crn_value *convert_struct(crn_converter *job, const crn_shape *from
             child =
                 crn_convert(job, crn_child_shape(job->from->schema, from, source), child ? child : &crn_zero,
                             type->fields[i].shape, crn_child(job->to, to, fallback, i, CRN_NO_NAME));
-        if (job->falls_back && is_misfit(job->to->error->code)) {
+        if (job->falls_back && crn_is_misfit(job->to->error->code)) {
             crn_error_clear(job->to->error);
             child = crn_value_at(fallback, i);
         }

@@ -22,6 +22,9 @@ typedef struct crn_converter {
     const crn_value *const *type_defaults;
 } crn_converter;
 
+/* Whether a conversion failed for the value, and not for want of memory. */
+bool crn_is_misfit(cairn_code code);
+
 crn_converter crn_converter_of(crn_model *from, crn_model *to);
 void crn_converter_free(crn_converter *converter);
 
