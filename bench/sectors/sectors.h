@@ -60,12 +60,12 @@ typedef enum ThinkerKind {
 
 typedef void Thought(Thinker *thinker, uint64_t *dice);
 
+/* clang-format off */
 #define THINKER_VALUES(X) \
-    X(kind) \
-    X(x) \
-    X(y) X(z) X(angle) X(sprite) X(frame) X(floor_z) X(ceiling_z) X(radius) X(height) X(speed_x) X(speed_y) \
-        X(speed_z) X(sort) X(countdown) X(flags) X(health) X(start_x) X(start_y) X(start_angle) \
-            X(start_sort) X(start_options)
+    X(kind) X(x) X(y) X(z) X(angle) X(sprite) X(frame) X(floor_z) X(ceiling_z) X(radius) X(height) \
+    X(speed_x) X(speed_y) X(speed_z) X(sort) X(countdown) X(flags) X(health) \
+    X(start_x) X(start_y) X(start_angle) X(start_sort) X(start_options)
+/* clang-format on */
 #define MONSTER_VALUES(X) X(heading) X(steps) X(reaction) X(grudge) X(last_look) X(pain) X(damage)
 #define PICKUP_VALUES(X) X(amount) X(respawn) X(bob) X(owner) X(glow) X(sound) X(bonus)
 #define MOVER_VALUES(X) X(low) X(high) X(pace) X(direction) X(wait) X(crush) X(trigger)

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/compiler.h"
-#include "base/system.h"
+#include "base/pages.h"
 
 #ifdef _MSC_VER
 #include <intrin.h>

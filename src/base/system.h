@@ -15,11 +15,6 @@ static inline int crn_sync_problem(int result) {
     return result;
 }
 
-/* Hints, which only Linux takes. The second is for a block that is about to be filled: one call maps its
- * pages sooner than a fault on each would. */
-void crn_prefer_large_pages(void *block, size_t size);
-void crn_expect_writes(void *block, size_t size);
-
 /* At most 256 bytes. */
 bool crn_random_bytes(uint8_t *bytes, size_t size, cairn_error *error);
 

@@ -9,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -19,32 +18,6 @@
 #endif
 
 #include "base/error.h"
-
-#ifdef MADV_HUGEPAGE
-/* From the start of its page, or the mapping would be split and realloc could no longer move it whole. */
-static void advise(void *block, size_t size, int advice) {
-    const size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
-    (void)madvise((uint8_t *)block - before, before + size, advice);
-}
-#endif
-
-void crn_prefer_large_pages(void *block, size_t size) {
-#ifdef MADV_HUGEPAGE
-    advise(block, size, MADV_HUGEPAGE);
-#else
-    (void)block;
-    (void)size;
-#endif
-}
-
-void crn_expect_writes(void *block, size_t size) {
-#if defined(MADV_HUGEPAGE) && defined(MADV_POPULATE_WRITE)
-    advise(block, size, MADV_POPULATE_WRITE);
-#else
-    (void)block;
-    (void)size;
-#endif
-}
 
 bool crn_random_bytes(uint8_t *bytes, size_t size, cairn_error *error) {
 #if defined(__APPLE__) || defined(__ANDROID__) || defined(CRN_BSD)

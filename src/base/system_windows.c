@@ -11,16 +11,6 @@
 #include "base/error.h"
 #include "base/wide_path.h"
 
-void crn_prefer_large_pages(void *block, size_t size) {
-    (void)block;
-    (void)size;
-}
-
-void crn_expect_writes(void *block, size_t size) {
-    (void)block;
-    (void)size;
-}
-
 bool crn_random_bytes(uint8_t *bytes, size_t size, cairn_error *error) {
     for (size_t i = 0; i < size; i++) {
         unsigned int word = 0;

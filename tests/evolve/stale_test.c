@@ -290,6 +290,51 @@ Test(stale, a_kept_struct_loses_only_the_part_that_no_longer_fits) {
     cr_assert(chest.spare.id == 0 && chest.spare.curse == 7);
 }
 
+typedef struct {
+    int count, *skills, *cooldowns;
+} Adept, OldAdept;
+typedef struct {
+    Adept hero, pet;
+} Party, PlainParty, OldParty;
+
+CAIRN_TYPE(Adept)
+    CAIRN_LIST(skills, count, CAIRN_OF_VALUE)
+    CAIRN_LIST(cooldowns, count, CAIRN_OF_VALUE)
+CAIRN_END
+CAIRN_TYPE(OldAdept, .name = "Adept")
+    CAIRN_LIST(skills, count, CAIRN_OF_VALUE)
+CAIRN_END
+CAIRN_TYPE(Party)
+    CAIRN_STRUCT(hero, Adept)
+    CAIRN_STRUCT(pet, Adept)
+CAIRN_END
+CAIRN_TYPE(PlainParty, .name = "Party")
+    CAIRN_STRUCT(hero, Adept)
+CAIRN_END
+CAIRN_TYPE(OldParty, .name = "Party")
+    CAIRN_STRUCT(hero, OldAdept)
+    CAIRN_STRUCT(pet, OldAdept)
+CAIRN_END
+
+Test(stale, a_list_that_went_stale_inside_a_mods_struct_gives_way_after_any_number_of_saves) {
+    Party party = {.pet = {1, (int[]){5}, (int[]){9}}};
+    cairn_buffer saved = save_as(CAIRN_FORMAT_TEXT, new_build(NULL), CAIRN_IN_PLACE(Party, party));
+    cairn_context *older = new_build(NULL);
+    party = (Party){0};
+    ASSERT_OK(load_saved(older, saved, CAIRN_IN_PLACE(OldParty, party), NULL));
+    party.pet = (Adept){2, (int[]){5, 6}, NULL};
+    saved = save_as(CAIRN_FORMAT_TEXT, older, CAIRN_IN_PLACE(OldParty, party));
+    for (int i = 0; i < 2; i++) {
+        cairn_context *plain = new_build(NULL);
+        party = (Party){0};
+        ASSERT_OK(load_saved(plain, saved, CAIRN_IN_PLACE(PlainParty, party), NULL));
+        saved = save_as(CAIRN_FORMAT_TEXT, plain, CAIRN_IN_PLACE(PlainParty, party));
+    }
+    ASSERT_OK(load_saved(new_build(NULL), saved, CAIRN_IN_PLACE(Party, party), NULL));
+    cr_assert(party.pet.count == 2 && party.pet.skills[1] == 6);
+    cr_assert(party.pet.cooldowns[0] == 9 && party.pet.cooldowns[1] == 0);
+}
+
 typedef Rune Sigil;
 typedef struct {
     Rune *carved;

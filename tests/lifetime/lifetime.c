@@ -33,7 +33,7 @@ typedef struct life {
     cairn_buffer save;
     int release_of_save;
     bool save_had_mod;
-    bool has_ignored_compat; /* a patch that it refused has loaded, with the mod off */
+    bool has_ignored_compat; /* a patch that it refused has loaded, perhaps for data that was unknown then */
     model saved;
     model loaded;
 } life;
@@ -144,13 +144,15 @@ static bool start_and_load(life *it, int release, bool has_mod) {
     if (load_world(it->save, &error)) {
         expect(it, !lacks_content, "a load did not miss what was listed as missing");
         expect(it, session_matches(&it->saved, &it->loaded), "a load does not match the model");
-        it->has_ignored_compat |= !has_mod && release != it->release_of_save && may_fail;
+        it->has_ignored_compat |= release != it->release_of_save && may_fail;
         it->release = release;
         it->has_mod = has_mod;
         count_load();
         return true;
     }
-    expect(it, may_fail || lacks_content, "a load failed");
+    const bool was_narrowed_unseen = it->has_ignored_compat && has_mod && !it->save_had_mod &&
+                                     error.code == CAIRN_ERROR_RANGE && !strstr(error.message, "contradicts");
+    expect(it, may_fail || lacks_content || was_narrowed_unseen, "a load failed");
     if (it->tells)
         (void)printf("  refused: %s\n", error.message);
     *(lacks_content ? &totals.refused_for_content : &totals.refused_for_types) += 1;

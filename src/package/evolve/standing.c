@@ -18,7 +18,8 @@ crn_standing crn_standing_of_member(const crn_plan *plan, const crn_member *memb
         if (field == CRN_NONE)
             continue;
         if (!was_only_carried(pair, field))
-            return CRN_STANDING_KNOWN;
+            return crn_fact(&pair->file->fields[field].facts, 0, CRN_FACT_DOUBTFUL) ? CRN_STANDING_DOUBTFUL
+                                                                                    : CRN_STANDING_KNOWN;
         standing = CRN_STANDING_CARRIED;
     }
     return standing;

@@ -59,6 +59,22 @@ static bool mark_carried_names(crn_writeback *job, const crn_enum *names, uint32
     return marked || crn_fail_memory(job->error);
 }
 
+/* A load brings a carried list or arm into step only in the structs that it makes. Those that it keeps as
+ * unknown data may still hold a stale one. */
+static void pass_on_doubts(crn_writeback *job, const crn_source *source) {
+    const crn_schema *file = source->plan->schema;
+    for (uint32_t t = 0; t < file->type_count; t++) {
+        const crn_struct_plan *plan = source->plan->objects[t];
+        for (uint32_t i = 0; plan && i < plan->file->field_count; i++) {
+            const crn_field *field = &plan->file->fields[i];
+            const crn_member *member = plan->fields[i].member;
+            if (member && (member->is_arm || member->node->width) && crn_may_be_stale(&field->facts))
+                crn_mark_field(job, source->types[t], (uint32_t)(member - plan->live->members),
+                               CRN_FACT_DOUBTFUL);
+        }
+    }
+}
+
 /* Tells the build that knows them which properties and types this one only carried. */
 static bool mark_additions(crn_writeback *job) {
     const crn_schema *known = &job->closure->schema;
@@ -76,7 +92,9 @@ static bool mark_additions(crn_writeback *job) {
         for (uint32_t f = known->types[t].field_count; f < job->schema.types[t].field_count; f++)
             if (!mark_carried(job, &job->schema.types[t].fields[f].facts))
                 return false;
-    return true;
+    for (size_t i = 0; i < crn_source_count(job); i++)
+        pass_on_doubts(job, crn_source_at(job, i));
+    return crn_model_ok(&job->model);
 }
 
 static bool find_what_may_gain(crn_writeback *job) {

@@ -23,7 +23,7 @@ bool crn_inherits_edits(const crn_decoder *decoder, uint32_t object, const crn_m
 
 static bool is_doubted_by_writer(const crn_decoder *decoder, const crn_field_plan *field) {
     const crn_facts *facts = &field->field->facts;
-    return !decoder->plan->identical && (crn_is_carried(facts) || crn_fact(facts, 0, CRN_FACT_DOUBTFUL));
+    return !decoder->plan->identical && crn_may_be_stale(facts);
 }
 
 uint64_t crn_site_of_doubtful_arm(const crn_decoder *decoder, const crn_field_plan *field,

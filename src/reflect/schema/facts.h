@@ -91,6 +91,10 @@ static inline bool crn_is_carried(const crn_facts *facts) {
     return crn_fact(facts, 0, CRN_FACT_CARRIED) != NULL;
 }
 
+static inline bool crn_may_be_stale(const crn_facts *facts) {
+    return crn_is_carried(facts) || crn_fact(facts, 0, CRN_FACT_DOUBTFUL);
+}
+
 /* In the order in which they were stated. */
 const crn_stated_fact *crn_fact_at(const crn_facts *facts, uint32_t index);
 
