@@ -268,6 +268,8 @@ bool crn_output_commit(crn_output *output, cairn_error *error) {
 
 void crn_output_close(crn_output *output) {
     const crn_host *host = output->host;
+    if (!host)
+        return;
     if (output->file)
         (void)host->files.close(host->files.user, output->file);
     if (output->temporary)

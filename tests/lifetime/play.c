@@ -138,7 +138,7 @@ static void forget_thing(Body *body, Thing *gone) {
         const shape form = now.game.properties[type][place].shape;
         Slot *slot = &body->slots[place - LEAVES];
         element elements[LONG_LIST + ROOM];
-        if (form == MAP_BY_THING)
+        if (form == MAP_BY_THING && slot->as.by_thing)
             (void)hmdel(slot->as.by_thing, gone);
         for (int i = list_elements(slot, form, elements); i-- > 0;)
             if (!elements[i].part->is_vacant)

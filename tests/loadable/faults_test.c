@@ -1,4 +1,5 @@
 /* What a save mends and what it refuses, one fault at a time. */
+#include <pthread.h>
 #include <stb_ds.h>
 #include <stdlib.h>
 
@@ -281,14 +282,25 @@ CAIRN_TYPE(Nest)
     CAIRN_LIST(inner, count, CAIRN_OF_STRUCT(Nest))
 CAIRN_END
 
-Test(faults, json_that_is_too_deep_for_its_parser_is_refused) {
+static void *save_deeply(void *is_saved) {
     static Nest nests[1100];
     cairn_context *deep = cairn_context_create(&(cairn_context_options){.limits.depth = 3000});
     for (size_t i = 1; i < sizeof nests / sizeof *nests; i++)
         nests[i - 1] = (Nest){&nests[i], 1};
-    ASSERT_FAILS(cairn_save_file(deep, temp_path("deep"), CAIRN_NAMED_IN_PLACE("nest", Nest, nests[0]),
-                                 &(cairn_save_options){.format = CAIRN_FORMAT_JSON}, &error),
-                 CAIRN_ERROR_LIMIT, "could not be loaded");
+    *(bool *)is_saved = cairn_save_file(deep, temp_path("deep"), CAIRN_NAMED_IN_PLACE("nest", Nest, nests[0]),
+                                        &(cairn_save_options){.format = CAIRN_FORMAT_JSON}, &error);
     cairn_context_destroy(deep);
+    return NULL;
+}
+
+Test(faults, json_that_is_too_deep_for_its_parser_is_refused) {
+    /* A sanitizer's frames are too large for this depth on the usual stack. */
+    pthread_attr_t roomy;
+    pthread_t thread;
+    bool is_saved = true;
+    cr_assert(!pthread_attr_init(&roomy) && !pthread_attr_setstacksize(&roomy, (size_t)64 << 20));
+    cr_assert(!pthread_create(&thread, &roomy, save_deeply, &is_saved) && !pthread_join(thread, NULL));
+    (void)pthread_attr_destroy(&roomy);
+    ASSERT_FAILS(is_saved, CAIRN_ERROR_LIMIT, "could not be loaded");
 }
 #endif

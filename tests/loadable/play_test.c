@@ -88,7 +88,8 @@ static void kill(int index) {
     for (int i = 0; i < MONSTERS; i++)
         if (game.bodies[i].monster.next == dead)
             game.bodies[i].monster.next = NULL;
-    (void)hmdel(game.world.pets, dead);
+    if (game.world.pets)
+        (void)hmdel(game.world.pets, dead);
     game.is_alive[index] = false;
 }
 

@@ -7,8 +7,8 @@
 typedef enum claim_strength {
     CLAIM_OF_DEFAULT,   /* of a property that the file lacks */
     CLAIM_CARRIED,      /* as it was when a build last knew the property */
-    CLAIM_DOUBTFUL,     /* of one that may be so in a struct that no build has held since */
     CLAIM_INHERITED,    /* from an archetype as it is now */
+    CLAIM_DOUBTFUL,     /* of a whole list that may be stale, in a struct that no build has held since */
     CLAIM_OF_COUNT,     /* the member itself, as a property */
     CLAIM_OF_PATCH,     /* the file changes an element beyond what is inherited, and beyond the count */
     CLAIM_OF_WHOLE_LIST /* which never gives way */
@@ -49,9 +49,10 @@ static uint8_t *length_member_at(sequence_side side) {
 }
 
 static claim_strength strength_of_standing(crn_standing standing, claim_strength if_known) {
+    if (standing == CRN_STANDING_DOUBTFUL && if_known == CLAIM_OF_WHOLE_LIST)
+        return CLAIM_DOUBTFUL;
     return standing == CRN_STANDING_NEW        ? CLAIM_OF_DEFAULT
            : standing == CRN_STANDING_CARRIED  ? CLAIM_CARRIED
-           : standing == CRN_STANDING_DOUBTFUL ? CLAIM_DOUBTFUL
                                                : if_known;
 }
 
