@@ -128,7 +128,7 @@ static void change_map(Slot *slot, shape form) {
     const bool adds = now.style == EDITS_AND_APPENDS;
     if (form == MAP_BY_THING && thing && adds && hmgeti(slot->as.by_thing, thing) < 0)
         hmput(slot->as.by_thing, thing, now.usual_part);
-    if (form == MAP_BY_THING && thing && !adds)
+    if (form == MAP_BY_THING && thing && !adds && slot->as.by_thing)
         (void)hmdel(slot->as.by_thing, thing);
     if (form == MAP_BY_STRING && !slot->as.by_string)
         sh_new_strdup(slot->as.by_string);
