@@ -2,7 +2,7 @@
 
 #include "package/evolve/migration_trails.h"
 #include "package/evolve/writeback_chains.h"
-#include "package/evolve/writeback_order.h"
+#include "package/evolve/writeback_stale.h"
 #include "package/evolve/writeback_values.h"
 #include "package/live/baseline_facts.h"
 #include "package/live/decode_elements.h"
@@ -34,7 +34,7 @@ void cairn_i_use_sequences(cairn_builder *builder) {
     CRN_INSTALL(context, crn_settle_lengths);
     CRN_INSTALL(context, crn_report_cut_lists);
     CRN_INSTALL(context, crn_write_back_sequence);
-    CRN_INSTALL(context, crn_find_old_places);
+    CRN_INSTALL(context, crn_follow_partner);
     CRN_INSTALL(context, crn_regions_add);
     CRN_INSTALL(context, crn_list_sequence);
     CRN_INSTALL(context, crn_measure_trailing);

@@ -14,7 +14,8 @@ if(CAIRN_TEST_TWO_FILES)
     add_executable(small_web_game EXCLUDE_FROM_ALL small_game.c "${two_files}/cairn.c")
     target_include_directories(small_web_game PRIVATE "${two_files}/include")
     target_compile_options(small_web_game PRIVATE -Oz -flto)
-    target_link_options(small_web_game PRIVATE -Oz -flto -sMALLOC=emmalloc -sALLOW_MEMORY_GROWTH)
+    target_link_options(small_web_game PRIVATE -Oz -flto -sMALLOC=emmalloc -sALLOW_MEMORY_GROWTH
+        -sBINARYEN_EXTRA_PASSES=--flatten,--rereloop,-Oz,-Oz)
     set_target_properties(small_web_game PROPERTIES OUTPUT_NAME small_game
         RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/web_game")
 endif()

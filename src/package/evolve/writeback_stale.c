@@ -1,5 +1,6 @@
 #include "package/evolve/writeback_stale.h"
 
+#include "base/error.h"
 #include "package/evolve/writeback_order.h"
 #include "package/tree/baseline.h"
 #include "package/tree/sealed.h"
@@ -7,12 +8,12 @@
 #define LENGTH_NOT_KNOWN UINT64_MAX
 
 /* One struct of the game's, beside what it was loaded from. */
-typedef struct stale_check {
+struct crn_stale_check {
     crn_writeback *job;
     crn_source *source;
     const crn_struct_plan *plan;
     const crn_site *at;
-} stale_check;
+};
 
 static bool is_number_to_both(const crn_field_plan *field) {
     return field->member && crn_is_integer(field->field->shape->kind) &&
@@ -20,7 +21,7 @@ static bool is_number_to_both(const crn_field_plan *field) {
 }
 
 /* For an arm that one value chooses. */
-static bool tag_has_changed(const stale_check *check, const crn_field *arm) {
+static bool tag_has_changed(const crn_stale_check *check, const crn_field *arm) {
     const crn_type *file = check->plan->file;
     const char *name = crn_fact(&arm->facts, 0, CRN_FACT_TAG);
     const char *values = crn_fact(&arm->facts, 0, CRN_FACT_TAG_VALUES);
@@ -60,7 +61,7 @@ static const crn_field_plan *partner_of(const crn_struct_plan *plan, const crn_f
     return NULL;
 }
 
-static uint64_t present_length(const stale_check *check, const crn_field *unknown) {
+static uint64_t present_length(const crn_stale_check *check, const crn_field *unknown) {
     const crn_field_plan *count = partner_of(check->plan, unknown, is_number_to_both);
     if (count)
         return crn_load_number(count->member->node->number, check->at->address + count->offset);
@@ -69,21 +70,32 @@ static uint64_t present_length(const stale_check *check, const crn_field *unknow
                 : LENGTH_NOT_KNOWN;
 }
 
-/* The list with its elements where the game has put those of a known list beside it; NULL if they have not
- * moved.
- */
-static const crn_value *rearranged(const stale_check *check, const crn_field *unknown,
-                                   const crn_value *kept) {
+/* Lists that share a length all name the first of them, and this build may have another first. */
+static void restate_length(const crn_stale_check *check, uint32_t unknown, uint32_t partner) {
+    crn_schema *schema = &check->job->schema;
+    crn_field *fields = schema->types[check->at->shape->detail].fields;
+    const char *length = name_of_length(&fields[partner]);
+    if (strcmp(name_of_length(&fields[unknown]), length) != 0 &&
+        fields[unknown].facts.count < CRN_MOST_FACTS &&
+        !crn_facts_set(&schema->arena, &fields[unknown].facts, 0, CRN_FACT_LENGTH, length))
+        (void)crn_fail_memory(check->job->error);
+}
+
+const crn_value *crn_follow_partner(const crn_stale_check *check, const crn_field *unknown,
+                                    uint32_t unknown_place, const crn_value *kept) {
     const crn_field_plan *partner = partner_of(check->plan, unknown, is_counted_list);
-    if (!partner || kept->form != CRN_FORM_FILLED)
+    if (!partner)
         return NULL;
     crn_model *model = &check->source->document.model;
     const uint32_t place = (uint32_t)(partner->member - check->plan->live->members);
+    restate_length(check, unknown_place, place);
+    if (kept->form != CRN_FORM_FILLED)
+        return NULL;
     const crn_shape *shape = crn_child_shape(&check->job->schema, check->at->shape, place);
     const crn_value *before = crn_value_at(check->at->kept, (uint32_t)(partner - check->plan->fields));
     const crn_value *now = crn_value_at(check->at->difference, place);
-    const uint32_t *places = CRN_FEATURE(check->job->context, crn_find_old_places)(
-        check->job, check->source, &partner->value, before, shape, now);
+    const uint32_t *places =
+        crn_find_old_places(check->job, check->source, &partner->value, before, shape, now);
     crn_value *result = places ? crn_value_new(model, CRN_FORM_FILLED, crn_element_count(shape, now)) : NULL;
     for (uint32_t i = 0; result && i < crn_element_count(shape, now); i++) {
         const crn_value *element = crn_value_at(kept, places[i]);
@@ -106,7 +118,7 @@ static const crn_value *shortened(crn_model *model, const crn_shape *shape, cons
 void crn_carry_unknown_field(crn_writeback *job, crn_source *source, const crn_struct_plan *plan,
                              const crn_site *at, const crn_field *field, const crn_value *kept,
                              crn_value *result) {
-    const stale_check check = {job, source, plan, at};
+    const crn_stale_check check = {job, source, plan, at};
     crn_model *model = &source->document.model;
     const uint32_t place =
         crn_type_find_field(&job->schema.types[at->shape->detail], crn_span_of(field->name));
@@ -118,7 +130,10 @@ void crn_carry_unknown_field(crn_writeback *job, crn_source *source, const crn_s
     const uint64_t length = is_list ? present_length(&check, field) : LENGTH_NOT_KNOWN;
     if (length != LENGTH_NOT_KNOWN) {
         const crn_value *opened = crn_unsealed(model, kept, CRN_OPEN_ONE_LEVEL);
-        const crn_value *moved = rearranged(&check, field, opened);
+        const crn_value *moved =
+            CRN_IS_INSTALLED(job->context, crn_follow_partner)
+                ? CRN_FEATURE(job->context, crn_follow_partner)(&check, field, place, opened)
+                : NULL;
         const crn_value *fitting = moved ? moved : shortened(model, field->shape, opened, length);
         if (fitting->count < opened->count)
             crn_mark_field(job, at->shape->detail, place, CRN_FACT_PRUNED);

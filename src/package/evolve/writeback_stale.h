@@ -12,4 +12,10 @@ void crn_carry_unknown_field(crn_writeback *job, crn_source *source, const crn_s
                              const crn_site *at, const crn_field *field, const crn_value *kept,
                              crn_value *result);
 
+/* Ties an unknown list to a known one that shares its length. Gives it with its elements where the game has
+ * put the other's, or NULL if they have not moved. */
+typedef struct crn_stale_check crn_stale_check;
+const crn_value *crn_follow_partner(const crn_stale_check *check, const crn_field *unknown,
+                                    uint32_t unknown_place, const crn_value *kept);
+
 #endif

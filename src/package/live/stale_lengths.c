@@ -51,9 +51,9 @@ static uint8_t *length_member_at(sequence_side side) {
 static claim_strength strength_of_standing(crn_standing standing, claim_strength if_known) {
     if (standing == CRN_STANDING_DOUBTFUL && if_known == CLAIM_OF_WHOLE_LIST)
         return CLAIM_DOUBTFUL;
-    return standing == CRN_STANDING_NEW        ? CLAIM_OF_DEFAULT
-           : standing == CRN_STANDING_CARRIED  ? CLAIM_CARRIED
-                                               : if_known;
+    return standing == CRN_STANDING_NEW       ? CLAIM_OF_DEFAULT
+           : standing == CRN_STANDING_CARRIED ? CLAIM_CARRIED
+                                              : if_known;
 }
 
 static claim_strength strength_of_count(const crn_decoder *decoder, sequence_side side) {

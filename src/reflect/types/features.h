@@ -13,8 +13,8 @@ typedef struct crn_features {
     /* Arrays, lists and grids. */
     cairn_i_function crn_view_of, crn_follow_edges_of_run, crn_duplicate_sequence, crn_encode_sequence,
         crn_decode_sequence, crn_decode_packed, crn_settle_lengths, crn_report_cut_lists,
-        crn_write_back_sequence, crn_find_old_places, crn_regions_add, crn_list_sequence,
-        crn_measure_trailing, crn_survey_sequence, crn_take_parts;
+        crn_write_back_sequence, crn_follow_partner, crn_regions_add, crn_list_sequence, crn_measure_trailing,
+        crn_survey_sequence, crn_take_parts;
     /* Those whose elements have names or exist before a load. */
     cairn_i_function crn_encode_named, crn_decode_named, crn_decode_named_bits, crn_encode_existing,
         crn_decode_existing, crn_reset_existing, crn_write_back_map, crn_restate_stamps;
