@@ -335,25 +335,28 @@ Test(stale, a_list_that_went_stale_inside_a_mods_struct_gives_way_after_any_numb
     cr_assert(party.pet.cooldowns[0] == 9 && party.pet.cooldowns[1] == 0);
 }
 
-typedef Adept ModFirstAdept;
+typedef struct {
+    int count, *skills, *cooldowns, *ranks;
+} ModFirstAdept;
 CAIRN_TYPE(ModFirstAdept, .name = "Adept")
     CAIRN_LIST(cooldowns, count, CAIRN_OF_VALUE)
+    CAIRN_LIST(ranks, count, CAIRN_OF_VALUE)
     CAIRN_LIST(skills, count, CAIRN_OF_VALUE)
 CAIRN_END
 
 Test(stale, a_mods_list_that_comes_first_on_a_count_follows_it_through_every_save) {
-    Adept adept = {2, (int[]){5, 6}, (int[]){8, 9}};
-    cairn_buffer saved = save_as(CAIRN_FORMAT_TEXT, new_build(NULL), CAIRN_IN_PLACE(ModFirstAdept, adept));
+    ModFirstAdept modded = {2, (int[]){5, 6}, (int[]){8, 9}, (int[]){3, 4}};
+    cairn_buffer saved = save_as(CAIRN_FORMAT_TEXT, new_build(NULL), CAIRN_IN_PLACE(ModFirstAdept, modded));
     for (int i = 0; i < 3; i++) {
         cairn_context *plain = new_build(NULL);
-        adept = (Adept){0};
+        Adept adept = {0};
         ASSERT_OK(load_saved(plain, saved, CAIRN_IN_PLACE(OldAdept, adept), NULL));
         adept = (Adept){i == 1 ? 1 : 2, (int[]){5, i == 2 ? 7 : 6}, NULL};
         saved = save_as(CAIRN_FORMAT_TEXT, plain, CAIRN_IN_PLACE(OldAdept, adept));
     }
-    ASSERT_OK(load_saved(new_build(NULL), saved, CAIRN_IN_PLACE(ModFirstAdept, adept), NULL));
-    cr_assert(adept.count == 2 && adept.skills[1] == 7);
-    cr_assert(adept.cooldowns[0] == 8 && adept.cooldowns[1] == 0);
+    ASSERT_OK(load_saved(new_build(NULL), saved, CAIRN_IN_PLACE(ModFirstAdept, modded), NULL));
+    cr_assert(modded.count == 2 && modded.skills[1] == 7 && modded.ranks[0] == 3 && modded.ranks[1] == 0);
+    cr_assert(modded.cooldowns[0] == 8 && modded.cooldowns[1] == 0);
 }
 
 typedef Rune Sigil;

@@ -75,9 +75,13 @@ static void restate_length(const crn_stale_check *check, uint32_t unknown, uint3
     crn_schema *schema = &check->job->schema;
     crn_field *fields = schema->types[check->at->shape->detail].fields;
     const char *length = name_of_length(&fields[partner]);
-    if (strcmp(name_of_length(&fields[unknown]), length) != 0 &&
-        fields[unknown].facts.count < CRN_MOST_FACTS &&
-        !crn_facts_set(&schema->arena, &fields[unknown].facts, 0, CRN_FACT_LENGTH, length))
+    if (strcmp(name_of_length(&fields[unknown]), length) == 0)
+        return;
+    crn_facts facts = {NULL, 0};
+    if (crn_facts_set(&schema->arena, &facts, 0, CRN_FACT_LENGTH, length) &&
+        crn_facts_adopt(&schema->arena, &facts, &fields[unknown].facts))
+        fields[unknown].facts = facts;
+    else
         (void)crn_fail_memory(check->job->error);
 }
 
