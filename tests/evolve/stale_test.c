@@ -359,6 +359,40 @@ Test(stale, a_mods_list_that_comes_first_on_a_count_follows_it_through_every_sav
     cr_assert(modded.cooldowns[0] == 8 && modded.cooldowns[1] == 0);
 }
 
+typedef Rune NextRune;
+typedef struct {
+    Rune own, spare;
+    int *fed;
+} Altar, ModAltar, NextModAltar;
+
+CAIRN_TYPE(NextRune, .name = "Rune")
+    CAIRN_PROP(power, .name = "might", .was = "power")
+CAIRN_END
+CAIRN_TYPE(Altar)
+    CAIRN_STRUCT(own, Rune)
+CAIRN_END
+CAIRN_TYPE(ModAltar, .name = "Altar")
+    CAIRN_STRUCT(own, Rune)
+    CAIRN_STRUCT(spare, Rune)
+    CAIRN_INNER(fed)
+CAIRN_END
+CAIRN_TYPE(NextModAltar, .name = "Altar")
+    CAIRN_STRUCT(own, NextRune)
+    CAIRN_STRUCT(spare, NextRune)
+    CAIRN_INNER(fed)
+CAIRN_END
+
+Test(stale, a_kept_pointer_follows_a_rename_inside_unknown_data) {
+    Altar altar = {.fed = &altar.spare.power};
+    cairn_buffer saved = save_as(CAIRN_FORMAT_TEXT, new_build(NULL), CAIRN_IN_PLACE(NextModAltar, altar));
+    cairn_context *older = new_build(NULL);
+    altar.fed = NULL;
+    ASSERT_OK(load_saved(older, saved, CAIRN_IN_PLACE(Altar, altar), NULL));
+    saved = save_as(CAIRN_FORMAT_TEXT, older, CAIRN_IN_PLACE(Altar, altar));
+    ASSERT_OK(load_saved(new_build(NULL), saved, CAIRN_IN_PLACE(ModAltar, altar), NULL));
+    cr_assert_eq(altar.fed, &altar.spare.power);
+}
+
 typedef Rune Sigil;
 typedef struct {
     Rune *carved;

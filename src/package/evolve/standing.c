@@ -25,53 +25,62 @@ crn_standing crn_standing_of_member(const crn_plan *plan, const crn_member *memb
     return standing;
 }
 
-/* Each of these gives the plan of what the step leads to, or NULL where there is no going on. A property that
- * the game knows gets the game's name. */
-static const crn_value_plan *plan_of_property(const crn_struct_plan *pair, crn_step *step,
-                                              crn_standing *standing) {
-    const uint32_t index = crn_roll_find(crn_roll_of_fields(pair->file), step->name);
-    if (index == CRN_NONE)
-        return NULL;
+/* Where a path has got to. Inside unknown data there is only the file's shape, until a known type comes. */
+typedef struct path_position {
+    const crn_shape *shape;      /* NULL where there is no going on */
+    const crn_value_plan *value; /* may be NULL */
+    crn_standing standing;
+} path_position;
+
+/* A property that the game knows gets the game's name. */
+static void pass_property(const crn_plan *plan, path_position *at, crn_step *step) {
+    const crn_type *file = &plan->schema->types[at->shape->detail];
+    const crn_struct_plan *pair = at->value ? at->value->fields : plan->objects[at->shape->detail];
+    const uint32_t index = crn_roll_find(crn_roll_of_fields(file), step->name);
+    at->shape = index == CRN_NONE ? NULL : file->fields[index].shape;
+    at->value = NULL;
+    if (!at->shape || !pair)
+        return;
     const crn_field_plan *field = &pair->fields[index];
     if (!field->member) {
-        *standing = field->retired ? CRN_STANDING_RETIRED : CRN_STANDING_UNKNOWN;
-        return NULL;
+        at->standing = field->retired ? CRN_STANDING_RETIRED : CRN_STANDING_UNKNOWN;
+        at->shape = field->retired ? NULL : at->shape;
+        return;
     }
-    if (was_only_carried(pair, index))
-        *standing = CRN_STANDING_CARRIED;
+    if (at->standing == CRN_STANDING_KNOWN && was_only_carried(pair, index))
+        at->standing = CRN_STANDING_CARRIED;
     step->name = crn_span_of(field->member->options.name);
-    return &field->value;
+    at->value = &field->value;
 }
 
-static const crn_value_plan *plan_of_element(const crn_value_plan *sequence, const crn_step *step,
-                                             crn_standing *standing) {
-    const crn_node *node = sequence->node;
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only the plan of a whole object has no node */
-    if (step->name.data && node->kind == CRN_MAP && !crn_names_by_name(node->names, step->name)) {
-        *standing = CRN_STANDING_UNKNOWN;
-        return NULL;
-    }
-    return sequence->element;
+static void pass_element(path_position *at, const crn_step *step) {
+    const crn_node *node = at->value ? at->value->node : NULL;
+    if (node && step->name.data && node->kind == CRN_MAP && !crn_names_by_name(node->names, step->name))
+        at->standing = CRN_STANDING_UNKNOWN;
+    at->shape = crn_is_sequence(at->shape->kind) ? at->shape->element : NULL;
+    at->value = at->value ? at->value->element : NULL;
 }
 
 bool crn_standing_of_path(const crn_plan *plan, uint32_t type, crn_span path, crn_standing *standing,
                           crn_buffer *respelled) {
-    const crn_value_plan whole = {.fields = plan->objects[type]};
-    const crn_value_plan *at = whole.fields ? &whole : NULL;
+    const crn_shape whole = {.kind = CRN_STRUCT, .detail = type};
+    path_position at = {&whole, NULL, CRN_STANDING_KNOWN};
     crn_buffer scratch = {.allocator = plan->arena.allocator};
     cairn_error fault;
     crn_error_clear(&fault);
-    *standing = CRN_STANDING_KNOWN;
     crn_step step;
-    for (crn_span rest = path; at && rest.size && crn_path_take_step(&rest, &step, &scratch, &fault);
+    for (crn_span rest = path; at.shape && rest.size && crn_path_take_step(&rest, &step, &scratch, &fault);
          path = rest) {
-        at =
-            at->fields ? plan_of_property(at->fields, &step, standing) : plan_of_element(at, &step, standing);
+        if (at.shape->kind == CRN_STRUCT)
+            pass_property(plan, &at, &step);
+        else
+            pass_element(&at, &step);
         if (respelled)
             crn_put_step(respelled, &step);
     }
     if (respelled)
         crn_put(respelled, path.data, path.size);
     crn_buffer_free(&scratch);
+    *standing = at.standing;
     return fault.code != CAIRN_ERROR_MEMORY && !(respelled && respelled->failed);
 }
