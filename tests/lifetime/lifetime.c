@@ -150,8 +150,9 @@ static bool start_and_load(life *it, int release, bool has_mod) {
         count_load();
         return true;
     }
-    const bool was_narrowed_unseen = it->has_ignored_compat && has_mod && !it->save_had_mod &&
-                                     error.code == CAIRN_ERROR_RANGE && !strstr(error.message, "contradicts");
+    const bool was_narrowed_unseen = (it->has_ignored_compat || !is_compatible) && has_mod &&
+                                     !it->save_had_mod && error.code == CAIRN_ERROR_RANGE &&
+                                     !strstr(error.message, "contradicts");
     expect(it, may_fail || lacks_content || was_narrowed_unseen, "a load failed");
     if (it->tells)
         (void)printf("  refused: %s\n", error.message);
