@@ -38,9 +38,9 @@ run_sanitized_tests() {
         -DCMAKE_MODULE_LINKER_FLAGS=-Wl,-z,nodelete -DCAIRN_TEST_LIBCXX=ON \
         -DCMAKE_CXX_FLAGS_DEBUG="-gline-tables-only -fprofile-instr-generate" \
         -DCMAKE_C_FLAGS_DEBUG="-gline-tables-only -fprofile-instr-generate -fcoverage-mapping"
+    export LLVM_PROFILE_FILE=$sanitized/profiles/%2m.profraw
     quietly cmake --build "$sanitized"
     rm -rf "$sanitized/profiles" "$sanitized/tested"
-    export LLVM_PROFILE_FILE=$sanitized/profiles/%2m.profraw
     run_tests --test-dir "$sanitized"
     touch "$sanitized/tested"
 }
