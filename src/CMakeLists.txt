@@ -20,16 +20,17 @@ set(hot_code
     "reflect/types/(access|identity)"
     "reflect/walk/(regions|visit|walk)"
     "reflect/memory/(baseline|made|make|release)"
-    "package/image/(name_table|planes)"
+    "package/image/(name_draft|planes)"
     "package/text/(parse_chunk|parse_printed|print_chunk|print_value|scan)"
     "package/live/(capture|columns|numbering|remember|restore_records)"
     "package/live/(encode|decode)_(grid|leaves|smart)"
-    "package/live/(decode|decode_elements|encode_names|encode_struct)"
-    "reflect/memory/make_managed"
+    "package/live/(decode|decode_elements|decode_owners|encode_names|encode_struct)"
+    "package/live/(encode|decode)_sequence"
+    "reflect/memory/(lengths|make_managed|make_sequence)"
     "history/digest.*")
 if(CAIRN_WITH_TEXT)
     # Text and JSON spell every number, and hash a file piece by piece.
-    list(APPEND hot_code "base/(hash|number)" "package/image/values" "package/text/print_file")
+    list(APPEND hot_code "base/(hash|number|text)" "package/image/values" "package/text/print(er|_file)")
 endif()
 set(cold_sources ${sources})
 foreach(pattern IN LISTS hot_code)
@@ -51,15 +52,21 @@ endif()
 # That shows in a small save or load, so it is turned off in the files that each one runs through.
 set(code_of_each_call
     "base/(address_set|file|inlines)"
-    "reflect/(types/(context|roots)|walk/walk|memory/allocation_log)"
-    "package/(save|load|encoding|image/(container|image|package|writer))"
-    "package/live/(capture|census|commit|encode_names|restore|restore_roots|review)")
+    "reflect/(types/(containers|context|roots)|walk/walk|memory/allocation_log)"
+    "package/(save|load|encoding|image/(container|grid|image|package|writer))"
+    "package/live/(adaptations|capture|census|commit|decode_grid|encode_names|restore|restore_roots|review)")
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" AND NOT CMAKE_UNITY_BUILD)
     list(JOIN code_of_each_call "|" pattern)
     set(called_sources ${sources})
     list(FILTER called_sources INCLUDE REGEX "^(${pattern})\\.c$")
     set_property(SOURCE ${called_sources} APPEND PROPERTY COMPILE_OPTIONS
         "$<$<CONFIG:Release,RelWithDebInfo>:-mstringop-strategy=libcall>")
+endif()
+
+# A binary save hashes each byte twice: in its block, and in its section.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT CMAKE_UNITY_BUILD)
+    set_source_files_properties(base/hash_avx2.c PROPERTIES
+        COMPILE_OPTIONS "$<$<CONFIG:Release,RelWithDebInfo>:-funroll-loops>")
 endif()
 
 function(cairn_library target)

@@ -9,14 +9,16 @@
 enum {
     CRN_ADDRESS_GRAIN = 8,
     CRN_ADDRESS_PAGE_WORDS = 512, /* 256 KiB of addresses, so that even a large heap has few pages */
+    CRN_ADDRESS_LINE_WORDS = CRN_ADDRESS_PAGE_WORDS / 64,
     CRN_ADDRESSES_IN_WORD = 64 * CRN_ADDRESS_GRAIN,
     CRN_RECENT_ADDRESS_PAGES = 512,
     CRN_FIRST_RECENT_PAGES = 16 /* a small set does not pay for clearing the rest */
 };
 
 typedef struct crn_address_page {
-    uint64_t words[CRN_ADDRESS_PAGE_WORDS];
     uintptr_t number;
+    uint64_t used_lines; /* only these are initialized, since scattered objects use little of each page */
+    uint64_t words[CRN_ADDRESS_PAGE_WORDS];
 } crn_address_page;
 
 typedef struct crn_address_set {
@@ -46,7 +48,13 @@ CRN_INLINE uint64_t *crn_address_word(crn_address_set *set, uintptr_t address) {
         slot = number & set->recent_mask;
     }
     crn_address_page *page = (void *)(set->pages.data + set->recent[slot].offset);
-    return &page->words[address / CRN_ADDRESSES_IN_WORD % CRN_ADDRESS_PAGE_WORDS];
+    const size_t word = address / CRN_ADDRESSES_IN_WORD % CRN_ADDRESS_PAGE_WORDS;
+    const size_t line = word / CRN_ADDRESS_LINE_WORDS;
+    if (CRN_UNLIKELY(!(page->used_lines >> line & 1))) {
+        page->used_lines |= (uint64_t)1 << line;
+        memset(&page->words[line * CRN_ADDRESS_LINE_WORDS], 0, CRN_ADDRESS_LINE_WORDS * sizeof *page->words);
+    }
+    return &page->words[word];
 }
 
 CRN_INLINE uint64_t crn_address_bit(uintptr_t address) {

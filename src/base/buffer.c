@@ -21,8 +21,11 @@ bool crn_buffer_grow(crn_buffer *buffer, size_t more) {
 }
 
 void crn_buffer_free(crn_buffer *buffer) {
-    crn_release(buffer->allocator, buffer->data);
-    *buffer = (crn_buffer){.allocator = buffer->allocator};
+    uint8_t *data = buffer->data;
+    buffer->data = NULL;
+    buffer->size = buffer->capacity = 0;
+    buffer->failed = false;
+    crn_release(buffer->allocator, data);
 }
 
 void crn_put_format(crn_buffer *buffer, const char *format, ...) {

@@ -8,8 +8,12 @@
 /* Code that is compiled for size leaves the choice to the compiler. */
 #ifdef __OPTIMIZE_SIZE__
 #define CRN_SHARED_INLINE inline
+#define CRN_UNROLLED
+#define CRN_PARTLY_UNROLLED
 #else
 #define CRN_SHARED_INLINE inline __attribute__((always_inline))
+#define CRN_UNROLLED _Pragma("GCC unroll 8") /* before a loop with a constant count */
+#define CRN_PARTLY_UNROLLED _Pragma("GCC unroll 4")
 #endif
 #define CRN_NOINLINE __attribute__((noinline))
 /* For what a sound save or load seldom calls. It is compiled for size, as is each branch that leads to it. */
@@ -17,8 +21,6 @@
 #define CRN_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define CRN_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define CRN_PREFETCH(address) __builtin_prefetch(address)
-#define CRN_UNROLLED _Pragma("GCC unroll 8") /* before a loop with a constant count */
-#define CRN_PARTLY_UNROLLED _Pragma("GCC unroll 4")
 #else
 #include <intrin.h>
 #define CRN_SHARED_INLINE __forceinline
@@ -34,6 +36,20 @@
 /* Each file that does not inline one of these gets a copy. So those that most files use are
  * CRN_SHARED_INLINE, and have their one copy in base/inlines.c. Those can use nothing that is static. */
 #define CRN_INLINE static CRN_SHARED_INLINE
+
+/* Code that is compiled for size leaves out shortcuts to what other code does too. */
+#ifdef __OPTIMIZE_SIZE__
+#define CRN_TAKES_SHORTCUTS 0
+#else
+#define CRN_TAKES_SHORTCUTS 1
+#endif
+
+/* Where CRN_PREFETCH does nothing, the work of looking ahead is left out too. */
+#if defined(__GNUC__) && !defined(__wasm__)
+#define CRN_CAN_PREFETCH 1
+#else
+#define CRN_CAN_PREFETCH 0
+#endif
 
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
 #define CRN_BIG_ENDIAN 1

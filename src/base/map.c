@@ -87,8 +87,9 @@ void crn_map_clear(crn_map *map) {
 }
 
 void crn_map_free(crn_map *map) {
-    crn_release(map->allocator, map->slots);
+    void *slots = map->slots;
     *map = (crn_map){.allocator = map->allocator};
+    crn_release(map->allocator, slots);
 }
 
 static struct crn_dictionary_slot *dictionary_slot(const crn_dictionary *dictionary, crn_span key) {
@@ -129,6 +130,7 @@ bool crn_dictionary_put(crn_dictionary *dictionary, crn_span key, size_t value) 
 }
 
 void crn_dictionary_free(crn_dictionary *dictionary) {
-    crn_release(dictionary->allocator, dictionary->slots);
+    void *slots = dictionary->slots;
     *dictionary = (crn_dictionary){.allocator = dictionary->allocator};
+    crn_release(dictionary->allocator, slots);
 }

@@ -76,7 +76,7 @@ char *crn_duplicate(const cairn_allocator *allocator, crn_span text) {
 
 enum {
     ALIGNMENT = 16,
-    SMALLEST_BLOCK = 2048,
+    SMALLEST_BLOCK = 1000, /* within what allocators keep at hand for each thread */
     LARGEST_DOUBLED_BLOCK = 1 << 20
 };
 
@@ -106,7 +106,7 @@ void *crn_arena_array(crn_arena *arena, size_t count, size_t size) {
     if (count > 1 ? size > SIZE_MAX / 2 / count : size > SIZE_MAX / 2)
         return NULL;
     uint8_t *block = arena_take(arena, count * size, size % ALIGNMENT ? 8 : ALIGNMENT);
-    return block ? memset(block, 0, count * size) : NULL;
+    return block && count ? memset(block, 0, count * size) : block;
 }
 
 char *crn_arena_text(crn_arena *arena, crn_span text) {
@@ -129,6 +129,8 @@ void crn_arena_reset(crn_arena *arena) {
 }
 
 void crn_arena_free(crn_arena *arena) {
+    if (!arena->newest)
+        return;
     crn_arena_reset(arena);
     crn_release(arena->allocator, arena->newest);
     arena->newest = NULL;

@@ -103,8 +103,10 @@ size_t crn_unquote(crn_buffer *out, crn_span text) {
 
 bool crn_is_identifier(crn_span text) {
     for (size_t at = 0; at < text.size;) {
-        const size_t length = crn_printable_length((crn_span){text.data + at, text.size - at});
-        if (!length || !crn_is_name_byte(text.data[at]))
+        const uint8_t lead = text.data[at];
+        const size_t length =
+            lead < 0x80 ? 1 : crn_printable_length((crn_span){text.data + at, text.size - at});
+        if (!length || !crn_is_name_byte(lead))
             return false;
         at += length;
     }

@@ -40,6 +40,7 @@ void cairn_i_use_sequences(cairn_builder *builder) {
     CRN_INSTALL(context, crn_measure_trailing);
     CRN_INSTALL(context, crn_survey_sequence);
     CRN_INSTALL(context, crn_take_parts);
+    CRN_INSTALL(context, crn_add_part_writers);
 }
 
 void cairn_i_use_named_elements(cairn_builder *builder) {
@@ -80,6 +81,8 @@ void cairn_i_use_stb(cairn_builder *builder) {
 void cairn_i_use_pointers(cairn_builder *builder) {
     cairn_context *context = builder->context;
     CRN_INSTALL(context, crn_follow_edge);
+    CRN_INSTALL(context, crn_add_pointer_writers);
+    CRN_INSTALL(context, crn_take_targets);
     CRN_INSTALL(context, crn_set_element_pointers);
     CRN_INSTALL(context, crn_review_lost_pointer);
     CRN_INSTALL(context, crn_find_chains);
@@ -87,6 +90,7 @@ void cairn_i_use_pointers(cairn_builder *builder) {
     CRN_INSTALL(context, crn_join_headless);
     CRN_INSTALL(context, crn_with_new_links);
     CRN_INSTALL(context, crn_take_parts);
+    CRN_INSTALL(context, crn_add_part_writers);
 }
 
 void crn_use_classes(cairn_builder *builder) {
@@ -103,7 +107,7 @@ void crn_use_classes(cairn_builder *builder) {
     CRN_INSTALL(context, crn_insert_staged);
     CRN_INSTALL(context, crn_encode_smart_pointer);
     CRN_INSTALL(context, crn_decode_smart_pointer);
-    CRN_INSTALL(context, crn_put_managed_leaf);
+    CRN_INSTALL(context, crn_add_managed_writers);
     CRN_INSTALL(context, crn_take_managed_leaf);
     CRN_INSTALL(context, crn_join_watchers);
     CRN_INSTALL(context, crn_follow_managed_edge);

@@ -34,7 +34,8 @@ typedef struct crn_field_plan {
 /* A member, other than an arm, that needs its own copy of what its baseline owns, if the record omits it. */
 typedef struct crn_owner {
     const crn_leaf *leaf;
-    uint32_t field; /* may be CRN_NONE */
+    uint32_t field;        /* may be CRN_NONE */
+    crn_span default_text; /* of a CRN_LEAF_STRING, when the plan was made */
 } crn_owner;
 
 struct crn_struct_plan {
@@ -46,6 +47,10 @@ struct crn_struct_plan {
     crn_leaf_group *groups; /* the leaves by field; one that cannot be read as it is has CRN_LEAF_OTHER */
     crn_owner *owners;
     uint32_t owner_count;
+    /* Whether the defaults own nothing but these strings, which are fields of the first group, in the
+     * members' order. */
+    bool owns_only_strings;
+    uint64_t default_strings;
 };
 
 typedef struct crn_plan {

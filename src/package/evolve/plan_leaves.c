@@ -1,5 +1,7 @@
 #include "package/evolve/plan_leaves.h"
 
+#include "reflect/memory/made.h"
+
 static bool is_saved_as_it_is(const crn_leaf *leaf, const crn_value_plan *value) {
     const crn_shape *shape = value->shape;
     if (shape->kind != leaf->node->kind)
@@ -51,6 +53,26 @@ static bool pair_leaf(crn_arena *arena, crn_leaf *paired, const crn_leaf *live, 
     return true;
 }
 
+static crn_span default_text_of(const crn_leaf *leaf) {
+    return crn_span_of(leaf->kind == CRN_LEAF_STRING ? crn_default_string(leaf->node) : NULL);
+}
+
+static void list_default_strings(crn_struct_plan *plan) {
+    const uint8_t *defaults = plan->live->defaults;
+    plan->owns_only_strings = true;
+    for (uint32_t i = 0; i < plan->owner_count; i++) {
+        const crn_owner *owner = &plan->owners[i];
+        const crn_leaf *leaf = owner->leaf;
+        const bool is_null_list = leaf->kind == CRN_LEAF_REF_LIST &&
+                                  !crn_load_pointer(defaults + leaf->offset) &&
+                                  !crn_extent_value(leaf->node->width, &(cairn_scope){defaults, NULL});
+        const bool is_in_order = owner->field < CRN_GROUP_SIZE && !(plan->default_strings >> owner->field);
+        plan->owns_only_strings &= is_null_list || (leaf->kind == CRN_LEAF_STRING && is_in_order);
+        if (owner->default_text.data && is_in_order)
+            plan->default_strings |= (uint64_t)1 << owner->field;
+    }
+}
+
 bool crn_plan_leaves(crn_arena *arena, crn_struct_plan *plan) {
     const crn_class *live = plan->live;
     const uint32_t count = plan->file->field_count;
@@ -71,9 +93,12 @@ bool crn_plan_leaves(crn_arena *arena, crn_struct_plan *plan) {
                        &plan->fields[f].value))
             return false;
         group->numbers |= (uint64_t)(leaves[f].kind == CRN_LEAF_NUMBER) << f % CRN_GROUP_SIZE;
+        group->pointers |= (uint64_t)(leaves[f].kind == CRN_LEAF_POINTER) << f % CRN_GROUP_SIZE;
     }
     for (uint32_t m = 0; m < live->member_count; m++)
         if (live->members[m].node->traits & CRN_OWNS && !live->members[m].is_arm)
-            plan->owners[plan->owner_count++] = (crn_owner){&live->leaves.all[m], plan->field_of_member[m]};
+            plan->owners[plan->owner_count++] = (crn_owner){&live->leaves.all[m], plan->field_of_member[m],
+                                                            default_text_of(&live->leaves.all[m])};
+    list_default_strings(plan);
     return true;
 }

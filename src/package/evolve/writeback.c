@@ -365,7 +365,8 @@ crn_blob *crn_write_back_unknown(const crn_writeback_request *request, crn_blob 
     const cairn_allocator *allocator = &context->host.allocator;
     const crn_closure *closure = walk->roots->closure;
     const crn_open_options known = {.known = &closure->schema,
-                                    .known_bytes = crn_buffer_span(&closure->schema_bytes)};
+                                    .known_bytes = crn_buffer_span(&closure->schema_bytes),
+                                    .known_hash = closure->schema_hash};
     crn_writeback job = {.context = context,
                          .error = walk->visitor.error,
                          .walk = walk,

@@ -207,8 +207,11 @@ static bool take_object_runs(opener *in, uint64_t most) {
         if (in->reader.failed || !length || length > count - filled ||
             length - 1 > CRN_LARGEST_SERIAL - first || type >= package->schema->type_count)
             return malformed_package(in, "objects");
-        for (next = first; next < first + length; next++)
-            package->objects[filled++] = (crn_object){(uint32_t)next, (uint32_t)type};
+        crn_object *const objects = package->objects + filled;
+        for (uint32_t i = 0; i < (uint32_t)length; i++)
+            objects[i] = (crn_object){(uint32_t)first + i, (uint32_t)type};
+        filled += (uint32_t)length;
+        next = first + length;
     }
     return index_serials(in);
 }
@@ -343,10 +346,11 @@ static bool take_name_table(opener *in) {
     return true;
 }
 
-static bool take_hashed(crn_reader *reader, crn_span *part, const char *name, cairn_error *error) {
-    *part = crn_take_string(reader);
+/* Takes the hash that follows a part, and compares it with the part's own. */
+static bool check_part(crn_reader *reader, crn_span part, uint64_t hash, const char *name,
+                       cairn_error *error) {
     const uint64_t stored = crn_take_little(reader, 8);
-    return (!reader->failed && part->data && crn_hash_matches(crn_hash(*part), stored)) ||
+    return (!reader->failed && part.data && crn_hash_matches(hash, stored)) ||
            crn_fail(error, CAIRN_ERROR_DAMAGED, "the %s is damaged", name);
 }
 
@@ -359,13 +363,16 @@ bool crn_package_open(crn_package *package, const crn_host *host, crn_span bytes
                              .decoded = crn_schema_empty(&host->allocator),
                              .arena = {.allocator = &host->allocator}};
     crn_reader whole = crn_reader_of(bytes);
-    crn_span info;
-    if (!take_hashed(&whole, &package->schema_bytes, "schema", error) ||
-        !take_hashed(&whole, &info, "packageinfo", error))
+    const crn_span schema = package->schema_bytes = crn_take_string(&whole);
+    const bool known = given.known && crn_span_equal(given.known_bytes, schema);
+    if (!check_part(&whole, schema, known && given.known_hash ? given.known_hash : crn_hash(schema), "schema",
+                    error))
+        return false;
+    const crn_span info = crn_take_string(&whole);
+    if (!check_part(&whole, info, crn_hash(info), "packageinfo", error))
         return false;
     package->records = (crn_span){whole.at, crn_left(&whole)};
     package->stored_records = package->records;
-    const bool known = given.known && crn_span_equal(given.known_bytes, package->schema_bytes);
     package->schema = known ? given.known : &package->decoded;
     if (!known && !crn_schema_decode(&package->decoded, package->schema_bytes, host->limits.depth, error))
         return false;
@@ -381,7 +388,8 @@ bool crn_package_open(crn_package *package, const crn_host *host, crn_span bytes
 void crn_package_close(crn_package *package) {
     crn_buffer_free(&package->spelled);
     crn_dictionary_free(&package->by_name);
-    crn_schema_free(&package->decoded);
+    if (package->schema == &package->decoded)
+        crn_schema_free(&package->decoded);
     crn_arena_free(&package->arena);
 }
 

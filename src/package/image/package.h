@@ -70,6 +70,7 @@ typedef struct crn_open_options {
     /* A schema that the caller already holds, used in place of decoding if the package's bytes are these. */
     const crn_schema *known;
     crn_span known_bytes;
+    uint64_t known_hash;        /* of those, or 0 to have it worked out */
     bool allow_missing_records; /* for salvage: `records` may be shorter than the blocks say */
     bool keeps_indices;         /* otherwise the records are spelled, unless some may be missing */
 } crn_open_options;

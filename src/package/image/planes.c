@@ -3,7 +3,8 @@
 enum {
     RUN_REPEATS_EARLIER = 1,
     RUN_BATCH = 256,
-    LONGEST_RUN_CODE = 6, /* a varint of 33 bits, and a byte */
+    LONGEST_SHORT_RUN = 64, /* whose head is one byte */
+    LONGEST_RUN_CODE = 6,   /* a varint of 33 bits, and a byte */
     PLANE_WORD = sizeof(uint64_t),
     PLANE_STRETCH = 4 * PLANE_WORD
 };
@@ -222,34 +223,38 @@ uint8_t crn_plane_at(crn_plane *plane, uint32_t cell) {
     return plane->value;
 }
 
-/* The runs that are sound and well before the plane's end, with no branch on their form. */
-CRN_INLINE void mark_usual_runs(crn_plane *plane, uint8_t *first, size_t cell_size) {
+/* Sound runs whose heads are one byte, up to the first other run and short of the last. No branch depends on
+ * whether one has a literal. */
+CRN_INLINE void mark_short_runs(crn_plane *plane, uint8_t *first, size_t cell_size) {
     const uint8_t *at = plane->runs.at;
-    uint64_t start = 0;
-    uint8_t value = 0;
-    uint8_t earlier = 0;
-    for (const uint8_t *const end = plane->runs.end; at && end - at > PLANE_WORD;) {
-        const uint64_t word = crn_load_little(at, PLANE_WORD);
-        const unsigned size = crn_lowest_bit(word | 0x80) + 1;
-        const uint64_t head = (word & UINT64_MAX >> (64 - 8 * size)) >> size;
-        const uint64_t next = start + head / 2 + 1;
-        if (size == PLANE_WORD || next >= plane->count)
-            break;
-        const uint8_t literal = (uint8_t)(word >> 8 * size);
-        /* Taken from the word and not the head, since the next run's place waits for it. */
-        const unsigned lacks_literal = (unsigned)(word >> size) & RUN_REPEATS_EARLIER;
-        const uint8_t repeats = (uint8_t)(0 - lacks_literal);
-        const uint8_t last = value;
-        value = (uint8_t)(literal ^ ((literal ^ earlier) & repeats));
-        earlier = last;
-        first[(size_t)start * cell_size] = value ^ last;
-        at += size + 1 - lacks_literal;
-        start = next;
+    size_t start = plane->end;
+    unsigned value = plane->value;
+    unsigned earlier = plane->earlier;
+    /* A word holds several, and shifting it is quicker than waiting for a read at the next one's place. */
+    const size_t runs_in_word = PLANE_WORD / 2;
+    const size_t most_cells = runs_in_word * LONGEST_SHORT_RUN;
+    for (const uint8_t *const end = plane->runs.end;
+         end - at > PLANE_WORD && plane->count - start > most_cells;) {
+        uint64_t word = crn_load_little(at, PLANE_WORD);
+        CRN_UNROLLED
+        for (size_t i = 0; i < runs_in_word; i++) {
+            if (CRN_UNLIKELY(!(word & 1)))
+                goto stop;
+            const unsigned repeats = (unsigned)(word / 2 & RUN_REPEATS_EARLIER);
+            const unsigned last = value;
+            value = earlier ^ ((earlier ^ (unsigned)(word >> 8)) & (repeats - 1));
+            earlier = last;
+            first[start * cell_size] = (uint8_t)(value ^ last);
+            start += (uint8_t)word / 4U + 1;
+            at += 2 - repeats;
+            word >>= 16 - 8 * repeats;
+        }
     }
+stop:
     plane->runs.at = at;
     plane->end = (uint32_t)start;
-    plane->value = value;
-    plane->earlier = earlier;
+    plane->value = (uint8_t)value;
+    plane->earlier = (uint8_t)earlier;
 }
 
 /* Gives each cell's byte its difference from the one before, so that a run of any length is one store. */
@@ -257,9 +262,9 @@ static bool mark_changes(crn_plane plane, uint8_t *first, size_t cell_size) {
     uint8_t last = 0;
     for (size_t i = 0; plane.bytes && i < plane.count; last = plane.bytes[i++])
         first[i * cell_size] = plane.bytes[i] ^ last;
-    if (!plane.bytes)
-        mark_usual_runs(&plane, first, cell_size);
     while (!plane.bytes && plane.end < plane.count) {
+        if (CRN_TAKES_SHORTCUTS)
+            mark_short_runs(&plane, first, cell_size);
         const size_t start = plane.end;
         take_plane_run(&plane);
         first[start * cell_size] = plane.value ^ plane.earlier;
@@ -270,7 +275,7 @@ static bool mark_changes(crn_plane plane, uint8_t *first, size_t cell_size) {
 /* Turns such differences into values, in `size` neighbouring planes at once. */
 CRN_INLINE void carry_changes(uint8_t *at, uint32_t count, size_t cell_size, size_t size) {
     uint64_t value = 0;
-    CRN_UNROLLED
+    CRN_PARTLY_UNROLLED
     for (uint32_t i = 0; i < count; i++, at += cell_size) {
         uint64_t change = 0;
         memcpy(&change, at, size);
@@ -299,9 +304,9 @@ bool crn_planes_fit(crn_span planes, uint32_t count, size_t cell_size) {
     if (!count || !cell_size)
         return false;
     for (size_t offset = 0; offset < cell_size; offset++) {
-        crn_plane plane = crn_take_plane(&reader, count);
-        crn_plane_at(&plane, count - 1);
-        if (plane.runs.failed)
+        const crn_plane plane = crn_take_plane(&reader, count);
+        uint8_t every_cell;
+        if (!plane.bytes && !mark_changes(plane, &every_cell, 0))
             return false;
     }
     return !crn_left(&reader);

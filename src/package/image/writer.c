@@ -8,10 +8,11 @@ enum {
 };
 
 static crn_buffer *buffer_at(crn_writer *writer, size_t index) {
-    crn_buffer *const buffers[BUFFER_COUNT] = {&writer->records, &writer->imports, &writer->runs,
-                                               &writer->extras,  &writer->roots,   &writer->blocks,
-                                               &writer->info};
-    return buffers[index];
+    static const uint16_t offsets[BUFFER_COUNT] = {
+        offsetof(crn_writer, records), offsetof(crn_writer, imports), offsetof(crn_writer, runs),
+        offsetof(crn_writer, extras),  offsetof(crn_writer, roots),   offsetof(crn_writer, blocks),
+        offsetof(crn_writer, info)};
+    return (crn_buffer *)(void *)((uint8_t *)writer + offsets[index]);
 }
 
 void crn_writer_init(crn_writer *writer, const cairn_allocator *allocator) {
@@ -21,6 +22,11 @@ void crn_writer_init(crn_writer *writer, const cairn_allocator *allocator) {
     for (size_t i = 0; i < BUFFER_COUNT; i++)
         buffer_at(writer, i)->allocator = allocator;
     crn_writer_reset(writer);
+}
+
+void crn_writer_leave_gap(crn_writer *writer, size_t head_size) {
+    if (CRN_BLOB_HEADER + head_size < writer->records.capacity)
+        writer->records.size = writer->start_of_block = writer->gap = CRN_BLOB_HEADER + head_size;
 }
 
 void crn_writer_reset(crn_writer *writer) {
@@ -37,7 +43,9 @@ void crn_writer_reset(crn_writer *writer) {
     crn_name_draft_reset(&writer->names);
     writer->import_count = writer->object_count = writer->extra_count = writer->root_count = 0;
     writer->block_count = writer->index_after_extras = writer->first_of_block = 0;
-    writer->start_of_block = 0;
+    writer->start_of_block = writer->gap = 0;
+    if (returned)
+        crn_writer_leave_gap(writer, writer->lent_head_size);
     writer->highest_serial = 0;
     writer->run_type = CRN_NONE;
     writer->run_first = writer->run_next = writer->serial_after_runs = 1;
@@ -153,25 +161,31 @@ static bool seal(crn_writer *writer, crn_span schema_bytes, crn_span *head, cair
 }
 
 /* Puts a blob's header and `head` before the records, where they lie, so that they are never in memory twice.
- */
-static crn_blob *lend_records(crn_writer *writer, crn_span head) {
+ * They move only if the gap is too small. */
+static crn_blob *lend_records(crn_writer *writer, crn_span head, crn_span *bytes) {
     crn_buffer *records = &writer->records;
-    if (!crn_reserve(records, CRN_BLOB_HEADER + head.size))
+    const size_t needed = CRN_BLOB_HEADER + head.size;
+    const size_t lack = needed > writer->gap ? needed - writer->gap : 0;
+    const size_t size = records->size - writer->gap;
+    if (!crn_reserve(records, lack))
         return NULL;
-    memmove(records->data + CRN_BLOB_HEADER + head.size, records->data, records->size);
-    memcpy(records->data + CRN_BLOB_HEADER, head.data, head.size);
-    writer->lent = crn_blob_adopt(records->allocator, records->data, head.size + records->size);
+    uint8_t *first = records->data + writer->gap + lack;
+    if (lack)
+        memmove(first, first - lack, size);
+    bytes->data = memcpy(first - head.size, head.data, head.size);
+    writer->lent = crn_blob_adopt(records->allocator, records->data, records->size + lack - CRN_BLOB_HEADER);
     writer->lent_capacity = records->capacity;
+    writer->lent_head_size = head.size + head.size / 16;
     *records = (crn_buffer){.allocator = records->allocator};
     return crn_blob_retain(writer->lent);
 }
 
-static crn_blob *copy_records(const crn_writer *writer, crn_span head) {
-    const crn_span records = crn_buffer_span(&writer->records);
-    crn_blob *blob = crn_blob_create(writer->records.allocator, head.size + records.size);
+static crn_blob *copy_records(const crn_writer *writer, crn_span head, crn_span *bytes) {
+    crn_blob *blob = crn_blob_create(writer->records.allocator, bytes->size);
     if (blob) {
-        memcpy(crn_blob_bytes(blob), head.data, head.size);
-        memcpy(crn_blob_bytes(blob) + head.size, records.data, records.size);
+        bytes->data = memcpy(crn_blob_bytes(blob), head.data, head.size);
+        memcpy(crn_blob_bytes(blob) + head.size, crn_buffer_span(&writer->records).data + writer->gap,
+               bytes->size - head.size);
     }
     return blob;
 }
@@ -180,12 +194,12 @@ crn_blob *crn_writer_finish(crn_writer *writer, crn_span schema_bytes, crn_span 
     crn_span head;
     if (!seal(writer, schema_bytes, &head, error))
         return NULL;
-    const size_t size = head.size + writer->records.size;
+    crn_span package = {NULL, head.size + writer->records.size - writer->gap};
     /* A small package must not hold on to the memory that a large one left. */
-    crn_blob *blob = size > writer->records.capacity / 2 && writer->records.size ? lend_records(writer, head)
-                                                                                 : copy_records(writer, head);
+    const bool lends = package.size > writer->records.capacity / 2 && package.size > head.size;
+    crn_blob *blob = lends ? lend_records(writer, head, &package) : copy_records(writer, head, &package);
     if (!blob)
         return (void)crn_fail_memory(error), NULL;
-    *bytes = (crn_span){crn_blob_bytes(blob), size};
+    *bytes = package;
     return blob;
 }

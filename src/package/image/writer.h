@@ -4,6 +4,7 @@
 #ifndef CRN_IMAGE_WRITER_H
 #define CRN_IMAGE_WRITER_H
 
+#include "package/image/name_draft.h"
 #include "package/image/package.h"
 
 /* A block ends with the record that brings it to this size. */
@@ -21,15 +22,19 @@ typedef struct crn_writer {
     uint32_t index_after_extras;
     uint32_t first_of_block;
     size_t start_of_block;
+    size_t gap; /* in `records`, before the first */
     /* The last package, if it took the memory of `records`, which comes back once nothing else holds it. */
     crn_blob *lent;
-    size_t lent_capacity;
+    size_t lent_capacity, lent_head_size;
 } crn_writer;
 
 void crn_writer_init(crn_writer *writer, const cairn_allocator *allocator);
 /* Starts another package, keeping the memory. */
 void crn_writer_reset(crn_writer *writer);
 void crn_writer_free(crn_writer *writer);
+/* Before the first record: a guess at the size of the schema and the packageinfo. If it is enough, and
+ * `records` has the room already, they are put before the records without moving those. */
+void crn_writer_leave_gap(crn_writer *writer, size_t head_size);
 
 /* The index of "package:Object", added if it is new. */
 uint32_t crn_writer_import(crn_writer *writer, crn_span name);

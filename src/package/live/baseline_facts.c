@@ -1,6 +1,7 @@
 #include "package/live/baseline_facts.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "package/image/schema_codec.h"
 #include "package/live/nameless_tables.h"
@@ -65,6 +66,16 @@ void crn_restate_stamps(const cairn_context *context, crn_closure *closure, cair
     crn_buffer_free(&stamps);
 }
 
+bool crn_store_schema(crn_closure *closure, cairn_error *error) {
+    crn_put_schema(&closure->schema_bytes, &closure->schema);
+    if (closure->schema_bytes.failed) {
+        crn_buffer_free(&closure->schema_bytes);
+        return crn_fail_memory(error);
+    }
+    closure->schema_hash = crn_hash(crn_buffer_span(&closure->schema_bytes));
+    return true;
+}
+
 bool crn_state_baselines(cairn_context *context, crn_closure *closure, cairn_error *error) {
     const crn_remedies *remedies = crn_remedies_of(context);
     if (CRN_IS_INSTALLED(context, crn_state_table_lengths) &&
@@ -74,11 +85,5 @@ bool crn_state_baselines(cairn_context *context, crn_closure *closure, cairn_err
         return crn_fail_memory(error);
     if (context->attachments[CRN_ATTACHED_BASELINES] && CRN_IS_INSTALLED(context, crn_restate_stamps))
         CRN_FEATURE(context, crn_restate_stamps)(context, closure, error);
-    if (error->code == CAIRN_OK && !closure->schema_bytes.size)
-        crn_put_schema(&closure->schema_bytes, &closure->schema);
-    if (closure->schema_bytes.failed) {
-        crn_buffer_free(&closure->schema_bytes);
-        return crn_fail_memory(error);
-    }
-    return error->code == CAIRN_OK;
+    return error->code == CAIRN_OK && (closure->schema_bytes.size || crn_store_schema(closure, error));
 }

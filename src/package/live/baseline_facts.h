@@ -11,4 +11,7 @@ bool crn_state_baselines(cairn_context *context, crn_closure *closure, cairn_err
 /* The part of that for arrays that exist before a load. */
 void crn_restate_stamps(const cairn_context *context, crn_closure *closure, cairn_error *error);
 
+/* Fills the closure's `schema_bytes`, which are empty, and hashes them. */
+bool crn_store_schema(crn_closure *closure, cairn_error *error);
+
 #endif

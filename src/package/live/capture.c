@@ -6,6 +6,7 @@
 #include "package/live/checks.h"
 #include "package/live/encode.h"
 #include "package/live/encode_anchors.h"
+#include "package/live/encode_leaves.h"
 #include "package/live/numbering.h"
 #include "package/live/remedies.h"
 #include "reflect/walk/prefetch.h"
@@ -14,13 +15,14 @@ static bool find_objects(crn_walk *walk, const cairn_save_options *options, crn_
     if (walk->identities == &walk->own)
         return crn_walk_run(walk) && crn_number_objects(walk, NULL);
     const char *package = options ? options->package : NULL;
-    const crn_census *census = crn_census_find(walk->visitor.context, package, walk->roots);
-    crn_census_prefetch(census, walk->identities);
+    crn_census *census = crn_census_find(walk->visitor.context, package, walk->roots);
+    if (CRN_CAN_PREFETCH)
+        crn_census_prefetch(census, walk->identities);
     if (!crn_walk_run(walk) || !crn_number_objects(walk, census) || !crn_drop_repeated_names(walk))
         return false;
     /* Links may still name objects that are gone, so their serials must not be given again after a load. */
     crn_writer_raise_serial(writer, walk->identities->last_serial);
-    return crn_census_take(walk, package) || crn_fail_memory(walk->visitor.error);
+    return crn_census_take(walk, package, census) || crn_fail_memory(walk->visitor.error);
 }
 
 static bool write_noted_record(crn_encoder *encoder, const crn_found *found, const crn_class *type,
@@ -36,31 +38,52 @@ static bool write_noted_record(crn_encoder *encoder, const crn_found *found, con
     const bool written = crn_encode_struct(encoder, type, found->address, base, NULL, false) != CRN_FAILED;
     encoder->inherits = encoder->has_unknown = false;
     if (written)
-        crn_writer_add_extras(encoder->writer, &extras);
+        crn_writer_end_object(encoder->writer,
+                              (crn_object){found->serial, crn_closure_type(encoder->closure, type)}, &extras);
     return written;
+}
+
+/* For objects that have no notes: from `*next` on, while they have that one's class. After a failure, `*next`
+ * is the object at fault. */
+static bool write_plain_records(crn_encoder *encoder, size_t *next, size_t end) {
+    const crn_walk *walk = encoder->walk;
+    const crn_found *found = crn_walk_at(walk, *next);
+    const crn_found *const last = crn_walk_at(walk, end - 1);
+    const crn_found *const last_prefetcher = crn_walk_at(walk, crn_end_of_prefetching(walk));
+    const crn_class *type = crn_found_class(walk, found);
+    const uint32_t stored_type = crn_closure_type(encoder->closure, type);
+    const bool is_usual = crn_is_usual_class(encoder, type, NULL) && !type->options.vacant;
+    crn_leaf_source from = {encoder, NULL, type->defaults, true};
+    crn_outcome outcome;
+    do {
+        if (CRN_CAN_PREFETCH && found < last_prefetcher)
+            crn_prefetch_to_encode(walk, found);
+        from.value = found->address;
+        outcome = is_usual ? crn_encode_usual_struct(&from, type, NULL)
+                           : crn_encode_struct(encoder, type, from.value, from.base, NULL, false);
+        if (outcome == CRN_FAILED)
+            break;
+        crn_writer_end_object(encoder->writer, (crn_object){found->serial, stored_type}, NULL);
+    } while (found++ != last && found->class_id == found[-1].class_id);
+    *next = (size_t)(found - crn_walk_at(walk, 0));
+    return outcome != CRN_FAILED;
 }
 
 static bool write_records(crn_encoder *encoder) {
     const crn_walk *walk = encoder->walk;
     const size_t count = crn_walk_count(walk);
-    for (size_t i = 0; i < count; i++) {
-        const crn_found *found = crn_walk_at(walk, i);
-        if (count > CRN_CACHED_OBJECTS && i + CRN_FAR_AHEAD < count) {
-            crn_prefetch_object(walk, found + CRN_FAR_AHEAD);
-            if (count > CRN_SCATTERED_OBJECTS) {
-                crn_prefetch_members(walk, found + CRN_NEAR_AHEAD, true);
-                crn_prefetch_elements(walk, found + CRN_JUST_AHEAD);
-            }
-        }
+    crn_prepare_leaves(encoder);
+    for (size_t next = 0; next < count;) {
+        const crn_found *found = crn_walk_at(walk, next);
+        const bool has_notes = walk->identities->notes.size;
         const crn_class *type = crn_class_at(encoder->context, found->class_id);
-        const crn_note *note =
-            walk->identities->notes.size ? crn_note_find(walk->identities, found->address, type) : NULL;
-        if (note
-                ? !write_noted_record(encoder, found, type, note)
-                : crn_encode_struct(encoder, type, found->address, type->defaults, NULL, false) == CRN_FAILED)
-            return crn_fail_on_route(walk, found->address);
-        crn_writer_end_object(encoder->writer,
-                              (crn_object){found->serial, crn_closure_type(encoder->closure, type)}, NULL);
+        const crn_note *note = has_notes ? crn_note_find(walk->identities, found->address, type) : NULL;
+        if (note && next < crn_end_of_prefetching(walk))
+            crn_prefetch_to_encode(walk, found);
+        if (note ? !write_noted_record(encoder, found, type, note)
+                 : !write_plain_records(encoder, &next, has_notes ? next + 1 : count))
+            return crn_fail_on_route(walk, crn_walk_at(walk, next)->address);
+        next += note != NULL;
     }
     return true;
 }
@@ -186,7 +209,7 @@ static crn_blob *attempt_capture(crn_review *review, kept_writer *kept, const cr
     crn_blob *blob = NULL;
     if (crn_review_prepare_walk(review, &walk) && find_objects(&walk, options, writer) &&
         write_objects_and_roots(&encoder, roots) && !review->has_new_omissions &&
-        crn_review_memory(review, &walk, writer->records.size))
+        crn_review_memory(review, &walk, writer->records.size - writer->gap))
         blob = finish_capture(&encoder, bytes);
     encoder.review = NULL;
     if (blob && !anonymous && context->checks)

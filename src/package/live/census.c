@@ -58,8 +58,12 @@ static void close_office(crn_attachment *attachment, cairn_context *context) {
     crn_release(&context->host.allocator, office);
 }
 
+static bool is_main_package(const char *package) {
+    return !package || strcmp(package, CAIRN_MAIN_PACKAGE) == 0;
+}
+
 static uint64_t key_of_census(const char *package, const crn_roots *roots) {
-    uint64_t key = crn_hash(crn_span_of(package ? package : CAIRN_MAIN_PACKAGE));
+    uint64_t key = is_main_package(package) ? 0 : crn_hash(crn_span_of(package));
     for (size_t i = 0; i < crn_root_count(roots); i++)
         key = crn_hash_seeded(crn_span_of(crn_root_at(roots, i)->name), key);
     return key;
@@ -95,23 +99,27 @@ static crn_census *add_census(cairn_context *context, const char *package, const
     crn_census *census = crn_allocate(allocator, sizeof *census);
     if (!census)
         return NULL;
-    const bool is_main = !package || strcmp(package, CAIRN_MAIN_PACKAGE) == 0;
-    *census = (crn_census){
-        .roots = empty, .residents = empty, .departed = empty, .is_main = is_main, .office = office};
+    *census = (crn_census){.roots = empty,
+                           .residents = empty,
+                           .departed = empty,
+                           .is_main = is_main_package(package),
+                           .office = office};
     crn_map_put(&office->by_key, key_of_census(package, roots), census_count(context));
     crn_put(&office->list, (const void *)&census, sizeof census);
     return census;
 }
 
-crn_census *crn_census_reserve(cairn_context *context, const char *package, const crn_roots *roots,
-                               size_t count) {
-    crn_census *census = crn_census_find(context, package, roots);
-    if (!census)
-        census = add_census(context, package, roots);
+static crn_census *make_room_in_census(crn_census *census, const crn_roots *roots, size_t count) {
     const bool has_room = census && crn_map_reserve(&census->office->by_first_root, 1) &&
                           reserve_in_all(&census->roots, crn_root_count(roots) * sizeof(counted_root)) &&
                           reserve_in_all(&census->residents, count * sizeof(crn_resident));
     return has_room ? census : NULL;
+}
+
+crn_census *crn_census_reserve(cairn_context *context, const char *package, const crn_roots *roots,
+                               size_t count) {
+    crn_census *census = crn_census_find(context, package, roots);
+    return make_room_in_census(census ? census : add_census(context, package, roots), roots, count);
 }
 
 bool crn_census_has(const crn_census *census, const void *address, uint32_t serial) {
@@ -181,15 +189,22 @@ static void join_alike(crn_census *census) {
     crn_map_put(&census->office->by_first_root, first_root_of(census), (uintptr_t)census);
 }
 
+static counted_root counted_root_at(const crn_roots *roots, size_t index) {
+    const crn_live_root *root = crn_root_at(roots, index);
+    return (counted_root){root->address, root->in_place ? root->address : crn_load_pointer(root->address)};
+}
+
 static void count_roots(crn_census *census, const crn_roots *roots) {
-    drop_counted_roots(census);
-    census->roots.size = crn_root_count(roots) * sizeof(counted_root);
-    for (size_t i = 0; i < crn_root_count(roots); i++) {
-        const crn_live_root *root = crn_root_at(roots, i);
-        const void *value = root->in_place ? root->address : crn_load_pointer(root->address);
-        CRN_ITEMS(&census->roots, counted_root)[i] = (counted_root){root->address, value};
-    }
-    if (census->roots.size)
+    counted_root *counted = CRN_ITEMS(&census->roots, counted_root);
+    const size_t count = crn_root_count(roots);
+    const counted_root first = count ? counted_root_at(roots, 0) : (counted_root){NULL, NULL};
+    const bool stays = count && census->roots.size && memcmp(counted, &first, sizeof first) == 0;
+    if (!stays)
+        drop_counted_roots(census);
+    census->roots.size = count * sizeof *counted;
+    for (size_t i = 0; i < count; i++)
+        counted[i] = counted_root_at(roots, i);
+    if (count && !stays)
         join_alike(census);
 }
 
@@ -228,11 +243,12 @@ static size_t list_departed(crn_census *census, const crn_walk *walk) {
     const size_t resident_count = CRN_LENGTH(&census->residents, crn_resident);
     const crn_found *found = CRN_ITEMS(&walk->objects, crn_found);
     const size_t found_count = crn_walk_count(walk);
-    size_t common = 0;
-    while (common < resident_count && common < found_count &&
-           residents[common].serial == found[common].serial &&
-           residents[common].address == found[common].address)
-        common++;
+    const crn_resident *same = residents;
+    const crn_found *match = found;
+    for (size_t left = resident_count < found_count ? resident_count : found_count;
+         left && same->serial == match->serial && same->address == match->address; left--, match++)
+        same++;
+    const size_t common = (size_t)(same - residents);
     for (size_t i = common, next = common; i < resident_count; i++) {
         while (next < found_count && found[next].serial < residents[i].serial)
             next++;
@@ -249,9 +265,10 @@ static bool has_same_variables(const crn_census *census, const crn_roots *roots)
     return true;
 }
 
-bool crn_census_take(const crn_walk *walk, const char *package) {
+bool crn_census_take(const crn_walk *walk, const char *package, crn_census *found) {
     const size_t count = crn_walk_count(walk);
-    crn_census *census = crn_census_reserve(walk->visitor.context, package, walk->roots, count);
+    crn_census *census = found ? make_room_in_census(found, walk->roots, count)
+                               : crn_census_reserve(walk->visitor.context, package, walk->roots, count);
     if (!census)
         return false;
     /* Other variables may hold another game, beside which the last one lives on. */

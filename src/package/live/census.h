@@ -24,8 +24,9 @@ bool crn_census_has(const crn_census *census, const void *address, uint32_t seri
  * the last save, unless they would not fit in its cache. `census` may be NULL. */
 void crn_census_prefetch(const crn_census *census, const crn_identities *identities);
 
-/* After a save: the walk's objects, which are in the order of their serials. False if out of memory. */
-bool crn_census_take(const crn_walk *walk, const char *package);
+/* After a save: the walk's objects, which are in the order of their serials. `found` is what crn_census_find
+ * gave. False if out of memory. */
+bool crn_census_take(const crn_walk *walk, const char *package, crn_census *found);
 
 /* Before a load disposes of the old state: marks each census whose roots are all being replaced.
  * `old_values` has what each root held. */

@@ -3,18 +3,19 @@
 #include "package/live/decode_elements.h"
 #include "package/live/decode_leaves.h"
 #include "package/live/decode_named.h"
+#include "package/live/decode_owners.h"
 
 #include "base/error.h"
 #include "base/text.h"
 #include "package/live/stale.h"
 #include "reflect/types/arms.h"
 
-bool crn_malformed(crn_decoder *decoder, const crn_frame *frame) {
+CRN_COLD bool crn_malformed(crn_decoder *decoder, const crn_frame *frame) {
     crn_error_set(decoder->error, CAIRN_ERROR_DAMAGED, "its record is malformed");
     return crn_fail_in_frame(decoder->context, frame, decoder->error);
 }
 
-bool crn_bad_value(crn_decoder *decoder, const uint8_t *to, const crn_frame *frame) {
+CRN_COLD bool crn_bad_value(crn_decoder *decoder, const uint8_t *to, const crn_frame *frame) {
     cairn_error *error = decoder->error;
     if (decoder->reader.failed)
         return crn_error_clear(error), crn_malformed(decoder, frame);
@@ -32,7 +33,7 @@ bool crn_bad_value(crn_decoder *decoder, const uint8_t *to, const crn_frame *fra
     return decoder->collect && !decoder->reads_defaults && decoder->collect(decoder);
 }
 
-bool crn_mismatched(crn_decoder *decoder, const crn_value_plan *plan, const crn_frame *frame) {
+CRN_COLD bool crn_mismatched(crn_decoder *decoder, const crn_value_plan *plan, const crn_frame *frame) {
     crn_buffer shape = {.allocator = &decoder->context->host.allocator};
     crn_put_shape(&shape, decoder->package->schema, plan->shape);
     crn_error_set(decoder->error, CAIRN_ERROR_TYPE, "the file has %s, which cannot be converted to this %s",
@@ -345,6 +346,8 @@ CRN_INLINE uint64_t fields_in_group(const crn_decoder *decoder, const uint8_t *m
 static CRN_NOINLINE bool decode_left(crn_decoder *decoder, const crn_struct_plan *plan, uint32_t first,
                                      uint64_t left, uint64_t by_leaves, const uint8_t *mask,
                                      crn_frame *frame) {
+    if (CRN_TAKES_SHORTCUTS && left && decoder->error->code == CAIRN_OK && !(left & ~by_leaves))
+        left = crn_decode_last_leaves(decoder, &plan->groups[first / CRN_GROUP_SIZE], left, frame);
     while (left) {
         if (decoder->error->code != CAIRN_OK ||
             !decode_any_field(decoder, plan, first + crn_lowest_bit(left), mask, NULL, frame))
@@ -396,13 +399,16 @@ static CRN_NOINLINE bool decode_any_struct(crn_decoder *decoder, const crn_struc
     return decode_missing(decoder, plan, mask, cell, frame);
 }
 
-/* Whether it has one group, whose mask can be read as a word, and needs nothing before its leaves are read.
- */
+CRN_INLINE bool has_word_left(const crn_decoder *decoder) {
+    return crn_left(&decoder->reader) >= sizeof(uint64_t);
+}
+
+/* Whether it has one group, and needs nothing before its leaves are read. */
 CRN_INLINE bool is_usual_record(const crn_decoder *decoder, const crn_struct_plan *plan,
                                 const crn_frame *frame) {
     const crn_class *live = plan->live;
     if (!live->leaves.is_one_pass || plan->file->field_count > CRN_GROUP_SIZE || decoder->patches ||
-        decoder->reads_defaults || decoder->poisons.size || crn_left(&decoder->reader) < sizeof(uint64_t))
+        decoder->reads_defaults || decoder->poisons.size)
         return false;
     if (live->has_arms &&
         !(live->leaves.has_blank_arms && decoder->plan->identical && frame->base.owner == live->defaults))
@@ -422,21 +428,55 @@ CRN_INLINE bool lacks_only_copies(const crn_decoder *decoder, const crn_struct_p
     return !(present & group->arms & ~active) && !(active & ~present & group->owning_arms);
 }
 
-bool crn_decode_struct(crn_decoder *decoder, const crn_struct_plan *plan, uint8_t *to, const uint8_t *base,
-                       crn_frame *up, bool in_file, const crn_cell *cell) {
-    crn_frame frame = crn_struct_frame(up, to, base);
-    if (!in_file || cell || !is_usual_record(decoder, plan, &frame))
-        return decode_any_struct(decoder, plan, in_file, cell, &frame);
+/* Its mask must be there to be read as a word. A new object has the defaults as its baseline. */
+CRN_INLINE bool decode_usual_struct(crn_decoder *decoder, const crn_struct_plan *plan, crn_frame *frame,
+                                    bool is_new_object) {
     const crn_leaf_group *group = plan->groups;
     const uint8_t *mask = decoder->reader.at;
     const uint64_t present = crn_load_little(mask, sizeof(uint64_t)) & group->mask_bits;
     if (present & ~group->all)
-        return crn_malformed(decoder, up);
+        return crn_malformed(decoder, frame->up);
     decoder->reader.at += group->mask_size;
-    const uint64_t left = crn_decode_leaves(decoder, group, present, &frame);
-    if (left && !decode_left(decoder, plan, 0, left, UINT64_MAX, mask, &frame))
+    const uint64_t left = crn_decode_leaves(decoder, group, present, frame);
+    if (left && !decode_left(decoder, plan, 0, left, UINT64_MAX, mask, frame))
         return false;
-    if (!plan->live->is_uniform && !lacks_only_copies(decoder, plan, present, &frame))
-        return decode_missing(decoder, plan, mask, NULL, &frame);
-    return !plan->owner_count || crn_inherit_owned(decoder, plan, mask, &frame);
+    if (!plan->live->is_uniform && !lacks_only_copies(decoder, plan, present, frame))
+        return decode_missing(decoder, plan, mask, NULL, frame);
+    if (!is_new_object || !plan->owns_only_strings)
+        return !plan->owner_count || crn_inherit_owned(decoder, plan, mask, frame);
+    const uint64_t absent = plan->default_strings & ~present;
+    return !absent || crn_copy_default_strings(decoder, plan, absent, crn_writable(frame->scope.owner));
+}
+
+bool crn_decode_struct(crn_decoder *decoder, const crn_struct_plan *plan, uint8_t *to, const uint8_t *base,
+                       crn_frame *up, bool in_file, const crn_cell *cell) {
+    crn_frame frame = crn_struct_frame(up, to, base);
+    if (!in_file || cell || !is_usual_record(decoder, plan, &frame) || !has_word_left(decoder))
+        return decode_any_struct(decoder, plan, in_file, cell, &frame);
+    return decode_usual_struct(decoder, plan, &frame, false);
+}
+
+bool crn_decode_plain_records(crn_decoder *decoder) {
+    const uint32_t lookahead = 8;
+    const uint32_t count = decoder->package->object_count;
+    const crn_struct_plan *plan = decoder->plan->objects[decoder->package->objects[decoder->reached].type];
+    const crn_class *type = plan->live;
+    const crn_slot *slot = &decoder->slots[decoder->reached];
+    decoder->in_place = decoder->patches = decoder->inherits = false;
+    const crn_frame first = crn_struct_frame(NULL, NULL, type->defaults);
+    const bool is_usual = is_usual_record(decoder, plan, &first);
+    do {
+        decoder->object = decoder->lasting.object = decoder->reached++;
+        if (decoder->reached + lookahead < count)
+            CRN_PREFETCH(slot[lookahead].address);
+        crn_start_object(type, slot->address, type->defaults);
+        crn_frame frame = crn_struct_frame(NULL, slot->address, type->defaults);
+        if (!(is_usual && has_word_left(decoder) ? decode_usual_struct(decoder, plan, &frame, true)
+                                                 : decode_any_struct(decoder, plan, true, NULL, &frame)))
+            return false;
+        if (decoder->reader.failed)
+            return crn_malformed(decoder, NULL);
+        slot++;
+    } while (decoder->reached < count && slot->type == type && slot->address);
+    return true;
 }

@@ -123,6 +123,9 @@ bool crn_decode_value(crn_decoder *decoder, const crn_value_plan *plan, uint8_t 
 /* Takes the struct's mask from the reader if `in_file`. `cell` may be NULL. */
 bool crn_decode_struct(crn_decoder *decoder, const crn_struct_plan *plan, uint8_t *to, const uint8_t *base,
                        crn_frame *up, bool in_file, const crn_cell *cell);
+/* Reads the next object's record, and those after it while their objects have been made and have its type.
+ * They must be new objects with no archetypes, in a file that has the game's own types. */
+bool crn_decode_plain_records(crn_decoder *decoder);
 /* A value that the file omits. `plan` is NULL if the file does not have the property at all. */
 bool crn_decode_absent(crn_decoder *decoder, const crn_value_plan *plan, const crn_node *node, uint8_t *to,
                        const uint8_t *base, crn_frame *frame);

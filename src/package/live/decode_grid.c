@@ -313,6 +313,10 @@ static bool fill_columns(grid_filler *fill, filled_stretch stretch) {
 
 /* Fills the view from `first` up to `end`, with cells that have no entries. */
 static bool fill_cells(grid_filler *fill, const uint8_t *from, size_t first, size_t end) {
+    if (fill->method == FILL_BY_COPY && fill->view.first && first < end) {
+        memcpy(crn_view_at(&fill->view, first), from, (end - first) * fill->cell_size);
+        return true;
+    }
     while (first < end) {
         const filled_stretch stretch = {from, crn_view_at(&fill->view, first), first,
                                         crn_stretch_length(&fill->view, first, end)};
@@ -454,6 +458,14 @@ static bool fill_grid(grid_filler *fill, const crn_grid *grid, void *room) {
            (grid->is_null || fill_rows(fill));
 }
 
+/* Whether the file's planes are just the bytes of the one block that the game has for the cells. */
+static bool expands_in_place(const grid_filler *fill, const crn_grid *grid) {
+    const crn_view *view = &fill->view;
+    return grid->in_planes && !grid->key_count && view->first && view->width == grid->width &&
+           view->height == grid->height && fill->element->shape->packed_size &&
+           choose_fill_method(fill) == FILL_BY_COPY;
+}
+
 bool crn_decode_grid(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *to, crn_frame *frame) {
     const crn_node *node = plan->node;
     const cairn_allocator *allocator = &decoder->context->host.allocator;
@@ -470,6 +482,9 @@ bool crn_decode_grid(crn_decoder *decoder, const crn_value_plan *plan, uint8_t *
     grid_filler fill = {.decoder = decoder, .element = plan->element, .cell_size = grid.cell_size};
     if (!make_grid(&fill, &grid, node, to, frame))
         return false;
+    if (CRN_TAKES_SHORTCUTS && expands_in_place(&fill, &grid))
+        return crn_open_grid(&grid, memset(fill.view.first, 0, (size_t)room_size), &fill.cells) ||
+               crn_malformed(decoder, frame);
     void *room = room_size ? crn_allocate_array(allocator, 1, (size_t)room_size) : NULL;
     if (room_size && !room)
         return crn_fail_memory(decoder->error);

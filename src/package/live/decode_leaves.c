@@ -3,6 +3,7 @@
 #include "package/live/decode_leaves.h"
 
 #include "package/live/decode_elements.h"
+#include "package/live/decode_owners.h"
 #include "package/live/smart_pointers.h"
 #include "reflect/memory/allocate.h"
 #include "reflect/types/names.h"
@@ -137,10 +138,9 @@ static CRN_NOINLINE const uint8_t *take_element_pointer(crn_decoder *decoder, co
 }
 
 CRN_INLINE uint8_t *make_target(crn_decoder *decoder, uint32_t index, const crn_class *type) {
-    if (index < decoder->reached || type->trailing || type->options.construct || type->options.destruct ||
-        type->self.lifetime)
+    if (index < decoder->reached || !type->is_plain_block)
         return crn_decoder_make(decoder, index) ? decoder->slots[index].address : NULL;
-    return decoder->slots[index].address = crn_make_block(&decoder->lasting, &type->self, type->size);
+    return decoder->slots[index].address = crn_make_plain_block(&decoder->lasting, &type->self, type->size);
 }
 
 CRN_INLINE const uint8_t *take_target(crn_decoder *decoder, const uint8_t *at, const crn_node *node,
@@ -150,7 +150,10 @@ CRN_INLINE const uint8_t *take_target(crn_decoder *decoder, const uint8_t *at, c
     if (head == CRN_HEAD_OF_PATH)
         return take_element_pointer(decoder, at, node, to);
     const uint32_t index = crn_index_of_head(decoder, head);
-    if (index == CRN_NONE || !crn_is_a(decoder->slots[index].type, node->target))
+    if (index == CRN_NONE)
+        return NULL;
+    const crn_class *type = decoder->slots[index].type;
+    if (CRN_UNLIKELY(type != node->target) && !crn_is_a(type, node->target))
         return NULL;
     uint8_t *target = decoder->slots[index].address;
     if (!target && node->kind == CRN_WEAK) {
@@ -158,7 +161,7 @@ CRN_INLINE const uint8_t *take_target(crn_decoder *decoder, const uint8_t *at, c
         return crn_postpone_pointer(decoder, node, ref, to) ? at : NULL;
     }
     if (!target)
-        target = make_target(decoder, index, decoder->slots[index].type);
+        target = make_target(decoder, index, type);
     crn_store_pointer(to, target);
     return target ? at : NULL;
 }
@@ -167,19 +170,24 @@ CRN_INLINE bool is_near_the_end(const crn_decoder *decoder, const uint8_t *at) {
     return CRN_UNLIKELY(decoder->reader.end - at < LONGEST_TAKEN);
 }
 
-/* The one copy of take_target for all that is not a leaf. */
-static CRN_NOINLINE const uint8_t *take_lone_target(crn_decoder *decoder, const uint8_t *at,
-                                                    const crn_node *node, uint8_t *to) {
-    return is_near_the_end(decoder, at) ? NULL : take_target(decoder, at, node, to);
+size_t crn_take_targets(crn_decoder *decoder, const crn_node *node, uint8_t *first, size_t count) {
+    const uint8_t *at = decoder->reader.at;
+    size_t taken = 0;
+    for (; taken < count && !is_near_the_end(decoder, at); taken++) {
+        const uint8_t *end = take_target(decoder, at, node, first + taken * sizeof(void *));
+        if (!end)
+            break;
+        at = end;
+    }
+    decoder->reader.at = at;
+    return taken;
 }
 
 bool crn_decode_reference(crn_decoder *decoder, const crn_node *node, uint8_t *to, crn_frame *frame) {
     const bool is_usual = node->target && !node->pointer && !decoder->reads_defaults;
-    const uint8_t *end = is_usual ? take_lone_target(decoder, decoder->reader.at, node, to) : NULL;
-    if (end) {
-        decoder->reader.at = end;
+    if (is_usual && CRN_IS_INSTALLED(decoder->context, crn_take_targets) &&
+        CRN_FEATURE(decoder->context, crn_take_targets)(decoder, node, to, 1))
         return true;
-    }
     const crn_ref ref = crn_decoder_take_ref(decoder);
     return decoder->error->code == CAIRN_OK && crn_decode_pointer(decoder, node, ref, to, frame);
 }
@@ -241,16 +249,6 @@ const uint8_t *crn_take_parts(crn_decoder *decoder, const uint8_t *at, const crn
     return at;
 }
 
-CRN_INLINE bool make_owned_string(crn_decoder *decoder, const crn_leaf *leaf, crn_span text, uint8_t *to) {
-    uint8_t *copy = crn_make_block(&decoder->lasting, leaf->node, (uint64_t)text.size + 1);
-    if (!copy)
-        return false;
-    memcpy(copy, text.data, text.size);
-    copy[text.size] = 0;
-    crn_store_pointer(to + leaf->offset, copy);
-    return true;
-}
-
 /* Once the list is made it cannot be handed over, so each element is. */
 static const uint8_t *take_ref_list(crn_decoder *decoder, const uint8_t *at, const crn_node *node,
                                     crn_frame *up) {
@@ -266,21 +264,19 @@ static const uint8_t *take_ref_list(crn_decoder *decoder, const uint8_t *at, con
         return NULL;
     crn_store_pointer(owner + node->member->offset, items);
     crn_store_number(node->width->number, owner + node->width->offset, count);
+    decoder->reader.at = at;
     for (size_t i = 0; i < count; i++) {
-        uint8_t *item = items + i * sizeof(void *);
-        const uint8_t *end = take_lone_target(decoder, at, node->element, item);
-        if (!end) {
-            crn_frame frame = crn_sequence_frame(up, node, 0);
-            frame.index = i;
-            decoder->reader.at = at;
-            if (decoder->error->code != CAIRN_OK ||
-                !crn_decode_reference(decoder, node->element, item, &frame))
-                return NULL;
-            end = decoder->reader.at;
-        }
-        at = end;
+        i += CRN_FEATURE(decoder->context, crn_take_targets)(decoder, node->element,
+                                                             items + i * sizeof(void *), (size_t)count - i);
+        if (i == count)
+            break;
+        crn_frame frame = crn_sequence_frame(up, node, 0);
+        frame.index = i;
+        if (decoder->error->code != CAIRN_OK ||
+            !crn_decode_reference(decoder, node->element, items + i * sizeof(void *), &frame))
+            return NULL;
     }
-    return at;
+    return decoder->reader.at;
 }
 
 CRN_INLINE const uint8_t *take_owner_leaf(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf,
@@ -294,7 +290,7 @@ CRN_INLINE const uint8_t *take_owner_leaf(crn_decoder *decoder, const uint8_t *a
         return CRN_FEATURE(decoder->context, crn_take_managed_leaf)(decoder, at, leaf, frame);
     crn_span text = {NULL, 0};
     at = crn_is_map_key(frame) ? NULL : take_plain_string(decoder, at, &text);
-    return at && make_owned_string(decoder, leaf, text, crn_writable(frame->scope.owner)) ? at : NULL;
+    return at && crn_make_owned_string(decoder, leaf, text, crn_writable(frame->scope.owner)) ? at : NULL;
 }
 
 uint64_t crn_decode_leaves(crn_decoder *decoder, const crn_leaf_group *group, uint64_t chosen,
@@ -323,41 +319,19 @@ uint64_t crn_decode_leaves(crn_decoder *decoder, const crn_leaf_group *group, ui
     return chosen;
 }
 
-/* Whether a managed value is empty, like its baseline, as a constructor mostly leaves it. */
-static CRN_NOINLINE bool are_both_empty(const crn_leaf *leaf, const uint8_t *to, const uint8_t *base) {
-    const crn_node *node = leaf->node;
-    if (leaf->kind == CRN_LEAF_MANAGED_TEXT)
-        return !crn_managed_text(node, base).size && !crn_managed_text(node, to).size;
-    return leaf->kind == CRN_LEAF_POINTER_VECTOR && !node->container->length(base) &&
-           !node->container->length(to);
-}
-
-CRN_INLINE bool inherit_leaf(crn_decoder *decoder, const crn_leaf *leaf, crn_frame *frame) {
-    const crn_node *node = leaf->node;
-    uint8_t *to = crn_writable(frame->scope.owner);
-    const uint8_t *base = frame->base.owner;
-    const size_t offset = node->member->offset;
-    frame->member = node->member;
-    if (leaf->kind == CRN_LEAF_STRING && !crn_is_map_key(frame)) {
-        const char *text = (const char *)crn_load_pointer(base + offset);
-        return !text || make_owned_string(decoder, leaf, crn_span_of(text), to);
-    }
-    if (leaf->kind == CRN_LEAF_REF_LIST && !crn_load_pointer(base + offset) &&
-        !crn_load_number(node->width->number, base + node->width->offset))
-        return true;
-    if (leaf->kind == CRN_LEAF_SMART_POINTER && node->kind == CRN_WEAK) {
-        node->pointer->reset(to + offset);
-        return true;
-    }
-    return (node->is_managed && are_both_empty(leaf, to + offset, base + offset)) ||
-           crn_decode_absent(decoder, NULL, node, to + offset, base + offset, frame);
-}
-
-bool crn_inherit_owned(crn_decoder *decoder, const crn_struct_plan *plan, const uint8_t *mask,
-                       crn_frame *frame) {
-    for (const crn_owner *owner = plan->owners; owner != plan->owners + plan->owner_count; owner++)
-        if ((owner->field == CRN_NONE || !crn_mask_has(mask, owner->field)) &&
-            !inherit_leaf(decoder, owner->leaf, frame))
-            return false;
-    return true;
+uint64_t crn_decode_last_leaves(crn_decoder *decoder, const crn_leaf_group *group, uint64_t chosen,
+                                crn_frame *frame) {
+    const crn_reader last = decoder->reader;
+    uint8_t padded[2 * LONGEST_TAKEN + VARINT_WORD] = {0};
+    if (!is_near_the_end(decoder, last.at) || !crn_left(&last))
+        return chosen;
+    const uint64_t run = crn_leading_run(chosen, group->numbers | group->pointers);
+    memcpy(padded, last.at, crn_left(&last));
+    /* None starts after the real bytes end, and one that runs past them fails the reader. */
+    decoder->reader = crn_reader_of((crn_span){padded, crn_left(&last) - 1 + LONGEST_TAKEN});
+    chosen ^= run ^ crn_decode_leaves(decoder, group, run, frame);
+    const size_t used = (size_t)(decoder->reader.at - padded);
+    decoder->reader = last;
+    (void)crn_take(&decoder->reader, used);
+    return chosen;
 }

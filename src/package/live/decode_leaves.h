@@ -10,15 +10,18 @@
 uint64_t crn_decode_leaves(crn_decoder *decoder, const crn_leaf_group *group, uint64_t chosen,
                            crn_frame *frame);
 
-/* Gives the struct its own copy of what its baseline owns, for each such member that `mask` omits. */
-bool crn_inherit_owned(crn_decoder *decoder, const crn_struct_plan *plan, const uint8_t *mask,
-                       crn_frame *frame);
+/* The same for numbers and pointers in the last few bytes of the records, which that hands over. */
+uint64_t crn_decode_last_leaves(crn_decoder *decoder, const crn_leaf_group *group, uint64_t chosen,
+                                crn_frame *frame);
 
 /* The object that a reference with this head is the whole of, or CRN_NONE. */
 CRN_INLINE uint32_t crn_index_of_head(const crn_decoder *decoder, uint64_t head) {
     return head & ~((uint64_t)UINT32_MAX << 1) ? CRN_NONE
                                                : crn_package_index(decoder->package, (uint32_t)(head >> 1));
 }
+
+/* Reads pointers that lie in a row, up to the first that is handed over, and returns how many. */
+size_t crn_take_targets(crn_decoder *decoder, const crn_node *node, uint8_t *first, size_t count);
 
 /* A ref or a weak pointer, in any case. */
 bool crn_decode_reference(crn_decoder *decoder, const crn_node *node, uint8_t *to, crn_frame *frame);

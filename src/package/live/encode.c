@@ -353,13 +353,7 @@ static bool record_defaults_once(cairn_context *context, crn_closure *closure, c
     crn_close_container_scope(context, &containers);
     crn_buffer_free(&record);
     crn_buffer_free(&encoder.path);
-    if (error->code == CAIRN_OK)
-        crn_put_schema(&closure->schema_bytes, &closure->schema);
-    if (closure->schema_bytes.failed) {
-        crn_buffer_free(&closure->schema_bytes);
-        return crn_fail_memory(error);
-    }
-    return error->code == CAIRN_OK;
+    return error->code == CAIRN_OK && crn_store_schema(closure, error);
 }
 
 bool crn_record_defaults(cairn_context *context, crn_closure *closure, cairn_error *error) {

@@ -9,6 +9,10 @@
 #include "package/live/encode_memo.h"
 #include "package/live/review.h"
 
+struct crn_leaf_source;
+/* See encode_leaves.h. */
+typedef uint8_t *(*crn_leaf_writer)(uint8_t *at, const crn_leaf *leaf, const struct crn_leaf_source *from);
+
 typedef struct crn_encoder {
     cairn_context *context;
     cairn_error *error;
@@ -25,6 +29,9 @@ typedef struct crn_encoder {
     bool has_instanced; /* some type picks a baseline for each struct */
     crn_buffer pins;    /* uint64_t: see encode_anchors.h */
     bool pins_are_fixed;
+    uint32_t usual_depth; /* the limit on depth, or 0 if a filter or a pin may concern any struct */
+    crn_leaf_writer writers[CRN_LEAF_OTHER + 1]; /* by kind */
+    uint64_t classes_in_place; /* a bit for the id, modulo 64, of each class that is at a root in place */
     crn_memo memo;
     crn_element_run run;  /* that the last target of crn_refer is in, if others there are referred to alike */
     bool has_moved_names; /* they may no longer be in the order of first use */

@@ -18,22 +18,18 @@ typedef struct crn_member_sets {
 CRN_INLINE uint64_t crn_unlike_leaves(const crn_leaf_group *group, const uint8_t *value, const uint8_t *base,
                                       bool is_default) {
     uint64_t unlike = 0;
-    CRN_PARTLY_UNROLLED
-    for (const crn_leaf *leaf = group->leaves + group->compared; leaf != group->leaves;) {
-        const crn_window *window = &(--leaf)->window;
-        const uint64_t difference = crn_window_word(value, window) ^ crn_window_word(base, window);
-        unlike = 2 * unlike + ((difference & window->bits) != 0);
+    for (const crn_leaf *end = group->leaves + group->compared; end != group->leaves; end -= 2) {
+        unlike = 2 * unlike + crn_window_differs(&end[-1].window, value, base);
+        unlike = 2 * unlike + crn_window_differs(&end[-2].window, value, base);
     }
-    return unlike | (is_default ? group->unsettled_by_defaults : group->unsettled);
+    return (unlike & group->all) | (is_default ? group->unsettled_by_defaults : group->unsettled);
 }
 
-/* Most masks have one byte or two. */
 CRN_INLINE void crn_store_mask(uint8_t *mask, const crn_leaf_group *group, uint64_t written) {
-    const uint32_t last = group->mask_size - 1;
+    const uint32_t size = group->mask_size;
     mask[0] = (uint8_t)written;
-    mask[last] = (uint8_t)(written >> 8 * last);
-    for (uint32_t i = 1; i < last; i++)
-        mask[i] = (uint8_t)(written >> 8 * i);
+    for (uint32_t i = 1; i < size; i++)
+        mask[i] = (uint8_t)(written >>= 8);
 }
 
 /* Leaves only the arms that are in use among `existing`, and makes the new ones pending. */
@@ -50,6 +46,12 @@ CRN_INLINE bool crn_make_room_for_leaves(const crn_encoder *encoder, const crn_c
     return (crn_reserve(encoder->out, type->leaves.room) && !encoder->out->failed) ||
            crn_fail_memory(encoder->error);
 }
+
+/* Comes before each pass over a walk's objects. */
+void crn_prepare_leaves(crn_encoder *encoder);
+/* These are features: without them, such leaves are handed over. */
+void crn_add_part_writers(crn_leaf_writer *writers);
+void crn_add_pointer_writers(crn_leaf_writer *writers);
 
 /* Writes pending members of a struct, up to the first that is handed over. The output
  * must have the room that the class's leaves ask for, and has it afterwards unless it has failed. */
@@ -74,6 +76,17 @@ typedef struct crn_leaf_source {
     bool is_default; /* `base` is the class's defaults */
 } crn_leaf_source;
 
+/* Whether, unless it is vacant, it has one group, with every member or tagged arm there, and nothing to do
+ * before or after. */
+CRN_INLINE bool crn_is_usual_class(const crn_encoder *encoder, const crn_class *type, const crn_frame *up) {
+    if (!type->leaves.is_one_pass || (type->has_dependents && (encoder->inherits || encoder->has_instanced)))
+        return false;
+    return (up ? up->depth : 0) + type->leaves.depth < encoder->usual_depth;
+}
+
+/* crn_encode_struct for one of such a class that is not vacant. */
+crn_outcome crn_encode_usual_struct(const crn_leaf_source *from, const crn_class *type, crn_frame *up);
+
 CRN_INLINE uint8_t *crn_put_small_varint(uint8_t *at, unsigned number) {
     *at = (uint8_t)(2 * number + 1);
     return at + 1;
@@ -84,11 +97,16 @@ CRN_INLINE uint8_t *crn_put_string_bytes(uint8_t *at, const void *text, size_t s
     return (uint8_t *)memcpy(at, text, size) + size;
 }
 
-/* For a member whose size varies: makes room for it and for all the leaves, which may move `at`. */
-CRN_INLINE uint8_t *crn_make_room_for_member(uint8_t *at, crn_buffer *out, const crn_leaf *leaf,
-                                             size_t size) {
-    out->size = (size_t)(at - out->data);
+/* For a member whose size varies, which starts at the output's end: makes room for it and for all the leaves,
+ * and returns where it starts now. */
+CRN_INLINE uint8_t *crn_make_room_for_member(crn_buffer *out, const crn_leaf *leaf, size_t size) {
     return crn_reserve(out, size + leaf->node->member->owner->leaves.room) ? out->data + out->size : NULL;
+}
+
+CRN_INLINE uint8_t *crn_put_serial(uint8_t *at, uint32_t serial) {
+    /* In a package, nearly all have one byte, or nearly none. */
+    return CRN_TAKES_SHORTCUTS && serial < 64 ? crn_put_small_varint(at, 2 * serial)
+                                              : at + crn_store_varint(at, 2 * (uint64_t)serial);
 }
 
 /* For a whole object, or an element of the array where the last such pointer led. */

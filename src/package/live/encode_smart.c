@@ -43,39 +43,62 @@ crn_outcome crn_encode_smart_pointer(crn_encoder *encoder, const crn_node *node,
     return ref.kind != CRN_REF_NULL || node->pointer->target(base) ? CRN_CHANGED : CRN_SAME;
 }
 
+/* Most defaults are short, and two overlapping halves of those take less time to compare than a call does. */
+CRN_INLINE bool is_same_text(crn_span a, crn_span b) {
+    const size_t half = sizeof(uint32_t);
+    if (a.size != b.size || a.size < half || a.size > 2 * half)
+        return crn_span_equal(a, b);
+    return memcmp(a.data, b.data, half) == 0 &&
+           memcmp(a.data + a.size - half, b.data + a.size - half, half) == 0;
+}
+
 static uint8_t *put_managed_text(uint8_t *at, const crn_leaf *leaf, const crn_leaf_source *from) {
     const crn_span text = crn_managed_text(leaf->node, from->value + leaf->offset);
-    if (crn_span_equal(text, crn_managed_text(leaf->node, from->base + leaf->offset)))
+    if (is_same_text(text, from->is_default ? leaf->node->default_text
+                                            : crn_managed_text(leaf->node, from->base + leaf->offset)))
         return at;
-    at = crn_make_room_for_member(at, from->encoder->out, leaf, text.size);
+    at = crn_make_room_for_member(from->encoder->out, leaf, text.size);
     return at ? crn_put_string_bytes(at, text.data, text.size) : NULL;
 }
 
-/* For a pointee that is a whole object, and starts with what the pointer is declared to point at. */
-CRN_INLINE uint8_t *put_pointee(uint8_t *at, const crn_walk *walk, const crn_node *node,
-                                crn_pointee pointee) {
-    const crn_identity *mark = crn_walk_mark(walk, pointee.target);
-    if (!mark || mark->found_as != pointee.type->id || pointee.object != pointee.target ||
-        !crn_is_a(pointee.type, node->target) || crn_is_root_in_place(walk->roots, pointee.object))
+/* The class of a smart pointer's target, if that starts with the one that is declared; otherwise NULL. */
+static CRN_NOINLINE const crn_class *class_starting_at(const crn_encoder *encoder, const crn_node *node,
+                                                       const uint8_t *target) {
+    const crn_pointee pointee = crn_pointee_at(encoder->context, node, target);
+    return pointee.object == target && crn_is_a(pointee.type, node->target) ? pointee.type : NULL;
+}
+
+/* For a smart pointer's target that is a whole object. */
+CRN_INLINE uint8_t *put_pointee(uint8_t *at, const crn_encoder *encoder, const crn_node *node,
+                                const uint8_t *target) {
+    const crn_class *type = node->target;
+    if (type->real_type && !(type = class_starting_at(encoder, node, target)))
         return NULL;
-    return at + crn_store_varint(at, 2 * (uint64_t)mark->serial);
+    const crn_identity *mark = crn_walk_mark(encoder->walk, target);
+    if (!mark || mark->found_as != type->id)
+        return NULL;
+    if (encoder->classes_in_place >> type->id % 64 & 1 && crn_is_root_in_place(encoder->walk->roots, target))
+        return NULL;
+    return crn_put_serial(at, mark->serial);
 }
 
 static uint8_t *put_smart_pointer(uint8_t *at, const crn_leaf *leaf, const crn_leaf_source *from) {
     const crn_node *node = leaf->node;
-    const crn_pointee pointee = crn_pointee_of(from->encoder->context, node, from->value + leaf->offset);
-    if (pointee.target)
-        return put_pointee(at, from->encoder->walk, node, pointee);
+    const uint8_t *target = node->pointer->target(from->value + leaf->offset);
+    if (target)
+        return put_pointee(at, from->encoder, node, target);
+    if (from->is_default && node->starts_empty)
+        return at;
     return node->pointer->target(from->base + leaf->offset) ? crn_put_small_varint(at, 0) : at;
 }
 
 CRN_INLINE uint8_t *put_vector_element(uint8_t *at, const crn_encoder *encoder, const crn_node *node,
                                        const uint8_t *value) {
-    if (!node->pointer)
-        return crn_load_pointer(value) ? crn_put_target(at, encoder, crn_load_pointer(value), node->target)
-                                       : crn_put_small_varint(at, 0);
-    const crn_pointee pointee = crn_pointee_of(encoder->context, node, value);
-    return pointee.target ? put_pointee(at, encoder->walk, node, pointee) : crn_put_small_varint(at, 0);
+    const uint8_t *target = node->pointer ? node->pointer->target(value) : crn_load_pointer(value);
+    if (!target)
+        return crn_put_small_varint(at, 0);
+    return node->pointer ? put_pointee(at, encoder, node, target)
+                         : crn_put_target(at, encoder, target, node->target);
 }
 
 static uint8_t *put_pointer_vector(uint8_t *at, const crn_leaf *leaf, const crn_leaf_source *from) {
@@ -84,11 +107,13 @@ static uint8_t *put_pointer_vector(uint8_t *at, const crn_leaf *leaf, const crn_
     const cairn_container_access *access = leaf->node->container;
     const crn_node *element = leaf->node->element;
     const size_t count = access->length(from->value + leaf->offset);
-    if (count > INT32_MAX / CRN_LEAF_ROOM || access->length(from->base + leaf->offset))
+    const bool is_base_empty =
+        (from->is_default && leaf->node->starts_empty) || !access->length(from->base + leaf->offset);
+    if (count > INT32_MAX / CRN_LEAF_ROOM || !is_base_empty)
         return NULL;
     if (!count)
         return at;
-    at = crn_make_room_for_member(at, encoder->out, leaf, count * CRN_VARINT_ROOM);
+    at = crn_make_room_for_member(encoder->out, leaf, count * CRN_VARINT_ROOM);
     if (!at)
         return NULL;
     at += crn_store_varint(at, CRN_LIST_FIRST_COUNT + (uint64_t)count);
@@ -105,9 +130,16 @@ static uint8_t *put_pointer_vector(uint8_t *at, const crn_leaf *leaf, const crn_
     return at;
 }
 
-uint8_t *crn_put_managed_leaf(uint8_t *at, const crn_leaf *leaf, const crn_leaf_source *from) {
-    if (leaf->kind == CRN_LEAF_MANAGED_TEXT)
-        return put_managed_text(at, leaf, from);
-    return leaf->kind == CRN_LEAF_SMART_POINTER ? put_smart_pointer(at, leaf, from)
-                                                : put_pointer_vector(at, leaf, from);
+void crn_add_managed_writers(crn_encoder *encoder) {
+    crn_leaf_writer *writers = encoder->writers;
+    const crn_roots *roots = encoder->walk->roots;
+    for (size_t i = 0; i < crn_root_count(roots); i++) {
+        const crn_identity *mark = crn_root_at(roots, i)->in_place
+                                       ? crn_walk_mark(encoder->walk, crn_root_at(roots, i)->address)
+                                       : NULL;
+        encoder->classes_in_place |= mark ? (uint64_t)1 << mark->found_as % 64 : 0;
+    }
+    writers[CRN_LEAF_MANAGED_TEXT] = put_managed_text;
+    writers[CRN_LEAF_SMART_POINTER] = put_smart_pointer;
+    writers[CRN_LEAF_POINTER_VECTOR] = put_pointer_vector;
 }

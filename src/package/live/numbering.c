@@ -74,8 +74,11 @@ static void renumber_all(crn_walk *walk) {
 static bool number_newcomers(crn_walk *walk) {
     const size_t count = crn_walk_count(walk);
     const size_t lookahead = 16;
+    size_t i = 0;
+    for (uint32_t last = 0; i < count && crn_walk_at(walk, i)->serial > last; i++)
+        last = crn_walk_at(walk, i)->serial;
     bool ascending = true;
-    for (size_t i = 0; i < count; i++) {
+    for (; i < count; i++) {
         crn_found *found = crn_walk_at(walk, i);
         if (!found->serial && i + lookahead < count)
             crn_identity_prefetch(walk->identities, found[lookahead].address);

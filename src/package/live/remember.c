@@ -102,6 +102,28 @@ static void remember_extras(crn_load *load, uint32_t index) {
         remember_archetype(decoder, note, extras.archetype.target);
 }
 
+static void remember_serials(const crn_load *load, crn_identities *identities) {
+    const size_t lookahead = 16;
+    const size_t count = load->package.object_count;
+    const crn_slot *const slots = load->decoder.slots;
+    const crn_object *const objects = load->package.objects;
+    /* A copy, which the compiler knows that no store to a slot can change. */
+    const crn_identities table = {
+        .slots = identities->slots, .capacity = identities->capacity, .shift = identities->shift};
+    size_t added = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + lookahead < count)
+            crn_identity_prefetch(&table, slots[i + lookahead].address);
+        if (!slots[i].address)
+            continue;
+        crn_identity *identity = crn_identity_slot(&table, slots[i].address);
+        added += !identity->address;
+        identity->address = (uintptr_t)slots[i].address;
+        identity->serial = objects[i].serial;
+    }
+    identities->count += added;
+}
+
 /* All the room is reserved, unless the game's `dispose` has emptied the context since. */
 void crn_remember_objects(crn_load *load) {
     const crn_decoder *decoder = &load->decoder;
@@ -114,23 +136,17 @@ void crn_remember_objects(crn_load *load) {
         crn_census_forget_replaced(decoder->context, census);
     crn_resident *residents =
         census ? crn_census_restart(census, request->roots, package->object_count) : NULL;
-    const uint32_t lookahead = 16;
-    for (uint32_t i = 0; i < lookahead && i < package->object_count && identities->capacity; i++)
-        crn_identity_prefetch(identities, decoder->slots[i].address);
-    for (uint32_t i = 0; i < package->object_count; i++) {
-        const crn_resident resident = {decoder->slots[i].address, package->objects[i].serial};
-        if (residents)
-            residents[i] = resident;
-        if (i + lookahead < package->object_count && identities->capacity)
-            crn_identity_prefetch(identities, decoder->slots[i + lookahead].address);
-        crn_identity *identity = resident.address ? crn_identity_put(identities, resident.address) : NULL;
-        if (!identity)
+    for (size_t i = 0; residents && i < package->object_count; i++)
+        residents[i] = (crn_resident){decoder->slots[i].address, package->objects[i].serial};
+    const bool has_room = crn_identities_reserve(identities, package->object_count);
+    if (has_room)
+        remember_serials(load, identities);
+    const bool has_notes = identities->notes.size || load->kept || package->extras;
+    for (uint32_t i = 0; has_room && has_notes && i < package->object_count; i++) {
+        if (!decoder->slots[i].address)
             continue;
-        identity->serial = resident.serial;
-        if (identities->notes.size)
-            crn_note_remove(identities, resident.address);
-        if (load->kept || package->extras)
-            remember_extras(load, i);
+        crn_note_remove(identities, decoder->slots[i].address);
+        remember_extras(load, i);
     }
     if (package->highest_serial > identities->last_serial)
         identities->last_serial = package->highest_serial;

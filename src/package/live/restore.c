@@ -269,6 +269,7 @@ static bool open_package(cairn_context *context, crn_load *load, cairn_error *er
     const crn_closure *closure = load->request->roots->closure;
     const crn_open_options known = {.known = &closure->schema,
                                     .known_bytes = crn_buffer_span(&closure->schema_bytes),
+                                    .known_hash = closure->schema_hash,
                                     .keeps_indices = true};
     return crn_package_open(&load->package, &context->host, load->bytes, &known, error);
 }

@@ -47,18 +47,6 @@ static bool read_any_record(crn_load *load, uint32_t index) {
            (!decoder->reader.failed || crn_malformed(decoder, NULL));
 }
 
-/* For a new object with no archetype, in a file that has the game's own defaults. */
-CRN_INLINE bool read_plain_record(crn_load *load, uint32_t index) {
-    crn_decoder *decoder = &load->decoder;
-    const crn_struct_plan *plan = decoder->plan->objects[load->package.objects[index].type];
-    uint8_t *object = decoder->slots[index].address;
-    decoder->object = decoder->lasting.object = index;
-    decoder->in_place = decoder->patches = decoder->inherits = false;
-    crn_start_object(plan->live, object, plan->live->defaults);
-    return crn_decode_struct(decoder, plan, object, plan->live->defaults, NULL, true, NULL) &&
-           (!decoder->reader.failed || crn_malformed(decoder, NULL));
-}
-
 static bool pass_record(crn_load *load, uint32_t index) {
     crn_decoder *decoder = &load->decoder;
     if (!load->record_offsets &&
@@ -77,15 +65,17 @@ bool crn_read_records(crn_load *load) {
     const bool is_plain = decoder->plan->identical && !load->package.extras && !decoder->trailing_counts;
     const uint32_t first_plain = is_plain && !decoder->collect ? load->claimed_end : count;
     decoder->reader = crn_reader_of(load->package.records);
-    for (uint32_t index = 0; index < count; index++) {
-        decoder->reached = index + 1;
+    while (decoder->reached < count) {
+        const uint32_t index = decoder->reached;
         if (index + lookahead < count)
             CRN_PREFETCH(decoder->slots[index + lookahead].address);
         bool is_read;
-        if (!decoder->slots[index].address)
-            is_read = pass_record(load, index);
-        else
-            is_read = index < first_plain ? read_any_record(load, index) : read_plain_record(load, index);
+        if (CRN_TAKES_SHORTCUTS && decoder->slots[index].address && index >= first_plain) {
+            is_read = crn_decode_plain_records(decoder);
+        } else {
+            decoder->reached++;
+            is_read = decoder->slots[index].address ? read_any_record(load, index) : pass_record(load, index);
+        }
         if (!is_read)
             return false;
     }

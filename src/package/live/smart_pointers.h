@@ -10,18 +10,19 @@
 
 /* Such an object was not made for a pointer to own. */
 static inline bool crn_is_root_in_place(const crn_roots *roots, const uint8_t *object) {
-    for (size_t i = 0; i < crn_root_count(roots); i++)
-        if (crn_root_at(roots, i)->address == object && crn_root_at(roots, i)->in_place)
+    const crn_live_root *root = CRN_ITEMS(&roots->list, crn_live_root);
+    for (size_t left = roots->list.size; left; left -= sizeof *root, root++)
+        if (root->address == object && root->in_place)
             return true;
     return false;
 }
 
 crn_outcome crn_encode_smart_pointer(crn_encoder *encoder, const crn_node *node, const uint8_t *value,
                                      const uint8_t *base, const crn_frame *frame);
-/* A managed text, a smart pointer or a vector of pointers, as any leaf is written. The output may move. */
-uint8_t *crn_put_managed_leaf(uint8_t *at, const crn_leaf *leaf, const crn_leaf_source *from);
+/* For a managed text, a smart pointer and a vector of pointers. */
+void crn_add_managed_writers(crn_encoder *encoder);
 
-/* The same, as any leaf is read. `frame` is at its member. */
+/* One of those, as any leaf is read. `frame` is at its member. */
 const uint8_t *crn_take_managed_leaf(crn_decoder *decoder, const uint8_t *at, const crn_leaf *leaf,
                                      crn_frame *frame);
 bool crn_decode_smart_pointer(crn_decoder *decoder, const crn_node *node, crn_ref ref, uint8_t *to,

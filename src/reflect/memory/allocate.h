@@ -29,9 +29,11 @@ CRN_INLINE void crn_log_made(crn_allocation_log *allocations, const crn_node *no
 /* A block that is logged with its node. */
 uint8_t *crn_make_described_block(crn_allocation_log *allocations, const crn_node *node, uint64_t size);
 
-/* A block with no destructor. The log of a mount outlasts the load, so there every block has its node. */
-CRN_INLINE uint8_t *crn_make_block(crn_allocation_log *allocations, const crn_node *node, uint64_t size) {
-    if (CRN_UNLIKELY(allocations->ignores_allocators || crn_allocator_of(node, NULL, false)))
+/* For a node with no allocator of its own, and no destructor. The log of a mount outlasts the load, so there
+ * every block has its node. */
+CRN_INLINE uint8_t *crn_make_plain_block(crn_allocation_log *allocations, const crn_node *node,
+                                         uint64_t size) {
+    if (CRN_UNLIKELY(allocations->ignores_allocators))
         return crn_make_described_block(allocations, node, size);
     if (!crn_spend(allocations, size + sizeof(crn_made)))
         return NULL;
@@ -45,6 +47,13 @@ CRN_INLINE uint8_t *crn_make_block(crn_allocation_log *allocations, const crn_no
     memcpy(allocations->blocks.data + allocations->blocks.size, (const void *)&block, sizeof block);
     allocations->blocks.size += sizeof block;
     return block;
+}
+
+/* A block with no destructor. */
+CRN_INLINE uint8_t *crn_make_block(crn_allocation_log *allocations, const crn_node *node, uint64_t size) {
+    return CRN_UNLIKELY(crn_allocator_of(node, NULL, false))
+               ? crn_make_described_block(allocations, node, size)
+               : crn_make_plain_block(allocations, node, size);
 }
 
 /* Logs a codec's value or an adapter's container, which is released where it lies. */

@@ -1,7 +1,7 @@
 #include "reflect/memory/made.h"
 
 /* Leaves nothing that could dangle, and the rest of a map as it is. */
-static void clear_pointers(const cairn_context *context, const crn_node *node, uint8_t *value) {
+static CRN_COLD void clear_pointers(const cairn_context *context, const crn_node *node, uint8_t *value) {
     if (node->form != CAIRN_I_FORM_STRUCT) {
         crn_copy_described(node, value, context->zeros);
         return;

@@ -74,7 +74,7 @@ uint8_t *crn_make_object(crn_allocation_log *allocations, const crn_class *type,
 /* Gives a new object its baseline's bytes. */
 static inline void crn_start_object(const crn_class *type, uint8_t *object, const uint8_t *base) {
     if (type->options.construct || type->self.lifetime)
-        crn_copy_described(&type->self, object, base);
+        crn_copy_described_struct(type, object, base);
     else
         memcpy(object, base, type->size);
 }

@@ -41,6 +41,24 @@ bool crn_fail_too_deep(const cairn_context *context, cairn_error *error) {
     return crn_fail_depth(error, context->host.limits.depth);
 }
 
+CRN_COLD CRN_NOINLINE uint64_t crn_load_any_native(const uint8_t *bytes, size_t size) {
+    uint64_t word = 0;
+    memcpy((uint8_t *)&word + (CRN_BIG_ENDIAN ? sizeof word - size : 0), bytes, size);
+    return word;
+}
+
+CRN_COLD CRN_NOINLINE void crn_store_any_native(uint8_t *bytes, size_t size, uint64_t word) {
+    memcpy(bytes, (const uint8_t *)&word + (CRN_BIG_ENDIAN ? sizeof word - size : 0), size);
+}
+
+uint64_t crn_extent_value(const cairn_extent *extent, const cairn_scope *scope) {
+    if (extent->number.size)
+        return crn_load_number(extent->number, (const uint8_t *)scope->owner + extent->offset);
+    if (extent->named)
+        return crn_elements_needed(extent->named);
+    return extent->computed ? crn_call_computed(extent, scope) : extent->constant;
+}
+
 bool crn_arm_is_active(const crn_member *member, const cairn_scope *scope) {
     const cairn_tag *tag = member->options.tag;
     bool matches = !tag;
@@ -152,9 +170,11 @@ bool crn_check_rows(const crn_view *view, cairn_error *error) {
     return true;
 }
 
-static void copy_masked(uint8_t *to, const uint8_t *from, const uint8_t *mask, size_t size) {
+void crn_copy_described_struct(const crn_class *type, uint8_t *to, const uint8_t *from) {
+    const uint8_t *const mask = type->mask;
+    const size_t size = type->mask_end;
     const size_t word = sizeof(uint64_t);
-    size_t at = 0;
+    size_t at = type->mask_start;
     for (; size - at >= word; at += word) {
         const uint64_t bits = crn_load_native(mask + at, word);
         if (bits == UINT64_MAX)
@@ -173,7 +193,7 @@ void crn_copy_described(const crn_node *node, uint8_t *to, const uint8_t *from) 
     if (node->exists || node->is_managed)
         return;
     if (node->form == CAIRN_I_FORM_STRUCT) {
-        copy_masked(to, from, node->target->mask, node->size);
+        crn_copy_described_struct(node->target, to, from);
     } else if (crn_is_inline(node) &&
                (node->lifetime || node->element->element || node->element->form == CAIRN_I_FORM_STRUCT)) {
         for (size_t at = 0; at < node->size; at += node->element->size)

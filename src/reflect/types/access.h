@@ -33,31 +33,34 @@ CRN_INLINE const uint8_t *crn_pointer_target(const crn_node *node, const uint8_t
 }
 
 /* An unsigned integer of 1 to 8 bytes in the machine's order. */
+uint64_t crn_load_any_native(const uint8_t *bytes, size_t size);
+void crn_store_any_native(uint8_t *bytes, size_t size, uint64_t word);
+
+/* The same, with no call for the usual sizes. */
 CRN_INLINE uint64_t crn_load_native(const uint8_t *bytes, size_t size) {
-    uint64_t word = 0;
-    uint8_t *start = (uint8_t *)&word + (CRN_BIG_ENDIAN ? 8 - size : 0);
+    uint16_t two;
     uint32_t four;
-    if (size == 4)
-        return memcpy(&four, bytes, 4), four;
-    if (size == 1)
-        return bytes[0];
-    if (size == 8)
-        memcpy(start, bytes, 8);
-    else
-        memcpy(start, bytes, size);
-    return word;
+    uint64_t eight;
+    if (size == sizeof four)
+        return memcpy(&four, bytes, sizeof four), four;
+    if (size == sizeof eight)
+        return memcpy(&eight, bytes, sizeof eight), eight;
+    if (size == sizeof two)
+        return memcpy(&two, bytes, sizeof two), two;
+    return size == 1 ? bytes[0] : crn_load_any_native(bytes, size);
 }
 
 CRN_INLINE void crn_store_native(uint8_t *bytes, size_t size, uint64_t word) {
-    const uint8_t *start = (const uint8_t *)&word + (CRN_BIG_ENDIAN ? 8 - size : 0);
-    if (size == 4)
-        memcpy(bytes, start, 4);
+    if (size == sizeof(uint32_t))
+        memcpy(bytes, &(uint32_t){(uint32_t)word}, sizeof(uint32_t));
+    else if (size == sizeof word)
+        memcpy(bytes, &word, sizeof word);
+    else if (size == sizeof(uint16_t))
+        memcpy(bytes, &(uint16_t){(uint16_t)word}, sizeof(uint16_t));
     else if (size == 1)
         bytes[0] = (uint8_t)word;
-    else if (size == 8)
-        memcpy(bytes, start, 8);
     else
-        memcpy(bytes, start, size);
+        crn_store_any_native(bytes, size, word);
 }
 
 CRN_INLINE unsigned crn_number_bits(crn_number number) {
@@ -161,13 +164,7 @@ static inline bool crn_is_vacant(const crn_class *type, const void *value) {
 }
 
 /* A negative member gives a huge length. */
-static inline uint64_t crn_extent_value(const cairn_extent *extent, const cairn_scope *scope) {
-    if (extent->number.size)
-        return crn_load_number(extent->number, (const uint8_t *)scope->owner + extent->offset);
-    if (extent->named)
-        return crn_elements_needed(extent->named);
-    return extent->computed ? crn_call_computed(extent, scope) : extent->constant;
-}
+uint64_t crn_extent_value(const cairn_extent *extent, const cairn_scope *scope);
 
 /* The serial in an object's id member, or 0 if it has none that can be one. */
 static inline uint32_t crn_own_serial(const crn_class *type, const void *object) {
@@ -209,6 +206,7 @@ static inline size_t crn_view_run(const crn_view *view) {
 
 /* Copies the described bits of a value, or of a struct, and leaves skipped members and padding alone. */
 void crn_copy_described(const crn_node *node, uint8_t *to, const uint8_t *from);
+void crn_copy_described_struct(const crn_class *type, uint8_t *to, const uint8_t *from);
 void crn_swap_described(const crn_class *type, uint8_t *first, uint8_t *second);
 void crn_swap_values(const crn_node *node, uint8_t *first, uint8_t *second);
 

@@ -106,6 +106,8 @@ typedef struct crn_node {
     const cairn_pointer_access *pointer;
     const crn_part *parts; /* by offset; of a class, or of an element that has a lifetime */
     size_t part_count;
+    crn_span default_text; /* of a member that is a managed text */
+    bool starts_empty;     /* a member that is a smart pointer or a container is so in its class's defaults */
     /* Set once it is in a closure. */
     uint32_t packed_size;
     uint32_t list_size;
@@ -158,8 +160,10 @@ struct crn_class {
     crn_leaves leaves;
     crn_edges edges;
     const uint8_t *defaults;
-    const uint8_t *mask; /* the described bits */
-    bool is_uniform;     /* it has no arms, vacant slots, existing arrays or baseline of its own */
+    const uint8_t *mask;         /* the described bits */
+    size_t mask_start, mask_end; /* none is outside these; the first is a multiple of 8 */
+    bool is_uniform;             /* it has no arms, vacant slots, existing arrays or baseline of its own */
+    bool is_plain_block;         /* an object needs only `size` bytes from the usual allocator */
     bool has_arms;
     bool has_dependents; /* some property is the tag or the length of another */
     bool holds_existing; /* an existing array or a table's state, in itself or in what it embeds */

@@ -13,6 +13,7 @@ typedef struct crn_closure {
     size_t id_count;
     crn_schema schema;
     crn_buffer schema_bytes; /* empty until the package layer has added the defaults */
+    uint64_t schema_hash;    /* of those */
     bool points_inside;      /* some pointer could point into an object */
     size_t checked_for;      /* how many classes the context had when that was worked out */
 } crn_closure;

@@ -55,16 +55,17 @@ bool crn_intern_given_name(cairn_context *context, crn_span name) {
 }
 
 crn_buffer crn_borrow_scratch(cairn_context *context, crn_scratch which) {
-    crn_buffer buffer = context->scratch[which];
-    context->scratch[which] = (crn_buffer){0};
-    buffer.allocator = &context->host.allocator;
-    crn_buffer_clear(&buffer);
-    return buffer;
+    crn_spare *spare = &context->scratch[which];
+    uint8_t *data = spare->data;
+    const size_t capacity = spare->capacity;
+    *spare = (crn_spare){NULL, 0};
+    return (crn_buffer){data, 0, capacity, &context->host.allocator, false};
 }
 
 void crn_return_scratch(cairn_context *context, crn_scratch which, crn_buffer *buffer) {
-    if (context->scratch[which].data)
-        crn_buffer_free(&context->scratch[which]);
-    context->scratch[which] = *buffer;
-    *buffer = (crn_buffer){.allocator = buffer->allocator};
+    crn_spare *spare = &context->scratch[which];
+    crn_release(&context->host.allocator, spare->data);
+    *spare = (crn_spare){buffer->data, buffer->capacity};
+    buffer->data = NULL;
+    crn_buffer_free(buffer);
 }

@@ -17,6 +17,11 @@ typedef enum crn_scratch {
     CRN_SCRATCH_COUNT
 } crn_scratch;
 
+typedef struct crn_spare {
+    uint8_t *data;
+    size_t capacity;
+} crn_spare;
+
 /* State that a higher layer keeps in the context, and that goes when the types do. */
 typedef struct crn_attachment {
     void (*destroy)(struct crn_attachment *attachment, cairn_context *context);
@@ -66,7 +71,7 @@ struct cairn_context {
     crn_dictionary numbered_names; /* the given names that look like Type_17; the keys are interned */
 
     struct crn_container_scope *containers;
-    crn_buffer scratch[CRN_SCRATCH_COUNT];
+    crn_spare scratch[CRN_SCRATCH_COUNT];
     crn_attachment *attachments[CRN_ATTACHMENT_COUNT];
 };
 

@@ -271,7 +271,14 @@ static bool complete_class(cairn_context *context, crn_class *type, cairn_error 
         crn_call_init(type, defaults);
     type->self.blank = type->defaults = defaults;
     type->mask = mask;
+    for (type->mask_end = type->size; type->mask_end >= 8 && crn_is_zero(mask + type->mask_end - 8, 8);)
+        type->mask_end -= 8;
+    for (type->mask_start = 0;
+         type->mask_start + 8 <= type->mask_end && crn_is_zero(mask + type->mask_start, 8);)
+        type->mask_start += 8;
     type->is_uniform &= !type->holds_existing;
+    type->is_plain_block = !type->trailing && !type->options.construct && !type->options.destruct &&
+                           !type->options.allocator && !type->self.lifetime;
     type->real_type = type->options.real_type;
     if (!type->real_type && type->base) {
         type->real_type = type->base->real_type;

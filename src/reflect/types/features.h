@@ -14,7 +14,7 @@ typedef struct crn_features {
     cairn_i_function crn_view_of, crn_follow_edges_of_run, crn_duplicate_sequence, crn_encode_sequence,
         crn_decode_sequence, crn_decode_packed, crn_settle_lengths, crn_report_cut_lists,
         crn_write_back_sequence, crn_follow_partner, crn_regions_add, crn_list_sequence, crn_measure_trailing,
-        crn_survey_sequence, crn_take_parts;
+        crn_survey_sequence, crn_take_parts, crn_add_part_writers;
     /* Those whose elements have names or exist before a load. */
     cairn_i_function crn_encode_named, crn_decode_named, crn_decode_named_bits, crn_encode_existing,
         crn_decode_existing, crn_reset_existing, crn_write_back_map, crn_restate_stamps;
@@ -24,15 +24,15 @@ typedef struct crn_features {
     /* The containers of stb_ds. C++ maps need the last too. */
     cairn_i_function crn_make_stb, crn_index_stb_maps, crn_check_map_keys;
     /* Pointers in structs. */
-    cairn_i_function crn_follow_edge, crn_set_element_pointers, crn_review_lost_pointer, crn_find_chains,
-        crn_relink, crn_join_headless, crn_with_new_links;
+    cairn_i_function crn_follow_edge, crn_add_pointer_writers, crn_take_targets, crn_set_element_pointers,
+        crn_review_lost_pointer, crn_find_chains, crn_relink, crn_join_headless, crn_with_new_links;
     /* Dynamic values. */
     cairn_i_function cairn_type_of_cairn_list, cairn_type_of_cairn_table;
     /* Classes with lifetimes, and managed values. */
     cairn_i_function crn_fault_of_managed, crn_check_subclasses, crn_name_alternatives,
         crn_construct_defaults, crn_construct_blank, crn_contents_of, crn_make_managed_object,
         crn_make_owned_object, crn_make_contained, crn_insert_staged, crn_encode_smart_pointer,
-        crn_decode_smart_pointer, crn_put_managed_leaf, crn_take_managed_leaf, crn_join_watchers,
+        crn_decode_smart_pointer, crn_add_managed_writers, crn_take_managed_leaf, crn_join_watchers,
         crn_follow_managed_edge, crn_set_parts_aside, crn_plan_old_parts, crn_destroy_parts;
     /* Types with versions, and migrations. */
     cairn_i_function crn_migrate, crn_redirect_moved;

@@ -10,10 +10,8 @@ void crn_identities_free(crn_identities *table) {
     *table = crn_identities_empty(allocator);
 }
 
-/* While the table fits in a processor's cache, collisions cost more than its size does. */
 static size_t most_identities(size_t capacity) {
-    const size_t largest_sparse = 32768;
-    return capacity / 8 * (capacity <= largest_sparse ? 3 : 5);
+    return capacity / 8 * (capacity <= CRN_LARGEST_SPARSE_TABLE ? 3 : 5);
 }
 
 bool crn_identities_grow(crn_identities *table, size_t more) {

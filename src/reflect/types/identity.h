@@ -18,6 +18,9 @@ enum {
     CRN_MOST_CLASSES = CRN_MARK_IMPORTED
 };
 
+/* While the table fits in a processor's cache, collisions cost more than its size does. */
+#define CRN_LARGEST_SPARSE_TABLE 32768
+
 /* An object of a mounted package. */
 typedef struct crn_datum {
     const char *name; /* package:Object */
@@ -80,10 +83,12 @@ CRN_INLINE size_t crn_identity_home(const crn_identities *table, uintptr_t addre
 /* The slot that holds the address, or the empty one where it would go. The table must have a capacity. */
 CRN_INLINE crn_identity *crn_identity_slot(const crn_identities *table, const void *address) {
     size_t at = crn_identity_home(table, (uintptr_t)address);
-    /* Collisions are too common to predict, so the first step is taken without a branch. */
-    const uintptr_t first = table->slots[at].address;
-    at = (at + ((first != (uintptr_t)address) & (first != 0))) & (table->capacity - 1);
-    while (table->slots[at].address != (uintptr_t)address && table->slots[at].address)
+    /* In a dense table collisions are too common to predict, so the first step is taken without a branch. */
+    if (table->capacity > CRN_LARGEST_SPARSE_TABLE) {
+        const uintptr_t first = table->slots[at].address;
+        at = (at + ((first != (uintptr_t)address) & (first != 0))) & (table->capacity - 1);
+    }
+    while (CRN_UNLIKELY(table->slots[at].address != (uintptr_t)address) && table->slots[at].address)
         at = (at + 1) & (table->capacity - 1);
     return &table->slots[at];
 }

@@ -184,7 +184,7 @@ static void join_group(const flattener *job, crn_leaf_group *group, crn_leaf *le
     if (leaf->kind == CRN_LEAF_NUMBER)
         group->numbers |= bit;
     if (leaf->window.bits)
-        group->compared = group->count;
+        group->compared = group->count + group->count % 2;
     if (is_always_written && leaf->kind == CRN_LEAF_LOOSE_NUMBER)
         leaf->kind = CRN_LEAF_OTHER;
     if (!leaf->window.bits || is_always_written) {
@@ -233,6 +233,7 @@ static bool open_leaf(flattener *job, crn_leaf *leaf, uint32_t depth) {
             return false;
         join_group(job, group, &parts[i], member);
     }
+    group->is_few_numbers = group->mask_size == 1 && group->numbers == group->all && !group->unsettled;
     leaf->parts = group;
     leaf->window = shared_window(group);
     return true;
@@ -296,7 +297,7 @@ bool crn_list_leaves(crn_arena *arena, crn_class *type, const uint8_t *zeros) {
         const crn_leaf_kind kind = kind_of_member(&type->members[i]);
         count += kind == CRN_LEAF_STRUCT || kind == CRN_LEAF_ARRAY ? count_leaves(type->members[i].node) : 1;
     }
-    crn_leaf *all = CRN_NEW(arena, crn_leaf, count);
+    crn_leaf *all = CRN_NEW(arena, crn_leaf, count + 1); /* see `compared` */
     crn_leaf_group *groups = CRN_NEW(arena, crn_leaf_group, type->member_count / CRN_GROUP_SIZE + 1);
     if (!all || !groups)
         return false;

@@ -65,11 +65,13 @@ typedef struct crn_leaf {
 typedef struct crn_leaf_group {
     const crn_leaf *leaves;
     uint32_t count;
-    uint32_t compared;  /* none from here on has a window */
-    uint32_t mask_size; /* the bytes that the group has of its struct's mask */
-    uint64_t mask_bits; /* a set of all the bits in those */
+    uint32_t compared;   /* none from here on has a window; even, so it may be one more than `count` */
+    uint32_t mask_size;  /* the bytes that the group has of its struct's mask */
+    bool is_few_numbers; /* parts with a mask of one byte, all numbers that their windows settle */
+    uint64_t mask_bits;  /* a set of all the bits in those */
     uint64_t all;
     uint64_t numbers;   /* that are CRN_LEAF_NUMBER */
+    uint64_t pointers;  /* that are CRN_LEAF_POINTER; only in a plan */
     uint64_t unsettled; /* those that may have to be written although their windows do not differ */
     uint64_t unsettled_by_defaults; /* the same if the baseline is the class's defaults */
     uint64_t arms;
@@ -103,6 +105,10 @@ CRN_INLINE uint64_t crn_window_word(const uint8_t *value, const crn_window *wind
     uint64_t word;
     memcpy(&word, value + window->offset, sizeof word);
     return word;
+}
+
+CRN_INLINE bool crn_window_differs(const crn_window *window, const uint8_t *value, const uint8_t *base) {
+    return ((crn_window_word(value, window) ^ crn_window_word(base, window)) & window->bits) != 0;
 }
 
 /* Those of `set` that come before the first that is not among `kept`. */

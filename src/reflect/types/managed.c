@@ -95,10 +95,21 @@ static void clear_observers(const crn_node *node, uint8_t *value) {
         clear_observers(node->element, value + i * node->element->size);
 }
 
+/* The defaults never change, so a save need not ask about them for each object. */
+static void note_default(crn_node *node, const uint8_t *value) {
+    if (node->text)
+        node->default_text = crn_managed_text(node, value);
+    node->starts_empty =
+        node->pointer ? !node->pointer->target(value) : node->container && !node->container->length(value);
+}
+
 uint8_t *crn_construct_defaults(cairn_context *context, crn_class *type, cairn_error *error) {
     uint8_t *defaults = construct_default(context, type, &type->self, error);
-    if (defaults)
-        clear_observers(&type->self, defaults);
+    if (!defaults)
+        return NULL;
+    clear_observers(&type->self, defaults);
+    for (uint32_t i = 0; !type->is_choice && i < type->member_count; i++)
+        note_default(type->members[i].node, defaults + type->members[i].offset);
     return defaults;
 }
 

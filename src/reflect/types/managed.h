@@ -46,15 +46,19 @@ typedef struct crn_pointee {
     const crn_class *type; /* of `object`; the pointer's own if the game cannot tell */
 } crn_pointee;
 
-static inline crn_pointee crn_pointee_of(const cairn_context *context, const crn_node *node,
-                                         const uint8_t *value) {
-    const uint8_t *target = node->pointer->target(value);
+static inline crn_pointee crn_pointee_at(const cairn_context *context, const crn_node *node,
+                                         const uint8_t *target) {
     const crn_class *declared = node->target;
     const crn_class *real =
         target && declared->real_type ? crn_find_class(context, crn_call_real_type(declared, target)) : NULL;
     const size_t offset = real ? crn_base_offset(real, declared) : CRN_ABSENT;
     return offset == CRN_ABSENT ? (crn_pointee){target, target, declared}
                                 : (crn_pointee){target, target - offset, real};
+}
+
+static inline crn_pointee crn_pointee_of(const cairn_context *context, const crn_node *node,
+                                         const uint8_t *value) {
+    return crn_pointee_at(context, node, node->pointer->target(value));
 }
 
 static inline crn_span crn_managed_text(const crn_node *node, const uint8_t *value) {

@@ -57,4 +57,12 @@ CRN_INLINE void crn_prefetch_elements(const crn_walk *walk, const crn_found *fou
     }
 }
 
+/* Each object before this index has others to fetch ahead of it. */
+CRN_INLINE size_t crn_end_of_prefetching(const crn_walk *walk) {
+    const size_t count = crn_walk_count(walk);
+    return CRN_CAN_PREFETCH && count > CRN_CACHED_OBJECTS ? count - CRN_FAR_AHEAD : 0;
+}
+
+void crn_prefetch_to_encode(const crn_walk *walk, const crn_found *found);
+
 #endif

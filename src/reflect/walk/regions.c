@@ -18,6 +18,23 @@ static bool has_region(const crn_class *type, crn_region_choice choice) {
     return choice == CRN_ALL_REGIONS || type->embedded || type->holds_target;
 }
 
+static CRN_NOINLINE bool cover_objects(const crn_walk *walk, bool has_regions, crn_address_set *set,
+                                       bool *overlap) {
+    crn_class *const *const classes = CRN_ITEMS(&walk->visitor.context->classes, crn_class *);
+    const crn_found *const end = crn_walk_at(walk, crn_walk_count(walk));
+    bool shared = false;
+    for (const crn_found *found = crn_walk_at(walk, 0); found != end; found++) {
+        const crn_class *type = classes[found->class_id];
+        if (has_regions && has_region(type, CRN_REGIONS_THAT_NEST))
+            continue;
+        const size_t size = CRN_UNLIKELY(type->trailing) ? crn_object_size(type, found->address) : type->size;
+        if (!crn_address_set_cover(set, (uintptr_t)found->address, size, &shared))
+            return false;
+    }
+    *overlap = shared;
+    return true;
+}
+
 /* Whether the objects that have no regions may overlap each other, or those that there are. */
 static bool check_overlap(crn_walk *walk, bool has_regions, bool *overlap) {
     cairn_context *context = walk->visitor.context;
@@ -30,13 +47,7 @@ static bool check_overlap(crn_walk *walk, bool has_regions, bool *overlap) {
         enough_memory = crn_address_set_cover(&set, (uintptr_t)region->start, region->size, &nested);
     }
     bool shared = false;
-    for (size_t i = 0; enough_memory && i < crn_walk_count(walk); i++) {
-        const crn_found *found = crn_walk_at(walk, i);
-        const crn_class *type = crn_class_at(context, found->class_id);
-        const size_t size = type->trailing ? crn_object_size(type, found->address) : type->size;
-        if (!has_regions || !has_region(type, CRN_REGIONS_THAT_NEST))
-            enough_memory = crn_address_set_cover(&set, (uintptr_t)found->address, size, &shared);
-    }
+    enough_memory = enough_memory && cover_objects(walk, has_regions, &set, &shared);
     crn_buffer pages = crn_address_set_close(&set);
     crn_return_scratch(context, CRN_SCRATCH_PAGES, &pages);
     *overlap = shared;

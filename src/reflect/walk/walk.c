@@ -93,7 +93,7 @@ CRN_INLINE bool reach_oldest(crn_walk *walk) {
 
 CRN_INLINE bool enqueue_edge(crn_walk *walk, const uint8_t *target, const crn_class *type) {
     /* A small table is in the cache already. It never shrinks, so references keep their order. */
-    if (walk->identities->capacity > CRN_CACHED_IDENTITIES) {
+    if (CRN_CAN_PREFETCH && walk->identities->capacity > CRN_CACHED_IDENTITIES) {
         crn_identity_prefetch(walk->identities, target);
         const size_t newest = walk->pending_end++ % CRN_PENDING_EDGES;
         walk->pending[newest].target = target;
@@ -210,18 +210,17 @@ static bool reach_roots(crn_walk *walk) {
     return true;
 }
 
-CRN_INLINE unsigned interest_in(const crn_walk *walk, const crn_found *found) {
-    return (found->flags & CRN_FOUND_IMPORTED ? 0U : CRN_FOLLOWS) | (walk->exact ? CRN_HAS_REGION : 0U);
-}
-
 static bool visit_current_by_members(crn_walk *walk) {
     crn_visitor *visitor = &walk->visitor;
     const crn_found found = *crn_walk_at(walk, walk->current);
     const crn_class *type = crn_class_at(visitor->context, found.class_id);
-    visitor->interest = interest_in(walk, &found);
+    const unsigned interest = visitor->interest;
+    if (found.flags & CRN_FOUND_IMPORTED)
+        visitor->interest &= ~(unsigned)CRN_FOLLOWS;
     visitor->avoids_callbacks = walk->exact && crn_may_need_scope(walk, type);
     if (!crn_visit_struct(visitor, type, found.address, NULL))
         return crn_fail_on_route(walk, found.address);
+    visitor->interest = interest;
     if (CRN_UNLIKELY(visitor->avoided)) {
         crn_walk_at(walk, walk->current)->flags |= CRN_FOUND_UNFINISHED;
         walk->has_unfinished = true;
@@ -231,26 +230,23 @@ static bool visit_current_by_members(crn_walk *walk) {
 }
 
 CRN_INLINE bool visit_current(crn_walk *walk) {
-    crn_visitor *visitor = &walk->visitor;
     const crn_found found = *crn_walk_at(walk, walk->current);
-    const crn_class *type = crn_class_at(visitor->context, found.class_id);
-    visitor->interest = interest_in(walk, &found);
-    bool followed = crn_edges_suffice(visitor, type);
-    if (followed && !(found.flags & CRN_FOUND_IMPORTED) &&
-        !follow_edges(walk, type, found.address, &followed))
-        return false;
-    return followed || visit_current_by_members(walk);
+    const crn_class *type = crn_class_at(walk->visitor.context, found.class_id);
+    if (CRN_UNLIKELY(found.flags & CRN_FOUND_IMPORTED || !crn_edges_suffice(&walk->visitor, type)))
+        return visit_current_by_members(walk);
+    bool followed = true;
+    return follow_edges(walk, type, found.address, &followed) && (followed || visit_current_by_members(walk));
 }
 
 static bool visit_from(crn_walk *walk, size_t first) {
     for (walk->current = first;; walk->current++) {
-        while (walk->current == crn_walk_count(walk) && walk->pending_first != walk->pending_end)
+        while (CRN_CAN_PREFETCH && walk->current == crn_walk_count(walk) &&
+               walk->pending_first != walk->pending_end)
             if (!reach_oldest(walk))
                 return false;
         if (walk->current == crn_walk_count(walk))
             return true;
-        if (crn_walk_count(walk) > CRN_CACHED_OBJECTS &&
-            walk->current + CRN_FAR_AHEAD < crn_walk_count(walk)) {
+        if (walk->current < crn_end_of_prefetching(walk)) {
             crn_prefetch_object(walk, crn_walk_at(walk, walk->current + CRN_FAR_AHEAD));
             if (crn_walk_count(walk) > CRN_SCATTERED_OBJECTS)
                 crn_prefetch_members(walk, crn_walk_at(walk, walk->current + CRN_NEAR_AHEAD), false);
@@ -295,6 +291,7 @@ static bool finish_objects(crn_walk *walk) {
 static bool discover(crn_walk *walk) {
     crn_identities_start_walk(walk->identities);
     crn_buffer_clear(&walk->objects);
+    walk->visitor.interest = CRN_FOLLOWS | (walk->exact ? CRN_HAS_REGION : 0U);
     walk->visitor.sequence = walk->exact ? CRN_FEATURE(walk->visitor.context, crn_regions_add) : NULL;
     return reach_roots(walk) && visit_from(walk, 0) && (!walk->has_unfinished || finish_objects(walk));
 }
@@ -316,6 +313,14 @@ bool crn_walk_run(crn_walk *walk) {
         return false;
     const crn_region_choice choice = expects_overlap ? CRN_REGIONS_THAT_NEST : CRN_ALL_REGIONS;
     return (!walk->exact || crn_regions_finish(walk, choice)) && crn_check_subtypes(walk);
+}
+
+void crn_prefetch_to_encode(const crn_walk *walk, const crn_found *found) {
+    crn_prefetch_object(walk, found + CRN_FAR_AHEAD);
+    if (crn_walk_count(walk) > CRN_SCATTERED_OBJECTS) {
+        crn_prefetch_members(walk, found + CRN_NEAR_AHEAD, true);
+        crn_prefetch_elements(walk, found + CRN_JUST_AHEAD);
+    }
 }
 
 void crn_walk_init(crn_walk *walk, cairn_context *context, const crn_roots *roots, bool remember,
