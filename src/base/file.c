@@ -229,14 +229,24 @@ bool crn_output_flush(crn_output *output, cairn_error *error) {
     if (output->buffer.failed)
         return crn_fail_memory(error);
     const crn_span pending = crn_buffer_span(&output->buffer);
-    if (output->hasher && pending.size > output->hashed)
-        crn_hasher_add(output->hasher,
-                       (crn_span){pending.data + output->hashed, pending.size - output->hashed});
-    output->hashed = output->path ? 0 : pending.size;
+    output->flushed = output->path ? 0 : pending.size;
     if (!output->path)
         return true;
+    if (output->hasher)
+        crn_hasher_add(output->hasher, pending);
     output->buffer.size = 0;
     return write_all(output, pending, error);
+}
+
+void crn_output_start_hash(crn_output *output, crn_hasher *hasher) {
+    if (output->path)
+        crn_hasher_start(output->hasher = hasher);
+}
+
+uint64_t crn_output_end_hash(crn_output *output) {
+    crn_hasher *hasher = output->hasher;
+    output->hasher = NULL;
+    return hasher ? crn_hasher_result(hasher) : crn_hash(crn_buffer_span(&output->buffer));
 }
 
 bool crn_output_write(crn_output *output, crn_span bytes, cairn_error *error) {

@@ -35,8 +35,8 @@ typedef struct crn_output {
     const char *path;
     char *temporary;
     cairn_file *file;
-    crn_hasher *hasher; /* if set, each flush gives it what is new in the buffer */
-    size_t hashed;      /* of the buffer */
+    crn_hasher *hasher; /* if set, it is given what goes to the file */
+    size_t flushed;     /* of the buffer */
     bool follows_link;  /* set it to replace what a symbolic link at `path` leads to, and not the link */
     uint64_t written;   /* to the file */
     /* For judging whether it can be read again: the size of any text inside its container, and at least what
@@ -56,6 +56,10 @@ bool crn_output_open(crn_output *output, const crn_host *host, const char *path,
 void crn_output_imitate(crn_output *output, const char *model);
 /* Moves the buffer's content to the file, if there is one, and reports a failed buffer. */
 bool crn_output_flush(crn_output *output, cairn_error *error);
+/* Has an empty output hash what it is given. `hasher` must last until crn_output_end_hash, which covers what
+ * has been flushed, and must follow a flush. */
+void crn_output_start_hash(crn_output *output, crn_hasher *hasher);
+uint64_t crn_output_end_hash(crn_output *output);
 /* Writes a large piece without copying it through the buffer of a file. */
 bool crn_output_write(crn_output *output, crn_span bytes, cairn_error *error);
 /* Flushes, syncs and closes the temporary file, then renames it over the path. */

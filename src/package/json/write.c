@@ -208,14 +208,13 @@ bool crn_json_write(const cairn_image *image, crn_output *output, const cairn_sa
                     cairn_error *error) {
     file_writer file = {image, options, output, {.out = &output->buffer}, error};
     crn_hasher hasher;
-    crn_hasher_start(&hasher);
-    output->hasher = &hasher;
+    crn_output_start_hash(output, &hasher);
     const bool printed = print_envelope(&file) && crn_output_flush(output, error);
-    output->hasher = NULL;
+    const uint64_t hash = crn_output_end_hash(output);
     if (!printed)
         return false;
     char digits[sizeof "0123456789abcdef"];
-    (void)snprintf(digits, sizeof digits, "%016" PRIx64, crn_hasher_result(&hasher));
+    (void)snprintf(digits, sizeof digits, "%016" PRIx64, hash);
     crn_emit_name(&file.emitter, CRN_JSON_CHECKSUM_KEY);
     crn_emit_string(&file.emitter, crn_span_of(digits));
     crn_emit_close(&file.emitter, '}');

@@ -66,7 +66,7 @@ static void skip_character(crn_parser *parser) {
     while ((crn_peek(parser) & 0xC0) == 0x80);
 }
 
-static bool take_legend_line(crn_parser *parser, crn_chunk *chunk) {
+static CRN_COLD CRN_NOINLINE bool take_legend_line(crn_parser *parser, crn_chunk *chunk) {
     const uint8_t *start = ++parser->at;
     size_t length = 0;
     for (; crn_peek(parser) != '\n' && crn_peek(parser) != '|' && (!length || crn_peek(parser) != '\'');
@@ -156,7 +156,7 @@ static bool at_cell_entry(const crn_parser *parser) {
     return at < parser->end && (*at == '.' || *at == '[' || *at == '=' || *at == ':');
 }
 
-static bool take_rows(crn_parser *parser, crn_chunk *chunk) {
+static CRN_COLD CRN_NOINLINE bool take_rows(crn_parser *parser, crn_chunk *chunk) {
     while (crn_skip_space(parser) && !crn_at_conflict_marker(parser)) {
         const uint8_t first = *parser->at;
         if (first != '\'' && first != '|' && (first != '[' || at_cell_entry(parser)))

@@ -1,7 +1,9 @@
 /* One pass over a package whose blocks are as the printer writes them. Values and comments may have been
  * edited: an object whose lines are not in the printer's form is handed to the general code. */
+#include "base/number.h"
 #include "package/text/package_text.h"
 #include "package/text/shortcuts.h"
+#include "reflect/schema/conversion.h"
 
 static bool at_printed_packageinfo(const crn_parser *parser) {
     return crn_looks_at(parser, "packageinfo\n") || crn_looks_at(parser, "packageinfo highest=");
@@ -110,6 +112,75 @@ CRN_INLINE bool at_path(const crn_parser *parser, crn_span path) {
     return crn_has_label(parser->at, parser->end, path);
 }
 
+/* Each of these three takes nothing unless it succeeds. */
+static bool take_printed_name(crn_parser *parser, crn_buffer *out, const crn_shape *shape) {
+    const crn_enum *names = crn_names_of(parser->scope.schema, shape);
+    const uint8_t *start = parser->at;
+    const crn_span name = crn_take_word(parser);
+    const size_t index = crn_peek(parser) == '\n' ? crn_dictionary_get(&names->by_name, name) : CRN_ABSENT;
+    if (names->is_flags || index == CRN_ABSENT || !crn_kind_holds(shape->kind, names->names[index].value)) {
+        parser->at = start;
+        return false;
+    }
+    crn_put_scalar(out, shape->kind, names->names[index].value);
+    return true;
+}
+
+static bool take_printed_f32(crn_parser *parser, crn_buffer *out) {
+    const uint8_t *start = parser->at;
+    uint32_t bits = 0;
+    if (crn_parse_f32(crn_take_number_text(parser), &bits) != CRN_NUMBER_OK) {
+        parser->at = start;
+        return false;
+    }
+    crn_put_scalar(out, CRN_F32, bits);
+    return true;
+}
+
+static bool take_printed_references(crn_parser *parser, crn_buffer *out, const crn_shape *element) {
+    const uint8_t *start = parser->at;
+    const size_t head = out->size;
+    size_t count = 0;
+    crn_put_byte(out, 0);
+    bool is_open = parser->depth_left && crn_accept_exactly(parser, "[");
+    for (; is_open; is_open = crn_accept_exactly(parser, ",") || crn_peek(parser) == ']') {
+        while (parser->at < parser->end && (*parser->at == ' ' || *parser->at == '\n'))
+            parser->at++;
+        if (crn_accept_exactly(parser, "]")) {
+            crn_patch_varint(out, head, (uint64_t)count + CRN_LIST_FIRST_COUNT);
+            return true;
+        }
+        if (!crn_parse_numbered_reference(parser, out, element))
+            break;
+        count++;
+    }
+    parser->at = start;
+    out->size = head;
+    return false;
+}
+
+CRN_INLINE bool take_any_value(crn_parser *parser, crn_buffer *out, const crn_shape *shape) {
+    parser->at -= shape->kind == CRN_GRID;
+    return !crn_is_blank(crn_peek(parser)) && crn_parse_value(parser, out, shape);
+}
+
+static CRN_NOINLINE bool take_other_value(crn_parser *parser, crn_buffer *out, const crn_text_field *field) {
+    const crn_shape *shape = field->shape;
+    if ((field->shortcut == CRN_TEXT_SHORTCUT_F32 && take_printed_f32(parser, out)) ||
+        (field->shortcut == CRN_TEXT_SHORTCUT_NAME && take_printed_name(parser, out, shape)) ||
+        (field->shortcut == CRN_TEXT_SHORTCUT_REFERENCE_LIST &&
+         take_printed_references(parser, out, shape->element)))
+        return true;
+    if (field->shortcut == CRN_TEXT_SHORTCUT_STRING && crn_peek(parser) == '"') {
+        crn_span text;
+        if (!crn_take_quoted(parser, &text))
+            return false;
+        crn_put_string(out, text);
+        return true;
+    }
+    return take_any_value(parser, out, shape);
+}
+
 CRN_INLINE bool take_printed_value(crn_parser *parser, crn_buffer *out, const crn_text_field *field) {
     if (field->shortcut == CRN_TEXT_SHORTCUT_INTEGER &&
         crn_parse_short_integer(parser, out, field->shape->kind))
@@ -117,8 +188,8 @@ CRN_INLINE bool take_printed_value(crn_parser *parser, crn_buffer *out, const cr
     if (field->shortcut == CRN_TEXT_SHORTCUT_REFERENCE &&
         crn_parse_numbered_reference(parser, out, field->shape))
         return true;
-    parser->at -= field->shape->kind == CRN_GRID;
-    return !crn_is_blank(crn_peek(parser)) && crn_parse_value(parser, out, field->shape);
+    return CRN_TAKES_SHORTCUTS ? take_other_value(parser, out, field)
+                               : take_any_value(parser, out, field->shape);
 }
 
 /* Takes the lines that start with `path`, as long as they set the struct's fields in order. */
@@ -219,7 +290,7 @@ static bool take_printed_blocks(crn_package_reader *reader) {
                 return false;
             named += extras.name.data != NULL;
         }
-        if (!take_body(parser, out, object.type) || out->size > limit)
+        if (!take_body(parser, out, object.type) || out->size - reader->writer.gap > limit)
             return false;
         crn_writer_end_object(&reader->writer, object, is_numbered ? NULL : &extras);
     }
@@ -237,6 +308,7 @@ bool crn_read_printed_package(crn_package_reader *reader) {
     /* A guess that spares most packages the steps by which the buffer would grow. */
     const size_t left = (size_t)(parser->end - parser->at);
     crn_reserve(&reader->writer.records, left < 32768 ? left : 32768 + left / 4);
+    crn_writer_leave_gap(&reader->writer, types->bytes.size + 256);
     return crn_accept_exactly(parser, "packageinfo") &&
            crn_take_highest_serial(parser, &reader->writer.highest_serial) &&
            take_links(reader, "\n  import ", crn_add_imports) && take_printed_objects(reader) &&

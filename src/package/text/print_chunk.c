@@ -74,7 +74,8 @@ static bool list_cells(legend *key, crn_span cells, size_t most) {
 
 /* For a cell with nothing but its first number set: that number, or the initial of its name. Else UINT64_MAX.
  */
-static uint64_t natural_symbol(const crn_schema *schema, const legend *key, const uint8_t *cell) {
+static CRN_COLD CRN_NOINLINE uint64_t natural_symbol(const crn_schema *schema, const legend *key,
+                                                     const uint8_t *cell) {
     const crn_shape *first = key->element;
     while (first->kind == CRN_STRUCT)
         first = schema->types[first->detail].fields[0].shape;
@@ -104,7 +105,7 @@ static int compare_symbols(const void *a, const void *b) {
 
 /* A symbol follows from its cell as far as collisions allow, so that changing one tile leaves the other rows
  * as they were. Afterwards the entries are in the symbols' order, and `by_cell` leads to them. */
-static bool choose_symbols(const crn_schema *schema, legend *key) {
+static CRN_COLD CRN_NOINLINE bool choose_symbols(const crn_schema *schema, legend *key) {
     legend_entry *entries = CRN_ITEMS(&key->entries, legend_entry);
     const size_t count = CRN_LENGTH(&key->entries, legend_entry);
     uint64_t room = SYMBOL_COUNT;

@@ -17,7 +17,8 @@ static void report_progress(const file_printer *file, size_t of_section) {
         file->options->progress(file->options->user, (double)(file->done + of_section) / (double)file->total);
 }
 
-static bool fill_types(const crn_printer *outer, crn_text_types *types, crn_span bytes) {
+static CRN_COLD CRN_NOINLINE bool fill_types(const crn_printer *outer, crn_text_types *types,
+                                             crn_span bytes) {
     const crn_host *host = outer->scope.host;
     if (!crn_schema_decode(&types->schema, bytes, host->limits.depth, outer->error))
         return false;
@@ -203,8 +204,9 @@ static bool print_file(file_printer *file, const cairn_image *image) {
     }
     crn_put_byte(printer->out, '\n');
     crn_printer_flush(printer);
+    const uint64_t hash = crn_output_end_hash(printer->sink);
     crn_put_text(printer->out, "end cairn ");
-    crn_print_hash(printer->out, crn_hasher_result(printer->sink->hasher));
+    crn_print_hash(printer->out, hash);
     crn_put_byte(printer->out, '\n');
     return crn_printer_check(printer);
 }
@@ -213,8 +215,7 @@ bool crn_text_write(const cairn_image *image, crn_output *output, const cairn_sa
                     cairn_error *error) {
     crn_text_cache own = {.allocator = &image->host.allocator};
     crn_hasher hasher;
-    crn_hasher_start(&hasher);
-    output->hasher = &hasher;
+    crn_output_start_hash(output, &hasher);
     file_printer file = {.printer = {.scope = {.host = &image->host},
                                      .out = &output->buffer,
                                      .sink = output,

@@ -328,11 +328,15 @@ CRN_INLINE void print_field(crn_printer *printer, crn_buffer *out, const crn_tex
         crn_put_byte(out, '\n');
         return;
     }
-    const uint64_t word = crn_take_varint(&printer->in);
-    const unsigned is_signed = crn_is_signed(field->shape->kind);
-    const uint64_t negative = word & is_signed;
-    *at = '-';
-    at = crn_store_unsigned(at + negative, (word >> is_signed) + negative);
+    if (field->shortcut == CRN_TEXT_SHORTCUT_F32) {
+        at = crn_store_f32(at, (uint32_t)crn_take_scalar(&printer->in, CRN_F32));
+    } else {
+        const uint64_t word = crn_take_varint(&printer->in);
+        const unsigned is_signed = crn_is_signed(field->shape->kind);
+        const uint64_t negative = word & is_signed;
+        *at = '-';
+        at = crn_store_unsigned(at + negative, (word >> is_signed) + negative);
+    }
     *at = '\n';
     out->size = (size_t)(at + 1 - start);
 }

@@ -24,7 +24,7 @@ void crn_printer_flush(crn_printer *printer) {
     if (printer->error->code == CAIRN_OK && crn_output_flush(printer->sink, printer->error))
         return;
     crn_reader_fail(&printer->in);
-    printer->sink->hashed = printer->out->size;
+    printer->sink->flushed = printer->out->size;
 }
 
 void crn_print_hash(crn_buffer *out, uint64_t hash) {

@@ -28,12 +28,12 @@ typedef struct crn_printer {
 } crn_printer;
 
 bool crn_printer_check(crn_printer *printer);
-/* Hashes and writes out the text so far. */
+/* Writes out the text so far. */
 void crn_printer_flush(crn_printer *printer);
 
 /* Returns whether a flush was due. */
 CRN_INLINE bool crn_printer_pace(crn_printer *printer) {
-    const bool due = printer->sink && printer->out->size - printer->sink->hashed >= CRN_FLUSH_SIZE;
+    const bool due = printer->sink && printer->out->size - printer->sink->flushed >= CRN_FLUSH_SIZE;
     if (CRN_UNLIKELY(due))
         crn_printer_flush(printer);
     return due;

@@ -25,7 +25,7 @@ bool crn_at_line_end(crn_parser *parser) {
     return next == '\n' || next == '#';
 }
 
-static const char *slip_at_cursor(const crn_parser *parser) {
+static CRN_COLD CRN_NOINLINE const char *slip_at_cursor(const crn_parser *parser) {
     static const struct {
         const char *text;
         const char *cause;
@@ -48,7 +48,7 @@ static const char *slip_at_cursor(const crn_parser *parser) {
     return crn_peek(parser) ? NULL : "a NUL byte";
 }
 
-bool crn_parse_expected(crn_parser *parser, const char *what) {
+CRN_COLD bool crn_parse_expected(crn_parser *parser, const char *what) {
     const bool at_line_end = crn_at_line_end(parser);
     const uint8_t *at = parser->at;
     if (crn_at_conflict_marker(parser))

@@ -32,8 +32,14 @@ static bool join(crn_arena *arena, const char *first, const char *second, crn_sp
 }
 
 static crn_text_shortcut text_shortcut_of(const crn_shape *shape) {
-    if (crn_is_integer(shape->kind) && shape->detail == CRN_NONE)
-        return CRN_TEXT_SHORTCUT_INTEGER;
+    if (crn_is_integer(shape->kind))
+        return shape->detail == CRN_NONE ? CRN_TEXT_SHORTCUT_INTEGER : CRN_TEXT_SHORTCUT_NAME;
+    if (shape->kind == CRN_F32)
+        return CRN_TEXT_SHORTCUT_F32;
+    if (shape->kind == CRN_LIST && crn_is_reference(shape->element->kind))
+        return CRN_TEXT_SHORTCUT_REFERENCE_LIST;
+    if (shape->kind == CRN_STRING)
+        return CRN_TEXT_SHORTCUT_STRING;
     return crn_is_reference(shape->kind) ? CRN_TEXT_SHORTCUT_REFERENCE
            : shape->kind == CRN_STRUCT   ? CRN_TEXT_SHORTCUT_STRUCT
                                          : CRN_TEXT_SHORTCUT_NONE;

@@ -12,8 +12,13 @@
 /* The values that are common enough to have a short path of their own. */
 typedef enum crn_text_shortcut {
     CRN_TEXT_SHORTCUT_INTEGER, /* with no enum */
+    CRN_TEXT_SHORTCUT_F32,
     CRN_TEXT_SHORTCUT_REFERENCE,
+    /* Only for reading. */
     CRN_TEXT_SHORTCUT_STRUCT,
+    CRN_TEXT_SHORTCUT_NAME, /* of an enum */
+    CRN_TEXT_SHORTCUT_STRING,
+    CRN_TEXT_SHORTCUT_REFERENCE_LIST,
     CRN_TEXT_SHORTCUT_NONE
 } crn_text_shortcut;
 
