@@ -1,5 +1,6 @@
 /* What a load would count against `limits.memory_bytes`. The sums follow reflect/memory/make*.c, and err
- * upwards. A second visit of every object is needed only when a rough sum comes near the limit. */
+ * upwards. There are three, each closer and slower than the last, and the first that is within the limit will
+ * do. */
 #include "package/live/review.h"
 
 #include <inttypes.h>
@@ -109,22 +110,68 @@ static bool is_far_below_limit(const crn_review *review, const crn_walk *walk, s
     return crn_walk_count(walk) <= room / largest_object || memory_of_objects(walk) <= room;
 }
 
+/* How many strings and lists of refs a class has, if that is all that it owns; otherwise CRN_ABSENT. Each of
+ * those comes from the class's defaults, or else whole from the record. */
+static size_t count_recorded_blocks(const crn_class *type) {
+    size_t count = 0;
+    for (uint32_t i = 0; i < type->member_count; i++) {
+        const crn_leaf_kind kind = type->leaves.all[i].kind;
+        if (kind == CRN_LEAF_STRING ||
+            (kind == CRN_LEAF_REF_LIST && !crn_load_pointer(type->defaults + type->members[i].offset)))
+            count++;
+        else if (type->members[i].node->traits & CRN_OWNS)
+            return CRN_ABSENT;
+    }
+    return type->is_uniform ? count : CRN_ABSENT;
+}
+
+/* With `estimates`, such objects are not read: each counts as its defaults, and the caller adds what records
+ * can hold. */
+static bool count_owned_memory(memory_count *count, const crn_walk *walk, bool estimates) {
+    const crn_class *estimated = NULL;
+    uint64_t estimate = 0;
+    for (size_t i = 0; i < crn_walk_count(walk); i++) {
+        const crn_found *found = crn_walk_at(walk, i);
+        const crn_class *type = crn_class_at(walk->visitor.context, found->class_id);
+        if (type == estimated) {
+            count->bytes += estimate;
+            continue;
+        }
+        const size_t blocks = estimates ? count_recorded_blocks(type) : CRN_ABSENT;
+        const uint64_t before = count->bytes;
+        if (!crn_visit_struct(&count->visitor, type, blocks == CRN_ABSENT ? found->address : type->defaults,
+                              NULL))
+            return crn_fail_on_route(walk, found->address);
+        if (blocks == CRN_ABSENT)
+            continue;
+        count->bytes += blocks * (sizeof(crn_made) + sizeof(void *));
+        estimate = count->bytes - before;
+        estimated = type;
+    }
+    return true;
+}
+
 bool crn_review_memory(const crn_review *review, const crn_walk *walk, size_t package_size) {
     cairn_context *context = review->context;
     const uint64_t limit = context->host.limits.memory_bytes;
     if (is_far_below_limit(review, walk, package_size))
         return true;
+    const uint64_t unowned = memory_of_objects(walk) + review->collisions;
     memory_count count = {{.context = context,
                            .error = review->error,
                            .interest = CRN_OWNS,
                            .left_out = walk->visitor.left_out,
                            .sequence = count_sequence_memory,
                            .owner = count_leaf_memory},
-                          memory_of_objects(walk) + review->collisions};
-    for (size_t i = 0; i < crn_walk_count(walk); i++) {
-        const crn_found *found = crn_walk_at(walk, i);
-        if (!crn_visit_struct(&count.visitor, crn_class_at(context, found->class_id), found->address, NULL))
-            return crn_fail_on_route(walk, found->address);
+                          unowned + (uint64_t)package_size * sizeof(void *)};
+    /* A note may give an object another baseline. */
+    const bool estimates = !walk->identities->notes.size && !walk->visitor.left_out && count.bytes <= limit;
+    if (estimates && !count_owned_memory(&count, walk, true))
+        return false;
+    if (!estimates || count.bytes > limit) {
+        count.bytes = unowned;
+        if (!count_owned_memory(&count, walk, false))
+            return false;
     }
     /* A package's tables, and the cells that a load expands, each have the limit to themselves. */
     const uint64_t tables =
