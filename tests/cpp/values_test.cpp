@@ -290,6 +290,41 @@ TEST(grids_are_chunks) {
     CHECK_FAILS(cairn::context().save_memory(cave), CAIRN_ERROR_RANGE, "its sides say 300 by 299");
 }
 
+struct Dot {
+    uint8_t x, y;
+};
+CAIRN_CLASS(Dot, x, y)
+
+// A constructor that does not give every object the same name.
+struct Trail {
+    static inline int made = 0;
+    std::string name = made++ ? "later" : "first";
+    std::vector<Dot> dots;
+};
+CAIRN_CLASS(Trail, name, dots)
+
+TEST(a_vector_of_small_structs_keeps_its_length) {
+    for (const size_t length : {1U, 255U, 256U, 257U, 512U, 700U}) {
+        Trail trail;
+        trail.dots.resize(length);
+        trail.dots.back().y = 7;
+        after_loading<Trail>(trail, [&](const Trail &loaded) {
+            CHECK(loaded.dots.size() == length && loaded.dots.back().y == 7 && loaded.dots[0].x == 0);
+        });
+    }
+}
+
+TEST(an_omitted_string_is_the_default_and_not_what_the_constructor_left) {
+    const cairn::context context;
+    Trail::made = 0;
+    std::unique_ptr<Trail> loaded;
+    CHECK_OK(context.save_memory(loaded)); // describes it, with the first name as its default
+    auto trail = std::make_unique<Trail>();
+    trail->name = "first";
+    CHECK_OK(context.load_memory(saved_as(CAIRN_FORMAT_BINARY, context, trail), loaded));
+    CHECK(loaded->name == "first");
+}
+
 TEST(the_console_reads_and_writes_containers) {
     const cairn::context cairn;
     Everything all = everything_changed();

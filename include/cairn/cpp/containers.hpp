@@ -66,6 +66,11 @@ template <class Traits> using traits_data = decltype(&Traits::data);
 template <class Traits> using traits_capacity = decltype(Traits::capacity);
 
 template <class C> using array_member = decltype(std::declval<C &>().resize(0), *std::declval<C &>().data());
+template <class C>
+using range_members =
+    decltype(std::declval<C &>().reserve(0),
+             std::declval<C &>().insert(std::declval<C &>().end(), std::declval<const C &>().data(),
+                                        std::declval<const C &>().data()));
 template <class C> using index_member = decltype(std::declval<C &>()[0]);
 template <class C>
 using append_member = decltype(std::declval<C &>().emplace_back(), std::declval<C &>().size());
@@ -74,6 +79,12 @@ template <class C> using node_member = typename C::node_type;
 template <class C> using mapped_member = typename C::mapped_type;
 template <class C> using hasher_member = typename C::hasher;
 template <class C> using unique_keys_member = typename C::insert_return_type;
+
+template <class T>
+inline constexpr bool is_small_trivial_class =
+    std::is_class_v<T> &&std::is_aggregate_v<T> &&std::is_trivially_default_constructible_v<T> &&
+        std::is_trivially_copy_constructible_v<T> &&std::is_trivially_copy_assignable_v<T> &&
+    sizeof(T) <= 8;
 
 template <class C> struct vector_traits {
     using element = typename C::value_type;
@@ -84,7 +95,16 @@ template <class C> struct vector_traits {
         return container.data();
     }
     static void resize(C &container, std::size_t size) {
-        container.resize(static_cast<decltype(container.size())>(size));
+        using length = decltype(container.size());
+        // A vector would clear a large grid one small struct at a time, where it copies them in blocks.
+        if constexpr (is_small_trivial_class<element> && has<range_members, C>) {
+            constexpr std::size_t block = 256;
+            const element cleared[block] = {};
+            container.reserve(static_cast<length>(size));
+            while (static_cast<std::size_t>(container.size()) + block <= size)
+                container.insert(container.end(), cleared, cleared + block);
+        }
+        container.resize(static_cast<length>(size));
     }
 };
 
