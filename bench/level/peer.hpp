@@ -18,17 +18,20 @@ namespace peer {
 template <class Pointers> struct Creature;
 template <class Pointers> struct Level;
 
+// The initializers are the workload's defaults, which level.c has for the C structs.
 template <class Pointers> struct Item {
-    std::string name;
-    int32_t kind;
-    ITEM_NUMBERS(DECLARE_MEMBER)
+    std::string name = "item";
+    int32_t kind = 0, count = 1, value = 0, charges = 0;
+    float weight = 1, durability = 1;
     typename Pointers::template Weak<Creature<Pointers>> owner;
 };
 
 template <class Pointers> struct Creature {
-    std::string name;
-    CREATURE_NUMBERS(DECLARE_MEMBER)
-    int32_t state, x, y;
+    std::string name = "goblin";
+    int32_t hp = 10, max_hp = 10, rank = 1, xp = 0, strength = 5, dexterity = 5, sight = 8;
+    uint32_t flags = 0;
+    float speed = 1, evasion = 0.05F;
+    int32_t state = 0, x = 0, y = 0;
     typename Pointers::template Weak<Level<Pointers>> level;
     typename Pointers::template Weak<Creature> target;
     std::vector<typename Pointers::template Strong<Item<Pointers>>> items;
