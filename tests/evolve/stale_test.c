@@ -416,9 +416,73 @@ Test(stale, an_unknown_object_that_its_pointer_can_no_longer_hold_does_not_stop_
     ASSERT_OK(load_saved(later, saved, CAIRN_IN_PLACE(SigilStone, stone),
                          &(cairn_load_options){.unknown = CAIRN_UNKNOWN_KEEP}));
     saved = save_as(CAIRN_FORMAT_TEXT, later, CAIRN_IN_PLACE(SigilStone, stone));
-    cr_assert(strstr(warnings[warning_count - 1].message, "Stone.carved can no longer point at a Rune"));
+    cr_assert(strstr(warnings[warning_count - 1].message,
+                     "Stone.carved: a pointer to a Sigil can no longer point at a Rune"));
     ASSERT_OK(load_saved(new_build(NULL), saved, CAIRN_IN_PLACE(SigilStone, stone), NULL));
     cr_assert_null(stone.carved);
+}
+
+typedef struct {
+    Rune rune;
+    int age;
+} Relic, NextRelic, SigilRelic;
+typedef struct {
+    Relic *relic;
+    Rune *lesser, *blessed;
+} ModShrine, NextShrine, SigilShrine;
+
+CAIRN_TYPE(Relic)
+    CAIRN_BASE(rune, Rune)
+    CAIRN_PROP(age)
+CAIRN_END
+CAIRN_TYPE(NextRelic, .name = "Relic")
+    CAIRN_PROP(age)
+CAIRN_END
+CAIRN_TYPE(SigilRelic, .name = "Relic")
+    CAIRN_BASE(rune, Sigil)
+    CAIRN_PROP(age)
+CAIRN_END
+CAIRN_TYPE(SigilShrine, .name = "Shrine")
+    CAIRN_REF(relic, SigilRelic)
+    CAIRN_REF(lesser, Rune)
+CAIRN_END
+CAIRN_TYPE(ModShrine, .name = "Shrine")
+    CAIRN_REF(relic, Relic)
+    CAIRN_REF(lesser, Rune)
+    CAIRN_REF(blessed, Rune)
+CAIRN_END
+CAIRN_TYPE(NextShrine, .name = "Shrine")
+    CAIRN_REF(relic, NextRelic)
+    CAIRN_REF(lesser, Rune)
+CAIRN_END
+
+/* The mod's view of its save, once a patched build without the mod has loaded and saved it. */
+static ModShrine after_patch(cairn_root patched) {
+    Relic relic = {.age = 7};
+    ModShrine shrine = {.relic = &relic, .blessed = &relic.rune};
+    cairn_buffer saved = save_as(CAIRN_FORMAT_TEXT, new_build(NULL), CAIRN_IN_PLACE(ModShrine, shrine));
+    cairn_context *later = new_build(NULL);
+    ASSERT_OK(load_saved(later, saved, patched, &(cairn_load_options){.unknown = CAIRN_UNKNOWN_KEEP}));
+    saved = save_as(CAIRN_FORMAT_TEXT, later, patched);
+    shrine = (ModShrine){0};
+    ASSERT_OK(load_saved(new_build(NULL), saved, CAIRN_IN_PLACE(ModShrine, shrine), NULL));
+    cr_assert_eq(shrine.relic->age, 7);
+    return shrine;
+}
+
+Test(stale, an_unknown_pointer_outlives_the_base_of_its_target) {
+    NextShrine shrine = {0};
+    const ModShrine after = after_patch(CAIRN_IN_PLACE(NextShrine, shrine));
+    cr_assert_eq(after.blessed, &after.relic->rune);
+}
+
+Test(stale, an_unknown_pointer_whose_target_has_another_base_does_not_stop_saves) {
+    SigilShrine shrine = {0};
+    cr_assert_null(after_patch(CAIRN_IN_PLACE(SigilShrine, shrine)).blessed);
+    bool has_warned = false;
+    for (size_t i = 0; i < warning_count; i++)
+        has_warned |= strstr(warnings[i].message, "to a Rune can no longer point at a Relic") != NULL;
+    cr_assert(has_warned);
 }
 
 Test(stale, a_layer_of_a_grid_that_has_been_resized_starts_blank) {

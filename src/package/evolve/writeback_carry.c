@@ -71,9 +71,12 @@ static uint32_t pointer_key_of(const crn_schema *schema, const crn_type *type, c
     return CRN_NONE;
 }
 
-static bool is_dead_key(crn_writeback *job, crn_source *source, const crn_value *key) {
+static bool is_dead_key(crn_writeback *job, crn_source *source, const crn_shape *entry,
+                        const crn_value *value, uint32_t field) {
+    const crn_value *key = crn_value_at(value, field);
+    const crn_shape *shape = crn_child_shape(&job->schema, entry, field);
     return key && key->leaf.ref.kind == CRN_REF_LOCAL &&
-           crn_write_back_ref(job, source, key->leaf.ref).kind == CRN_REF_NULL;
+           crn_write_back_pointer(job, source, shape, key->leaf.ref, NULL).kind == CRN_REF_NULL;
 }
 
 /* The difference of a struct's field, without the entries of a map whose keys the game no longer saves. */
@@ -86,7 +89,7 @@ static const crn_value *without_dead_keys(crn_writeback *job, crn_source *source
     crn_value *living =
         key == CRN_NONE ? NULL : crn_value_new(&job->model, CRN_FORM_FILLED, difference->count);
     for (uint32_t i = 0; living && i < difference->count; i++)
-        if (!is_dead_key(job, source, crn_value_at(difference->items[i].value, key)))
+        if (!is_dead_key(job, source, field->shape->element, difference->items[i].value, key))
             crn_value_add(living, living->count, CRN_NO_NAME, difference->items[i].value);
     if (!living || living->count == difference->count)
         return difference;
@@ -98,7 +101,7 @@ const crn_value *crn_redirect_kept(crn_writeback *job, crn_source *source, const
                                    const crn_value *difference) {
     if (crn_is_leaf(shape) && difference->leaf.ref.kind == CRN_REF_LOCAL) {
         crn_dynamic leaf = difference->leaf;
-        leaf.ref = crn_write_back_ref(job, source, leaf.ref);
+        leaf.ref = crn_write_back_pointer(job, source, shape, leaf.ref, NULL);
         return leaf.ref.kind == CRN_REF_NULL ? &crn_zero : crn_leaf_new(&job->model, leaf);
     }
     if (!difference->count || crn_innermost(shape)->kind < CRN_REF)

@@ -112,6 +112,10 @@ static bool is_gone(crn_writeback *job, const crn_found *owner, crn_span path) {
 /* The path in the names that the new package has. Null if it leads to something retired, or after an error.
  */
 static crn_span present_path(crn_writeback *job, const crn_source *source, uint32_t index, crn_span path) {
+    if (!crn_path_check_steps(path, job->arena.allocator, job->error)) {
+        crn_give_up_value(job);
+        return (crn_span){NULL, 0};
+    }
     crn_standing standing;
     crn_buffer respelled = {.allocator = job->arena.allocator};
     const uint32_t type = source->document.package->objects[index].type;
@@ -144,4 +148,20 @@ crn_ref crn_write_back_ref(crn_writeback *job, crn_source *source, crn_ref ref) 
         return null;
     ref.target = source->serials[index];
     return ref.target ? ref : null;
+}
+
+crn_ref crn_write_back_pointer(crn_writeback *job, crn_source *source, const crn_shape *shape, crn_ref ref,
+                               const crn_member *member) {
+    const crn_package *package = source->document.package;
+    const uint32_t index = crn_package_index(package, ref.target);
+    const bool is_typed = index != CRN_NONE && !ref.text.data && shape->kind != CRN_DYNAMIC;
+    const uint32_t type = is_typed ? source->types[package->objects[index].type] : CRN_NONE;
+    if (type == CRN_NONE || !crn_model_ok(&job->model) || crn_schema_is_a(&job->schema, type, shape->detail))
+        return crn_write_back_ref(job, source, ref);
+    crn_error_set(job->error, CAIRN_ERROR_TYPE, "a pointer to a %s can no longer point at a %s",
+                  job->schema.types[shape->detail].name, job->schema.types[type].name);
+    if (member)
+        crn_error_prepend_path(job->error, "%s.%s", member->owner->options.name, member->options.name);
+    crn_give_up_value(job);
+    return (crn_ref){CRN_REF_NULL, 0, {NULL, 0}};
 }

@@ -109,6 +109,10 @@ bool crn_may_gain(const crn_writeback *job, const crn_shape *shape);
 bool crn_is_wider(const crn_writeback *job, const crn_shape *shape);
 /* A source's local reference in the new package, which takes in its target if need be. */
 crn_ref crn_write_back_ref(crn_writeback *job, crn_source *source, crn_ref ref);
+/* The same for a pointer of `shape`. Null, with a warning that names `member` if there is one, when a patch
+ * has left the target of a type that the pointer cannot hold. */
+crn_ref crn_write_back_pointer(crn_writeback *job, crn_source *source, const crn_shape *shape, crn_ref ref,
+                               const crn_member *member);
 /* Fails if two sources have different versions of the type, which only its own code could reconcile. */
 bool crn_check_version(crn_writeback *job, const crn_source *source, uint32_t type);
 /* Turns a failure to carry one value into a warning: a game that cannot save would lose much more. */

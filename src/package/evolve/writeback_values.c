@@ -409,18 +409,6 @@ static bool was_left_null(crn_writeback *job, const crn_source *source, uint32_t
     return !source->kept.was_made[target] || standing == CRN_STANDING_UNKNOWN;
 }
 
-/* The pointer's type may have changed to one that its unknown target does not derive from. */
-static bool still_fits(crn_writeback *job, const crn_source *source, uint32_t target, const crn_site *at) {
-    const uint32_t type = source->types[source->document.package->objects[target].type];
-    if (crn_schema_is_a(&job->schema, type, at->shape->detail))
-        return true;
-    const crn_member *member = at->plan->node->member;
-    crn_error_set(job->error, CAIRN_ERROR_TYPE, "%s.%s can no longer point at a %s",
-                  member->owner->options.name, member->options.name, job->schema.types[type].name);
-    crn_give_up_value(job);
-    return false;
-}
-
 /* Puts back a reference that the load had to leave NULL, unless the game has set it since. */
 static const crn_value *write_back_reference(crn_writeback *job, crn_source *source, const crn_site *at) {
     const crn_ref ref = at->kept->leaf.ref;
@@ -440,9 +428,7 @@ static const crn_value *write_back_reference(crn_writeback *job, crn_source *sou
     if (is_dynamic ? held.kind != CAIRN_VALUE_NULL || ref.text.data
                    : crn_pointer_target(at->plan->node, at->address) != NULL)
         return at->difference;
-    if (!is_dynamic && !ref.text.data && !still_fits(job, source, target, at))
-        return at->difference;
-    const crn_ref found = crn_write_back_ref(job, source, ref);
+    const crn_ref found = crn_write_back_pointer(job, source, at->shape, ref, at->plan->node->member);
     return found.kind == CRN_REF_NULL
                ? at->difference
                : crn_leaf_new(

@@ -395,13 +395,8 @@ void crn_package_close(crn_package *package) {
 
 /* Only its spelling, which is all that can be known of a path into an import. */
 static bool check_path(const opener *in, crn_ref ref) {
-    crn_buffer scratch = {.allocator = &in->package->host->allocator};
-    crn_step step;
-    bool valid = true;
-    while (valid && ref.kind != CRN_REF_SENTINEL && ref.text.size)
-        valid = crn_path_take_step(&ref.text, &step, &scratch, in->error);
-    crn_buffer_free(&scratch);
-    return valid;
+    return ref.kind == CRN_REF_SENTINEL ||
+           crn_path_check_steps(ref.text, &in->package->host->allocator, in->error);
 }
 
 static bool check_reference(void *user, const crn_shape *shape, crn_ref ref) {

@@ -76,6 +76,16 @@ bool crn_path_take_step(crn_span *path, crn_step *step, crn_buffer *scratch, cai
                              "expected .name, [index], [x,y] or [\"key\"] at \"%.*s\"", CRN_SHOW(whole));
 }
 
+bool crn_path_check_steps(crn_span path, const cairn_allocator *allocator, cairn_error *error) {
+    crn_buffer scratch = {.allocator = allocator};
+    crn_step step;
+    bool valid = true;
+    while (valid && path.size)
+        valid = crn_path_take_step(&path, &step, &scratch, error);
+    crn_buffer_free(&scratch);
+    return valid;
+}
+
 static void put_number(crn_buffer *out, uint64_t number) {
     uint8_t digits[20];
     size_t start = sizeof digits;

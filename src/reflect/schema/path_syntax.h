@@ -28,6 +28,8 @@ crn_span crn_path_take_start(crn_span *path);
 
 /* Takes the next step of a path that is not empty. A quoted key lives in `scratch` until the next call. */
 bool crn_path_take_step(crn_span *path, crn_step *step, crn_buffer *scratch, cairn_error *error);
+/* Whether all of its steps are spelled well, wherever they lead. */
+bool crn_path_check_steps(crn_span path, const cairn_allocator *allocator, cairn_error *error);
 
 void crn_put_step(crn_buffer *out, const crn_step *step);
 
