@@ -21,9 +21,9 @@ static bool has_region(const crn_class *type, crn_region_choice choice) {
 static CRN_NOINLINE bool cover_objects(const crn_walk *walk, bool has_regions, crn_address_set *set,
                                        bool *overlap) {
     crn_class *const *const classes = CRN_ITEMS(&walk->visitor.context->classes, crn_class *);
-    const crn_found *const end = crn_walk_at(walk, crn_walk_count(walk));
     bool shared = false;
-    for (const crn_found *found = crn_walk_at(walk, 0); found != end; found++) {
+    const crn_found *found = CRN_ITEMS(&walk->objects, crn_found);
+    for (size_t left = crn_walk_count(walk); left; left--, found++) {
         const crn_class *type = classes[found->class_id];
         if (has_regions && has_region(type, CRN_REGIONS_THAT_NEST))
             continue;
