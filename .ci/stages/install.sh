@@ -16,7 +16,7 @@ play() {
         fail "The game's build compiled more of Cairn than its libraries."
 }
 
-quietly cmake --preset default
+quietly cmake --preset default -DCAIRN_WITH_LIBCLANG=ON
 quietly cmake --build --preset default --target cairn cairn_shared cairn_lua cairn_luajit_adapter cairn_tool cairn_describe
 quietly cpack --config build/default/CPackConfig.cmake -B "$work/packages"
 
